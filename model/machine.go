@@ -1,0 +1,60 @@
+// Package model is how a state machine is written down: its initial states and
+// the actions that lead from one state to the next.
+//
+// A state is a plain Go value. There is no hash, clone or equality code to
+// write. Unexported fields count; padding does not.
+//
+// A struct field tagged `model:"effect"` says what one step did. It is zero
+// before each Do and is never stored. Step properties and traces see it; state
+// properties do not.
+package model
+
+// A Machine is a set of initial states and the actions that change them. Only
+// Init and Actions are required.
+//
+// Every function in a Machine may be called from several goroutines at once and
+// must give the same answer for the same state.
+type Machine[S any] struct {
+	Name    string
+	Init    []S
+	Actions []Action[S]
+
+	// Symmetries are renamings that generate a group, such as one swap and one
+	// rotation. The search then keeps one state of each orbit.
+	Symmetries []func(s *S)
+
+	// Assumptions are the bounds and abstractions under which a proof holds.
+	// They print beside every verdict and travel with every trace.
+	Assumptions []Assumption
+
+	// Fields name what traces show of a state and what expressions can read.
+	// Nil means every field of S, by its Go name.
+	Fields []Field[S]
+
+	// Resolve lets a replay or a scenario use a name for which Actions has no
+	// enabled entry. The search never calls it, so the action that it returns
+	// must behave like one of Actions.
+	Resolve func(name string) (Action[S], bool)
+
+	// Narrate puts a path into plain words. Without it a trace shows each
+	// action's Description.
+	Narrate func(p Path[S]) Story
+}
+
+// An Action is one event, with its arguments fixed.
+type Action[S any] struct {
+	Name string          // unique, with its arguments: "restart(refused)"
+	When func(s *S) bool // nil: always enabled; must not edit s
+	Do   func(s *S)      // edits a private copy
+	Fair Fairness        // matters only to LeadsTo
+
+	Actor       string // who acts; traces draw a lane for each actor
+	Description string // what happens, in plain words
+}
+
+// An Assumption is one condition of a proof, such as "pawns" = "2".
+type Assumption struct {
+	Name    string `json:"name"`
+	Value   string `json:"value"`
+	Meaning string `json:"meaning,omitempty"`
+}

@@ -1,0 +1,89 @@
+// Package report holds the outcome of a command in the form from which every
+// output format is written.
+package report
+
+import (
+	"time"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// Format is the version of a report's JSON form.
+const Format = 1
+
+// A Report is the outcome of checking one or more models.
+type Report struct {
+	Format     int                `json:"format"`
+	Verdict    invariants.Verdict `json:"verdict"`
+	Policy     string             `json:"policy"` // what was checked
+	Models     []Model            `json:"models"`
+	Properties []Property         `json:"properties"`
+	// Vacuity lists what never happened in a complete search. It fails nothing.
+	Vacuity []Finding `json:"vacuity,omitempty"`
+	// Change is set when the check judges a change from an earlier policy.
+	Change *Change `json:"change,omitempty"`
+
+	Tool    Tool           `json:"-"`
+	Origin  *traces.Origin `json:"-"` // nil for a machine that has no sources
+	Elapsed time.Duration  `json:"-"`
+}
+
+// Tool names the program that made a [Report].
+type Tool struct{ Name, Version string }
+
+// Model is the extent of one model's search.
+type Model struct {
+	Name        string             `json:"name"`
+	States      int64              `json:"states"`
+	Transitions int64              `json:"transitions"`
+	Depth       int                `json:"depth"`
+	Complete    bool               `json:"complete"`
+	Stopped     string             `json:"stopped,omitempty"`
+	Assumptions []model.Assumption `json:"assumptions,omitempty"`
+	Failure     *explore.Failure   `json:"failure,omitempty"`
+	Spread      []explore.Spread   `json:"spread,omitempty"`
+}
+
+// Property is the verdict on one property of one model.
+type Property struct {
+	explore.Outcome
+	Model string `json:"model"`
+}
+
+// A Finding is one remark, with the place that it is about if there is one.
+type Finding struct {
+	Kind    string      `json:"kind"`    // such as "action", "step", "gate" or "number"
+	Subject string      `json:"subject"` // such as "gates.motor"
+	Message string      `json:"message"` // a whole sentence that stands alone
+	Details []string    `json:"details,omitempty"`
+	At      *model.Span `json:"at,omitempty"`
+}
+
+// A Change compares the checked policy with the one that it replaces.
+type Change struct {
+	Base string `json:"base"`
+	// Allowed is whether the change may merge, and Summary says why in a line.
+	Allowed bool   `json:"allowed"`
+	Summary string `json:"summary"`
+	// Edits are the differences in meaning; none for a pure refactoring.
+	Edits []Finding `json:"edits"`
+	// Weakenings loosen the check itself and refuse the change. Accepted are
+	// those that the user let through.
+	Weakenings []Finding `json:"weakenings,omitempty"`
+	Accepted   []Finding `json:"accepted,omitempty"`
+	// Differences has, for each model in which the two policies behave
+	// differently, a shortest run that shows it.
+	Differences []*traces.Trace `json:"differences,omitempty"`
+	Blame       []Blame         `json:"blame,omitempty"`
+	// Fixed names the properties that the base broke and the change keeps.
+	Fixed []string `json:"fixed,omitempty"`
+}
+
+// Blame is a smallest set of edits that breaks the named properties.
+type Blame struct {
+	Properties []string  `json:"properties"`
+	Edits      []Finding `json:"edits"`
+}

@@ -38,3 +38,6 @@ func Float(f float64) Value { return Value{Kind: FloatValue, Float: f} }
 
 // Text returns s as a [Value].
 func Text(s string) Value { return Value{Kind: TextValue, Text: s} }
+
+// List returns items as a [Value].
+func List(items ...Value) Value { return Value{Kind: ListValue, Items: items} }

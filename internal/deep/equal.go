@@ -1,0 +1,89 @@
+package deep
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"reflect"
+	"slices"
+)
+
+// Equal reports whether a and b are the same by value, effects included. The
+// only error is a cycle in one of them.
+func (t *Type[S]) Equal(a, b *S) (bool, error) {
+	if t.root.exact {
+		return any(*a) == any(*b), nil
+	}
+	keyA, err := t.AppendKey(nil, a)
+	if err != nil {
+		return false, err
+	}
+	keyB, err := t.AppendKey(make([]byte, 0, len(keyA)), b)
+	return bytes.Equal(keyA, keyB), err
+}
+
+// AppendKey appends to b bytes that are the same for two states exactly when
+// they are [Type.Equal], for use as the key of a map.
+func (t *Type[S]) AppendKey(b []byte, s *S) ([]byte, error) {
+	if err := t.Acyclic(s); err != nil {
+		return b, err
+	}
+	return t.root.appendKey(b, reflect.ValueOf(s).Elem()), nil
+}
+
+func (sh *shape) appendKey(b []byte, v reflect.Value) []byte {
+	switch v.Kind() {
+	case reflect.Bool:
+		return appendBool(b, v.Bool())
+	case reflect.Float32, reflect.Float64:
+		f := v.Float()
+		if math.IsNaN(f) {
+			f = math.NaN()
+		}
+		return binary.BigEndian.AppendUint64(b, math.Float64bits(f))
+	case reflect.String:
+		return append(binary.AppendUvarint(b, uint64(v.Len())), v.String()...)
+	case reflect.Struct:
+		for _, f := range sh.fields {
+			b = f.appendKey(b, v.Field(f.index))
+		}
+		return b
+	case reflect.Array, reflect.Slice:
+		b = binary.AppendUvarint(b, uint64(v.Len()))
+		for i := range v.Len() {
+			b = sh.elem.appendKey(b, v.Index(i))
+		}
+		return b
+	case reflect.Pointer:
+		if b = appendBool(b, !v.IsNil()); v.IsNil() {
+			return b
+		}
+		return sh.elem.appendKey(b, v.Elem())
+	case reflect.Map:
+		return sh.appendMapKey(b, v)
+	}
+	if v.CanInt() {
+		return binary.AppendVarint(b, v.Int())
+	}
+	return binary.AppendUvarint(b, v.Uint())
+}
+
+func (sh *shape) appendMapKey(b []byte, v reflect.Value) []byte {
+	entries := make([][]byte, 0, v.Len())
+	for it := v.MapRange(); it.Next(); {
+		entries = append(entries, sh.elem.appendKey(sh.key.appendKey(nil, it.Key()), it.Value()))
+	}
+	slices.SortFunc(entries, bytes.Compare)
+	b = binary.AppendUvarint(b, uint64(len(entries)))
+	for _, entry := range entries {
+		b = append(b, entry...)
+	}
+	return b
+}
+
+func appendBool(b []byte, on bool) []byte {
+	if on {
+		return append(b, 1)
+	}
+	return append(b, 0)
+}

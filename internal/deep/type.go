@@ -1,0 +1,196 @@
+// Package deep treats a state as a value: it validates, copies, compares and
+// shows any supported Go type by reflection, unexported fields included.
+//
+// Supported are booleans, integers, floats, strings, and structs, arrays,
+// slices, maps and pointers made of those. Map order, capacity, nil against
+// empty, and whether two pointers share a target make no difference. Every NaN
+// equals every other; 0.0 and -0.0 differ, because a model can tell them apart.
+// Blank fields count as padding.
+package deep
+
+import (
+	"fmt"
+	"reflect"
+)
+
+// A Type does the package's work for states of type S. It is safe for
+// concurrent use.
+type Type[S any] struct {
+	root      *shape
+	recursive bool // only such a type can hold a cycle
+}
+
+// A shape is what the package needs to know of one Go type.
+type shape struct {
+	typ       reflect.Type
+	fields    []field // of a struct, without blank ones
+	key, elem *shape
+	flat      bool // assignment copies it
+	exact     bool // flat, and == compares it by value
+	effects   bool // a field somewhere inside is tagged as an effect
+	open      bool // still being built
+}
+
+type field struct {
+	*shape
+	name     string
+	index    int
+	effect   bool
+	embedded bool
+}
+
+// For returns the Type of S, or an error that names the path to a part of S
+// that cannot be in a state.
+func For[S any]() (*Type[S], error) {
+	b := builder{shapes: map[reflect.Type]*shape{}}
+	root, err := b.build(reflect.TypeFor[S](), rootName[S]())
+	if err != nil {
+		return nil, err
+	}
+	b.spreadEffects()
+	for _, key := range b.keys {
+		if key.effects || !key.flat {
+			return nil, fmt.Errorf("%s has a key with a pointer or an effect in it, which has no lasting identity; use a plain value as the key", key.path)
+		}
+	}
+	return &Type[S]{root: root, recursive: b.recursive}, nil
+}
+
+// Flat reports whether assignment copies an S: it has no slice, map or pointer.
+func (t *Type[S]) Flat() bool { return t.root.flat }
+
+// Comparable reports whether == on an S agrees with [Type.Equal]: S is flat and
+// has no floats.
+func (t *Type[S]) Comparable() bool { return t.root.exact }
+
+// HasEffects reports whether S has a field tagged `model:"effect"` at any depth.
+func (t *Type[S]) HasEffects() bool { return t.root.effects }
+
+func rootName[S any]() string {
+	if t := reflect.TypeFor[S](); t.PkgPath() != "" {
+		return t.Name()
+	}
+	return "state"
+}
+
+type builder struct {
+	shapes    map[reflect.Type]*shape
+	keys      []mapKey
+	recursive bool
+}
+
+type mapKey struct {
+	*shape
+	path string
+}
+
+func (b *builder) build(t reflect.Type, path string) (sh *shape, err error) {
+	if sh, ok := b.shapes[t]; ok {
+		b.recursive = b.recursive || sh.open
+		return sh, nil
+	}
+	if what := unsupported(t); what != "" {
+		return nil, fmt.Errorf("%s is %s", path, what)
+	}
+	sh = &shape{typ: t, open: true}
+	b.shapes[t] = sh
+	switch t.Kind() {
+	case reflect.Struct:
+		err = b.buildFields(sh, path)
+	case reflect.Array:
+		if sh.elem, err = b.build(t.Elem(), path+"[]"); err == nil {
+			sh.flat, sh.exact = sh.elem.flat, sh.elem.exact
+		}
+	case reflect.Slice:
+		sh.elem, err = b.build(t.Elem(), path+"[]")
+	case reflect.Pointer:
+		sh.elem, err = b.build(t.Elem(), path)
+	case reflect.Map:
+		if sh.key, err = b.build(t.Key(), path+"[key]"); err == nil {
+			b.keys = append(b.keys, mapKey{sh.key, path})
+			sh.elem, err = b.build(t.Elem(), path+"[]")
+		}
+	case reflect.Float32, reflect.Float64:
+		sh.flat = true
+	default:
+		sh.flat, sh.exact = true, true
+	}
+	sh.open = false
+	return sh, err
+}
+
+func (b *builder) buildFields(sh *shape, path string) error {
+	flat, exact := true, sh.typ.Comparable()
+	for i := range sh.typ.NumField() {
+		f := sh.typ.Field(i)
+		if f.Name == "_" {
+			continue
+		}
+		tag, tagged := f.Tag.Lookup("model")
+		if tagged && tag != "effect" {
+			return fmt.Errorf("%s.%s has the tag model:%q; the only one is model:\"effect\"", path, f.Name, tag)
+		}
+		inner, err := b.build(f.Type, path+"."+f.Name)
+		if err != nil {
+			return err
+		}
+		sh.fields = append(sh.fields, field{inner, f.Name, i, tagged, f.Anonymous})
+		sh.effects = sh.effects || tagged
+		flat, exact = flat && inner.flat, exact && inner.exact
+	}
+	sh.flat, sh.exact = flat, exact
+	return nil
+}
+
+// spreadEffects marks each shape that holds an effect. It runs to a fixed
+// point because types may refer to each other.
+func (b *builder) spreadEffects() {
+	for changed := true; changed; {
+		changed = false
+		for _, sh := range b.shapes {
+			holds := sh.elem != nil && sh.elem.effects
+			for _, f := range sh.fields {
+				holds = holds || f.effects
+			}
+			if holds && !sh.effects {
+				sh.effects, changed = true, true
+			}
+		}
+	}
+}
+
+// unsupported says what t is and what to use instead, or nothing if a state may hold it.
+func unsupported(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Func:
+		return "a func, which a state cannot hold; store a name or a number that selects it"
+	case reflect.Chan:
+		return "a channel, which a state cannot hold; use a slice of the messages in flight"
+	case reflect.Interface:
+		return "an interface, which a state cannot hold; use a struct with a field that tells the cases apart"
+	case reflect.UnsafePointer:
+		return "an unsafe.Pointer, which a state cannot hold; use a typed pointer or an index"
+	case reflect.Complex64, reflect.Complex128:
+		return "a complex number, which a state cannot hold; use two floats"
+	}
+	if t.PkgPath() == "unique" {
+		return "a unique.Handle, which means nothing once copied; store the value itself"
+	}
+	return ""
+}
+
+// of returns the field of the addressable struct v, settable even if unexported.
+func (f field) of(v reflect.Value) reflect.Value {
+	inner := v.Field(f.index)
+	if inner.CanSet() {
+		return inner
+	}
+	return reflect.NewAt(f.typ, inner.Addr().UnsafePointer()).Elem()
+}
+
+// addressable returns a shallow copy of v that can be edited.
+func addressable(v reflect.Value) reflect.Value {
+	held := reflect.New(v.Type()).Elem()
+	held.Set(v)
+	return held
+}

@@ -1,0 +1,129 @@
+package deep
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Value returns s, effects included, as a [model.Value]. A type with a String
+// method shows as that text, and so does an unsigned number beyond int64.
+func (t *Type[S]) Value(s *S) (model.Value, error) {
+	if err := t.Acyclic(s); err != nil {
+		return model.Value{}, err
+	}
+	return t.root.value(reflect.ValueOf(s).Elem(), true), nil
+}
+
+var stringer = reflect.TypeFor[fmt.Stringer]()
+
+// namesItself reports whether sh shows as the result of its String method. A
+// type with effects inside does not, since those are shown apart.
+func (sh *shape) namesItself() bool {
+	return !sh.effects && reflect.PointerTo(sh.typ).Implements(stringer)
+}
+
+// text calls v's String method, and reports false if that panics.
+func text(v reflect.Value) (s string, ok bool) {
+	defer func() { ok = recover() == nil }()
+	return v.Addr().Interface().(fmt.Stringer).String(), true
+}
+
+// value converts the addressable v. Records leave out their effects unless
+// withEffects is set.
+func (sh *shape) value(v reflect.Value, withEffects bool) model.Value {
+	if sh.namesItself() {
+		if s, ok := text(v); ok {
+			return model.Text(s)
+		}
+	}
+	switch v.Kind() {
+	case reflect.Struct:
+		record := model.Value{Kind: model.RecordValue}
+		for _, f := range sh.fields {
+			if withEffects || !f.effect {
+				record.Keys = append(record.Keys, model.Text(f.name))
+				record.Items = append(record.Items, f.value(f.of(v), withEffects))
+			}
+		}
+		return record
+	case reflect.Array, reflect.Slice:
+		list := model.List()
+		for i := range v.Len() {
+			list.Items = append(list.Items, sh.elem.value(v.Index(i), withEffects))
+		}
+		return list
+	case reflect.Pointer:
+		if v.IsNil() {
+			return model.Value{}
+		}
+		return sh.elem.value(v.Elem(), withEffects)
+	case reflect.Map:
+		return sh.mapValue(v, withEffects)
+	}
+	return scalar(v)
+}
+
+func scalar(v reflect.Value) model.Value {
+	switch {
+	case v.Kind() == reflect.Bool:
+		return model.Bool(v.Bool())
+	case v.Kind() == reflect.String:
+		return model.Text(v.String())
+	case v.Kind() == reflect.Float32:
+		// Keep the digits that were written: 0.1, not 0.10000000149011612.
+		f, _ := strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'g', -1, 32), 64)
+		return model.Float(f)
+	case v.CanFloat():
+		return model.Float(v.Float())
+	case v.CanInt():
+		return model.Int(v.Int())
+	case v.Uint() > math.MaxInt64:
+		return model.Text(strconv.FormatUint(v.Uint(), 10))
+	}
+	return model.Int(int64(v.Uint()))
+}
+
+func (sh *shape) mapValue(v reflect.Value, withEffects bool) model.Value {
+	var pairs []model.Value
+	for _, e := range sh.entries(v) {
+		pairs = append(pairs, model.List(e.key, sh.elem.value(e.item, withEffects)))
+	}
+	// Keys that show alike, such as NaNs, are put in order by their items.
+	slices.SortFunc(pairs, compare)
+	m := model.Value{Kind: model.MapValue}
+	for _, pair := range pairs {
+		m.Keys, m.Items = append(m.Keys, pair.Items[0]), append(m.Items, pair.Items[1])
+	}
+	return m
+}
+
+type entry struct {
+	key  model.Value
+	item reflect.Value // an addressable copy
+}
+
+// entries returns the entries of the map v, sorted by key.
+func (sh *shape) entries(v reflect.Value) []entry {
+	var all []entry
+	for it := v.MapRange(); it.Next(); {
+		all = append(all, entry{sh.key.value(addressable(it.Key()), true), addressable(it.Value())})
+	}
+	slices.SortFunc(all, func(a, b entry) int { return compare(a.key, b.key) })
+	return all
+}
+
+func compare(a, b model.Value) int {
+	if a.Kind == b.Kind && a.Bool != b.Bool {
+		return cmp.Compare(a.String(), b.String())
+	}
+	return cmp.Or(
+		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text),
+		slices.CompareFunc(a.Keys, b.Keys, compare), slices.CompareFunc(a.Items, b.Items, compare),
+	)
+}

@@ -1,0 +1,201 @@
+package model
+
+import (
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// The keys of the one-member objects that hold what JSON has no form for.
+const (
+	floatTag  = "#float"
+	bytesTag  = "#bytes"
+	mapTag    = "#map"
+	recordTag = "#record"
+)
+
+// MarshalJSON writes v as natural JSON that reads back exactly: null, true, 3,
+// 5.0, "text", an array for a list and an object for a record. The rest is tagged:
+//
+//	{"#float": "NaN"}          also "+Inf" and "-Inf"
+//	{"#bytes": "ff00"}         text that is not UTF-8, in hexadecimal
+//	{"#map": [[key, value]]}   a map
+//	{"#record": [[key, value]]} a record with a name that begins with '#'
+func (v Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil) }
+
+func (v Value) appendJSON(b []byte) ([]byte, error) {
+	switch v.Kind {
+	case NoValue:
+		return append(b, "null"...), nil
+	case BoolValue, IntValue:
+		return append(b, v.String()...), nil
+	case FloatValue:
+		if math.IsNaN(v.Float) || math.IsInf(v.Float, 0) {
+			return tagged(floatTag, Text(v.String())).appendObject(b)
+		}
+		return append(b, v.String()...), nil
+	case TextValue:
+		if !utf8.ValidString(v.Text) {
+			return tagged(bytesTag, Text(hex.EncodeToString([]byte(v.Text)))).appendObject(b)
+		}
+		quoted, err := json.Marshal(v.Text)
+		return append(b, quoted...), err
+	case ListValue:
+		return appendMembers(b, '[', nil, v.Items, ']')
+	case MapValue, RecordValue:
+		return v.appendKeyed(b)
+	}
+	return nil, fmt.Errorf("value of unknown kind %d", v.Kind)
+}
+
+func (v Value) appendKeyed(b []byte) ([]byte, error) {
+	switch {
+	case len(v.Keys) != len(v.Items):
+		return nil, fmt.Errorf("value with %d keys for %d items", len(v.Keys), len(v.Items))
+	case v.Kind == MapValue:
+		return tagged(mapTag, v.pairs()).appendObject(b)
+	}
+	for _, key := range v.Keys {
+		if key.Kind != TextValue || strings.HasPrefix(key.Text, "#") || !utf8.ValidString(key.Text) {
+			return tagged(recordTag, v.pairs()).appendObject(b)
+		}
+	}
+	return v.appendObject(b)
+}
+
+func (v Value) appendObject(b []byte) ([]byte, error) {
+	return appendMembers(b, '{', v.Keys, v.Items, '}')
+}
+
+func appendMembers(b []byte, left byte, keys, items []Value, right byte) (_ []byte, err error) {
+	b = append(b, left)
+	for i, item := range items {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		if keys != nil {
+			if b, err = keys[i].appendJSON(b); err != nil {
+				return nil, err
+			}
+			b = append(b, ':')
+		}
+		if b, err = item.appendJSON(b); err != nil {
+			return nil, err
+		}
+	}
+	return append(b, right), nil
+}
+
+func tagged(tag string, content Value) Value {
+	return Value{Kind: RecordValue, Keys: []Value{Text(tag)}, Items: []Value{content}}
+}
+
+func (v Value) pairs() Value {
+	list := List()
+	for i, key := range v.Keys {
+		list.Items = append(list.Items, List(key, v.Items[i]))
+	}
+	return list
+}
+
+// UnmarshalJSON reads what [Value.MarshalJSON] writes.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	read, err := readValue(d)
+	if err == nil {
+		*v = read
+	}
+	return err
+}
+
+func readValue(d *json.Decoder) (Value, error) {
+	token, err := d.Token()
+	if err != nil {
+		return Value{}, err
+	}
+	switch token := token.(type) {
+	case bool:
+		return Bool(token), nil
+	case string:
+		return Text(token), nil
+	case json.Number:
+		return readNumber(token)
+	case json.Delim:
+		if token == '[' {
+			return readMembers(d, ListValue)
+		}
+		object, err := readMembers(d, RecordValue)
+		if err != nil {
+			return Value{}, err
+		}
+		return untag(object)
+	}
+	return Value{}, nil
+}
+
+func readNumber(text json.Number) (Value, error) {
+	if n, err := text.Int64(); err == nil {
+		return Int(n), nil
+	}
+	f, err := text.Float64()
+	if err != nil {
+		return Value{}, fmt.Errorf("the number %s is out of range", text)
+	}
+	return Float(f), nil
+}
+
+func readMembers(d *json.Decoder, kind ValueKind) (Value, error) {
+	v := Value{Kind: kind}
+	for d.More() {
+		member, err := readValue(d)
+		if err != nil {
+			return Value{}, err
+		}
+		if kind == RecordValue && len(v.Keys) == len(v.Items) {
+			v.Keys = append(v.Keys, member)
+		} else {
+			v.Items = append(v.Items, member)
+		}
+	}
+	_, err := d.Token()
+	return v, err
+}
+
+// untag turns a tagged object into the value that it stands for.
+func untag(object Value) (Value, error) {
+	if len(object.Keys) != 1 || !strings.HasPrefix(object.Keys[0].Text, "#") {
+		return object, nil
+	}
+	tag, content := object.Keys[0].Text, object.Items[0]
+	switch {
+	case tag == floatTag && content.Kind == TextValue:
+		f, err := strconv.ParseFloat(content.Text, 64)
+		return Float(f), err
+	case tag == bytesTag && content.Kind == TextValue:
+		raw, err := hex.DecodeString(content.Text)
+		return Text(string(raw)), err
+	case tag == mapTag && content.Kind == ListValue:
+		return fromPairs(MapValue, content)
+	case tag == recordTag && content.Kind == ListValue:
+		return fromPairs(RecordValue, content)
+	}
+	return Value{}, fmt.Errorf("%q is not a known tag for the value %s", tag, content)
+}
+
+func fromPairs(kind ValueKind, pairs Value) (Value, error) {
+	v := Value{Kind: kind}
+	for _, pair := range pairs.Items {
+		if pair.Kind != ListValue || len(pair.Items) != 2 {
+			return Value{}, errors.New("an entry of a map or record must be [key, value], not " + pair.String())
+		}
+		v.Keys, v.Items = append(v.Keys, pair.Items[0]), append(v.Items, pair.Items[1])
+	}
+	return v, nil
+}

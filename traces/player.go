@@ -1,0 +1,196 @@
+package traces
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Errors that [Player.Fire] wraps when it cannot take a step. Any other error
+// from a [Player] is a fault in the model, such as a panic.
+var (
+	ErrUnknownAction = errors.New("the machine has no such action")
+	ErrNotEnabled    = errors.New("the action is not enabled")
+)
+
+// A Player runs a machine one step at a time, with no search and no symmetry.
+// The machine's functions only ever get copies, and their panics become errors.
+// A Player is not safe for concurrent use.
+type Player[S any] struct {
+	machine model.Machine[S]
+	props   []invariants.Property[S]
+	typ     *deep.Type[S]
+	fields  []model.Field[S]
+	byName  map[string]int
+	init    int
+	states  []S // states[i+1] follows fired[i] and still has its effects
+	fired   []model.Action[S]
+}
+
+// Start returns a Player in the state m.Init[init], which watches props.
+func Start[S any](m model.Machine[S], init int, props ...invariants.Property[S]) (*Player[S], error) {
+	typ, err := deep.For[S]()
+	if err != nil {
+		return nil, err
+	}
+	if init < 0 || init >= len(m.Init) {
+		return nil, fmt.Errorf("the machine has %d initial states, so none has the index %d", len(m.Init), init)
+	}
+	first, err := typ.Stored(&m.Init[init])
+	if err != nil {
+		return nil, fmt.Errorf("initial state %d: %w", init, err)
+	}
+	p := &Player[S]{machine: m, props: props, typ: typ, fields: FieldsOf(m), init: init, states: []S{first}}
+	p.byName = make(map[string]int, len(m.Actions))
+	for i, a := range m.Actions {
+		if _, taken := p.byName[a.Name]; taken {
+			return nil, fmt.Errorf("two actions are named %q", a.Name)
+		}
+		p.byName[a.Name] = i
+	}
+	return p, nil
+}
+
+// Len returns the number of steps taken.
+func (p *Player[S]) Len() int { return len(p.fired) }
+
+// State returns a copy of the current state, with the last step's effects set.
+func (p *Player[S]) State() S { return *p.withEffects(p.Len()) }
+
+// withEffects returns a copy of the state after n steps. Copying cannot fail,
+// because a cyclic state is never kept.
+func (p *Player[S]) withEffects(n int) *S {
+	s, _ := p.typ.Copy(&p.states[n])
+	return &s
+}
+
+// stored is withEffects with the effects cleared.
+func (p *Player[S]) stored(n int) *S {
+	s := p.withEffects(n)
+	p.typ.ClearEffects(s)
+	return s
+}
+
+// Fields returns the machine's fields, as [FieldsOf] does.
+func (p *Player[S]) Fields() []model.Field[S] { return p.fields }
+
+// Values returns the current value of each of [Player.Fields], in order.
+func (p *Player[S]) Values() []model.Value { return p.valuesAt(p.Len()) }
+
+func (p *Player[S]) valuesAt(n int) []model.Value {
+	stored, full := p.stored(n), p.withEffects(n)
+	values := make([]model.Value, len(p.fields))
+	for i, f := range p.fields {
+		if f.Effect {
+			values[i] = read(f, full)
+		} else {
+			values[i] = read(f, stored)
+		}
+	}
+	return values
+}
+
+// Enabled returns the actions that can fire now, in the machine's order.
+func (p *Player[S]) Enabled() ([]model.Action[S], error) { return p.enabledAt(p.Len()) }
+
+func (p *Player[S]) enabledAt(n int) ([]model.Action[S], error) {
+	var enabled []model.Action[S]
+	for _, a := range p.machine.Actions {
+		on, err := p.allows(a, n)
+		if err != nil {
+			return nil, err
+		}
+		if on {
+			enabled = append(enabled, a)
+		}
+	}
+	return enabled, nil
+}
+
+func (p *Player[S]) allows(a model.Action[S], n int) (on bool, err error) {
+	if a.When == nil {
+		return true, nil
+	}
+	err = protect("When of action", a.Name, func() { on = a.When(p.stored(n)) })
+	return on, err
+}
+
+// Fire takes the step of the enabled action with this name, or else of the one
+// that the machine's Resolve gives for it. After an error nothing has changed.
+func (p *Player[S]) Fire(name string) error {
+	a, err := p.find(name)
+	if err != nil {
+		return err
+	}
+	next, err := p.successor(a, p.Len())
+	if err != nil {
+		return err
+	}
+	p.states, p.fired = append(p.states, next), append(p.fired, a)
+	return nil
+}
+
+func (p *Player[S]) find(name string) (a model.Action[S], err error) {
+	i, listed := p.byName[name]
+	if listed {
+		a = p.machine.Actions[i]
+		if on, err := p.allows(a, p.Len()); on || err != nil {
+			return a, err
+		}
+	}
+	resolved := false
+	if p.machine.Resolve != nil {
+		if err := protect("Resolve of", name, func() { a, resolved = p.machine.Resolve(name) }); err != nil {
+			return a, err
+		}
+	}
+	if resolved {
+		if a.Name == "" {
+			a.Name = name
+		}
+		if on, err := p.allows(a, p.Len()); on || err != nil {
+			return a, err
+		}
+	}
+	if listed || resolved {
+		return a, fmt.Errorf("%q: %w", name, ErrNotEnabled)
+	}
+	return a, fmt.Errorf("%q: %w", name, ErrUnknownAction)
+}
+
+// successor returns what a makes of the state after n steps.
+func (p *Player[S]) successor(a model.Action[S], n int) (S, error) {
+	s := p.stored(n)
+	if err := protect("Do of action", a.Name, func() { a.Do(s) }); err != nil {
+		return *s, err
+	}
+	next, err := p.typ.Copy(s)
+	if err != nil {
+		return next, fmt.Errorf("after action %q: %w", a.Name, err)
+	}
+	return next, nil
+}
+
+// Undo takes back the last step, and reports false if there is none.
+func (p *Player[S]) Undo() bool {
+	n := p.Len()
+	if n == 0 {
+		return false
+	}
+	p.states, p.fired = p.states[:n], p.fired[:n-1]
+	return true
+}
+
+// protect calls one of the model's functions and turns its panic into an error.
+func protect(role, name string, call func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s %q panicked: %v", role, name, cause)
+		}
+	}()
+	call()
+	return nil
+}

@@ -1,0 +1,103 @@
+package style
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// A Mark is a remark about a span of source text.
+type Mark struct {
+	model.Span
+	Label string
+}
+
+// Quote adds each mark's place, its line of source and the label under the
+// span. Neighbouring marks share a place and a line where they can. source
+// returns a file's text, or "" if it is not known.
+func (p Page) Quote(marks []Mark, source func(file string) string) {
+	gutter := 0
+	for _, m := range marks {
+		gutter = max(gutter, len(strconv.Itoa(m.Line)))
+	}
+	var last model.Span
+	var lastShown string
+	for _, m := range marks {
+		line, ok := lineOf(source(m.File), m.Line)
+		if !ok {
+			p.Hang(Join(Place(m.Span), Space(2)), Plain.Of(m.Label))
+			last = model.Span{}
+			continue
+		}
+		if m.File != last.File || m.Line != last.Line {
+			p.Line(Place(m.Span))
+			lastShown = ""
+		}
+		bar := Join(Space(gutter+2), Dim.Of(" │ "))
+		room := p.Indent(bar.Width()).Room()
+		before, span, after := window(line, m.Span, room)
+		if shown := Join(before, span, after); shown.String() != lastShown {
+			p.Line(Dim.Sprintf("%*d │ ", gutter+2, m.Line), shown)
+			lastShown = shown.String()
+		}
+		p.underline(bar, before.Width(), max(span.Width(), 1), Plain.Of(m.Label), room)
+		last = m.Span
+	}
+}
+
+// Place returns file:line:column, the form that editors can open.
+func Place(s model.Span) Text {
+	if s.Column < 1 {
+		return Accent.Sprintf("%s:%d", s.File, s.Line)
+	}
+	return Accent.Sprintf("%s:%d:%d", s.File, s.Line, s.Column)
+}
+
+// underline puts the label beside the carets if it fits, and else below them.
+func (p Page) underline(bar Text, offset, size int, label Text, room int) {
+	carets := Join(Space(offset), Bad.Of(strings.Repeat("^", size)))
+	if offset+size+1+label.Width() <= room {
+		p.Line(bar, carets, Space(1), label)
+		return
+	}
+	p.Line(bar, carets)
+	offset = max(min(offset, room-label.Width()), 0)
+	for _, line := range label.Wrap(room - offset) {
+		p.Line(bar, Space(offset), line)
+	}
+}
+
+func lineOf(text string, number int) ([]rune, bool) {
+	for line := range strings.Lines(text) {
+		if number--; number == 0 {
+			return []rune(strings.ReplaceAll(strings.TrimRight(line, " \r\n"), "\t", " ")), true
+		}
+	}
+	return nil, false
+}
+
+// window splits line around s, and trims both ends until it fits in room.
+func window(line []rune, s model.Span, room int) (before, span, after Text) {
+	start := min(max(s.Column, 1)-1, len(line))
+	end := min(max(s.EndColumn, start+1)-1, len(line), start+room-2)
+	from, to := 0, len(line)
+	if to > room {
+		if end >= room {
+			from = max(min(start-(room-2-(end-start))/2, len(line)-(room-1)), 0)
+		}
+		to = min(from+room-2, len(line))
+		if to == len(line)-1 {
+			to++
+		}
+		from, to = min(from, start), max(to, end)
+	}
+	before, span, after = Plain.Of(string(line[from:start])), Bold.Of(string(line[start:end])), Plain.Of(string(line[end:to]))
+	if from > 0 {
+		before = Join(Dim.Of("…"), before)
+	}
+	if to < len(line) {
+		after = Join(after, Dim.Of("…"))
+	}
+	return before, span, after
+}

@@ -1,0 +1,152 @@
+package plain
+
+import (
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// labelWidth fits the longest label of a model's rows, "unreachable".
+const labelWidth = 12
+
+func (p printer) model(m report.Model) {
+	page := p.section(style.Bold.Of(m.Name+": "), style.Plain.Sprintf("%s, %s, depth %d",
+		style.Count(m.States, "state"), style.Count(m.Transitions, "transition"), m.Depth))
+	if m.Stopped != "" {
+		page.Hang(style.Warn.Of("stopped").Pad(labelWidth), style.Plain.Of(m.Stopped))
+	}
+	if len(m.Spread) > 0 {
+		var fields []style.Text
+		for _, s := range m.Spread {
+			fields = append(fields, style.Plain.Sprintf("%s (%s)", s.Field, style.Count(s.Values, "value")))
+		}
+		page.List(style.Dim.Of("most varied").Pad(labelWidth), fields)
+	}
+	p.assumptions(page, m)
+
+	var promises, witnesses []report.Property
+	names := 0
+	for _, prop := range p.r.Properties {
+		switch {
+		case prop.Model != m.Name || prop.NotPromised:
+			continue
+		case prop.Kind.IsWitness():
+			witnesses = append(witnesses, prop)
+		default:
+			promises = append(promises, prop)
+		}
+		if size := style.Plain.Of(prop.Name).Width(); size <= page.Room()/2 {
+			names = max(names, size)
+		}
+	}
+	for _, prop := range append(promises, witnesses...) {
+		word, remark := describe(prop, m)
+		name := style.Join(style.Plain.Of(prop.Name).Pad(names), style.Space(2))
+		page.Hang(style.Join(toneOf(prop.Verdict).Of(word).Pad(labelWidth), name), style.Dim.Of(remark))
+	}
+}
+
+// assumptions are explained beside a pass, which is worth only as much as they
+// are, and merely listed beside a failure.
+func (p printer) assumptions(page style.Page, m report.Model) {
+	label := style.Dim.Of("assuming").Pad(labelWidth)
+	var packed []style.Text
+	for _, a := range m.Assumptions {
+		setting := style.Plain.Sprintf("%s = %s", a.Name, a.Value)
+		if a.Meaning == "" || !p.r.Verdict.Passed() {
+			packed = append(packed, setting)
+			continue
+		}
+		page.Hang(label, setting, style.Dim.Of(": "+a.Meaning))
+		label = style.Space(labelWidth)
+	}
+	if len(packed) > 0 {
+		page.List(label, packed)
+	}
+}
+
+// describe returns a property's verdict in a word, and what is worth adding.
+func describe(prop report.Property, m report.Model) (word, remark string) {
+	word, witness := prop.Verdict.String(), prop.Kind.IsWitness()
+	switch {
+	case witness && prop.Verdict.Passed():
+		word = "reached"
+	case witness && prop.Verdict == invariants.Violated:
+		return "unreachable", ""
+	}
+	switch {
+	case prop.Verdict == invariants.Undecided && prop.Reason != m.Stopped:
+		return word, prop.Reason
+	case prop.Verdict == invariants.Tested && !witness:
+		return word, "on " + prop.Samples
+	case prop.Trace == nil:
+		return word, ""
+	case prop.Trace.Loop != nil:
+		return word, "by a run that never ends"
+	case len(prop.Trace.Steps) == 0:
+		return word, "in the initial state"
+	}
+	return word, "in " + style.Count(len(prop.Trace.Steps), "step")
+}
+
+// notPromised lists the remarks: what may happen without failing the check.
+func (p printer) notPromised() {
+	var remarks []report.Property
+	for _, prop := range p.r.Properties {
+		if prop.NotPromised && prop.Verdict != invariants.Error {
+			remarks = append(remarks, prop)
+		}
+	}
+	if len(remarks) == 0 {
+		return
+	}
+	page := p.section(style.Bold.Of("Not promised"), style.Dim.Of(" (these fail nothing)"))
+	for _, prop := range remarks {
+		name := style.Warn.Of(prop.Name + ": ")
+		switch {
+		case prop.Trace != nil:
+			brief(page, style.Warn, prop)
+		case prop.Verdict == invariants.Undecided:
+			page.Paragraph(name, style.Plain.Of("undecided"))
+		case prop.Kind.IsWitness():
+			page.Paragraph(name, style.Plain.Of("never happens"))
+		default:
+			page.Paragraph(name, style.Plain.Of("holds all the same"))
+		}
+	}
+}
+
+// mostUnfired is the most actions that the text names. The JSON has them all.
+const mostUnfired = 20
+
+func (p printer) vacuity() {
+	if len(p.r.Vacuity) == 0 {
+		return
+	}
+	page := p.section(style.Bold.Of("Never happened"), style.Dim.Of(" (these fail nothing, but the check says nothing of them)"))
+	var unfired []style.Text
+	for _, f := range p.r.Vacuity {
+		if f.Kind == "action" {
+			unfired = append(unfired, style.Accent.Of(f.Subject))
+		} else {
+			finding(page, f)
+		}
+	}
+	if more := len(unfired) - mostUnfired; more > 1 {
+		unfired = append(unfired[:mostUnfired], style.Plain.Sprintf("and %s more", style.Number(more)))
+	}
+	if len(unfired) > 0 {
+		page.List(style.Plain.Of("- Actions that never fired: "), unfired)
+	}
+}
+
+func finding(page style.Page, f report.Finding) {
+	var place style.Text
+	if f.At != nil {
+		place = style.Join(style.Place(*f.At), style.Plain.Of(": "))
+	}
+	page.Hang(style.Plain.Of("- "), place, style.Plain.Of(f.Message))
+	for _, detail := range f.Details {
+		page.Indent(4).Paragraph(style.Plain.Of(detail))
+	}
+}

@@ -1,0 +1,197 @@
+// Package plain writes a report as text for a terminal or a log.
+package plain
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/text"
+)
+
+// Options say how the text looks. The zero value is 100 columns without colour.
+type Options struct {
+	Color bool
+	Width int
+}
+
+// Write writes r: each model with its assumptions and properties, then the most
+// telling violation in full and the others briefly, and last the verdict, where
+// the eye rests in a terminal or a failed job's log.
+func Write(w io.Writer, r *report.Report, o Options) error {
+	p := printer{style.NewPage(style.Style(o)), r}
+	for _, m := range r.Models {
+		p.model(m)
+	}
+	p.notPromised()
+	p.vacuity()
+	p.change()
+	p.violations()
+	p.errors()
+	p.blame()
+	p.Gap()
+	p.verdict()
+	return p.Flush(w)
+}
+
+type printer struct {
+	style.Page
+	r *report.Report
+}
+
+// section starts a part of the report and returns the page for its content.
+func (p printer) section(heading ...style.Text) style.Page {
+	p.Gap()
+	p.Paragraph(heading...)
+	return p.Indent(2)
+}
+
+// trace adds t in full.
+func trace(page style.Page, t *traces.Trace) {
+	_ = page.Embed(func(w io.Writer, s style.Style, margin int) error { // a page cannot fail
+		return text.Write(w, t, text.Options{Color: s.Color, Width: s.Width, Indent: margin})
+	})
+}
+
+// brief adds a property with a sentence and its trace's action names.
+func brief(page style.Page, tone style.Tone, prop report.Property) {
+	sentence := prop.Promise
+	if prop.Trace != nil && prop.Trace.Summary != "" {
+		sentence = prop.Trace.Summary
+	}
+	if prop.Trace == nil {
+		sentence = strings.TrimSpace(sentence + " " + asSentence(prop.Reason))
+	}
+	if sentence == "" && prop.Trace != nil {
+		page.Hang(tone.Of(prop.Name+": "), style.Accent.Of(text.Brief(prop.Trace)))
+		return
+	}
+	page.Paragraph(tone.Of(prop.Name+": "), style.Plain.Of(sentence))
+	if prop.Trace != nil {
+		page.Indent(2).Paragraph(style.Accent.Of(text.Brief(prop.Trace)))
+	}
+}
+
+func asSentence(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return "(" + reason + ")"
+}
+
+func (p printer) violations() {
+	broken := p.r.Violations()
+	if len(broken) == 0 {
+		return
+	}
+	heading := "Violated"
+	if lead := broken[0]; lead.Trace != nil {
+		p.Gap()
+		trace(p.Page, lead.Trace)
+		heading, broken = "Also violated", broken[1:]
+	}
+	if len(broken) > 0 {
+		page := p.section(style.Bold.Of(heading))
+		for _, prop := range broken {
+			brief(page, style.Bad, prop)
+		}
+	}
+}
+
+// errors shows each fault in the model itself, and the way to it.
+func (p printer) errors() {
+	shown := map[string]bool{}
+	show := func(name, message string, t *traces.Trace) {
+		if shown[message] {
+			return
+		}
+		shown[message] = true
+		if t == nil {
+			p.section(style.Bad.Of(name), style.Bold.Of(" fails with an error")).Paragraph(style.Plain.Of(message))
+			return
+		}
+		explained := *t
+		explained.Summary = message
+		p.Gap()
+		trace(p.Page, &explained)
+	}
+	for _, m := range p.r.Models {
+		if m.Failure != nil {
+			show(m.Name, m.Failure.Message, m.Failure.Trace)
+		}
+	}
+	for _, prop := range p.r.Properties {
+		if prop.Verdict == invariants.Error {
+			show(prop.Name, prop.Reason, prop.Trace)
+		}
+	}
+}
+
+func (p printer) verdict() {
+	r := p.r
+	word, tone, sentence := r.Verdict.String(), toneOf(r.Verdict), summary(r)
+	if r.Change != nil {
+		word, tone, sentence = "refused", style.Bad, r.Change.Summary
+		if r.Change.Allowed {
+			word, tone = "allowed", style.Good
+		}
+	}
+	p.Hang(tone.Of(word+": "), style.Bold.Of(sentence))
+}
+
+func toneOf(v invariants.Verdict) style.Tone {
+	switch {
+	case v.Passed():
+		return style.Good
+	case v == invariants.Undecided:
+		return style.Warn
+	}
+	return style.Bad
+}
+
+// summary counts the verdicts in a sentence.
+func summary(r *report.Report) string {
+	total, counts := 0, map[invariants.Verdict]int{}
+	for _, prop := range r.Properties {
+		if !prop.NotPromised {
+			total++
+			counts[prop.Verdict]++
+		}
+	}
+	all, open := style.Count(total, "property"), counts[invariants.Undecided]
+	switch {
+	case r.Verdict == invariants.Error:
+		return fmt.Sprintf("the check of %s hit a fault in the model itself, so nothing is proved.", r.Policy)
+	case r.Verdict == invariants.Violated && open > 0:
+		return fmt.Sprintf("%s breaks %d of %s, with %d undecided.", r.Policy, counts[invariants.Violated], all, open)
+	case r.Verdict == invariants.Violated:
+		return fmt.Sprintf("%s breaks %d of %s.", r.Policy, counts[invariants.Violated], all)
+	case r.Verdict == invariants.Undecided:
+		return fmt.Sprintf("%s has %d of %s still open%s. This is not a pass.", r.Policy, open, all, whyStopped(r))
+	case total == 0:
+		return fmt.Sprintf("%s has no promise to check.", r.Policy)
+	}
+	sentence := fmt.Sprintf("%s keeps %s", r.Policy, all)
+	if tested := counts[invariants.Tested]; tested > 0 {
+		sentence += fmt.Sprintf(" (%d proved, %d tested on samples)", counts[invariants.Proved], tested)
+	}
+	for _, m := range r.Models {
+		if len(m.Assumptions) > 0 {
+			return sentence + " under the assumptions above."
+		}
+	}
+	return sentence + "."
+}
+
+func whyStopped(r *report.Report) string {
+	for _, m := range r.Models {
+		if m.Stopped != "" {
+			return " (" + m.Stopped + ")"
+		}
+	}
+	return ""
+}

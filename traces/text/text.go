@@ -1,0 +1,190 @@
+// Package text writes a trace for people: the promise, what went wrong, the
+// numbered events with the fields that each changed, and the source lines that
+// let it happen.
+//
+// Names and values are escaped, so the text is safe in a terminal and a CI log.
+package text
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// Options say what to show and how. The zero value shows the fields that
+// changed, without colour, in 100 columns.
+type Options struct {
+	Color  bool
+	Width  int
+	Indent int // columns before each line, counted in Width
+	// Full shows every field after every step, quiet ones included.
+	Full bool
+	// Fields is like Full for the named fields, and hides all others.
+	Fields []string
+}
+
+func (o Options) page() style.Page {
+	return style.NewPage(style.Style{Color: o.Color, Width: o.Width}).Indent(o.Indent)
+}
+
+// Write writes the whole of t.
+func Write(w io.Writer, t *traces.Trace, o Options) error {
+	page := o.page()
+	writeHeading(page, t)
+	page.Gap()
+	body := page.Indent(2)
+	newRun(t, o).write(body)
+	writeCauses(body, t)
+	return page.Flush(w)
+}
+
+// String returns what [Write] writes with the default options.
+func String(t *traces.Trace) string {
+	var b strings.Builder
+	_ = Write(&b, t, Options{}) // a Builder cannot fail
+	return b.String()
+}
+
+// WriteSteps writes only the steps that follow the first skip, as numbered in t.
+func WriteSteps(w io.Writer, t *traces.Trace, skip int, o Options) error {
+	page, run := o.page(), newRun(t, o)
+	for i, step := range t.Steps {
+		if i >= skip {
+			run.writeStep(page, i)
+		}
+		run.apply(step)
+	}
+	return page.Flush(w)
+}
+
+// WriteState writes the fields of t's last state.
+func WriteState(w io.Writer, t *traces.Trace, o Options) error {
+	page, run := o.page(), newRun(t, o)
+	for _, step := range t.Steps {
+		run.apply(step)
+	}
+	writeRows(page, run.stateRows())
+	return page.Flush(w)
+}
+
+// briefSteps is the most actions that [Brief] names.
+const briefSteps = 12
+
+// Brief returns t's action names in one line, which is not escaped. It leaves
+// out the middle of a long trace and says so.
+func Brief(t *traces.Trace) string {
+	var names []string
+	for i, step := range t.Steps {
+		name := step.Action
+		if left := len(t.Steps) - briefSteps; left > 1 && i >= briefSteps/2 && i < briefSteps/2+left {
+			if i > briefSteps/2 {
+				continue
+			}
+			name = fmt.Sprintf("(%s more)", style.Number(left))
+		} else if t.Loop != nil && *t.Loop == i {
+			name = "loop: " + name
+		}
+		names = append(names, name)
+	}
+	if len(names) == 0 {
+		names = append(names, "the initial state")
+	}
+	switch {
+	case t.Loop == nil:
+	case *t.Loop >= len(t.Steps):
+		names = append(names, "nothing more, forever")
+	default:
+		names = append(names, fmt.Sprintf("back to step %d, forever", *t.Loop+1))
+	}
+	return strings.Join(names, " → ")
+}
+
+func writeHeading(page style.Page, t *traces.Trace) {
+	page.Paragraph(title(t))
+	promise, summary := "Promise", "Problem"
+	switch {
+	case t.Purpose == traces.Witness:
+		promise, summary = "Goal", "Result"
+	case t.Purpose == traces.Run:
+		summary = "Result"
+	case t.Property != nil && t.Property.NotPromised:
+		promise, summary = "Claim", "Result"
+	}
+	row := func(label, sentence string) {
+		if sentence != "" {
+			page.Indent(2).Hang(style.Dim.Of(label).Pad(9), style.Plain.Of(sentence))
+		}
+	}
+	if t.Property != nil {
+		row(promise, t.Property.Promise)
+	}
+	row(summary, t.Summary)
+}
+
+func title(t *traces.Trace) style.Text {
+	when := "in " + style.Count(len(t.Steps), "step")
+	if len(t.Steps) == 0 {
+		when = "in the initial state"
+	}
+	name := t.Model
+	if t.Property != nil {
+		name = t.Property.Name
+	}
+	switch {
+	case t.Purpose == traces.ModelError:
+		return style.Join(style.Bad.Of(name), style.Bold.Of(" fails with an error "+when))
+	case t.Purpose == traces.Run || t.Property == nil:
+		return style.Bold.Sprintf("A run of %s, %s", t.Model, style.Count(len(t.Steps), "step"))
+	case t.Purpose == traces.Witness:
+		return style.Join(style.Good.Of(name), style.Bold.Of(" is reached "+when))
+	case t.Property.NotPromised:
+		return style.Join(style.Warn.Of(name), style.Bold.Of(" is not promised, and fails "+when))
+	case t.Loop != nil:
+		when = "by a run that never ends"
+	}
+	return style.Join(style.Bad.Of(name), style.Bold.Of(" is violated "+when))
+}
+
+// ending explains a last state whose fault is what cannot follow it.
+func ending(t *traces.Trace) string {
+	switch {
+	case t.Loop != nil && *t.Loop >= len(t.Steps):
+		return "Nothing more has to happen: the run may stay in this state forever."
+	case t.Loop != nil && *t.Loop == len(t.Steps)-1:
+		return fmt.Sprintf("Step %d can repeat forever.", len(t.Steps))
+	case t.Loop != nil:
+		return fmt.Sprintf("Back to step %d: steps %d to %d can repeat forever.", *t.Loop+1, *t.Loop+1, len(t.Steps))
+	case t.Purpose != traces.Counterexample || t.Property == nil:
+		return ""
+	case t.Property.Kind == invariants.KindNoDeadlock:
+		return "No action is enabled in this state."
+	case t.Property.Kind == invariants.KindAlwaysPossible:
+		return "From this state, no order of events reaches the goal."
+	}
+	return ""
+}
+
+func writeCauses(page style.Page, t *traces.Trace) {
+	if len(t.Causes) == 0 {
+		return
+	}
+	marks := make([]style.Mark, len(t.Causes))
+	for i, cause := range t.Causes {
+		marks[i] = style.Mark{Span: cause.Span, Label: cause.Text}
+	}
+	page.Gap()
+	page.Quote(marks, func(file string) string {
+		if t.Origin != nil {
+			for _, source := range t.Origin.Sources {
+				if source.Name == file {
+					return source.Text
+				}
+			}
+		}
+		return ""
+	})
+}

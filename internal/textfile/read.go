@@ -1,0 +1,117 @@
+// Package textfile reads text files as people and their tools save them.
+//
+// It accepts UTF-8 and UTF-16 in either byte order, with or without a byte
+// order mark, and LF, CRLF or CR line ends. What it hands on is always valid
+// UTF-8 with no mark and only LF, so parsers and checksums see one form.
+// Every error is an *Error.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const (
+	// MaxSize is the most bytes that Read and Decode accept. A Scanner has no such limit.
+	MaxSize = 64 << 20
+	// MaxLine is the most bytes in one line of a Scanner.
+	MaxLine = 1 << 20
+)
+
+// Read returns the text of a file of at most MaxSize bytes.
+func Read(path string) (string, error) { return ReadAtMost(path, MaxSize) }
+
+// ReadAtMost is Read for a kind of file with a limit of its own.
+func ReadAtMost(path string, limit int) (string, error) {
+	file, err := Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return ReadAll(path, file, limit)
+}
+
+// ReadAll returns the text of a stream of at most limit bytes, such as standard
+// input. Errors call it name.
+func ReadAll(name string, r io.Reader, limit int) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if err != nil {
+		return "", systemError(name, err)
+	}
+	return decode(name, data, limit)
+}
+
+// Decode returns the text of a file's bytes. Errors call it name.
+func Decode(name string, data []byte) (string, error) { return decode(name, data, MaxSize) }
+
+func decode(name string, data []byte, limit int) (string, error) {
+	if len(data) > limit {
+		return "", &Error{File: name, Message: "the file is larger than the limit of " + sizeText(limit)}
+	}
+	var text strings.Builder
+	text.Grow(len(data))
+	// A whole file may be one line, and UTF-16 grows by at most half as UTF-8.
+	lines := newScanner(name, bytes.NewReader(data), 2*len(data)+1)
+	for lines.Scan() {
+		text.Write(lines.Bytes())
+		if lines.Terminated() {
+			text.WriteByte('\n')
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return "", err
+	}
+	return text.String(), nil
+}
+
+// Open opens a file for a Scanner, with errors that say what is wrong with the path.
+func Open(path string) (*os.File, error) {
+	if path == "" {
+		return nil, &Error{Message: "the file name is empty", Err: fs.ErrNotExist}
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &Error{File: path, Message: "no such file" + similarFile(path), Err: err}
+	}
+	if err != nil {
+		return nil, systemError(path, err)
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		file.Close()
+		return nil, &Error{File: path, Message: "this is a folder, not a file"}
+	}
+	return file, nil
+}
+
+func systemError(name string, err error) *Error {
+	cause := err
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		cause = inPath.Err
+	}
+	return &Error{File: name, Message: "cannot read it: " + cause.Error(), Err: err}
+}
+
+// similarFile names a neighbour that differs from a missing file by a slip of
+// the keys, by letter case, or by an extension that the desktop hides.
+func similarFile(path string) string {
+	folder, name := filepath.Split(path)
+	name = strings.ToLower(name)
+	entries, _ := os.ReadDir(filepath.Clean(folder)) // without a listing there is just no hint
+	for _, entry := range entries {
+		other := strings.ToLower(entry.Name())
+		near := strings.TrimSuffix(other, filepath.Ext(other)) == name ||
+			levenshtein.ComputeDistance(other, name) <= min(2, len(name)/5)
+		if near && !entry.IsDir() && folder+entry.Name() != path {
+			return fmt.Sprintf("; did you mean %q?", folder+entry.Name())
+		}
+	}
+	return ""
+}

@@ -1,0 +1,134 @@
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+)
+
+var byteOrderMark = []byte("\ufeff")
+
+// Scanner reads numbered lines from a stream of any length in constant memory.
+// It drops a byte order mark at the start of any line, where joining files leaves one.
+type Scanner struct {
+	// Lenient replaces invalid and zero bytes by U+FFFD instead of stopping at
+	// them. It is for logs, where most lines belong to other programs.
+	Lenient bool
+
+	name       string
+	maxLine    int
+	decoder    *decoder
+	lines      *bufio.Scanner
+	line       []byte
+	number     int
+	terminated bool
+	err        error
+}
+
+// NewScanner returns a Scanner over r. Errors call the stream name.
+func NewScanner(name string, r io.Reader) *Scanner { return newScanner(name, r, MaxLine) }
+
+func newScanner(name string, r io.Reader, maxLine int) *Scanner {
+	const bufferSize, roomForLineEnd = 16 << 10, 8
+	s := &Scanner{name: name, maxLine: maxLine, decoder: &decoder{source: bufio.NewReader(r)}}
+	s.lines = bufio.NewScanner(s.decoder)
+	s.lines.Buffer(make([]byte, min(bufferSize, maxLine)), maxLine+roomForLineEnd)
+	s.lines.Split(s.split)
+	return s
+}
+
+// Scan moves to the next line. It returns false at the end and at an error: see Err.
+func (s *Scanner) Scan() bool {
+	if s.err != nil {
+		return false
+	}
+	more := s.lines.Scan()
+	failure := s.lines.Err()
+	if !more && failure == nil {
+		return false
+	}
+	s.number++
+	s.line = bytes.TrimPrefix(s.lines.Bytes(), byteOrderMark)
+	switch {
+	case errors.Is(failure, bufio.ErrTooLong) || len(s.line) > s.maxLine:
+		s.err = s.Errorf(0, "the line is longer than the limit of %s", sizeText(s.maxLine))
+	case errors.Is(failure, errUTF32):
+		s.err = &Error{File: s.name, Message: failure.Error()}
+	case failure != nil && !(more && s.terminated):
+		s.err = systemError(s.name, failure)
+	case !utf8.Valid(s.line) || bytes.IndexByte(s.line, 0) >= 0:
+		s.notText()
+	}
+	return s.err == nil
+}
+
+// Bytes returns the line without its end. It is valid until the next Scan.
+func (s *Scanner) Bytes() []byte { return s.line }
+
+// Text returns the line without its end.
+func (s *Scanner) Text() string { return string(s.line) }
+
+// Line returns the line's number, from 1.
+func (s *Scanner) Line() int { return s.number }
+
+// Terminated reports whether the line had an end. The last line of a file that
+// a crash cut off has none.
+func (s *Scanner) Terminated() bool { return s.terminated }
+
+// Err returns what stopped Scan, or nil if that was the end of the stream.
+func (s *Scanner) Err() error { return s.err }
+
+// Errorf returns an error at a column of the current line, or for column 0 at the whole line.
+func (s *Scanner) Errorf(column int, format string, args ...any) *Error {
+	return &Error{File: s.name, Line: s.number, Column: column, Message: fmt.Sprintf(format, args...)}
+}
+
+// split ends a line at LF, CRLF, CR, or the CRCRLF that a second conversion to CRLF leaves.
+func (s *Scanner) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	if end < 0 {
+		if !atEOF || len(data) == 0 {
+			return 0, nil, nil
+		}
+		s.terminated = false
+		return len(data), data, nil
+	}
+	rest, size := data[end:], 1
+	for _, long := range []string{"\r\n", "\r\r\n"} {
+		n := min(len(rest), len(long))
+		switch {
+		case string(rest[:n]) != long[:n]:
+		case n == len(long):
+			size = n
+		case !atEOF:
+			return 0, nil, nil
+		}
+	}
+	s.terminated = true
+	return end + size, data[:end], nil
+}
+
+// notText repairs or reports the first byte of the line that is no text.
+func (s *Scanner) notText() {
+	if s.Lenient {
+		replacement := []byte("\ufffd")
+		s.line = bytes.ReplaceAll(bytes.ToValidUTF8(s.line, replacement), []byte{0}, replacement)
+		return
+	}
+	for rest, column := s.line, 1; s.err == nil; column++ {
+		r, size := utf8.DecodeRune(rest)
+		invalid := r == utf8.RuneError && size == 1
+		switch {
+		case r == 0:
+			s.err = s.Errorf(column, "a zero byte: the file is not text, or mixes UTF-8 with UTF-16; save it as UTF-8")
+		case invalid && s.decoder.utf16 != nil:
+			s.err = s.Errorf(column, "half a UTF-16 character: the file is cut off or damaged")
+		case invalid:
+			s.err = s.Errorf(column, "byte 0x%02X is not UTF-8: the file may be in a Windows code page; save it as UTF-8", rest[0])
+		}
+		rest = rest[size:]
+	}
+}

@@ -1,0 +1,178 @@
+// Package safefile writes files whole or not at all. A full disk, a failure
+// half way or a killed process never leaves part of a file under its real name,
+// and never damages the file that was there.
+package safefile
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// Write makes data the content of the file at path. An existing file keeps its
+// mode, and a read-only one is refused. A symbolic link stays a link, and its
+// target is written. A device or a pipe, such as /dev/stdout, is written in place.
+func Write(path string, data []byte) error {
+	return describe(path, write(path, data))
+}
+
+// WriteFunc is Write for what fill produces. If fill fails, WriteFunc writes
+// nothing and returns that error.
+func WriteFunc(path string, fill func(w io.Writer) error) error {
+	var content bytes.Buffer
+	if err := fill(&content); err != nil {
+		return err
+	}
+	return Write(path, content.Bytes())
+}
+
+// Create is Write for a new file. If path exists, even by a race with another
+// process, it changes nothing and its error is fs.ErrExist.
+func Create(path string, data []byte) error {
+	return describe(path, create(path, data))
+}
+
+func write(path string, data []byte) error {
+	if isStream(path) {
+		return writeStream(path, data)
+	}
+	target, err := followLinks(path)
+	if err != nil {
+		return err
+	}
+	existing, err := replaceable(target)
+	if err != nil {
+		return err
+	}
+	draft := draftBeside(target)
+	if err := writeNew(draft, data, existing); err != nil {
+		return err
+	}
+	if err := rename(draft, target); err != nil {
+		os.Remove(draft)
+		return err
+	}
+	return nil
+}
+
+func create(path string, data []byte) error {
+	if isStream(path) {
+		return writeStream(path, data)
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return fs.ErrExist
+	}
+	draft := draftBeside(path)
+	if err := writeNew(draft, data, nil); err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	// Unlike a rename, a link never replaces a file.
+	if err := os.Link(draft, path); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return writeNew(path, data, nil) // this file system has no links
+}
+
+// replaceable returns the file at path, or nil if there is none. It fails for
+// one that could not be written in place, which a rename would replace anyway.
+func replaceable(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("it is a folder")
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	return info, file.Close()
+}
+
+// draftBeside names a hidden file in the folder of path: a rename is atomic
+// only within one file system.
+func draftBeside(path string) string {
+	folder, _ := filepath.Split(path)
+	return folder + ".draft-" + rand.Text()
+}
+
+// writeNew creates a file, with the mode of like if that is not nil, and puts
+// data on the disk. It leaves nothing behind if it fails.
+func writeNew(path string, data []byte, like fs.FileInfo) error {
+	mode := fs.FileMode(0o666)
+	if like != nil {
+		mode = like.Mode().Perm()
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if like != nil {
+		// Undo the umask. A file system without modes refuses, and has none to keep.
+		_ = file.Chmod(mode)
+	}
+	if _, err = file.Write(data); err == nil {
+		err = file.Sync()
+	}
+	if closing := file.Close(); err == nil {
+		err = closing
+	}
+	if err != nil {
+		os.Remove(path)
+	}
+	return err
+}
+
+// rename tries again on Windows, where a virus scanner or an indexer that has
+// either file open for a moment makes a rename fail.
+func rename(from, to string) error {
+	err := os.Rename(from, to)
+	for wait := 10 * time.Millisecond; err != nil && runtime.GOOS == "windows" && wait < time.Second; wait *= 2 {
+		time.Sleep(wait)
+		err = os.Rename(from, to)
+	}
+	return err
+}
+
+// failure names the user's path, where the system's error would name the draft.
+type failure struct {
+	path string
+	err  error
+}
+
+func describe(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &failure{path, err}
+}
+
+func (f *failure) Unwrap() error { return f.err }
+
+func (f *failure) Error() string {
+	cause := f.err
+	for errors.Unwrap(cause) != nil {
+		cause = errors.Unwrap(cause)
+	}
+	reason := cause.Error()
+	switch {
+	case f.path == "":
+		return "cannot write a file with an empty name"
+	case errors.Is(cause, fs.ErrExist):
+		reason = "it already exists"
+	case errors.Is(cause, fs.ErrNotExist):
+		reason = "its folder does not exist"
+	}
+	return fmt.Sprintf("cannot write %s: %s", f.path, reason)
+}

@@ -29,12 +29,20 @@ func Record[S any](m model.Machine[S], init int, actions []string, prop *invaria
 // Trace returns the run so far. prop may be nil. If the machine's Narrate
 // panics, the trace has the actions' own descriptions and its Summary says so.
 func (p *Player[S]) Trace(prop *invariants.Info, purpose Purpose) *Trace {
-	t := &Trace{
-		Format: Format, Model: p.machine.Name, Purpose: purpose, Assumptions: p.machine.Assumptions,
-		Fields: []model.FieldInfo{}, Init: p.init, Start: []Binding{}, Steps: make([]Step, 0, p.Len()),
-	}
+	t := p.plainTrace()
+	t.Purpose = purpose
 	if prop != nil {
 		t.Property = new(*prop)
+	}
+	p.narrate(t)
+	return t
+}
+
+// plainTrace returns the run so far with no property and no story.
+func (p *Player[S]) plainTrace() *Trace {
+	t := &Trace{
+		Format: Format, Model: p.machine.Name, Purpose: Run, Assumptions: p.machine.Assumptions,
+		Fields: []model.FieldInfo{}, Init: p.init, Start: []Binding{}, Steps: make([]Step, 0, p.Len()),
 	}
 	// No effect is set in the first state, so it shows how each looks at rest.
 	// That need not be a zero Value: an enum's zero has a name.
@@ -58,7 +66,6 @@ func (p *Player[S]) Trace(prop *invariants.Info, purpose Purpose) *Trace {
 		}
 		t.Steps, before = append(t.Steps, step), after
 	}
-	p.narrate(t)
 	return t
 }
 

@@ -1,0 +1,149 @@
+package liveness
+
+import (
+	"math"
+	"slices"
+)
+
+// The marks of a state in splitter.order, beside its number in the walk.
+const (
+	unvisited = 0
+	excluded  = math.MaxUint32 // has q, or its component is complete
+)
+
+// A splitter is Tarjan's algorithm with its own stack of calls.
+type splitter struct {
+	*search
+	order, low []uint32
+	count      uint32
+	open       []uint32 // visited states whose component is not yet complete
+	calls      []call
+	// again holds what is left of components after the states that starve a
+	// strong group are removed. A fair cycle may still lie within each.
+	again [][]uint32
+	tally tally
+	fair  uint32 // how many fair components have been found
+}
+
+type call struct {
+	state uint32
+	edge  uint32 // how many of its edges have been followed
+}
+
+// findFairComponents fills s.component and reports whether any is fair.
+func (s *search) findFairComponents() bool {
+	n := s.states()
+	s.component = make([]uint32, n)
+	t := &splitter{search: s, order: make([]uint32, n), low: make([]uint32, n), tally: newTally(len(s.strong))}
+	for state := range uint32(n) {
+		if s.interrupted() || s.q(state) {
+			t.order[state] = excluded
+		}
+	}
+	for state := range uint32(n) {
+		if t.order[state] == unvisited && s.p(state) {
+			t.split(state)
+		}
+	}
+	for state, mark := range t.order {
+		if mark == unvisited {
+			t.order[state] = excluded
+		}
+	}
+	for len(t.again) > 0 {
+		rest := t.again[len(t.again)-1]
+		t.again, t.count = t.again[:len(t.again)-1], 0
+		for _, state := range rest {
+			t.order[state] = unvisited
+		}
+		for _, state := range rest {
+			if t.order[state] == unvisited {
+				t.split(state)
+			}
+		}
+	}
+	return t.fair > 0
+}
+
+// split judges every component that can be reached from root.
+func (t *splitter) split(root uint32) {
+	t.enter(root)
+	for len(t.calls) > 0 && !t.interrupted() {
+		top := &t.calls[len(t.calls)-1]
+		e := t.First[top.state] + int64(top.edge)
+		if e == t.First[top.state+1] {
+			t.leave(top.state)
+			continue
+		}
+		top.edge++
+		if next := t.To[e]; t.order[next] == unvisited {
+			t.enter(next)
+		} else {
+			t.low[top.state] = min(t.low[top.state], t.order[next])
+		}
+	}
+}
+
+func (t *splitter) enter(state uint32) {
+	t.count++
+	t.order[state], t.low[state] = t.count, t.count
+	t.open, t.calls = append(t.open, state), append(t.calls, call{state: state})
+}
+
+func (t *splitter) leave(state uint32) {
+	t.calls = t.calls[:len(t.calls)-1]
+	if t.low[state] < t.order[state] {
+		caller := t.calls[len(t.calls)-1].state
+		t.low[caller] = min(t.low[caller], t.low[state])
+		return
+	}
+	start := len(t.open) - 1
+	for t.open[start] != state {
+		start--
+	}
+	members := t.open[start:]
+	t.judge(members)
+	for _, member := range members {
+		t.order[member] = excluded
+	}
+	t.open = t.open[:start]
+}
+
+// judge keeps a component, drops it, or queues a part of it to be split again.
+// A single state is judged like any other component: a run may stand still in it.
+func (t *splitter) judge(members []uint32) {
+	t.tally.reset()
+	for _, state := range members {
+		t.tally.visit(t.search, state)
+		for e := t.First[state]; e < t.First[state+1]; e++ {
+			// An edge to a state that is still open stays inside the component.
+			if t.order[t.To[e]] != excluded {
+				t.tally.take(t.groupOfEdge(state, e))
+			}
+		}
+	}
+	starved := t.tally.starved(t.strong)
+	switch {
+	case len(starved) == 0:
+		t.fair++
+		for _, state := range members {
+			t.component[state] = t.fair
+		}
+	case slices.ContainsFunc(starved, func(group int32) bool { return !t.strong[group] }):
+		// A weak group is enabled throughout and never taken, in every part too.
+	default:
+		rest := slices.DeleteFunc(slices.Clone(members), t.enablesStarvedGroup)
+		if len(rest) > 0 {
+			t.again = append(t.again, rest)
+		}
+	}
+}
+
+func (t *splitter) enablesStarvedGroup(state uint32) bool {
+	for e := t.First[state]; e < t.First[state+1]; e++ {
+		if group := t.groupOfEdge(state, e); group != noGroup && t.tally.starves(group, t.strong) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,124 @@
+// Package liveness searches a state graph for a fair run that breaks "p leads
+// to q", with weak and strong fairness by group and stuttering as in TLA+.
+//
+// Such a run reaches p and then stays forever among states without q. So the
+// search splits those states into strongly connected components, keeps the ones
+// that hold a fair cycle, and takes a shortest path into one. It uses no
+// recursion. Time is linear in the graph for a given number of groups.
+package liveness
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// BytesPerState is about the most memory that [Find] needs beside the graph.
+const BytesPerState = 56
+
+// A Graph is every reachable state and transition of a machine, with no
+// symmetry reduction. States are numbered from 0, and are fewer than 1<<31.
+// Self-loops may be left out; parallel edges may not, since they may belong to
+// different groups.
+type Graph struct {
+	Inits []uint32
+	// The edges of state s are those from First[s] up to First[s+1].
+	First  []int64
+	To     []uint32
+	Action []uint32 // an index into the machine's actions
+}
+
+// Fairness is what a machine assumes of its actions.
+type Fairness struct {
+	groupOf []int32 // by action; noGroup for an action with no fairness
+	strong  []bool  // by group
+}
+
+const noGroup = -1
+
+// NewFairness collects the groups of actions. It is an error for one group to
+// be both weak and strong.
+func NewFairness[S any](actions []model.Action[S]) (Fairness, error) {
+	f := Fairness{groupOf: make([]int32, len(actions))}
+	groups := map[string]int32{}
+	for i, a := range actions {
+		name, fair := a.Fair.Group()
+		if !fair {
+			f.groupOf[i] = noGroup
+			continue
+		}
+		group, known := groups[name]
+		if !known {
+			group = int32(len(f.strong))
+			groups[name], f.strong = group, append(f.strong, a.Fair.IsStrong())
+		}
+		if f.strong[group] != a.Fair.IsStrong() {
+			return Fairness{}, fmt.Errorf("the fairness group %q is both weak and strong (see action %q); make it one or the other, or use two groups", name, a.Name)
+		}
+		f.groupOf[i] = group
+	}
+	return f, nil
+}
+
+// A Lasso is a run that ends in a loop.
+type Lasso struct {
+	Init    int // an index into Graph.Inits
+	Actions []uint32
+	// Loop is the number of actions before the cycle. If it is len(Actions),
+	// the run stands still forever.
+	Loop int
+}
+
+// Find returns a fair run in which p holds and q never does from then on, or
+// nil if there is none. No such run has a shorter stem that holds p, and equal
+// input gives the same run. The only error is that of ctx.
+func Find(ctx context.Context, g *Graph, fair Fairness, p, q func(state uint32) bool) (*Lasso, error) {
+	s := &search{Graph: g, Fairness: fair, ctx: ctx, p: p, q: q}
+	if len(g.First) < 2 || !s.findFairComponents() || s.err != nil {
+		return nil, s.err
+	}
+	lasso, entry := s.stem()
+	if lasso != nil {
+		lasso.Actions = append(lasso.Actions, s.cycle(entry)...)
+	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	return lasso, nil
+}
+
+type search struct {
+	*Graph
+	Fairness
+	p, q func(uint32) bool
+	// component is, for a state on a fair cycle without q, a number from 1 that
+	// it shares with the rest of its component; 0 for any other.
+	component []uint32
+
+	ctx   context.Context
+	ticks uint
+	err   error
+}
+
+func (s *search) states() int { return len(s.First) - 1 }
+
+// interrupted is called once for each unit of work, and looks at the context
+// now and then.
+func (s *search) interrupted() bool {
+	const period = 1 << 14
+	if s.ticks%period == 0 && s.err == nil {
+		s.err = s.ctx.Err()
+	}
+	s.ticks++
+	return s.err != nil
+}
+
+// groupOfEdge returns the group that edge e from state takes. A self-loop
+// takes none, nor does it show that one is enabled.
+func (s *search) groupOfEdge(state uint32, e int64) int32 {
+	if s.To[e] == state {
+		return noGroup
+	}
+	return s.groupOf[s.Action[e]]
+}

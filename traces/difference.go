@@ -1,0 +1,83 @@
+package traces
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// A Difference is the first place where a replay leaves the saved run.
+type Difference struct {
+	Step    int    // from 1; 0 is the initial state
+	Action  string // of that step
+	Message string // such as "guard is now rejected (was pending)"
+}
+
+// firstDifference compares two runs over the steps and fields that both have.
+func firstDifference(old, now *Trace) *Difference {
+	inOld := old.fieldNames()
+	was, is := map[string]model.Value{}, map[string]model.Value{}
+	for n := range min(len(old.Steps), len(now.Steps)) + 1 {
+		oldStep, newStep := old.advance(was, n), now.advance(is, n)
+		var parts []string
+		for _, f := range now.Fields {
+			before, had := was[f.Name]
+			after, has := is[f.Name]
+			if inOld[f.Name] && (had != has || !alike(before, after)) {
+				parts = append(parts, fmt.Sprintf("%s is now %s (was %s)", f.Name, show(after, has), show(before, had)))
+			}
+		}
+		if len(parts) > 0 {
+			return &Difference{Step: n, Action: oldStep.Action, Message: strings.Join(parts, ", ")}
+		}
+		forget(was, oldStep.Effects)
+		forget(is, newStep.Effects)
+	}
+	return nil
+}
+
+// advance applies step n to values and returns it. Step 0 sets the first state.
+func (t *Trace) advance(values map[string]model.Value, n int) Step {
+	step := Step{Changes: t.Start}
+	if n > 0 {
+		step = t.Steps[n-1]
+	}
+	for _, b := range slices.Concat(step.Changes, step.Effects) {
+		values[b.Field] = b.Value
+	}
+	return step
+}
+
+func forget(values map[string]model.Value, effects []Binding) {
+	for _, b := range effects {
+		delete(values, b.Field)
+	}
+}
+
+func show(v model.Value, set bool) string {
+	if !set {
+		return "not set"
+	}
+	return v.String()
+}
+
+// alike is Equal, less what a JSON tool may have changed in a saved value: 5.0
+// to 5, and the order of a record's fields.
+func alike(saved, v model.Value) bool {
+	switch {
+	case saved.Kind == model.IntValue && v.Kind == model.FloatValue:
+		return float64(saved.Int) == v.Float
+	case saved.Kind != v.Kind || len(saved.Items) == 0 || len(saved.Items) != len(v.Items):
+		return saved.Equal(v)
+	case v.Kind != model.RecordValue:
+		return slices.EqualFunc(saved.Keys, v.Keys, alike) && slices.EqualFunc(saved.Items, v.Items, alike)
+	}
+	for i, key := range v.Keys {
+		if j := slices.IndexFunc(saved.Keys, key.Equal); j < 0 || !alike(saved.Items[j], v.Items[i]) {
+			return false
+		}
+	}
+	return true
+}

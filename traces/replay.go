@@ -1,0 +1,254 @@
+package traces
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Status is the answer of a [Replay]. The zero value claims nothing.
+type Status uint8
+
+// The answers of a [Replay].
+const (
+	// NeedsSearch: one run cannot tell, as for most AlwaysPossible properties.
+	NeedsSearch Status = iota
+	// Reproduced: the property is still broken, the witness still reached, or
+	// the plain run still the same.
+	Reproduced
+	// Gone: these events no longer show it. Other events still may.
+	Gone
+	// Failed: the model panicked.
+	Failed
+)
+
+// String returns the status in lower-case words.
+func (s Status) String() string {
+	return [...]string{"needs a search", "reproduced", "gone", "failed"}[min(s, Failed)]
+}
+
+// Replayed is what [Replay] found.
+type Replayed struct {
+	Status Status
+	Reason string // why, as a clause that stands alone
+	// Difference is where the run first leaves the saved one; nil if nowhere.
+	Difference *Difference
+	// Trace is the new run, with no Origin. It ends where the property breaks.
+	Trace *Trace
+	// Others are the other properties that the run breaks or fails in.
+	Others []Finding
+}
+
+// Replay fires t's actions on m, which may have changed since t was recorded,
+// and tells whether t's property, found in props by name, still breaks. It does
+// no search. The error is for a machine that cannot start, or that has lost the
+// property of a counterexample.
+func Replay[S any](t *Trace, m model.Machine[S], props []invariants.Property[S]) (*Replayed, error) {
+	p, err := startLike(t, m, props)
+	if err != nil {
+		return nil, err
+	}
+	r := &replay[S]{Player: p, saved: t}
+	if t.Property != nil && (t.Purpose == Counterexample || t.Purpose == Witness) {
+		i := slices.IndexFunc(props, func(p invariants.Property[S]) bool { return p.Info().Name == t.Property.Name })
+		if i >= 0 {
+			r.target = &props[i]
+		} else if t.Purpose == Counterexample {
+			return nil, fmt.Errorf("the machine has no property %q, so nothing can say whether it still breaks", t.Property.Name)
+		}
+	}
+	if err := r.run(); err != nil {
+		r.conclude(Failed, "%v", err)
+	}
+	r.Replayed.Trace = r.record()
+	return &r.Replayed, nil
+}
+
+// startLike starts from the initial state that looks like t's first, since a
+// change to the machine may have moved it to another index.
+func startLike[S any](t *Trace, m model.Machine[S], props []invariants.Property[S]) (*Player[S], error) {
+	fallback := t.Init
+	if fallback >= len(m.Init) {
+		fallback = 0
+	}
+	p, err := Start(m, fallback, props...)
+	if err != nil || firstDifference(t, p.plainTrace()) == nil {
+		return p, err
+	}
+	for init := range m.Init {
+		if other, err := Start(m, init, props...); err == nil && firstDifference(t, other.plainTrace()) == nil {
+			return other, nil
+		}
+	}
+	return p, nil
+}
+
+type replay[S any] struct {
+	*Player[S]
+	Replayed
+	saved   *Trace
+	target  *invariants.Property[S] // nil if there is only a run to compare
+	settled int                     // one more than the step that first settled target
+	blocked *Difference             // the step that could not be taken
+	loop    *int
+}
+
+func (r *replay[S]) conclude(status Status, format string, args ...any) {
+	r.Status, r.Reason = status, fmt.Sprintf(format, args...)
+}
+
+// run sets all of the result but its Trace. An error is a fault in the model.
+func (r *replay[S]) run() error {
+	err := r.watch()
+	if err == nil {
+		err = r.follow(r.saved.Steps)
+	}
+	if r.Difference = firstDifference(r.saved, r.plainTrace()); r.Difference == nil {
+		r.Difference = r.blocked
+	}
+	switch {
+	case r.settled > 0:
+		r.judgeSettled()
+	case err != nil:
+		return err
+	case r.saved.Purpose == ModelError:
+		return r.judgeError()
+	case r.target == nil && r.Difference == nil:
+		r.conclude(Reproduced, "the run is the same")
+	case r.target == nil:
+		r.conclude(Gone, "the run is no longer the same")
+	case r.target.Info().Kind == invariants.KindAlwaysPossible:
+		return r.judgeDeadEnd()
+	case r.target.Info().Kind == invariants.KindLeadsTo:
+		return r.judgeLasso()
+	case r.target.Info().Kind.IsWitness():
+		r.gone("it is no longer reached")
+	default:
+		r.gone("it now holds all along the run")
+	}
+	return nil
+}
+
+// follow fires steps until one is not possible.
+func (r *replay[S]) follow(steps []Step) error {
+	for _, step := range steps {
+		err := r.Fire(step.Action)
+		for _, obstacle := range []error{ErrUnknownAction, ErrNotEnabled} {
+			if errors.Is(err, obstacle) {
+				r.blocked = &Difference{Step: r.Len() + 1, Action: step.Action, Message: obstacle.Error()}
+				return nil
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("step %d: %w", r.Len()+1, err)
+		}
+		if err := r.watch(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// watch notes what the last step settles.
+func (r *replay[S]) watch() error {
+	for _, f := range r.Findings() {
+		isTarget := r.target != nil && f.Name == r.target.Info().Name
+		switch {
+		case f.Verdict == invariants.Error && (isTarget || r.saved.Purpose == ModelError):
+			return errors.New(f.Reason)
+		case isTarget && r.settled == 0:
+			r.settled = r.Len() + 1
+		case !isTarget && f.Verdict != invariants.Proved && !slices.ContainsFunc(r.Others, func(o Finding) bool { return o.Name == f.Name }):
+			r.Others = append(r.Others, f)
+		}
+	}
+	return nil
+}
+
+func (r *replay[S]) judgeSettled() {
+	for r.Len() >= r.settled {
+		r.Undo()
+	}
+	what, where := "broken", fmt.Sprintf("at step %d", r.Len())
+	if r.target.Info().Kind.IsWitness() {
+		what = "reached"
+	}
+	if r.Len() == 0 {
+		where = "in the initial state"
+	}
+	r.conclude(Reproduced, "it is still %s %s", what, where)
+}
+
+// gone concludes Gone, for the reason given unless a step was impossible.
+func (r *replay[S]) gone(reason string) {
+	if r.blocked != nil {
+		reason = fmt.Sprintf("step %d can no longer happen", r.blocked.Step)
+	}
+	r.conclude(Gone, "%s", reason)
+}
+
+// judgeError tries every step from the state in which the model had failed.
+func (r *replay[S]) judgeError() error {
+	if r.blocked != nil {
+		r.gone("")
+		return nil
+	}
+	enabled, err := r.Enabled()
+	if err != nil {
+		return err
+	}
+	others := r.Others
+	for _, a := range enabled {
+		if err := r.follow([]Step{{Action: a.Name}}); err != nil {
+			return err
+		}
+		if r.Len() > len(r.saved.Steps) {
+			r.Undo()
+		}
+	}
+	r.Others = others
+	r.conclude(NeedsSearch, "nothing panics on this path or one step beyond; only a search can see the other kinds of model error")
+	return nil
+}
+
+// judgeDeadEnd decides an AlwaysPossible property where one state is enough.
+func (r *replay[S]) judgeDeadEnd() error {
+	goal, _, _ := r.target.Funcs()
+	reached, err := r.ask(r.target.Info(), goal, r.Len())
+	if err != nil {
+		return err
+	}
+	moves, err := r.moves(r.Len())
+	switch {
+	case err != nil:
+		return err
+	case reached:
+		r.gone("the goal now holds at the end of the run")
+	case len(moves) == 0:
+		r.conclude(Reproduced, "the run ends short of the goal, in a state that nothing can change")
+	case r.blocked != nil:
+		r.gone("")
+	default:
+		r.conclude(NeedsSearch, "the events still run and end short of the goal; only a search can tell whether it can be reached from there")
+	}
+	return nil
+}
+
+func (r *replay[S]) record() *Trace {
+	switch {
+	case r.Status == Failed:
+		return r.Player.Trace(nil, ModelError)
+	case r.Status != Reproduced || r.target == nil:
+		return r.Player.Trace(nil, Run)
+	}
+	info, purpose := r.target.Info(), Counterexample
+	if info.Kind.IsWitness() {
+		purpose = Witness
+	}
+	t := r.Player.Trace(&info, purpose)
+	t.Loop = r.loop
+	return t
+}

@@ -60,3 +60,13 @@ func FuzzNothingActsInALog(f *testing.F) {
 		}
 	})
 }
+
+func TestMarkdownShowsTextLiterally(t *testing.T) {
+	more := []string{"# a", "- a", "1) a", "---", "===", "> a", "**a**", "__a__", "~~a~~", "www.a.example", "a@b.example", `a\`, "```"}
+	for _, name := range append(escapetest.Names(), more...) {
+		text, tags := escapetest.RenderMarkdown(t, escape.Markdown(name))
+		if text != escapetest.Shown(name)+"\n" || tags != "<p></p>" {
+			t.Errorf("%q is shown as %q in %s", name, text, tags)
+		}
+	}
+}

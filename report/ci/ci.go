@@ -1,0 +1,119 @@
+// Package ci writes a report in the formats that CI services read: JUnit XML,
+// SARIF, GitHub workflow commands and Markdown.
+//
+// Each points at the line of the user's own file that is most to blame, by its
+// path from the root of the git repository. Each stays within the limits of the
+// services that read it, and says what it left out to do so.
+package ci
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/text"
+)
+
+const (
+	maxName     = 200      // bytes of a name or a title
+	maxSentence = 1000     // bytes of a summary, a promise or a source line
+	maxTrace    = 48 << 10 // bytes of one trace as text
+)
+
+// explain tells an entry in plain text: first the point, then the trace.
+func explain(r *report.Report, f files, e digest.Entry) string {
+	lines := []string{e.Lead()}
+	lines = append(lines, e.Details...)
+	for _, edit := range e.Blame {
+		lines = append(lines, "Blame: "+f.tell(edit))
+	}
+	for i, line := range lines {
+		lines[i] = escape.Line(escape.Cut(line, maxSentence))
+	}
+	if e.Trace != nil {
+		lines = append(lines, "", traceText(e.Trace, maxTrace), "")
+	}
+	if command := digest.Command(r.Tool, r.Origin, e); command != "" && e.Standing.Fails() {
+		lines = append(lines, "Reproduce: "+escape.Line(command))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// tell returns a finding behind its place.
+func (f files) tell(finding report.Finding) string {
+	if finding.At == nil {
+		return finding.Message
+	}
+	return f.where(*finding.At) + ": " + finding.Message
+}
+
+func traceText(t *traces.Trace, limit int) string {
+	return clip(strings.TrimRight(text.String(t), "\n"), limit)
+}
+
+// clip fits s into limit bytes by leaving out lines from its middle, since a
+// trace is best told by how it begins and how it ends.
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	const notice = "… %s left out; the JSON report has everything …"
+	room := limit - len(notice) - len("1,000,000,000 lines\n")
+	lines := strings.Split(s, "\n")
+	head, tail := 0, len(lines)
+	for head < tail {
+		next := head
+		if head > len(lines)-tail {
+			next = tail - 1
+		}
+		lines[next] = escape.Cut(lines[next], limit/4)
+		if room -= len(lines[next]) + 1; room < 0 {
+			break
+		}
+		if next == head {
+			head++
+		} else {
+			tail--
+		}
+	}
+	if head == tail {
+		return strings.Join(lines, "\n")
+	}
+	gap := fmt.Sprintf(notice, style.Count(tail-head, "line"))
+	return strings.Join(append(append(lines[:head:head], gap), lines[tail:]...), "\n")
+}
+
+// describeChange tells what a change does, in plain text.
+func describeChange(f files, c *report.Change) string {
+	lines := []string{"Compared with " + c.Base + ": " + c.Summary}
+	add := func(heading string, findings []report.Finding) {
+		for _, finding := range findings {
+			lines = append(lines, heading+f.tell(finding))
+			for _, detail := range finding.Details {
+				lines = append(lines, "  "+detail)
+			}
+		}
+	}
+	add("Edit: ", c.Edits)
+	add("Accepted: ", c.Accepted)
+	if len(c.Fixed) > 0 {
+		lines = append(lines, "Fixed: "+strings.Join(c.Fixed, ", "))
+	}
+	for i, line := range lines {
+		lines[i] = escape.Line(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// describeModel tells how far a model was searched and what that assumed.
+func describeModel(m report.Model) string {
+	lines := []string{escape.Line(m.Name + ": " + digest.Extent(m))}
+	for _, a := range m.Assumptions {
+		lines = append(lines, escape.Line("Assumes "+a.Name+" = "+a.Value))
+	}
+	return strings.Join(lines, "\n")
+}

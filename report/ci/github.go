@@ -1,0 +1,98 @@
+package ci
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/plain"
+)
+
+// GitHub's limits on the annotations of one step.
+const (
+	maxAnnotations = 10 // of each level
+	maxAnnotation  = 4096
+)
+
+// GitHub writes r as workflow commands, which GitHub Actions shows on the lines
+// of a pull request, followed by the text report for the log.
+//
+// What fails the run is an error, an accepted weakening is a warning, and a
+// change's effects and the user's lines that never ran are notices.
+func GitHub(w io.Writer, r *report.Report) error {
+	f := filesOf(r)
+	var errors, warnings, notices []annotation
+	for _, e := range digest.Entries(r) {
+		if e.Standing.Fails() {
+			errors = append(errors, annotation{e.Title(), explain(r, f, e), places(e)})
+		} else if e.Standing == digest.Differs {
+			notices = append(notices, annotation{e.Title(), explain(r, f, e), places(e)})
+		}
+	}
+	if r.Change != nil {
+		warnings = annotate("accepted weakening", r.Change.Accepted...)
+		notices = append(notices, annotate("edited", r.Change.Edits...)...)
+	}
+	for _, finding := range r.Vacuity {
+		if f.owns(finding.At) {
+			notices = append(notices, annotate("never happened", finding)...)
+		}
+	}
+
+	var out, log bytes.Buffer
+	writeAnnotations(&out, f, "error", errors)
+	writeAnnotations(&out, f, "warning", warnings)
+	writeAnnotations(&out, f, "notice", notices)
+	if err := plain.Write(&log, r, plain.Options{}); err != nil {
+		return err
+	}
+	out.WriteString(escape.Text(log.String()))
+	_, err := out.WriteTo(w)
+	return err
+}
+
+type annotation struct {
+	title, message string
+	places         []*model.Span
+}
+
+func annotate(label string, findings ...report.Finding) []annotation {
+	var list []annotation
+	for _, finding := range findings {
+		message := strings.Join(append([]string{finding.Message}, finding.Details...), "\n")
+		list = append(list, annotation{finding.Subject + ": " + label, message, []*model.Span{finding.At}})
+	}
+	return list
+}
+
+var (
+	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+func writeAnnotations(w *bytes.Buffer, f files, level string, list []annotation) {
+	if len(list) > maxAnnotations {
+		var titles []string
+		for _, a := range list[maxAnnotations-1:] {
+			titles = append(titles, escape.Line(a.title))
+		}
+		rest := annotation{title: style.Count(len(titles), "more "+level), message: strings.Join(titles, "\n")}
+		list = append(list[:maxAnnotations-1], rest)
+	}
+	for _, a := range list {
+		fmt.Fprintf(w, "::%s ", level)
+		if at, ok := f.best(a.places...); ok {
+			fmt.Fprintf(w, "file=%s,line=%[2]d,endLine=%[2]d,col=%d,endColumn=%d,",
+				commandProperty.Replace(escape.Line(f.paths[at.File])), at.Line, at.Column, at.EndColumn)
+		}
+		title := escape.Line(escape.Cut(a.title, maxName))
+		message := clip(escape.Text(a.message), maxAnnotation)
+		fmt.Fprintf(w, "title=%s::%s\n", commandProperty.Replace(title), commandData.Replace(message))
+	}
+}

@@ -1,0 +1,223 @@
+package ci
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// What GitHub code scanning shows of one run.
+const (
+	maxResults   = 5000
+	maxFlowSteps = 1000
+	maxRelated   = 10
+)
+
+// maxAllFlowSteps keeps a file with many long traces under the 10 MB that GitHub takes.
+const maxAllFlowSteps = 10_000
+
+// SARIF writes r as SARIF 2.1.0 for code scanning. Whatever fails the run is a
+// result of level error, with its trace as a code flow. Accepted weakenings and
+// the user's lines that never ran are notes.
+func SARIF(w io.Writer, r *report.Report) error {
+	s := sarifWriter{report: r, files: filesOf(r), ruleIndex: map[string]int{}, stepsLeft: maxAllFlowSteps}
+	s.run.Tool.Driver = sarifDriver{Name: cmp.Or(r.Tool.Name, "modelcheck"), Version: r.Tool.Version, Rules: []sarifRule{}}
+	s.run.Results = []sarifResult{}
+	s.run.ColumnKind = "unicodeCodePoints"
+	for _, e := range digest.Entries(r) {
+		s.addEntry(e)
+	}
+	if r.Change != nil {
+		for _, finding := range r.Change.Accepted {
+			s.addNote("accepted-weakening", "A weakening of the check was accepted.", finding)
+		}
+	}
+	for _, finding := range r.Vacuity {
+		if s.files.owns(finding.At) {
+			s.addNote("never-happened", "No reachable state uses this, so the proof says nothing of it.", finding)
+		}
+	}
+	s.finish()
+
+	data, err := json.MarshalIndent(sarifLog{
+		Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{s.run},
+	}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(escape.JSON(data), '\n'))
+	return err
+}
+
+type sarifWriter struct {
+	report    *report.Report
+	files     files
+	run       sarifRun
+	ruleIndex map[string]int
+	stepsLeft int
+}
+
+func (s *sarifWriter) addEntry(e digest.Entry) {
+	id, description := e.ID, cmp.Or(e.Promise(), e.Name)
+	if e.Standing == digest.Refused {
+		id, description = "refused-change", "A change may not loosen its own check unless that is accepted."
+	}
+	if e.Property != nil {
+		s.rule(id, description, "error") // also if it passes, so that an old alert closes
+	}
+	if !e.Standing.Fails() {
+		return
+	}
+	lines := append([]string{e.Lead()}, e.Details...)
+	var related []sarifLocation
+	relate := func(at *model.Span, text string) {
+		if len(related) < maxRelated {
+			lines = append(lines, text)
+			if s.files.owns(at) {
+				related = append(related, s.location(text, at))
+				related[len(related)-1].ID = len(related)
+			}
+		}
+	}
+	for _, edit := range e.Blame {
+		relate(edit.At, "Blame: "+s.files.tell(edit))
+	}
+	if e.Trace != nil {
+		for _, cause := range e.Trace.Causes {
+			relate(&cause.Span, "Cause: "+s.files.where(cause.Span)+": "+cause.Text)
+		}
+	}
+	if command := digest.Command(s.report.Tool, s.report.Origin, e); command != "" {
+		lines = append(lines, "Reproduce: "+command)
+	}
+	result := s.result(s.rule(id, description, "error"), e.ID, lines, places(e))
+	result.Related = related
+	if e.Trace != nil {
+		result.CodeFlows = []sarifCodeFlow{{ThreadFlows: []sarifThreadFlow{s.flow(e.Trace, places(e))}}}
+	}
+	s.run.Results = append(s.run.Results, result)
+}
+
+func (s *sarifWriter) addNote(id, description string, finding report.Finding) {
+	lines := append([]string{finding.Message}, finding.Details...)
+	result := s.result(s.rule(id, description, "note"), finding.Subject+finding.Message, lines, []*model.Span{finding.At})
+	s.run.Results = append(s.run.Results, result)
+}
+
+// rule returns the index of the rule with this id, which it adds if it is new.
+func (s *sarifWriter) rule(id, description, level string) int {
+	rules := &s.run.Tool.Driver.Rules
+	if _, known := s.ruleIndex[id]; !known {
+		s.ruleIndex[id] = len(*rules)
+		text := sarifText{escape.Cut(escape.Line(description), maxSentence)}
+		rule := sarifRule{ID: escape.Line(id), Short: sarifText{escape.Cut(text.Text, maxName)}, Full: text, Help: text}
+		rule.Default.Level = level
+		*rules = append(*rules, rule)
+	}
+	return s.ruleIndex[id]
+}
+
+func (s *sarifWriter) result(index int, identity string, lines []string, places []*model.Span) sarifResult {
+	rule := s.run.Tool.Driver.Rules[index]
+	at, _ := s.files.best(places...)
+	// The line's text, not its number, so that an alert follows a line that moves.
+	sum := sha256.Sum256([]byte(rule.ID + "\x00" + identity + "\x00" + strings.TrimSpace(s.files.line(at))))
+	return sarifResult{
+		RuleID: rule.ID, RuleIndex: index, Level: rule.Default.Level, Message: sarifMessage(lines...),
+		Locations:    []sarifLocation{s.location("", places...)},
+		Fingerprints: map[string]string{"primaryLocationLineHash": fmt.Sprintf("%x:1", sum[:8])},
+	}
+}
+
+// flow places each step of t where it went through the user's files, or else at home.
+func (s *sarifWriter) flow(t *traces.Trace, home []*model.Span) sarifThreadFlow {
+	fallback, _ := s.files.best(home...)
+	var flow sarifThreadFlow
+	add := func(text string, notes []model.Note) {
+		flow.Locations = append(flow.Locations, sarifFlowStep{s.location(text, append(notePlaces(notes), &fallback)...)})
+	}
+	const remarks = 2 // room for those on a gap and a loop
+	shown := min(len(t.Steps), maxFlowSteps-remarks, max(s.stepsLeft, 2))
+	s.stepsLeft -= shown
+	for i := 0; i < len(t.Steps); i++ {
+		if gap := len(t.Steps) - shown; gap > 0 && i == shown/2 {
+			add(style.Count(gap, "step")+" left out; the JSON report has everything", nil)
+			i += gap
+		}
+		step := t.Steps[i]
+		text := fmt.Sprintf("%d. %s", i+1, step.Action)
+		if step.Description != "" {
+			text += ": " + step.Description
+		}
+		add(escape.Cut(text, 2*maxName), step.Notes)
+	}
+	switch {
+	case t.Loop != nil && *t.Loop < len(t.Steps):
+		add(fmt.Sprintf("Back to step %d, forever", *t.Loop+1), nil)
+	case t.Loop != nil:
+		add("Nothing more happens, forever", nil)
+	case len(t.Steps) == 0:
+		add("The initial state", nil)
+	}
+	return flow
+}
+
+// location returns the best of the places. GitHub drops a result that has none,
+// so without a file of the user's it names what was checked.
+func (s *sarifWriter) location(text string, places ...*model.Span) sarifLocation {
+	at, _ := s.files.best(places...)
+	path := cmp.Or(s.files.paths[at.File], s.report.Policy, s.run.Tool.Driver.Name)
+	var l sarifLocation
+	l.Physical.Artifact.URI = (&url.URL{Path: path}).String()
+	l.Physical.Region = sarifRegion{at.Line, at.Column, at.Line, at.EndColumn}
+	if text != "" {
+		message := sarifMessage(text)
+		l.Message = &message
+	}
+	return l
+}
+
+func (s *sarifWriter) finish() {
+	verdict := s.report.Verdict
+	invocation := sarifInvocation{Successful: verdict != invariants.Error && verdict != invariants.Undecided}
+	notify := func(lines ...string) {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(lines...)})
+	}
+	for _, m := range s.report.Models {
+		notify(strings.Split(describeModel(m), "\n")...)
+	}
+	if s.report.Change != nil {
+		notify(strings.Split(describeChange(s.files, s.report.Change), "\n")...)
+		for _, t := range s.report.Change.Differences {
+			notify(strings.Split("Behaves differently:\n"+traceText(t, maxAnnotation), "\n")...)
+		}
+	}
+	if extra := len(s.run.Results) - maxResults; extra > 0 {
+		s.run.Results = s.run.Results[:maxResults]
+		notify(style.Count(extra, "result") + " left out; the JSON report has everything")
+	}
+	s.run.Invocations = []sarifInvocation{invocation}
+}
+
+// In a message, braces are placeholders and "[text](1)" is a link.
+var messageText = strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]`)
+
+func sarifMessage(lines ...string) sarifText {
+	safe := make([]string, len(lines))
+	for i, line := range lines {
+		safe[i] = escape.Line(messageText.Replace(escape.Cut(line, maxSentence)))
+	}
+	return sarifText{clip(strings.Join(safe, "\n"), maxTrace)}
+}

@@ -1,0 +1,202 @@
+// Package digest reads a report the way that every format presents it: as a
+// list of entries, the most telling first, each with its words and its place.
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// Standing is what an [Entry] means for the run.
+type Standing string
+
+// The standings. The first four fail the run.
+const (
+	Error     Standing = "error"
+	Violated  Standing = "violated"
+	Refused   Standing = "refused"
+	Undecided Standing = "undecided"
+	Differs   Standing = "differs" // a run on which a change behaves differently
+	Kept      Standing = "kept"
+	Reached   Standing = "reached" // a witness
+	Remark    Standing = "remark"  // a property that is not promised
+)
+
+var order = []Standing{Error, Violated, Refused, Undecided, Differs, Kept, Reached, Remark}
+
+// Fails reports whether an entry of this standing keeps the run from passing.
+func (s Standing) Fails() bool { return slices.Index(order, s) <= slices.Index(order, Undecided) }
+
+// An Entry is a property, a model's failure, a refused weakening or a difference.
+type Entry struct {
+	ID       string // unique in the report and stable between runs
+	Name     string
+	Model    string // empty for what concerns the whole run
+	Standing Standing
+	Label    string   // the verdict in a few words: "violated in 3 steps"
+	Summary  string   // what happened, in a sentence; may be empty
+	Details  []string // further lines
+	Property *invariants.Info
+	Trace    *traces.Trace
+	Blame    []report.Finding // a smallest set of edits that breaks the property
+	At       *model.Span      // of a weakening
+}
+
+// Entries returns all that r has to tell. At least one entry fails if r does.
+func Entries(r *report.Report) []Entry {
+	var entries []Entry
+	for _, m := range r.Models {
+		if m.Failure != nil {
+			entries = append(entries, Entry{
+				Name: "model-error", Model: m.Name, Standing: Error,
+				Label: "the model failed", Summary: m.Failure.Message, Trace: m.Failure.Trace,
+			})
+		}
+	}
+	for _, p := range r.Violations() {
+		entries = append(entries, ofProperty(r, p))
+	}
+	for _, p := range r.Properties {
+		if p.Verdict != invariants.Violated || !p.Failed() {
+			entries = append(entries, ofProperty(r, p))
+		}
+	}
+	if r.Change != nil {
+		entries = append(entries, ofChange(r.Change)...)
+	}
+	if !Passed(r) && !slices.ContainsFunc(entries, func(e Entry) bool { return e.Standing.Fails() }) {
+		entries = append(entries, ofRun(r))
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int {
+		return slices.Index(order, a.Standing) - slices.Index(order, b.Standing)
+	})
+	identify(entries)
+	return entries
+}
+
+// Passed reports whether the run that made r exits with 0.
+func Passed(r *report.Report) bool {
+	return r.Verdict.Passed() && (r.Change == nil || r.Change.Allowed)
+}
+
+func ofProperty(r *report.Report, p report.Property) Entry {
+	e := Entry{
+		Name: p.Name, Model: p.Model, Standing: standing(p), Label: label(p),
+		Summary: p.Reason, Property: &p.Info, Trace: p.Trace,
+	}
+	if p.Trace != nil {
+		e.Summary = cmp.Or(e.Summary, p.Trace.Summary)
+	}
+	if p.Samples != "" {
+		e.Details = []string{"Samples: " + p.Samples}
+	}
+	if r.Change != nil && e.Standing.Fails() {
+		for _, blame := range r.Change.Blame {
+			if slices.Contains(blame.Properties, p.Name) {
+				e.Blame = append(e.Blame, blame.Edits...)
+			}
+		}
+	}
+	return e
+}
+
+func standing(p report.Property) Standing {
+	switch {
+	case p.Verdict == invariants.Error:
+		return Error
+	case p.NotPromised:
+		return Remark
+	case p.Verdict == invariants.Violated:
+		return Violated
+	case !p.Verdict.Passed():
+		return Undecided
+	case p.Kind.IsWitness():
+		return Reached
+	}
+	return Kept
+}
+
+func label(p report.Property) string {
+	switch {
+	case p.Kind.IsWitness() && p.Verdict == invariants.Violated:
+		return "unreachable"
+	case p.Kind.IsWitness() && p.Verdict.Passed():
+		return "reached" + length(p.Trace)
+	case p.NotPromised && p.Verdict == invariants.Violated:
+		return "can happen" + length(p.Trace)
+	}
+	return p.Verdict.String() + length(p.Trace)
+}
+
+func ofChange(c *report.Change) []Entry {
+	var entries []Entry
+	for _, w := range c.Weakenings {
+		entries = append(entries, Entry{
+			Name: w.Subject, Standing: Refused, Label: "weakens the check",
+			Summary: w.Message, Details: w.Details, At: w.At,
+		})
+	}
+	for _, t := range c.Differences {
+		entries = append(entries, Entry{
+			Name: "difference", Model: t.Model, Standing: Differs,
+			Label: "behaves differently" + length(t), Summary: t.Summary, Trace: t,
+		})
+	}
+	return entries
+}
+
+// ofRun stands for a run that fails although none of its parts does.
+func ofRun(r *report.Report) Entry {
+	e := Entry{Name: "verdict", Standing: Refused, Label: "refused", Summary: Headline(r)}
+	if !r.Verdict.Passed() {
+		e.Standing, e.Label = Standing(r.Verdict.String()), r.Verdict.String()
+	}
+	return e
+}
+
+// OfTrace returns the entry for a trace that stands alone.
+func OfTrace(t *traces.Trace) Entry {
+	e := Entry{Name: t.Model, Standing: Remark, Label: "a run of " + style.Count(len(t.Steps), "step"), Summary: t.Summary, Trace: t}
+	if t.Purpose == traces.ModelError {
+		e.Standing, e.Label = Error, "the model failed"
+	}
+	verdicts := map[traces.Purpose]invariants.Verdict{
+		traces.Counterexample: invariants.Violated, traces.Witness: invariants.Proved, traces.ModelError: invariants.Error,
+	}
+	if verdict, judged := verdicts[t.Purpose]; judged && t.Property != nil {
+		var p report.Property
+		p.Info, p.Verdict, p.Trace = *t.Property, verdict, t
+		e = ofProperty(&report.Report{}, p)
+	}
+	e.ID, e.Model = cmp.Or(e.Name, "trace"), t.Model
+	return e
+}
+
+// identify gives each entry its name as its ID, with its model and then a number
+// added where that is not enough.
+func identify(entries []Entry) {
+	uses := map[string]int{}
+	for _, e := range entries {
+		uses[e.Name]++
+	}
+	taken := map[string]bool{"": true}
+	for i := range entries {
+		e := &entries[i]
+		base := e.Name
+		if uses[e.Name] > 1 && e.Model != "" {
+			base = e.Model + "/" + e.Name
+		}
+		e.ID = base
+		for n := 2; taken[e.ID]; n++ {
+			e.ID = fmt.Sprintf("%s-%d", base, n)
+		}
+		taken[e.ID] = true
+	}
+}

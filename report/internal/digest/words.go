@@ -1,0 +1,129 @@
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// Outcome is the run's result in one word.
+func Outcome(r *report.Report) string {
+	switch {
+	case r.Change == nil || r.Verdict == invariants.Error:
+		return r.Verdict.String()
+	case Passed(r):
+		return "allowed"
+	}
+	return "refused"
+}
+
+// Headline is the run's result in a line.
+func Headline(r *report.Report) string {
+	if r.Change != nil && r.Change.Summary != "" {
+		return r.Change.Summary
+	}
+	tally := map[invariants.Verdict]int{}
+	promised := 0
+	for _, p := range r.Properties {
+		if !p.NotPromised || p.Failed() {
+			tally[p.Verdict]++
+			promised++
+		}
+	}
+	var parts []string
+	for _, v := range []invariants.Verdict{invariants.Error, invariants.Violated, invariants.Undecided, invariants.Proved, invariants.Tested} {
+		switch n := tally[v]; {
+		case n > 0 && v == invariants.Error:
+			parts = append(parts, style.Number(n)+" in error")
+		case n > 0:
+			parts = append(parts, style.Number(n)+" "+v.String())
+		}
+	}
+	if promised == 0 {
+		return "No promises were checked."
+	}
+	return style.Count(promised, "property") + ": " + strings.Join(parts, ", ") + "."
+}
+
+// Extent says how far the search of one model went.
+func Extent(m report.Model) string {
+	end := "complete"
+	if !m.Complete {
+		end = "incomplete: " + cmp.Or(m.Stopped, "the search stopped early")
+	}
+	return fmt.Sprintf("%s, %s, depth %d, %s", style.Count(m.States, "state"), style.Count(m.Transitions, "transition"), m.Depth, end)
+}
+
+// Title names the entry and its verdict.
+func (e Entry) Title() string { return e.ID + ": " + e.Label }
+
+// Lead is the entry in a line, for views that show no more.
+func (e Entry) Lead() string {
+	switch {
+	case e.Summary != "":
+		return e.Title() + ". " + e.Summary
+	case e.Promise() != "":
+		return e.Title() + ". Promise: " + e.Promise()
+	}
+	return e.Title()
+}
+
+// Promise is what the entry's property claims; it may be empty.
+func (e Entry) Promise() string {
+	if e.Property == nil {
+		return ""
+	}
+	return e.Property.Promise
+}
+
+// Command returns the shell command that checks the entry's property again, or
+// nothing if there is no property or no known program.
+func Command(tool report.Tool, origin *traces.Origin, e Entry) string {
+	if tool.Name == "" || e.Property == nil {
+		return ""
+	}
+	words := []string{tool.Name, "check"}
+	if origin != nil {
+		if strings.HasPrefix(origin.Name, "-") {
+			words = append(words, "./"+origin.Name)
+		} else if origin.Name != "" {
+			words = append(words, origin.Name)
+		}
+		for _, assume := range origin.Assume {
+			words = append(words, "--assume", assume)
+		}
+	}
+	return Shell(append(words, "--property", e.Name)...)
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_@+=:,./-]+$`)
+
+// Shell joins words into a command for a POSIX shell.
+func Shell(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// length continues a verdict with how long its trace is.
+func length(t *traces.Trace) string {
+	switch {
+	case t == nil:
+		return ""
+	case t.Loop != nil:
+		return " by an endless run"
+	case len(t.Steps) == 0:
+		return " at the start"
+	}
+	return " in " + style.Count(len(t.Steps), "step")
+}

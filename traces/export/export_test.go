@@ -1,0 +1,177 @@
+package export_test
+
+import (
+	"encoding/json"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/sample"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/export"
+)
+
+func written(t *testing.T, write func(io.Writer, *traces.Trace) error, trace *traces.Trace) string {
+	t.Helper()
+	var b strings.Builder
+	if err := write(&b, trace); err != nil {
+		t.Fatal(err)
+	}
+	escapetest.CheckLog(t, b.String())
+	return b.String()
+}
+
+func wantAll(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%.3000s", part, text)
+		}
+	}
+}
+
+type itf struct {
+	Meta   struct{ VarTypes map[string]string } `json:"#meta"`
+	Vars   []string
+	Loop   *int
+	States []map[string]json.RawMessage
+}
+
+func readITF(t *testing.T, trace *traces.Trace) itf {
+	t.Helper()
+	var doc itf
+	if err := json.Unmarshal([]byte(written(t, export.ITF, trace)), &doc); err != nil {
+		t.Fatal(err)
+	}
+	if len(doc.States) != len(trace.Steps)+1 {
+		t.Fatalf("%d states for %d steps", len(doc.States), len(trace.Steps))
+	}
+	for i, state := range doc.States {
+		for _, name := range doc.Vars {
+			if state[name] == nil || doc.Meta.VarTypes[name] == "" || name[0] == '#' {
+				t.Errorf("state %d: readers would not find %q or its type", i, name)
+			}
+		}
+	}
+	return doc
+}
+
+func TestITFGivesEveryVariableInEveryState(t *testing.T) {
+	doc := readITF(t, sample.Counterexample())
+	got, _ := json.Marshal(doc.States[2])
+	want := `{"#meta":{"index":2},"asked":true,"badge":"stranger","mbt::actionTaken":"swap","swipes":{"#bigint":"1"},"unlocked":false}`
+	if string(got) != want || doc.Loop != nil {
+		t.Errorf("got %s with loop %v", got, doc.Loop)
+	}
+}
+
+func TestITFLassoEndsInTheStateAtLoop(t *testing.T) {
+	for _, loop := range []int{1, 3} {
+		doc := readITF(t, sample.Lasso(loop))
+		if doc.Loop == nil || *doc.Loop != loop || string(doc.States[3]["badge"]) != string(doc.States[loop]["badge"]) {
+			t.Errorf("loop %d: got %+v", loop, doc)
+		}
+	}
+}
+
+func TestITFEncodesEveryKindOfValue(t *testing.T) {
+	type link struct{ Next *int }
+	type state struct {
+		Queue  []int
+		Owners map[int]string
+		Speed  float64
+		Links  []link
+		Pairs  []struct{ tag, value bool }
+	}
+	seven := 7
+	m := model.Machine[state]{Init: []state{{}}, Actions: []model.Action[state]{{Name: "fill", Do: func(s *state) {
+		*s = state{[]int{-1}, map[int]string{2: "b", 1: "a"}, math.Inf(1), []link{{}, {&seven}}, make([]struct{ tag, value bool }, 1)}
+	}}}}
+	trace, err := traces.Record(m, 0, []string{"fill"}, nil, traces.Run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	doc := readITF(t, trace)
+	got := map[string][2]string{}
+	for _, name := range doc.Vars[:5] {
+		got[name] = [2]string{doc.Meta.VarTypes[name], string(doc.States[1][name])}
+	}
+	want := map[string][2]string{
+		"Queue":  {"Seq(Int)", `[{"#bigint":"-1"}]`},
+		"Owners": {"(Int -> Str)", `{"#map":[[{"#bigint":"1"},"a"],[{"#bigint":"2"},"b"]]}`},
+		"Speed":  {"Str", `"+Inf"`},
+		"Links":  {"Seq({Next: (None({}) | Some(Int))})", `[{"Next":{"tag":"None","value":{}}},{"Next":{"tag":"Some","value":{"#bigint":"7"}}}]`},
+		"Pairs":  {"Seq({tag_: Bool, value: Bool})", `[{"tag_":false,"value":false}]`},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestITFWritesAFieldOfVaryingTypeAsText(t *testing.T) {
+	trace := sample.Counterexample()
+	trace.Steps[1].Changes[0].Value = model.Int(4)
+	if doc := readITF(t, trace); doc.Meta.VarTypes["badge"] != "Str" || string(doc.States[2]["badge"]) != `"4"` {
+		t.Errorf("got %s of type %s", doc.States[2]["badge"], doc.Meta.VarTypes["badge"])
+	}
+}
+
+func TestMermaid(t *testing.T) {
+	wantAll(t, written(t, export.Mermaid, sample.Counterexample()),
+		"participant a1 as server\n", "a0->>m: 2. swap\n    Note right of m: badge = stranger\n", "a1-->>m: 3. The server's")
+	wantAll(t, written(t, export.Mermaid, sample.Lasso(1)), "loop forever\n    a0->>m: 2.", "badge = staff\n    end\n")
+	wantAll(t, written(t, export.Mermaid, sample.Lasso(3)), "nothing more happens, forever")
+
+	long := written(t, export.Mermaid, sample.Long(10_000, 10_000))
+	wantAll(t, long, ": 1. count", "left out", ": 10000. count")
+	if len(long) > 50_000 {
+		t.Errorf("Mermaid would refuse %d characters", len(long))
+	}
+}
+
+func TestQA(t *testing.T) {
+	text := written(t, export.QA, sample.Counterexample())
+	wantAll(t, text,
+		"- [ ] **Force:** Delay the server's answer.\n- [ ] **Do:** Swipe a staff badge.\n- [ ] **Expect:**\n"+
+			"  - `asked` is `true` (a check is under way)\n",
+		"- [ ] **Do:** swap\n", "request of step 1", "`unlocked` is `true`", "**Reproduced:** The door opened for a badge")
+	if strings.Contains(text, "swipes") {
+		t.Error("a quiet field is shown")
+	}
+	wantAll(t, written(t, export.QA, sample.Lasso(1)), "**Repeat:** steps 2 to 3")
+}
+
+func TestNamesStayText(t *testing.T) {
+	escapetest.CheckMarkdown(t, func(name string) string { return written(t, export.QA, sample.NamedTrace(name)) })
+
+	entity := regexp.MustCompile(`#(\d+);`)
+	statement := regexp.MustCompile(`^    (?:title |participant \w+ as |a0->>m: |Note [\w ,]+: )(?:[^#;:<>%"]|#\d+;|<br/>)+$`)
+	for _, name := range escapetest.Names() {
+		trace := sample.NamedTrace(name)
+		doc := readITF(t, trace)
+		for _, variable := range doc.Vars {
+			var got string
+			if err := json.Unmarshal(doc.States[1][variable], &got); err != nil || got != name {
+				t.Errorf("ITF gives %q for %q: %v", got, name, err)
+			}
+		}
+
+		diagram := written(t, export.Mermaid, trace)
+		for _, line := range strings.Split(strings.TrimSpace(diagram), "\n")[1:] {
+			if !statement.MatchString(line) {
+				t.Errorf("not one Mermaid statement: %q", line)
+			}
+		}
+		wantAll(t, entity.ReplaceAllStringFunc(diagram, func(code string) string {
+			n, _ := strconv.Atoi(strings.Trim(code, "#;"))
+			return string(rune(n))
+		}), "1. "+escapetest.Shown(name)+"\n")
+	}
+}

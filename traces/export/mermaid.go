@@ -1,0 +1,126 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+const (
+	// diagramRoom is for steps; Mermaid refuses more than 50,000 characters in all.
+	diagramRoom  = 36_000
+	maxActors    = 16
+	maxNoteLines = 12
+	labelWidth   = 48
+)
+
+// Mermaid writes t as a sequence diagram: each step is an arrow from its actor
+// to the machine, dashed if it answers an earlier request, with a note of what
+// changed. A trace too long for Mermaid loses its middle, and says so.
+func Mermaid(w io.Writer, t *traces.Trace) error {
+	d := diagram{trace: t, fields: fieldsOf(t), ids: map[string]string{}}
+	var b strings.Builder
+	fmt.Fprintf(&b, "sequenceDiagram\n    title %s\n", short(title(t)))
+	for _, step := range t.Steps {
+		if _, known := d.ids[step.Actor]; !known && len(d.ids) <= maxActors {
+			name := cmp.Or(strings.TrimSpace(step.Actor), "environment")
+			if len(d.ids) == maxActors {
+				name = "others"
+			}
+			d.ids[step.Actor] = fmt.Sprint("a", len(d.ids))
+			fmt.Fprintf(&b, "    participant %s as %s\n", d.ids[step.Actor], short(name))
+		}
+	}
+	fmt.Fprintf(&b, "    participant m as %s\n", short(cmp.Or(strings.TrimSpace(t.Model), "machine")))
+	everyone := "m"
+	if len(d.ids) > 0 {
+		everyone = "a0,m"
+	}
+
+	head, tail := d.fit()
+	for i := range t.Steps {
+		if loopsAt(t, i) {
+			b.WriteString("    loop forever\n")
+		}
+		if i < head || i >= tail {
+			b.WriteString(d.step(i))
+		} else if i == head {
+			fmt.Fprintf(&b, "    Note over %s: steps %d to %d left out\n", everyone, head+1, tail)
+		}
+	}
+	if loopsAt(t, len(t.Steps)) {
+		fmt.Fprintf(&b, "    Note over %s: nothing more happens, forever\n", everyone)
+	} else if t.Loop != nil {
+		b.WriteString("    end\n")
+	}
+	if t.Summary != "" || len(t.Steps) == 0 {
+		fmt.Fprintf(&b, "    Note over %s: %s\n", everyone, wrapped(cmp.Or(t.Summary, "the initial state")))
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+type diagram struct {
+	trace  *traces.Trace
+	fields fieldsByName
+	ids    map[string]string // by actor
+}
+
+// fit returns the steps to leave out, from head up to tail.
+func (d diagram) fit() (head, tail int) {
+	tail = len(d.trace.Steps)
+	for room := diagramRoom; head < tail; {
+		if head < len(d.trace.Steps)-tail {
+			if room -= len(d.step(head)); room < 0 {
+				break
+			}
+			head++
+		} else {
+			if room -= len(d.step(tail - 1)); room < 0 {
+				break
+			}
+			tail--
+		}
+	}
+	return head, tail
+}
+
+func (d diagram) step(i int) string {
+	step := d.trace.Steps[i]
+	arrow, label := "->>", fmt.Sprintf("%d. %s", i+1, cmp.Or(step.Description, step.Action))
+	if step.Answers > 0 {
+		arrow, label = "-->>", fmt.Sprintf("%s (answers step %d)", label, step.Answers)
+	}
+	text := fmt.Sprintf("    %s%sm: %s\n", cmp.Or(d.ids[step.Actor], fmt.Sprint("a", maxActors)), arrow, wrapped(label))
+	var lines []string
+	outcome := d.fields.outcome(step)
+	for _, b := range outcome[:min(len(outcome), maxNoteLines)] {
+		lines = append(lines, escape.Cut(b.Field+" = "+b.Value.String(), labelWidth))
+	}
+	if more := len(outcome) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	if len(lines) > 0 {
+		text += "    Note right of m: " + escape.Mermaid(lines...) + "\n"
+	}
+	return text
+}
+
+func short(s string) string { return escape.Mermaid(escape.Cut(s, 80)) }
+
+// wrapped breaks s between words, since Mermaid would draw it as one long line.
+func wrapped(s string) string {
+	var lines []string
+	for word := range strings.SplitSeq(escape.Cut(s, 10*labelWidth), " ") {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < labelWidth {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return escape.Mermaid(lines...)
+}

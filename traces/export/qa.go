@@ -1,0 +1,111 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// maxExpected is the most of one value, in bytes, that a tester is asked to compare.
+const maxExpected = 200
+
+// QA writes t as a Markdown checklist for a tester: for each step, which fault
+// to force, what to do and what the model expects.
+func QA(w io.Writer, t *traces.Trace) error {
+	c := checklist{bufio.NewWriter(w), t, fieldsOf(t)}
+	fmt.Fprintf(c, "# %s\n", escape.Markdown(title(t)))
+	if t.Property != nil {
+		c.paragraph("Promise", t.Property.Promise)
+	}
+	c.paragraph("In the model", t.Summary)
+	c.setUp()
+	for i := range t.Steps {
+		c.step(i)
+	}
+	c.result()
+	return c.Flush()
+}
+
+type checklist struct {
+	*bufio.Writer
+	trace  *traces.Trace
+	fields fieldsByName
+}
+
+func (c checklist) paragraph(label, text string) {
+	if text != "" {
+		fmt.Fprintf(c, "\n**%s:** %s\n", label, escape.Markdown(text))
+	}
+}
+
+func (c checklist) box(label, markdown string) {
+	if markdown != "" {
+		fmt.Fprintf(c, "- [ ] **%s:** %s\n", label, markdown)
+	}
+}
+
+// bindings lists values, each with its field's meaning.
+func (c checklist) bindings(bindings []traces.Binding) {
+	for _, b := range bindings {
+		fmt.Fprintf(c, "  - %s is %s", escape.Code(b.Field), escape.Code(escape.Cut(b.Value.String(), maxExpected)))
+		if meaning := c.fields[b.Field].Meaning; meaning != "" {
+			fmt.Fprintf(c, " (%s)", escape.Markdown(meaning))
+		}
+		c.WriteString("\n")
+	}
+}
+
+func (c checklist) setUp() {
+	c.WriteString("\n## Before you start\n\n")
+	if origin := c.trace.Origin; origin != nil && origin.Name != "" {
+		c.box("Use", "a build that behaves as "+escape.Code(origin.Name)+" says")
+	}
+	var set []traces.Binding
+	for _, b := range c.fields.outcome(traces.Step{Changes: c.trace.Start}) {
+		if !b.Value.IsZero() {
+			set = append(set, b)
+		}
+	}
+	if len(set) == 0 {
+		c.box("Start", "afresh")
+		return
+	}
+	c.box("Start", "afresh, with")
+	c.bindings(set)
+}
+
+func (c checklist) step(i int) {
+	step := c.trace.Steps[i]
+	fmt.Fprintf(c, "\n## Step %d: %s\n\n", i+1, escape.Code(step.Action))
+	if step.Perform != "" && step.Description != "" {
+		fmt.Fprintf(c, "%s\n\n", escape.Markdown(step.Description))
+	}
+	if step.Answers > 0 {
+		fmt.Fprintf(c, "This answers the request of step %d: hold that answer back until now.\n\n", step.Answers)
+	}
+	c.box("Force", escape.Markdown(step.Force))
+	c.box("Do", escape.Markdown(cmp.Or(step.Perform, step.Description, step.Action)))
+	if outcome := c.fields.outcome(step); len(outcome) > 0 {
+		c.WriteString("- [ ] **Expect:**\n")
+		c.bindings(outcome)
+	} else {
+		c.box("Expect", "no visible change")
+	}
+}
+
+func (c checklist) result() {
+	t := c.trace
+	c.WriteString("\n## Result\n\n")
+	if loopsAt(t, len(t.Steps)) {
+		c.box("Wait", "nothing more happens, however long")
+	} else if t.Loop != nil {
+		c.box("Repeat", fmt.Sprintf("steps %d to %d, which can go on forever", *t.Loop+1, len(t.Steps)))
+	}
+	c.box("Reproduced", escape.Markdown(cmp.Or(t.Summary, "every step went as expected")))
+	c.box("Not reproduced", "the first step that went otherwise was number \\_\\_\\_")
+	c.WriteString("\nThese steps were run on a model, not on the real system.\n")
+}

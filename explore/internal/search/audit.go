@@ -1,0 +1,194 @@
+package search
+
+import (
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/invariants"
+)
+
+// nextSample returns the first state from id on that is audited without cause:
+// every one at first, then fewer and fewer. The choice depends on nothing but
+// the number, so that any run meets the same faults.
+func nextSample(id int) int {
+	switch {
+	case id < 256:
+		return id
+	case id < 1<<16:
+		return (id + 63) &^ 63
+	}
+	return (id + 2047) &^ 2047
+}
+
+// auditAll audits every state of c, and reports whether it found a fault.
+func (x *expander[S]) auditAll(c *chunk) (found bool) {
+	for i := 0; i < c.n; i++ {
+		found = x.audit(c, i) || found
+	}
+	return found
+}
+
+// An auditor goes through one state the slow way: each call gets a copy of its
+// own and is watched for panics and edits, and each action runs twice.
+type auditor[S any] struct {
+	*expander[S]
+	c      *chunk
+	i      int
+	state  *raw.Cell[S]
+	faulty bool
+}
+
+// audit records what the i-th state of c settles, and reports whether it found
+// a fault. The fast way then leaves those properties, or that state, alone.
+func (x *expander[S]) audit(c *chunk, i int) bool {
+	a := auditor[S]{expander: x, c: c, i: i, state: &x.states[i]}
+	enabled, fault := a.enabledActions()
+	for p := range x.props {
+		a.judgeState(p, fault == "" && len(enabled) == 0)
+	}
+	if fault != "" {
+		c.fail(i, fault, false)
+		return true
+	}
+	if c.leaves {
+		return a.faulty
+	}
+	for _, action := range enabled {
+		after := &x.scratch[2]
+		if fault := a.stepTwice(after, action); fault != "" {
+			c.fail(i, fault, true)
+			return true
+		}
+		for p := range x.props {
+			a.judgeStep(p, int(action), after)
+		}
+	}
+	return a.faulty
+}
+
+// protect makes a call and describes its panic, if any.
+func (x *expander[S]) protect(r role, index int, call func()) (fault string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			fault = x.panicked(cause)
+		}
+	}()
+	x.role, x.index = r, index
+	call()
+	return ""
+}
+
+// ask calls test on a copy of cell.
+func (x *expander[S]) ask(r role, index int, test func(*S) bool, cell *raw.Cell[S]) (answer bool, fault string) {
+	dup := &x.scratch[0]
+	x.codec.Copy(dup, cell)
+	fault = x.protect(r, index, func() { answer = test(&dup.State) })
+	if fault == "" && !x.codec.Same(dup, cell) {
+		fault = x.calling() + " edited its state; only Do may"
+	}
+	return answer, fault
+}
+
+// askStep calls step property p on copies of a transition's two ends.
+func (x *expander[S]) askStep(p int, before *raw.Cell[S], action int, after *raw.Cell[S]) (answer bool, fault string) {
+	dup := &x.scratch[1]
+	x.codec.Copy(dup, after)
+	answer, fault = x.ask(inProperty, p, func(s *S) bool {
+		return x.props[p].step(s, x.machine.Actions[action].Name, &dup.State)
+	}, before)
+	if fault == "" && !x.codec.Same(dup, after) {
+		fault = x.calling() + " edited its state; only Do may"
+	}
+	return answer, fault
+}
+
+// allows calls an action's When on a copy of cell.
+func (x *expander[S]) allows(action int, cell *raw.Cell[S]) (on bool, fault string) {
+	if when := x.machine.Actions[action].When; when != nil {
+		return x.ask(inWhen, action, when, cell)
+	}
+	return true, ""
+}
+
+// step sets after to what an action makes of before.
+func (x *expander[S]) step(after *raw.Cell[S], action int, before *raw.Cell[S]) (fault string) {
+	x.codec.Copy(after, before)
+	return x.protect(inDo, action, func() { x.machine.Actions[action].Do(&after.State) })
+}
+
+func (x *expander[S]) unsteady() string {
+	return x.calling() + " is not deterministic: it gave two results for one state; look for a loop over a map, or a variable outside the state"
+}
+
+func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {
+	a.enabled = a.enabled[:0]
+	for action := range a.machine.Actions {
+		on, fault := a.allows(action, a.state)
+		if fault != "" {
+			return nil, fault
+		}
+		if again, _ := a.allows(action, a.state); again != on {
+			return nil, a.unsteady()
+		}
+		if on {
+			a.enabled = append(a.enabled, uint32(action))
+		}
+	}
+	return a.enabled, ""
+}
+
+func (a *auditor[S]) stepTwice(after *raw.Cell[S], action uint32) (fault string) {
+	again := &a.scratch[3]
+	for _, result := range [...]*raw.Cell[S]{after, again} {
+		if fault := a.step(result, int(action), a.state); fault != "" {
+			return fault
+		}
+	}
+	if !a.codec.Same(after, again) {
+		return a.unsteady()
+	}
+	return ""
+}
+
+// settle records an event for property p if there is a reason to.
+func (a *auditor[S]) settle(p int, settled bool, action int, fault string) {
+	if (settled || fault != "") && a.i < a.horizon[p] {
+		a.c.events[p], a.horizon[p] = a.c.at(a.i, action, fault), a.i
+		a.faulty = a.faulty || fault != ""
+	}
+}
+
+func (a *auditor[S]) judgeState(p int, stuck bool) {
+	prop := &a.props[p]
+	if a.i >= a.horizon[p] || prop.Kind == invariants.KindNoDeadlock && !stuck {
+		return
+	}
+	a.settle(p, prop.Kind == invariants.KindNoDeadlock && prop.tests == nil, noAction, "")
+	for _, test := range prop.tests {
+		answer, fault := a.ask(inProperty, p, test, a.state)
+		a.settle(p, !prop.needsGraph() && answer == prop.Kind.IsWitness(), noAction, fault)
+	}
+}
+
+func (a *auditor[S]) judgeStep(p, action int, after *raw.Cell[S]) {
+	prop, bare := &a.props[p], &a.scratch[3]
+	if a.i >= a.horizon[p] {
+		return
+	}
+	if prop.step != nil {
+		answer, fault := a.askStep(p, a.state, action, after)
+		a.settle(p, answer == prop.Kind.IsWitness(), action, fault)
+		return
+	}
+	if !a.codec.HasEffects() {
+		return
+	}
+	if a.codec.Copy(bare, after); !a.codec.ClearEffects(bare) {
+		return
+	}
+	for _, test := range prop.tests {
+		without, fault := a.ask(inProperty, p, test, bare)
+		a.settle(p, false, action, fault)
+		if with, fault := a.ask(inProperty, p, test, after); fault != "" || with != without {
+			a.settle(p, true, action, a.readsEffects())
+		}
+	}
+}

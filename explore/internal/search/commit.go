@@ -1,0 +1,134 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+)
+
+const progressEvery = 200 * time.Millisecond
+
+// A ledger is what the committed chunks add up to. Only the worker that is
+// committing may touch it.
+type ledger struct {
+	Counts
+	committed       int // states
+	level, levelEnd int // of the next state to commit
+	// lastLevel is the length of the shortest violation under FailFast. No step
+	// is taken from the states at that depth.
+	lastLevel int
+
+	events  []*event
+	failure *event
+	fired   []bool
+
+	cut      string // the limit that turned a state away; the queue is still drained
+	stopped  string // why the search ended before the queue did
+	lost     string // how a worker died; guarded by the queue's lock
+	reported time.Duration
+}
+
+// seed stores the initial states.
+func (s *Search[S]) seed(x *expander[S]) {
+	batch := store.Batch{Parents: slices.Repeat([]uint32{store.None}, len(s.inits))}
+	err := s.store.Prepare(&batch, x.codec.Encode(s.inits))
+	if err == nil {
+		err = s.add(&batch, 0)
+	}
+	if err != nil {
+		s.ledger.stopped = s.budget.reached()
+	}
+	s.ledger.levelEnd = s.store.Len()
+}
+
+// add stores the new states of a batch, which lie at the given depth, as far as
+// the limits allow.
+func (s *Search[S]) add(batch *store.Batch, depth int) error {
+	l, limit := &s.ledger, min(store.Capacity, int64(int(^uint(0)>>1)))
+	if s.config.MaxStates > 0 {
+		limit = min(limit, s.config.MaxStates)
+	}
+	tooDeep := s.config.MaxDepth > 0 && depth > s.config.MaxDepth
+	if tooDeep {
+		limit = l.States
+	}
+	refused, err := s.store.Add(batch, int(limit))
+	if n := int64(s.store.Len()); n > l.States {
+		l.States, l.Depth = n, depth
+	}
+	switch {
+	case !refused || l.cut != "":
+	case tooDeep:
+		l.cut = fmt.Sprintf("depth limit of %d reached", s.config.MaxDepth)
+	default:
+		l.cut = fmt.Sprintf("state limit of %d reached", limit)
+	}
+	return err
+}
+
+// commit enters c in the ledger, and reports whether the search goes on.
+func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
+	l := &s.ledger
+	s.enterEvents(c)
+	if c.depth >= l.lastLevel && !c.leaves {
+		c.leaves = true
+		if x.expand(c); s.halt.Load() {
+			return false
+		}
+		s.enterEvents(c)
+	}
+	if !c.leaves && c.err == nil {
+		if c.err = s.add(&c.batch, c.depth+1); c.err == nil && l.cut == "" {
+			c.err = s.graph.add(c)
+		}
+	}
+	if c.err != nil || !s.budget.allows(s.memory()) {
+		l.stopped = s.budget.reached()
+		return false
+	}
+	l.committed += c.n
+	l.Transitions += int64(c.transitions)
+	for a, fired := range c.fired {
+		l.fired[a] = l.fired[a] || fired
+	}
+	if c.failure != nil {
+		l.failure = c.failure
+		return false
+	}
+	s.report(c.ended)
+	if l.committed == l.levelEnd {
+		l.level, l.levelEnd = l.level+1, int(l.States)
+	}
+	return l.level <= l.lastLevel
+}
+
+// enterEvents keeps each property's first event.
+func (s *Search[S]) enterEvents(c *chunk) {
+	l := &s.ledger
+	for p, e := range c.events {
+		if e == nil || l.events[p] != nil {
+			continue
+		}
+		prop := &s.props[p]
+		l.events[p] = e
+		prop.settled.Store(true)
+		fails := e.fault != "" || !prop.Kind.IsWitness() && !prop.NotPromised
+		if s.config.FailFast && fails && !s.tooDeep(e) {
+			l.lastLevel = min(l.lastLevel, e.length())
+		}
+	}
+}
+
+func (s *Search[S]) tooDeep(e *event) bool {
+	return s.config.MaxDepth > 0 && e.length() > s.config.MaxDepth
+}
+
+func (s *Search[S]) report(now time.Duration) {
+	l := &s.ledger
+	if s.config.Progress != nil && now-l.reported >= progressEvery {
+		l.reported, l.Elapsed, l.Memory = now, now, s.memory()
+		s.config.Progress(l.Counts)
+	}
+}

@@ -1,0 +1,180 @@
+// Package search is the breadth-first search behind explore.Check.
+//
+// Workers expand chunks of the queue in parallel, and the chunks are then
+// committed one at a time in queue order. Whatever the number of workers, the
+// states therefore get the numbers that a sequential search would give them,
+// and every finding is the first that such a search would meet.
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Config limits a search. Zero means no limit, and for MaxMemory most of what
+// the machine allows. Workers must be positive.
+type Config struct {
+	Workers, MaxDepth    int
+	MaxStates, MaxMemory int64
+	FailFast             bool
+	Progress             func(Counts)
+}
+
+// Counts say how far a search has come.
+type Counts struct {
+	States, Transitions int64
+	Depth               int
+	Memory              int64
+	Elapsed             time.Duration
+}
+
+// A Summary is what a search found.
+type Summary struct {
+	Counts
+	// Stopped says why not every state was visited, and is empty if all were.
+	Stopped string
+	// Limited reports that a limit, a timeout or an interrupt stopped it.
+	Limited bool
+	// Findings has, for each property, what settled it, or nil.
+	Findings []*Finding
+	// Failure is a fault in an action or in the machine.
+	Failure *Finding
+	// Unfired names the actions that were never enabled.
+	Unfired []string
+}
+
+// A Finding is a violation, a witness or a fault, with a shortest run to it.
+type Finding struct {
+	// Fault describes what the model did wrong, if anything.
+	Fault string
+	// Undecided, if set, says why the finding is only that nothing is known.
+	Undecided string
+	Init      int
+	Actions   []string
+	// Loop, in a lasso, is the number of actions before the cycle.
+	Loop *int
+}
+
+// A Search explores one machine, once.
+type Search[S any] struct {
+	machine model.Machine[S]
+	props   []property[S]
+	config  Config
+	codec   *raw.Codec[S]
+	inits   []raw.Cell[S]
+
+	ctx     context.Context
+	halt    atomic.Bool // set to make every worker drop what it is doing
+	started time.Time
+	budget  budget
+	store   *store.Store
+	graph   *graph
+	queue   queue
+	ledger  ledger
+}
+
+// A property is an [invariants.Property] taken apart.
+type property[S any] struct {
+	invariants.Info
+	// tests are its functions over a state: none, one, or the p and q of LeadsTo.
+	tests   []func(*S) bool
+	step    func(*S, string, *S) bool
+	settled atomic.Bool
+}
+
+// needsGraph reports whether only the whole graph can decide p.
+func (p *property[S]) needsGraph() bool {
+	return p.Kind == invariants.KindAlwaysPossible || p.Kind == invariants.KindLeadsTo
+}
+
+// New prepares a search, or says why the machine cannot be searched.
+func New[S any](m model.Machine[S], props []invariants.Property[S], config Config) (*Search[S], error) {
+	if err := Validate(m, props); err != nil {
+		return nil, err
+	}
+	typ, err := deep.For[S]()
+	if err != nil {
+		return nil, err
+	}
+	s := &Search[S]{machine: m, config: config, props: make([]property[S], len(props))}
+	if s.codec, err = raw.NewCodec[S](); err != nil {
+		return nil, err
+	}
+	s.inits = make([]raw.Cell[S], len(m.Init))
+	for i := range m.Init {
+		if s.inits[i].State, err = typ.Stored(&m.Init[i]); err != nil {
+			return nil, fmt.Errorf("initial state %d: %w", i, err)
+		}
+	}
+	for i, p := range props {
+		state, step, goal := p.Funcs()
+		s.props[i].Info, s.props[i].step = p.Info(), step
+		for _, test := range [...]func(*S) bool{state, goal} {
+			if test != nil {
+				s.props[i].tests = append(s.props[i].tests, test)
+			}
+		}
+	}
+	s.budget.limit = config.MaxMemory
+	s.graph = newGraph(s.props)
+	s.store = store.New(s.codec.Care(), func(bytes int64) bool { return s.budget.allows(bytes + s.graph.bytes.Load()) })
+	return s, nil
+}
+
+// Close releases the search's memory.
+func (s *Search[S]) Close() {
+	s.store.Free()
+	s.graph.free()
+}
+
+// Run searches until every state is visited or something stops it.
+func (s *Search[S]) Run(ctx context.Context) *Summary {
+	s.ctx, s.started = ctx, time.Now()
+	s.halt.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { s.halt.Store(true) })()
+	s.ledger = ledger{events: make([]*event, len(s.props)), fired: make([]bool, len(s.machine.Actions)), lastLevel: math.MaxInt}
+	x := s.newExpander()
+	s.seed(x)
+	s.drain(x)
+	return s.summarize(x)
+}
+
+// States calls visit with a copy of each of n stored states, starting with
+// number first. It stops early, and returns false, if visit does.
+func (s *Search[S]) States(first, n int, visit func(*S) bool) bool {
+	codec := s.codec.Fork()
+	for end := first + n; first < end; first += maxChunk {
+		cells := make([]raw.Cell[S], min(maxChunk, end-first))
+		codec.Decode(cells, func(images []uint64) { s.store.Load(images, first, len(cells)) })
+		for i := range cells {
+			if !visit(&cells[i].State) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *Search[S]) memory() int64 { return s.store.Bytes() + s.graph.bytes.Load() }
+
+// Interruption says in a few words why ctx, which has ended, did.
+func Interruption(ctx context.Context) string {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return "time limit reached"
+	case errors.Is(cause, context.Canceled):
+		return "interrupted"
+	default:
+		return cause.Error()
+	}
+}

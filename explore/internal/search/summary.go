@@ -1,0 +1,57 @@
+package search
+
+import (
+	"math"
+	"time"
+
+	"github.com/latebrake-tools/modelcheck/invariants"
+)
+
+// summarize turns the ledger into a Summary once the workers have stopped.
+func (s *Search[S]) summarize(x *expander[S]) *Summary {
+	l := &s.ledger
+	sum := &Summary{Counts: l.Counts, Findings: make([]*Finding, len(s.props))}
+	sum.Stopped, sum.Limited = s.whyStopped()
+	if l.level > l.lastLevel {
+		// The next level was begun before the violation was known.
+		sum.States, sum.Depth = int64(l.committed), min(l.Depth, l.lastLevel)
+	}
+	if l.failure != nil {
+		sum.Failure = x.trace(l.failure, noProperty)
+	} else if l.lost != "" {
+		sum.Failure = &Finding{Fault: l.lost, Init: -1}
+	}
+	for p, e := range l.events {
+		switch {
+		case e != nil && (sum.Stopped == "" || !s.tooDeep(e) && e.length() <= l.lastLevel):
+			sum.Findings[p] = x.trace(e, p)
+		case sum.Stopped != "":
+		case s.props[p].Kind == invariants.KindAlwaysPossible:
+			sum.Findings[p] = x.checkPossible(p)
+		case s.props[p].Kind == invariants.KindLeadsTo:
+			sum.Findings[p] = x.checkLeadsTo(p)
+		}
+	}
+	for a, fired := range l.fired {
+		if !fired && sum.Stopped == "" {
+			sum.Unfired = append(sum.Unfired, s.machine.Actions[a].Name)
+		}
+	}
+	sum.Memory, sum.Elapsed = s.memory(), time.Since(s.started)
+	return sum
+}
+
+func (s *Search[S]) whyStopped() (reason string, limited bool) {
+	l := &s.ledger
+	switch {
+	case l.failure != nil || l.lost != "":
+		return "the model failed", false
+	case l.stopped != "":
+		return l.stopped, true
+	case l.lastLevel != math.MaxInt:
+		return "stopped at the first violation", false
+	case int64(l.committed) < l.States:
+		return Interruption(s.ctx), true
+	}
+	return l.cut, l.cut != ""
+}

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
+
+// A layout packs an image into a key by rotating the bits in use of each word
+// into bits of the key that are still free. It is never edited once in use.
+type layout struct {
+	words  int // of an image
+	width  int // of a key
+	pieces []piece
+	known  []uint64 // for each word of an image, the bits that have a place
+	free   []uint64 // for each word of a key, the bits that hold nothing
+}
+
+// A piece moves some bits of one word of an image to one word of the key.
+type piece struct {
+	from, to int
+	turn     int
+	mask     uint64
+}
+
+// planLayout finds room for the given bits in few words and few pieces.
+func planLayout(needed []uint64) *layout {
+	total := ones(needed)
+	l := &layout{words: len(needed), width: max(1, min(len(needed), (total+total/16+63)/64))}
+	l.known, l.free = make([]uint64, l.words), slices.Repeat([]uint64{^uint64(0)}, l.width)
+	order := make([]int, l.words)
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Compare(bits.OnesCount64(needed[b]), bits.OnesCount64(needed[a]))
+	})
+	for _, word := range order {
+		l.place(word, needed[word])
+	}
+	return l
+}
+
+// extended returns a layout that also holds the given bits, and under which
+// every key of l keeps its meaning. It returns nil if they do not fit.
+func (l *layout) extended(needed []uint64) *layout {
+	if ones(needed) > 64*l.width {
+		return nil
+	}
+	e := &layout{l.words, l.width, slices.Clone(l.pieces), slices.Clone(l.known), slices.Clone(l.free)}
+	for i := range e.pieces {
+		p := &e.pieces[i]
+		e.claim(p, needed[p.from]&^e.known[p.from])
+	}
+	for word, mask := range needed {
+		e.place(word, mask&^e.known[word])
+	}
+	return e
+}
+
+// place adds pieces for mask, each as large as it can be.
+func (l *layout) place(word int, mask uint64) {
+	for mask != 0 {
+		p := l.roomiest(mask)
+		p.from = word
+		l.claim(&p, mask)
+		l.pieces = append(l.pieces, p)
+		mask &^= p.mask
+	}
+}
+
+// roomiest returns the destination at which most of mask fits.
+func (l *layout) roomiest(mask uint64) (best piece) {
+	most, all := 0, bits.OnesCount64(mask)
+	for to, free := range l.free {
+		for turn := 0; turn < 64 && most < min(all, bits.OnesCount64(free)); turn++ {
+			if fit := bits.OnesCount64(bits.RotateLeft64(mask, turn) & free); fit > most {
+				best, most = piece{to: to, turn: turn}, fit
+			}
+		}
+	}
+	return best
+}
+
+// claim adds to p those bits of mask whose destination is free.
+func (l *layout) claim(p *piece, mask uint64) {
+	mask &= bits.RotateLeft64(l.free[p.to], -p.turn)
+	p.mask |= mask
+	l.known[p.from] |= mask
+	l.free[p.to] &^= bits.RotateLeft64(mask, p.turn)
+}
+
+// pack writes the keys of n images. Bits without a place are left out.
+func (l *layout) pack(keys, images []uint64, n int) {
+	clear(keys[:n*l.width])
+	for _, p := range l.pieces {
+		move(keys, p.to, l.width, images, p.from, l.words, n, p.mask, p.turn)
+	}
+}
+
+// unpack writes the images of n keys.
+func (l *layout) unpack(images, keys []uint64, n int) {
+	clear(images[:n*l.words])
+	for _, p := range l.pieces {
+		move(images, p.from, l.words, keys, p.to, l.width, n, bits.RotateLeft64(p.mask, p.turn), -p.turn)
+	}
+}
+
+func move(dst []uint64, d, dstStep int, src []uint64, s, srcStep, n int, mask uint64, turn int) {
+	for range n {
+		dst[d] |= bits.RotateLeft64(src[s]&mask, turn)
+		d += dstStep
+		s += srcStep
+	}
+}
+
+// holds reports whether every one of the given bits has a place.
+func (l *layout) holds(needed []uint64) bool {
+	for i, mask := range needed {
+		if mask&^l.known[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func ones(words []uint64) (n int) {
+	for _, w := range words {
+		n += bits.OnesCount64(w)
+	}
+	return n
+}

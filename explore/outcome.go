@@ -1,0 +1,77 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// resultOf gives each property its verdict, and the run its own.
+func resultOf[S any](m model.Machine[S], props []invariants.Property[S], sum *search.Summary) *Result {
+	r := &Result{
+		Complete: sum.Stopped == "", Stopped: sum.Stopped,
+		States: sum.States, Transitions: sum.Transitions, Depth: sum.Depth,
+		Properties:  make([]Outcome, len(props)),
+		Assumptions: slices.Clone(m.Assumptions),
+		Unfired:     sum.Unfired,
+	}
+	for i, p := range props {
+		r.Properties[i] = outcomeOf(m, p, sum.Findings[i], sum)
+	}
+	if sum.Failure != nil {
+		r.Failure = &Failure{Message: sum.Failure.Fault, Trace: replayFault(m, nil, sum.Failure)}
+	}
+	r.Verdict = overallVerdict(r)
+	return r
+}
+
+func outcomeOf[S any](m model.Machine[S], p invariants.Property[S], f *search.Finding, sum *search.Summary) Outcome {
+	o := Outcome{Info: p.Info()}
+	switch {
+	case f == nil && sum.Stopped != "":
+		o.Reason = sum.Stopped
+	case f == nil && o.Kind.IsWitness():
+		o.Verdict, o.Reason = invariants.Violated, fmt.Sprintf("never happens in any of the %d reachable states", sum.States)
+	case f == nil && o.Samples != "":
+		o.Verdict = invariants.Tested
+	case f == nil:
+		o.Verdict = invariants.Proved
+	case f.Undecided != "":
+		o.Reason = f.Undecided
+	case f.Fault != "":
+		o.Verdict, o.Reason, o.Trace = invariants.Error, f.Fault, replayFault(m, &o.Info, f)
+	default:
+		var err error
+		if o.Trace, err = replayFinding(m, p, f); err != nil {
+			o.Verdict, o.Reason = invariants.Error, err.Error()
+		} else if o.Kind.IsWitness() {
+			o.Verdict = invariants.Proved
+		} else {
+			o.Verdict = invariants.Violated
+		}
+	}
+	return o
+}
+
+// overallVerdict never passes a search that is not complete, even if every
+// property is a witness that was found: an action could still fail further on.
+func overallVerdict(r *Result) invariants.Verdict {
+	verdict, promised := invariants.Tested, false
+	for _, o := range r.Properties {
+		if !o.NotPromised || o.Verdict == invariants.Error {
+			verdict, promised = verdict.And(o.Verdict), true
+		}
+	}
+	switch {
+	case r.Failure != nil:
+		return invariants.Error
+	case !r.Complete:
+		return verdict.And(invariants.Undecided)
+	case !promised:
+		return invariants.Proved
+	}
+	return verdict
+}

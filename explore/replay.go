@@ -1,0 +1,59 @@
+package explore
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// replayFault returns as much of the path to a fault as can be played, or nil
+// if the search knows none.
+func replayFault[S any](m model.Machine[S], info *invariants.Info, f *search.Finding) *traces.Trace {
+	m.Resolve = nil
+	t, _ := traces.Record(m, f.Init, f.Actions, info, traces.ModelError) // the fault is the error to report
+	return t
+}
+
+// replayFinding plays a counterexample or a witness on the plain machine, and
+// returns an error, with the path to it, if it does not show what it should.
+func replayFinding[S any](m model.Machine[S], p invariants.Property[S], f *search.Finding) (*traces.Trace, error) {
+	m.Resolve = nil
+	info := p.Info()
+	player, err := traces.Start(m, f.Init, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := confirm(player, info, f); err != nil {
+		return player.Trace(&info, traces.ModelError),
+			fmt.Errorf("the model is not deterministic: the trace for property %q does not replay: %w", info.Name, err)
+	}
+	purpose := traces.Counterexample
+	if info.Kind.IsWitness() {
+		purpose = traces.Witness
+	}
+	t := player.Trace(&info, purpose)
+	t.Loop = f.Loop
+	return t, nil
+}
+
+func confirm[S any](player *traces.Player[S], info invariants.Info, f *search.Finding) error {
+	for _, action := range f.Actions {
+		if err := player.Fire(action); err != nil {
+			return err
+		}
+	}
+	if info.Kind == invariants.KindAlwaysPossible || info.Kind == invariants.KindLeadsTo {
+		return nil // no single state shows these
+	}
+	switch found := player.Findings(); {
+	case len(found) == 0:
+		return errors.New("the property gave another answer")
+	case found[0].Verdict == invariants.Error:
+		return errors.New(found[0].Reason)
+	}
+	return nil
+}

@@ -30,13 +30,6 @@ func (v *value) Set(text string) error {
 	return v.parse(text)
 }
 
-// Complete has the shell offer words, and no files, for a flag that cmd has.
-func Complete(cmd *cobra.Command, flag string, words ...string) {
-	if err := cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)); err != nil {
-		panic(err) // the flag is missing or has a completion: a fault in the command
-	}
-}
-
 // ChoiceFlag adds a flag that takes one of choices. The first is the default.
 func ChoiceFlag(cmd *cobra.Command, chosen *string, name, usage string, choices ...string) {
 	*chosen = choices[0]
@@ -149,4 +142,15 @@ func parseDuration(text string) (time.Duration, error) {
 		return 0, errors.New("give a time with its unit, such as 200ms, 30s or 5m")
 	}
 	return d, nil
+}
+
+// PathFlag adds a flag that takes a path. An empty one, as from a variable that
+// a script forgot to set, is refused rather than taken for no flag.
+func PathFlag(cmd *cobra.Command, path *string, name, kind, usage string) {
+	cmd.Flags().Var(&value{kind: kind, parse: func(text string) error {
+		if *path = text; text == "" {
+			return errors.New("the path is empty")
+		}
+		return nil
+	}}, name, usage)
 }

@@ -57,7 +57,7 @@ func (r *run) write(page style.Page) {
 		r.writeStep(page, i)
 		r.apply(step)
 	}
-	if sentence := ending(t); t.Loop != nil {
+	if sentence := Ending(t); t.Loop != nil {
 		page.Hang(style.Warn.Of("↻ "), style.Warn.Of(sentence))
 	} else if sentence != "" {
 		page.Paragraph(style.Warn.Of(sentence))

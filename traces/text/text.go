@@ -149,8 +149,9 @@ func title(t *traces.Trace) style.Text {
 	return style.Join(style.Bad.Of(name), style.Bold.Of(" is violated "+when))
 }
 
-// ending explains a last state whose fault is what cannot follow it.
-func ending(t *traces.Trace) string {
+// Ending returns a sentence on how a lasso goes on, or on a last state whose
+// fault is what cannot follow it. For any other trace it returns "".
+func Ending(t *traces.Trace) string {
 	switch {
 	case t.Loop != nil && *t.Loop >= len(t.Steps):
 		return "Nothing more has to happen: the run may stay in this state forever."

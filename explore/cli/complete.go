@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/escape"
+)
+
+func (a App) completeArgument(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return console.CompleteFiles(typed, a.Argument.Extension, a.Argument.Names...)
+}
+
+// completeNames has the shell offer model and property names for the flags of
+// those names, in every command under cmd. They come from the subject that the
+// line names so far, or else from the default one.
+func (a App) completeNames(cmd *cobra.Command) {
+	for flag, names := range map[string]func(*Subject) []string{
+		"model":    (*Subject).ModelNames,
+		"property": propertyNames,
+	} {
+		// This fails, rightly, where cmd lacks the flag or completes it itself.
+		_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			l := loader{app: a, after: max(len(args)-1, 0)}
+			s, err := l.load(args)
+			if err != nil {
+				if s, err = l.load(nil); err != nil {
+					return nil, cobra.ShellCompDirectiveNoFileComp
+				}
+			}
+			return slices.DeleteFunc(names(s), func(name string) bool {
+				return !strings.HasPrefix(name, typed)
+			}), cobra.ShellCompDirectiveNoFileComp
+		})
+	}
+	for _, child := range cmd.Commands() {
+		a.completeNames(child)
+	}
+}
+
+// propertyNames returns each name with its promise after a tab, as shells want it.
+func propertyNames(s *Subject) []string {
+	var names []string
+	for _, m := range s.Models {
+		infos, _ := m.Properties() // a model that cannot be built offers none
+		for _, info := range infos {
+			names = append(names, cobra.CompletionWithDesc(escape.Line(info.Name), escape.Line(info.Promise)))
+		}
+	}
+	return names
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+const exitCodes = `Exit codes: 0 fine; 1 violated, refused or mismatched; 2 bad usage or input;
+3 undecided; 4 a fault in the model itself.`
+
+func (a App) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:     a.Name,
+		Short:   a.Summary,
+		Long:    strings.TrimSpace(cmp.Or(a.Description, a.Summary) + "\n\n" + exitCodes),
+		Version: cmp.Or(a.Version, moduleVersion()),
+		Example: a.examples("check", "check --out traces", "trace show traces/PROPERTY.json"),
+	}
+	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	root.AddCommand(a.checkCommand())
+	if a.Extend != nil {
+		a.Extend(root)
+	}
+	a.completeNames(root)
+	return root
+}
+
+func moduleVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func (a App) hasArgument() bool { return a.Argument.Name != "" }
+
+// flag returns the name of the flag that stands for the argument.
+func (a App) flag() string { return strings.ToLower(a.Argument.Name) }
+
+// examples returns help's example lines. In each, $ARG stands for a file of the
+// user's; such a line is left out if the app has no argument.
+func (a App) examples(lines ...string) string {
+	file := "my." + cmp.Or(a.Argument.Extension, a.flag())
+	var shown []string
+	for _, line := range lines {
+		if a.hasArgument() || !strings.Contains(line, "$ARG") {
+			shown = append(shown, "  "+a.Name+" "+strings.NewReplacer("$ARG", file, "$FLAG", "--"+a.flag()).Replace(line))
+		}
+	}
+	return strings.Join(shown, "\n")
+}
+
+// A loader loads the subject that a command line names.
+type loader struct {
+	app    App
+	after  int // the number of arguments before the app's own
+	assume []string
+}
+
+// takeArgument gives cmd the app's argument, after the given number of its own,
+// and --assume.
+func (a App) takeArgument(cmd *cobra.Command, after int) *loader {
+	l := &loader{app: a, after: after}
+	cmd.Args, cmd.ValidArgsFunction = cobra.ExactArgs(after), cobra.NoFileCompletions
+	if !a.hasArgument() {
+		return l
+	}
+	if a.Argument.Default == "" {
+		cmd.Use, cmd.Args = cmd.Use+" "+a.Argument.Name, cobra.ExactArgs(after+1)
+	} else {
+		cmd.Use, cmd.Args = cmd.Use+" ["+a.Argument.Name+"]", cobra.RangeArgs(after, after+1)
+		cmd.Long += "\n\nWithout " + a.Argument.Name + " it takes " + a.Argument.Default + "."
+	}
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) != after {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return a.completeArgument(cmd, args, typed)
+	}
+	console.AssumeFlag(cmd, &l.assume)
+	return l
+}
+
+func (l *loader) load(args []string) (*Subject, error) {
+	name := l.app.Argument.Default
+	if len(args) > l.after {
+		// An unset variable in a script must not check the default instead.
+		if name = args[l.after]; name == "" {
+			return nil, errors.New(l.app.Argument.Name + " is empty")
+		}
+	}
+	return l.app.Load(traces.Origin{Name: name, Assume: l.assume})
+}

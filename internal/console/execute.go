@@ -1,0 +1,103 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/latebrake-tools/modelcheck/internal/suggest"
+)
+
+// Execute runs root, prints its errors and returns the exit code. It gives every
+// command the same messages for bad usage.
+func Execute(ctx context.Context, root *cobra.Command) Code {
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(explainFlag)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	var helpErr error
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		// cobra would drop the error of a failed write.
+		helpErr = Print(cmd, func(w io.Writer) error {
+			defer cmd.SetOut(cmd.OutOrStdout())
+			cmd.SetOut(w)
+			help(cmd, args)
+			return nil
+		})
+	})
+	explainUsage(root)
+
+	code, problems := Outcome(errors.Join(root.ExecuteContext(ctx), helpErr))
+	if code == OK && ctx.Err() != nil {
+		code, problems = Undecided, []error{errors.New("interrupted")}
+	}
+	for _, err := range problems {
+		Note(root, "%s: %v", root.Name(), err)
+	}
+	return code
+}
+
+// UsageError returns an error that ends by pointing at cmd's help.
+func UsageError(cmd *cobra.Command, format string, args ...any) error {
+	return fmt.Errorf("%s\nRun '%s --help' for its usage and examples.", fmt.Sprintf(format, args...), cmd.CommandPath())
+}
+
+// explainUsage makes a missing or unknown subcommand an error, where cobra would
+// print help and exit 0, and words the errors about arguments.
+func explainUsage(cmd *cobra.Command) {
+	if check := cmd.Args; !cmd.Runnable() {
+		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, unknownCommand
+		cmd.DisableFlagsInUseLine, cmd.Use = true, cmd.Name()+" COMMAND"
+		// A misspelt command matters more than the flags that were meant for it.
+		cmd.Flags().SetInterspersed(false)
+	} else if check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if check(cmd, args) == nil {
+				return nil
+			}
+			given := "none"
+			if len(args) > 0 {
+				given = strings.Trim(fmt.Sprintf("%q", args), "[]")
+			}
+			return UsageError(cmd, "wrong arguments (%s); the usage is: %s", given, cmd.UseLine())
+		}
+	}
+	for _, child := range cmd.Commands() {
+		explainUsage(child)
+	}
+}
+
+func unknownCommand(cmd *cobra.Command, args []string) error {
+	var names []string
+	for _, child := range cmd.Commands() {
+		if child.IsAvailableCommand() {
+			names = append(names, child.Name())
+		}
+	}
+	if len(args) == 0 {
+		return UsageError(cmd, "give a command: %s", strings.Join(names, ", "))
+	}
+	return UsageError(cmd, "unknown command %q; %s", args[0], suggest.Hint(args[0], names))
+}
+
+func explainFlag(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		word := "--" + unknown.GetSpecifiedName()
+		if group := unknown.GetSpecifiedShortnames(); group != "" {
+			word = "-" + group
+		}
+		return UsageError(cmd, "unknown flag %s; %s", word, suggest.Hint(word, names))
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return fmt.Errorf("--%s %q: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+	}
+	return UsageError(cmd, "%v", err)
+}

@@ -1,0 +1,59 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/latebrake-tools/modelcheck/internal/safefile"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// PrepareFile makes the folder of a file that is to be written, and returns an
+// error if writing it is sure to fail.
+func PrepareFile(path string) error {
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		return fmt.Errorf("cannot write %s: it is a folder; give a file's name", path)
+	case err == nil && !info.Mode().IsRegular():
+		return nil // a device or a pipe
+	}
+	return prepareFolder(filepath.Dir(path))
+}
+
+func prepareFolder(dir string) error {
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		var probe *os.File
+		if probe, err = os.CreateTemp(dir, ".probe-*"); err == nil {
+			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+		}
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write to the folder %s: %w", dir, pathErr.Err)
+	}
+	return err
+}
+
+// WriteFile stores what write produces, whole or not at all. It refuses to
+// replace one of the sources of origin, which may be nil.
+func WriteFile(path string, origin *traces.Origin, write func(w io.Writer) error) error {
+	if origin != nil {
+		for _, source := range origin.Sources {
+			if !source.Builtin && SameFile(path, source.Name) {
+				return fmt.Errorf("will not write over %s, which the model is built from", path)
+			}
+		}
+	}
+	return safefile.WriteFunc(path, write)
+}
+
+// SameFile reports whether both paths lead to one file that exists.
+func SameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,126 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/ci"
+	"github.com/latebrake-tools/modelcheck/report/plain"
+)
+
+var reportFormats = []string{"text", "json", "junit", "sarif", "github", "markdown"}
+
+func writeReport(w io.Writer, format string, r *report.Report, s style.Style) error {
+	switch format {
+	case "json":
+		return r.WriteJSON(w)
+	case "junit":
+		return ci.JUnit(w, r)
+	case "sarif":
+		return ci.SARIF(w, r)
+	case "github":
+		return ci.GitHub(w, r)
+	case "markdown":
+		return ci.Markdown(w, r)
+	}
+	return plain.Write(w, r, plain.Options(s))
+}
+
+// Reports holds the flags that say where a report goes.
+type Reports struct {
+	format string
+	files  []reportFile
+	traces traceFolder
+}
+
+type reportFile struct{ format, path string }
+
+// Register adds --format, --report and --out.
+func (o *Reports) Register(cmd *cobra.Command) {
+	ChoiceFlag(cmd, &o.format, "format", "what to print", reportFormats...)
+	cmd.Flags().Var(&value{kind: "FORMAT=FILE", parse: o.addFile}, "report", "also write a report to a file (repeatable)")
+	PathFlag(cmd, (*string)(&o.traces), "out", "DIR", "save each violation's trace as DIR/PROPERTY.json")
+	_ = cmd.MarkFlagDirname("out") // fails only for an unknown flag
+	var prefixes []string
+	for _, format := range reportFormats {
+		prefixes = append(prefixes, format+"=")
+	}
+	_ = cmd.RegisterFlagCompletionFunc("report", cobra.FixedCompletions(prefixes, cobra.ShellCompDirectiveNoSpace))
+}
+
+func (o *Reports) addFile(text string) error {
+	format, path, _ := strings.Cut(text, "=")
+	if path == "" || path == "-" {
+		return errors.New("write it as FORMAT=FILE, such as junit=report.xml; --format prints a report")
+	}
+	for _, other := range o.files {
+		if filepath.Clean(other.path) == filepath.Clean(path) {
+			return fmt.Errorf("%s would hold two reports", path)
+		}
+	}
+	o.files = append(o.files, reportFile{format, path})
+	return checkChoice(format, reportFormats)
+}
+
+// Prepare makes the folders, refuses those that cannot be written to, and
+// removes an earlier run's traces from --out. Call it first of all, so that no
+// long search is wasted and no run that ends early leaves stale traces.
+func (o *Reports) Prepare() error {
+	for _, f := range o.files {
+		if err := PrepareFile(f.path); err != nil {
+			return err
+		}
+	}
+	return o.traces.clear()
+}
+
+// Write sends r everywhere that the flags say, and returns what the command
+// should return. One output that fails does not keep back the others.
+func (o *Reports) Write(cmd *cobra.Command, r *report.Report) error {
+	r.Tool = Tool(cmd)
+	saved, err := o.traces.save(r)
+	problems := []error{Exit(reportCode(r)), err}
+	for _, f := range o.files {
+		problems = append(problems, WriteFile(f.path, r.Origin, func(w io.Writer) error {
+			return writeReport(w, f.format, r, style.Style{})
+		}))
+	}
+	if summary := os.Getenv("GITHUB_STEP_SUMMARY"); summary != "" && o.format == "github" {
+		problems = append(problems, ci.AppendSummary(summary, r))
+	}
+	// Standard output comes last: its reader may have gone.
+	problems = append(problems, Print(cmd, func(w io.Writer) error { return writeReport(w, o.format, r, Style(cmd)) }))
+	if len(saved) > 0 && o.format == "text" {
+		Note(cmd, "Saved %s in %s. Next: %s trace show %s", style.Count(len(saved), "trace"), o.traces, r.Tool.Name, shellWord(saved[0]))
+	}
+	return errors.Join(problems...)
+}
+
+// Tool names the program that cmd is part of.
+func Tool(cmd *cobra.Command) report.Tool {
+	return report.Tool{Name: cmd.Root().Name(), Version: cmd.Root().Version}
+}
+
+func reportCode(r *report.Report) Code {
+	code := CodeFor(r.Verdict)
+	if c := r.Change; c != nil && !c.Allowed && (code == OK || len(c.Weakenings) > 0) {
+		return code.And(Failed)
+	}
+	return code
+}
+
+// shellWord quotes a path that a shell would take apart.
+func shellWord(path string) string {
+	if strings.ContainsAny(path, " \t'\"$&;|<>()*?[]#~!`") {
+		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	}
+	return path
+}

@@ -1,0 +1,150 @@
+package subject
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// A Plan says what [Subject.Check] checks, and how hard.
+type Plan struct {
+	Models     []string // none: all
+	Properties []string // none: all
+	// Options apply to each model's search by itself.
+	Options explore.Options
+}
+
+// Check searches the planned models in turn. A model that has none of the
+// planned properties is left out. The error is for a plan that names what the
+// subject lacks, or a machine that cannot be started.
+func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) {
+	started := time.Now()
+	models, err := s.planned(plan)
+	if err != nil {
+		return nil, err
+	}
+	r := &report.Report{Format: report.Format, Policy: s.Name(), Origin: s.Origin, Properties: []report.Property{}}
+	complete := true
+	for i, m := range models {
+		b, err := m.build()
+		if err != nil {
+			return nil, err
+		}
+		result, err := b.check(ctx, plan.Properties, plan)
+		if err != nil {
+			return nil, fmt.Errorf("model %s: %w", m.name, err)
+		}
+		if i == 0 {
+			r.Verdict = result.Verdict
+		}
+		s.add(r, m.name, result)
+		complete = complete && result.Complete
+	}
+	if complete && s.Vacuity != nil {
+		r.Vacuity = append(r.Vacuity, s.Vacuity(ctx, r)...)
+	}
+	r.Elapsed = time.Since(started)
+	return r, nil
+}
+
+func (m *machine[S]) check(ctx context.Context, names []string, plan Plan) (*explore.Result, error) {
+	props := slices.DeleteFunc(slices.Clone(m.props), func(p invariants.Property[S]) bool {
+		return len(names) > 0 && !slices.Contains(names, p.Info().Name)
+	})
+	return explore.Check(ctx, m.Machine, props, plan.Options)
+}
+
+// planned returns the models to search, in the subject's order.
+func (s *Subject) planned(plan Plan) ([]Model, error) {
+	for _, name := range append([]string{""}, plan.Models...) {
+		if _, err := s.Model(name); err != nil {
+			return nil, err
+		}
+	}
+	models := slices.DeleteFunc(slices.Clone(s.Models), func(m Model) bool {
+		return len(plan.Models) > 0 && !slices.Contains(plan.Models, m.name)
+	})
+	owners, err := propertyOwners(models)
+	if err != nil || len(plan.Properties) == 0 {
+		return models, err
+	}
+	needed := map[string]bool{}
+	for _, name := range plan.Properties {
+		owner, ok := owners[name]
+		if !ok {
+			return nil, s.unknownProperty(name)
+		}
+		needed[owner] = true
+	}
+	return slices.DeleteFunc(models, func(m Model) bool { return !needed[m.name] }), nil
+}
+
+// propertyOwners maps each property's name to its model's.
+func propertyOwners(models []Model) (map[string]string, error) {
+	owners := map[string]string{}
+	for _, m := range models {
+		infos, err := m.Properties()
+		if err != nil {
+			return nil, err
+		}
+		for _, info := range infos {
+			if other, ok := owners[info.Name]; ok && other != m.name {
+				return nil, fmt.Errorf("models %s and %s both have a property named %q; rename one", other, m.name, info.Name)
+			}
+			owners[info.Name] = m.name
+		}
+	}
+	return owners, nil
+}
+
+func (s *Subject) unknownProperty(name string) error {
+	owners, err := propertyOwners(s.Models)
+	switch {
+	case err != nil:
+		return err
+	case len(owners) == 0:
+		return fmt.Errorf("unknown property %q: %s has none", name, s.Name())
+	case owners[name] != "":
+		return fmt.Errorf("property %q belongs to model %s, which --model leaves out", name, owners[name])
+	}
+	return fmt.Errorf("unknown property %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(owners))))
+}
+
+// add puts one model's result into r.
+func (s *Subject) add(r *report.Report, name string, result *explore.Result) {
+	r.Verdict = r.Verdict.And(result.Verdict)
+	r.Models = append(r.Models, report.Model{
+		Name: name, States: result.States, Transitions: result.Transitions, Depth: result.Depth,
+		Complete: result.Complete, Stopped: result.Stopped,
+		Assumptions: result.Assumptions, Failure: result.Failure, Spread: result.Spread,
+	})
+	if result.Failure != nil {
+		s.stamp(result.Failure.Trace)
+	}
+	for _, outcome := range result.Properties {
+		s.stamp(outcome.Trace)
+		r.Properties = append(r.Properties, report.Property{Outcome: outcome, Model: name})
+	}
+	for _, action := range result.Unfired {
+		r.Vacuity = append(r.Vacuity, report.Finding{
+			Kind: "action", Subject: action,
+			Message: fmt.Sprintf("The action %s of model %s never fired.", action, name),
+		})
+	}
+}
+
+// stamp makes t stand alone.
+func (s *Subject) stamp(t *traces.Trace) *traces.Trace {
+	if t != nil {
+		t.Origin = s.Origin
+	}
+	return t
+}

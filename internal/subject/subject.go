@@ -1,0 +1,112 @@
+// Package subject is what commands work on: several machines of different state
+// types, built from one origin, behind an interface that has no type parameter.
+package subject
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// A Subject is the models that one origin describes.
+type Subject struct {
+	// Origin travels with every trace. It is nil for machines written only in Go.
+	Origin *traces.Origin
+	// Models must differ in name, and so must all their properties. Commands
+	// that work on one model take the first unless told otherwise.
+	Models []Model
+	// Vacuity, if set, lists more things that never happened. It is called only
+	// if the search of every model in r was complete.
+	Vacuity func(ctx context.Context, r *report.Report) []report.Finding
+}
+
+// A Model is a machine and its properties, built when first needed.
+type Model struct {
+	name  string
+	build func() (built, error)
+}
+
+// built is a [machine] without its type parameter.
+type built interface {
+	properties() []invariants.Info
+	check(ctx context.Context, names []string, plan Plan) (*explore.Result, error)
+}
+
+type machine[S any] struct {
+	model.Machine[S]
+	props []invariants.Property[S]
+}
+
+// NewModel returns a model that calls build at most once. name replaces the
+// machine's own, so that a trace finds its model again.
+func NewModel[S any](name string, build func() (model.Machine[S], []invariants.Property[S], error)) Model {
+	return Model{name, sync.OnceValues(func() (built, error) {
+		m, props, err := build()
+		m.Name = name
+		return &machine[S]{m, props}, err
+	})}
+}
+
+// Name returns the name that --model takes.
+func (m Model) Name() string { return m.name }
+
+// Properties builds the model and describes its properties.
+func (m Model) Properties() ([]invariants.Info, error) {
+	b, err := m.build()
+	if err != nil {
+		return nil, err
+	}
+	return b.properties(), nil
+}
+
+func (m *machine[S]) properties() []invariants.Info {
+	infos := make([]invariants.Info, len(m.props))
+	for i, p := range m.props {
+		infos[i] = p.Info()
+	}
+	return infos
+}
+
+// Name returns what the user asked for, or else the first model's name.
+func (s *Subject) Name() string {
+	switch {
+	case s.Origin != nil && s.Origin.Name != "":
+		return s.Origin.Name
+	case len(s.Models) > 0:
+		return s.Models[0].name
+	}
+	return ""
+}
+
+// ModelNames returns the name of each model.
+func (s *Subject) ModelNames() []string {
+	names := make([]string, len(s.Models))
+	for i, m := range s.Models {
+		names[i] = m.name
+	}
+	return names
+}
+
+// Model returns the named model, or the first if name is empty.
+func (s *Subject) Model(name string) (Model, error) {
+	names := s.ModelNames()
+	switch i := slices.Index(names, name); {
+	case len(names) == 0:
+		return Model{}, errors.New("there is no model to work on")
+	case name == "":
+		return s.Models[0], nil
+	case i >= 0:
+		return s.Models[i], nil
+	}
+	return Model{}, fmt.Errorf("unknown model %q (the models are %s); %s", name, strings.Join(names, ", "), suggest.Hint(name, names))
+}

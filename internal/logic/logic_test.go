@@ -1,0 +1,65 @@
+package logic
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+var testVars = []Var{0, 1, 70, 1 + Twin}
+
+// random returns a condition over testVars, and its truth table.
+func random(r *rand.Rand, depth int) (Cond, uint16) {
+	if depth == 0 {
+		i := r.IntN(len(testVars))
+		return Is(testVars[i]), [...]uint16{0xAAAA, 0xCCCC, 0xF0F0, 0xFF00}[i]
+	}
+	a, ta := random(r, r.IntN(depth))
+	b, tb := random(r, depth-1)
+	switch r.IntN(4) {
+	case 0:
+		return a.And(b), ta & tb
+	case 1:
+		return a.Or(b), ta | tb
+	case 2:
+		return b.Not(), ^tb
+	}
+	return Table([]Cond{a, b}, func(v []bool) bool { return v[0] != v[1] }), ta ^ tb
+}
+
+func TestConditionsMatchTruthTablesAndAreCanonical(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	byTable, byBytes := map[uint16]Cond{}, map[string]uint16{}
+	for range 3000 {
+		c, table := random(r, 4)
+		for row := range 16 {
+			var values Vars
+			for i, v := range testVars {
+				values.Add(v, row>>i&1 == 1)
+			}
+			if got, want := c.Holds(&values), table>>row&1 == 1; got != want {
+				t.Fatalf("table %016b, row %d: got %v", table, row, got)
+			}
+		}
+		if earlier, ok := byTable[table]; ok && !earlier.Equal(c) {
+			t.Fatalf("two forms of table %016b", table)
+		}
+		form := string(c.AppendBytes(nil))
+		if earlier, ok := byBytes[form]; ok && earlier != table {
+			t.Fatalf("tables %016b and %016b share a form", earlier, table)
+		}
+		byTable[table], byBytes[form] = c, table
+		if v, low, high, ok := c.Split(); ok && !If(Is(v), high, low).Equal(c) {
+			t.Fatalf("table %016b does not survive a split", table)
+		}
+	}
+}
+
+func TestAnExplodingConditionIsFlaggedAndStaysSo(t *testing.T) {
+	c := Const(true)
+	for v := range Var(30) {
+		c = c.And(If(Is(v), Is(v+30), Is(v+30).Not()))
+	}
+	if c = c.Or(Const(true)); !c.TooLarge() || c.Never() || c.Always() {
+		t.Errorf("TooLarge, Never, Always = %v, %v, %v", c.TooLarge(), c.Never(), c.Always())
+	}
+}

@@ -1,0 +1,146 @@
+package tomldoc
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Text is a string that knows where each of its characters stood.
+type Text struct {
+	value  string
+	file   string
+	places []place // one for each character, and one for the end
+}
+
+type place struct{ line, column int32 }
+
+// Placed returns a Text that was never in a file. All of it counts as standing at at.
+func Placed(value string, at model.Span) Text {
+	places := make([]place, utf8.RuneCountInString(value)+1)
+	for i := range places {
+		places[i] = place{int32(at.Line), int32(at.Column)}
+	}
+	places[len(places)-1].column = int32(at.EndColumn)
+	return Text{value, at.File, places}
+}
+
+func (t Text) String() string { return t.value }
+
+// Len returns the number of characters.
+func (t Text) Len() int { return max(len(t.places)-1, 0) }
+
+// Slice returns characters from up to to, both clamped to the text.
+func (t Text) Slice(from, to int) Text {
+	if t.places == nil {
+		return t
+	}
+	to = max(0, min(to, t.Len()))
+	from = max(0, min(from, to))
+	return Text{string([]rune(t.value)[from:to]), t.file, t.places[from : to+1]}
+}
+
+// Trim returns t without the white space around it.
+func (t Text) Trim() Text {
+	const space = " \t\n"
+	lead := len(t.value) - len(strings.TrimLeft(t.value, space))
+	trail := len(t.value) - len(strings.TrimRight(t.value, space))
+	return t.Slice(lead, max(lead, t.Len()-trail))
+}
+
+// Span returns where t stands, cut at the end of its first line.
+func (t Text) Span() model.Span {
+	if t.places == nil {
+		return model.Span{}
+	}
+	first := t.places[0]
+	end := first.column + 1
+	for _, p := range t.places[1:] {
+		if p.line != first.line {
+			break
+		}
+		end = max(end, p.column)
+	}
+	return model.Span{File: t.file, Line: int(first.line), Column: int(first.column), EndColumn: int(end)}
+}
+
+// A locator turns byte offsets into lines and columns. It is linear as long as
+// the offsets mostly grow.
+type locator struct {
+	file, source string
+	offset       int
+	here         place
+}
+
+func newLocator(file, source string) *locator {
+	return &locator{file: file, source: source, here: place{1, 1}}
+}
+
+func (l *locator) at(offset int) place {
+	if offset < l.offset {
+		l.offset, l.here = 0, place{1, 1}
+	}
+	for _, r := range l.source[l.offset:offset] {
+		if l.here.column++; r == '\n' {
+			l.here = place{l.here.line + 1, 1}
+		}
+	}
+	l.offset = offset
+	return l.here
+}
+
+func (l *locator) span(offset, length int) model.Span {
+	p := l.at(offset)
+	line, _, _ := strings.Cut(l.source[offset:offset+length], "\n")
+	column := int(p.column)
+	return model.Span{File: l.file, Line: int(p.line), Column: column, EndColumn: column + utf8.RuneCountInString(line)}
+}
+
+// text places the characters of value, which is the decoded form of the key or
+// string at offset.
+func (l *locator) text(value string, offset, length int) Text {
+	raw := l.source[offset : offset+length]
+	escapes := strings.HasPrefix(raw, `"`)
+	i := opening(raw)
+	places := make([]place, 0, len(value)+1)
+	for range value {
+		for escapes && joinsLines(raw[i:]) {
+			i = len(raw) - len(strings.TrimLeft(raw[i+1:], " \t\r\n"))
+		}
+		places = append(places, l.at(offset+i))
+		i = min(len(raw), i+width(raw[i:], escapes))
+	}
+	return Text{value, l.file, append(places, l.at(offset+i))}
+}
+
+// opening returns the length of what comes before a string's first character.
+func opening(raw string) int {
+	for _, quote := range []string{"\"\"\"\n", "'''\n", `"""`, "'''", `"`, "'"} {
+		if strings.HasPrefix(raw, quote) {
+			return len(quote)
+		}
+	}
+	return 0
+}
+
+func joinsLines(raw string) bool {
+	return len(raw) > 1 && raw[0] == '\\' && strings.IndexByte(" \t\r\n", raw[1]) >= 0
+}
+
+// width returns the bytes that the first character of raw takes up.
+func width(raw string, escapes bool) int {
+	if !escapes || len(raw) < 2 || raw[0] != '\\' {
+		_, size := utf8.DecodeRuneInString(raw)
+		return size
+	}
+	switch raw[1] {
+	case 'x':
+		return len(`\xFF`)
+	case 'u':
+		return len(`\uFFFF`)
+	case 'U':
+		return len(`\U0010FFFF`)
+	}
+	return len(`\n`)
+}

@@ -1,0 +1,178 @@
+package policy
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// The largest world that [Assumptions] can ask for.
+const (
+	MaxPawns     = 6
+	MaxCallbacks = 6
+)
+
+// Assumptions bound the world in which a policy is checked.
+type Assumptions struct {
+	Pawns, Callbacks            int
+	LatePlacement, LateRecovery bool
+}
+
+// Promises are the numbers that the properties hold a policy to.
+type Promises struct {
+	FeeS                            float64
+	PositionCM, HeadingDeg, TiltDeg float64
+	LinearCMS, AngularDegS          float64
+}
+
+// A Setting is a key with a fixed name and a number or a switch as its value.
+type Setting struct {
+	Key     string // with its table: "teleport.position_cm"
+	Meaning string
+	// Min and Max bound a number, inclusively. Whole numbers only, if Whole.
+	Min, Max float64
+	Whole    bool
+	// Default, if not nil, is the value where a policy gives none.
+	Default *float64
+
+	number  func(p *Policy) *float64
+	integer func(p *Policy) *int
+	flag    func(p *Policy) *bool
+}
+
+// IsSwitch reports whether the setting is true or false, not a number.
+func (s Setting) IsSwitch() bool { return s.flag != nil }
+
+func limit(key string, most float64, field func(*Policy) *float64, meaning string) Setting {
+	return Setting{Key: key, Meaning: meaning, Max: most, number: field}
+}
+
+func promise(key string, value, most float64, field func(*Policy) *float64, meaning string) Setting {
+	s := limit("promises."+key, most, field, meaning)
+	s.Default = &value
+	return s
+}
+
+const (
+	maxLength = 1e9  // cm, cm/s or °/s
+	maxFee    = 3600 // s
+)
+
+var settings = []Setting{
+	{Key: "assume.pawns", Meaning: "pawns alive at once", Min: 1, Max: MaxPawns, Whole: true,
+		integer: func(p *Policy) *int { return &p.Assume.Pawns }},
+	{Key: "assume.callbacks", Meaning: "results in flight at once", Min: 1, Max: MaxCallbacks, Whole: true,
+		integer: func(p *Policy) *int { return &p.Assume.Callbacks }},
+	{Key: "assume.late_placement", Meaning: "a restart's result may come late, out of order or twice",
+		flag: func(p *Policy) *bool { return &p.Assume.LatePlacement }},
+	{Key: "assume.late_recovery", Meaning: "a recovery's result may come late, out of order or twice",
+		flag: func(p *Policy) *bool { return &p.Assume.LateRecovery }},
+
+	limit("teleport.position_cm", maxLength, func(p *Policy) *float64 { return &p.verifier.PositionCM }, "the largest 3D miss that the verifier accepts"),
+	limit("teleport.heading_deg", 360, func(p *Policy) *float64 { return &p.verifier.HeadingDeg }, "the largest yaw error that it accepts"),
+	limit("teleport.tilt_deg", 360, func(p *Policy) *float64 { return &p.verifier.TiltDeg }, "the largest pitch or roll error that it accepts"),
+	limit("teleport.linear_cm_s", maxLength, func(p *Policy) *float64 { return &p.verifier.LinearCMS }, "the largest 3D speed left over that it accepts"),
+	limit("teleport.angular_deg_s", maxLength, func(p *Policy) *float64 { return &p.verifier.AngularDegS }, "the largest 3D spin left over that it accepts"),
+	limit("recovery.fee_s", maxFee, func(p *Policy) *float64 { return &p.fee }, "the time that a recovery costs"),
+
+	// An angle's error wraps at 180°, so a promise must leave room past its bound.
+	promise("fee_s", 5, maxFee, func(p *Policy) *float64 { return &p.Promises.FeeS }, "what a landed recovery must cost"),
+	promise("position_cm", 5, maxLength, func(p *Policy) *float64 { return &p.Promises.PositionCM }, "the largest miss that counts as landed"),
+	promise("heading_deg", 2, 179, func(p *Policy) *float64 { return &p.Promises.HeadingDeg }, "the largest yaw error that counts as landed"),
+	promise("tilt_deg", 2, 179, func(p *Policy) *float64 { return &p.Promises.TiltDeg }, "the largest pitch or roll error that counts as landed"),
+	promise("linear_cm_s", 1, maxLength, func(p *Policy) *float64 { return &p.Promises.LinearCMS }, "the largest speed left over that counts as landed"),
+	promise("angular_deg_s", 1, maxLength, func(p *Policy) *float64 { return &p.Promises.AngularDegS }, "the largest spin left over that counts as landed"),
+}
+
+// checksKey lists the verifier's checks that are on.
+const checksKey = "teleport.checks"
+
+var teleportChecks = []struct {
+	Term
+	bit rules.TeleportChecks
+}{
+	{Term{"engine", "the engine accepted the move"}, rules.CheckEngine},
+	{Term{"finite_pose", "the target and the pose read back are finite"}, rules.CheckFinitePose},
+	{Term{"position", "the miss is within position_cm"}, rules.CheckPosition},
+	{Term{"heading", "yaw is within heading_deg"}, rules.CheckHeading},
+	{Term{"tilt", "pitch and roll are within tilt_deg"}, rules.CheckTilt},
+	{Term{"physics", "the chassis is healthy after the move"}, rules.CheckPhysics},
+	{Term{"finite_motion", "the velocities read back are finite"}, rules.CheckFiniteMotion},
+	{Term{"motion", "speed and spin are within linear_cm_s and angular_deg_s"}, rules.CheckMotion},
+}
+
+// Value returns what s is in p: "2", "5.5" or "true".
+func (s Setting) Value(p *Policy) string {
+	if s.IsSwitch() {
+		return strconv.FormatBool(*s.flag(p))
+	}
+	return formatNumber(s.Number(p))
+}
+
+// Number returns what s is in p, counting a switch as 0 or 1.
+func (s Setting) Number(p *Policy) float64 {
+	switch {
+	case s.number != nil:
+		return *s.number(p)
+	case s.integer != nil:
+		return float64(*s.integer(p))
+	case *s.flag(p):
+		return 1
+	}
+	return 0
+}
+
+// check returns what is wrong with v as the setting's value, if anything.
+func (s Setting) check(v Value) error {
+	_, name, _ := strings.Cut(s.Key, ".")
+	fail := func(format string, args ...any) error {
+		return tomldoc.ErrorAt(v.At, name+" "+format, args...)
+	}
+	bounds := "from " + formatNumber(s.Min) + " to " + formatNumber(s.Max)
+	switch {
+	case s.IsSwitch():
+		return wantKind(name, v, tomldoc.Bool)
+	case v.Kind != tomldoc.Number:
+		return wantKind(name, v, tomldoc.Number)
+	case math.IsNaN(v.Number) || math.IsInf(v.Number, 0):
+		return fail("is %v, not a finite number: give one %s", v.Number, bounds)
+	case v.Number < 0 && s.Min >= 0:
+		return fail("is negative (%s): give a number %s", formatNumber(v.Number), bounds)
+	case s.Whole && v.Number != math.Trunc(v.Number):
+		return fail("is %s: give a whole number %s", formatNumber(v.Number), bounds)
+	case v.Number < s.Min || v.Number > s.Max:
+		return fail("is %s, out of range: give a number %s", formatNumber(v.Number), bounds)
+	}
+	return nil
+}
+
+func (s Setting) store(p *Policy, v Value) {
+	switch {
+	case s.number != nil:
+		*s.number(p) = math.Abs(v.Number) // no setting is negative, but -0 can be written
+	case s.integer != nil:
+		*s.integer(p) = int(v.Number)
+	default:
+		*s.flag(p) = v.Bool
+	}
+}
+
+func formatNumber(f float64) string {
+	if a := math.Abs(f); a != 0 && (a < 1e-6 || a > 1e15) {
+		return strconv.FormatFloat(f, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}
+
+func wantKind(name string, v Value, kind tomldoc.Kind) error {
+	switch {
+	case v.Kind == kind:
+		return nil
+	case v.Kind == tomldoc.String && kind != tomldoc.List:
+		return tomldoc.ErrorAt(v.At, "%s must be %s, without quotes", name, kind)
+	}
+	return tomldoc.ErrorAt(v.At, "%s must be %s, not %s", name, kind, v.Kind)
+}

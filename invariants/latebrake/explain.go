@@ -1,0 +1,129 @@
+package latebrake
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/model/game"
+	"github.com/latebrake-tools/modelcheck/model/race"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// ExplainRace says what is wrong at the end of a counterexample to one of the
+// [Race] properties, and points at the policy lines that decided its last step.
+// For any other path it returns nothing.
+func ExplainRace(m *race.Model, path model.Path[race.State]) (summary string, causes []model.Note) {
+	last := len(path.Actions)
+	x := &ending{policy: m.Policy(), before: &path.States[max(last-1, 0)], after: &path.States[last], passage: &race.Passage{}}
+	if x.e = &x.after.Effects; last > 0 {
+		x.passage = m.Follow(x.before, path.Actions[last-1])
+	}
+	if i := slices.IndexFunc(x.policy.Invariants, func(g *policy.Gate) bool { return g.Name == path.Property }); i >= 0 {
+		own := x.policy.Invariants[i]
+		facts := stepFacts(own.Expr.Cond)(x.before, x.after)
+		return "The invariant is false, because " + own.Expr.Reason(&facts) + ".", append([]model.Note{own.Explain(&facts)}, x.handlerNotes()...)
+	}
+	if explain, ok := explainers[path.Property]; ok {
+		summary = explain(x)
+	}
+	return summary, x.causes
+}
+
+// An ending is the last step of a counterexample.
+type ending struct {
+	policy        *policy.Policy
+	before, after *state
+	e             *race.Effects
+	passage       *race.Passage
+	causes        []model.Note
+}
+
+var explainers = map[string]func(*ending) string{
+	"clock-loses-no-time":           (*ending).lostTime,
+	"no-fee-without-teleport":       (*ending).unearnedFee,
+	"fee-exactly-once":              (*ending).wrongFee,
+	"no-recovery-without-authority": (*ending).deniedRecovery,
+	"stale-callback-ignored":        (*ending).staleResult,
+	"no-race-without-placement":     (*ending).forbiddenProgress,
+	"authority-stays-with-pawn":     (*ending).forbiddenProgress,
+	"frozen-while-suspended":        (*ending).forbiddenProgress,
+	"no-race-without-driver":        (*ending).forbiddenProgress,
+	"latch-survives-resume":         (*ending).liftedRejection,
+	"no-checkpoint-splice":          (*ending).splice,
+	"authority-is-granted":          (*ending).denial,
+	"restart-starts-afresh":         (*ending).partialRestart,
+	"engine-follows-pause":          (*ending).wrongPause,
+	"warning-matches-denial":        (*ending).wrongWarning,
+	"can-always-race":               func(*ending) string { return "From here no order of events lets the player race again." },
+	"restart-is-answered":           func(*ending) string { return "The guard waits for a placement result forever." },
+}
+
+// blameSteps adds each step of the last event that ran and has one of ops.
+func (x *ending) blameSteps(ops ...policy.Op) {
+	for _, v := range x.passage.Steps {
+		if v.Fate == game.Ran && slices.Contains(ops, v.Step.Op) {
+			x.causes = append(x.causes, v.Note())
+		}
+	}
+}
+
+// blameGate adds what gave a gate its value: in the last frame if it was read
+// there, and otherwise in s.
+func (x *ending) blameGate(gate policy.Output, s *state) {
+	facts := race.Reader(policy.Facts{})(s)
+	for _, r := range x.passage.Gates {
+		if r.Gate == gate {
+			facts = r.Facts
+		}
+	}
+	x.causes = append(x.causes, x.policy.Output(gate).Explain(&facts))
+}
+
+// blameOmission adds why the last event did not do something: the step that cut
+// its handler short, or else the handler itself.
+func (x *ending) blameOmission() { x.causes = append(x.causes, x.handlerNotes()...) }
+
+func (x *ending) handlerNotes() []model.Note {
+	var notes []model.Note
+	for _, v := range x.passage.Steps {
+		if v.Fate == game.Stopped {
+			notes = append(notes, v.Note())
+		}
+	}
+	if notes == nil && x.passage.Handler != nil {
+		notes = append(notes, model.Note{Span: x.passage.Handler.At, Role: model.Ran, Text: "this handler ran in the last step"})
+	}
+	return notes
+}
+
+// whyDenied returns the reasons for which the player may not race in s.
+func whyDenied(s *state) string {
+	var reasons []string
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			reasons = append(reasons, fmt.Sprintf(format, args...))
+		}
+	}
+	add(!s.CircuitReady, "the circuit is not ready")
+	add(s.Possessed == 0, "the player has no pawn")
+	add(s.Possessed != 0 && !s.Healthy, "the car's physics is broken")
+	add(s.Unplaced(), "the latest restart put no car on the grid")
+	add(s.Possessed != 0 && !s.Placed() && !s.Unplaced(), "the latest restart placed another pawn than this one")
+	add(s.Truth.Held && s.Truth.FocusHold, "the player has not resumed since focus was lost")
+	add(s.Truth.Held && !s.Truth.FocusHold, "the player has paused")
+	add(s.Truth.InMenu || s.MenuOpen, "the menu is open")
+	add(s.WorldPaused && reasons == nil, "the world is paused")
+	add(s.Truth.Finished, "the race is finished")
+	return list(reasons)
+}
+
+func list(items []string) string {
+	if n := len(items); n > 1 {
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+	return strings.Join(items, "")
+}
+
+func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }

@@ -1,0 +1,181 @@
+package latebrake
+
+import (
+	"fmt"
+
+	"github.com/latebrake-tools/modelcheck/model/race"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+var (
+	feeOps   = []policy.Op{policy.CommitStaged, policy.SettleFee, policy.ChargeFee}
+	guardOps = []policy.Op{
+		policy.RequestPlacement, policy.Acknowledge, policy.AssumePlaced, policy.ResetGuard,
+		policy.ForgetPawn, policy.BindMovedPawn, policy.BindPossessedPawn,
+	}
+)
+
+func (x *ending) lostTime() string {
+	x.blameSteps(policy.CommitStaged, policy.ResetRace)
+	if x.e.RaceReset {
+		return "The clock was reset, and the player had not restarted."
+	}
+	return "The race was replaced by a copy staged earlier, so the time driven since then is gone."
+}
+
+func (x *ending) unearnedFee() string {
+	x.blameSteps(feeOps...)
+	if x.e.CarMoved {
+		return "The player was charged for a recovery, and the car moved but did not land."
+	}
+	return "The player was charged for a recovery, and the car did not land."
+}
+
+func (x *ending) wrongFee() string {
+	x.blameSteps(feeOps...)
+	charge := fmt.Sprintf("the audit changed by %v s and the recovery count by %d", x.e.FeeS, x.e.Recoveries)
+	switch {
+	case !x.e.FeeDue:
+		return "No fee was due in this step, yet " + charge + "."
+	case x.e.Charged():
+		return fmt.Sprintf("The car landed and owed one %v s fee, but %s.", x.policy.Promises.FeeS, charge)
+	}
+	x.blameOmission()
+	return "The car landed, and the recovery cost nothing."
+}
+
+func (x *ending) deniedRecovery() string {
+	x.blameSteps(policy.Require, policy.MoveToLanding)
+	if x.before.MayRace() {
+		return "RECOVER reached the engine, although its fee could not be charged."
+	}
+	return "RECOVER reached the engine, although " + whyDenied(x.before) + "."
+}
+
+func (x *ending) staleResult() string {
+	x.blameSteps(append([]policy.Op{policy.Require}, guardOps...)...)
+	if x.before.Guard != x.after.Guard && !x.before.Answered() {
+		return "The result of an earlier restart answered a newer one, whose own result is still on its way."
+	}
+	return "A result that nothing was waiting for changed who may race."
+}
+
+func (x *ending) forbiddenProgress() string {
+	var did []string
+	for _, progress := range []struct {
+		made  bool
+		gate  policy.Output
+		words string
+	}{
+		{x.e.ClockRan, policy.ClockGate, "the clock ran"},
+		{x.e.Scored, policy.CheckpointGate, "a checkpoint scored"},
+		{x.e.MotorDrove, policy.MotorGate, "the motor drove"},
+		{x.e.RivalDrove, policy.RivalGate, "the rival drove"},
+	} {
+		if !progress.made {
+			continue
+		}
+		if did = append(did, progress.words); x.causes == nil && x.e.Event.IsFrame() {
+			x.blameGate(progress.gate, x.before)
+		}
+	}
+	switch {
+	case did == nil && x.e.RivalMoved:
+		did = append(did, "the rival was moved")
+	case did == nil:
+		did = append(did, "the car kept its motion")
+	}
+	if x.causes == nil {
+		x.blameOmission()
+	}
+	return capital(list(did)) + ", although " + whyDenied(x.before) + "."
+}
+
+func (x *ending) liftedRejection() string {
+	if x.e.Progress() {
+		return x.forbiddenProgress()
+	}
+	x.blameSteps(guardOps...)
+	for gate := range policy.SampleGate {
+		if x.causes == nil && x.after.Gates.Open(gate) && !x.before.Gates.Open(gate) {
+			x.blameGate(gate, x.after)
+		}
+	}
+	return "The last restart was rejected, and the game lets the race go on without a new one."
+}
+
+func (x *ending) splice() string {
+	x.blameGate(policy.CheckpointGate, x.before)
+	return "The checkpoint joined two positions that the car did not drive between, and scored."
+}
+
+func (x *ending) denial() string {
+	s := x.before
+	switch {
+	case x.e.Event == race.Recover:
+		x.blameOmission()
+		return "The player must be able to race, yet RECOVER did not move the car."
+	case x.e.Event == race.RecoverRival:
+		x.blameOmission()
+		return "The race is running, yet the rival was not recovered."
+	case x.e.Event == race.Restart && x.after.MenuOpen:
+		x.blameOmission()
+		return "The restart left the menu open."
+	case x.e.Event == race.Restart:
+		s = x.after
+	}
+	for gate := range policy.SampleGate {
+		if !s.Gates.Open(gate) {
+			x.blameGate(gate, s)
+			return fmt.Sprintf("The player must be able to race, yet the %s gate is shut.", gate)
+		}
+	}
+	switch {
+	case x.e.Neutralised:
+		x.blameSteps(policy.Neutralise)
+		return "The player must be able to race, yet the car was stopped."
+	case !s.Gates.Open(policy.SampleGate):
+		x.blameGate(policy.SampleGate, s)
+	default:
+		x.blameGate(policy.CheckpointGate, s)
+	}
+	return "The car crossed the checkpoint without an interruption, and did not score."
+}
+
+func (x *ending) partialRestart() string {
+	x.blameOmission()
+	switch {
+	case x.e.Event == race.AbortedRestart:
+		return "The career save failed, and the restart went ahead in whole or in part."
+	case !x.e.RaceReset:
+		return "The restart did not reset the race."
+	case !x.e.RivalMoved:
+		return "The restart did not send the rival to the grid."
+	}
+	return "The restart did not send the player's car to the grid."
+}
+
+func (x *ending) wrongPause() string {
+	if x.blameSteps(policy.PauseWorld, policy.UnpauseWorld); x.causes == nil {
+		x.blameOmission()
+	}
+	switch {
+	case x.e.Refused:
+		return "The game asked the engine to pause or unpause, in a step that gave no reason to."
+	case x.after.WorldPaused:
+		return "The world is paused, and after this step it should be running."
+	}
+	return "The world is running, and after this step it should be paused."
+}
+
+func (x *ending) wrongWarning() string {
+	x.passage = &race.Passage{} // the warning is judged after the step
+	x.blameGate(policy.WarningGate, x.after)
+	switch {
+	case x.after.Gates.Open(policy.WarningGate):
+		return "The restart warning shows, although the car is placed."
+	case x.after.Placed():
+		return "No restart warning shows, although the restart has not been answered."
+	}
+	return "No restart warning shows, although the possessed pawn is not placed."
+}

@@ -1,0 +1,71 @@
+package game
+
+import (
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// Gates holds the value of each gate that the game reads, other than the
+// checkpoint, which depends on the crossing.
+type Gates uint8
+
+// Open reports whether a gate is true.
+func (g Gates) Open(gate policy.Output) bool { return g>>gate&1 != 0 }
+
+// Decide evaluates p's gates on a [Game.View].
+func Decide(p *policy.Policy, view uint32) Gates {
+	var gates Gates
+	facts := policy.Facts{uint64(view)}
+	for gate := range policy.CheckpointGate {
+		if p.Output(gate).Expr.Cond.Holds(&facts) {
+			gates |= 1 << gate
+		}
+	}
+	return gates
+}
+
+// Frame runs one tick of dt seconds. gates must be what [Decide] gives for the
+// game as it stands, so that a caller can keep them. If crossing, the car has
+// passed the next checkpoint's plane since the last frame.
+func (t *Turn) Frame(gates Gates, dt float64, crossing bool) {
+	g := &t.Game
+	if t.Watcher != nil {
+		for gate := range policy.CheckpointGate {
+			t.Watcher.Gate(gate, policy.Facts{uint64(g.View())}, gates.Open(gate))
+		}
+	}
+	if gates.Open(policy.ClockGate) {
+		g.Race.Advance(dt)
+	}
+	t.Effects.MotorDrove = gates.Open(policy.MotorGate)
+	t.Effects.RivalDrove = gates.Open(policy.RivalGate)
+
+	switch {
+	case !gates.Open(policy.SampleGate):
+		g.Sample = rules.Sample{}
+	case g.Player.Exists():
+		// A crossing is a line from the last sample, so the first frame scores nothing.
+		if crossing && g.Sample.Taken && t.checkpointOpen() {
+			t.Effects.Scored = g.Race.PassGate(int(g.Race.NextGate))
+		}
+		g.Sample = rules.Sample{Taken: true, Pawn: uint64(g.Player.ID), Revision: g.Revision, Epoch: g.Epoch}
+		t.Effects.Sampled = true
+	}
+
+	if !t.Effects.MotorDrove && g.Player.Exists() {
+		t.Handle(policy.OnDriveDenied)
+	}
+}
+
+func (t *Turn) checkpointOpen() bool {
+	g := &t.Game
+	facts := policy.Facts{uint64(g.View())}
+	facts.Add(policy.SampleSamePawn, g.Sample.SamePawn(uint64(g.Player.ID)))
+	facts.Add(policy.SampleSameRevision, g.Sample.SameRevision(g.Revision))
+	facts.Add(policy.SampleSameEpoch, g.Sample.SameEpoch(g.Epoch))
+	open := t.Policy.Output(policy.CheckpointGate).Expr.Cond.Holds(&facts)
+	if t.Watcher != nil {
+		t.Watcher.Gate(policy.CheckpointGate, facts, open)
+	}
+	return open
+}

@@ -1,0 +1,211 @@
+package game
+
+import (
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// A Turn is one event. Set Policy, Game and Answers, call one of Handle, Deliver
+// and Frame, then read Game, Effects and Result.
+type Turn struct {
+	Policy  *policy.Policy
+	Game    Game
+	Answers Answers
+	// Watcher, if not nil, is told of each step and gate that the event goes through.
+	Watcher Watcher
+
+	Effects Effects
+	// Result reports the teleport that the event made, if Moved. Unless
+	// Answers.Late, it has already been handled.
+	Result Result
+	Moved  bool
+
+	calls     uint8
+	staged    rules.Race
+	hasStaged bool
+	result    resultInHand
+}
+
+type resultInHand struct {
+	event    policy.Event
+	tag      uint64
+	verified bool
+	pawn     Pawn
+}
+
+// A Watcher follows a [Turn] through the policy.
+type Watcher interface {
+	// Step is called for each step that is reached, with the facts at that moment.
+	Step(step *policy.Step, facts policy.Facts, fate Fate)
+	// Gate is called for each gate that a frame reads.
+	Gate(gate policy.Output, facts policy.Facts, open bool)
+}
+
+// Fate is what became of a step that was reached.
+type Fate uint8
+
+// The fates of a step.
+const (
+	Ran     Fate = iota
+	Skipped      // its condition was false
+	Stopped      // it ended its handler: a require failed, or the fee was refused
+)
+
+// Handle runs the handler of an event that is not a result.
+func (t *Turn) Handle(event policy.Event) { t.run(t.Policy.On(event)) }
+
+// Deliver runs the handler of a teleport's result.
+func (t *Turn) Deliver(r *Result) {
+	t.result = resultInHand{r.Event, r.Tag, r.Verified, r.Pawn}
+	t.staged, t.hasStaged = r.Staged, r.HasStaged
+	t.run(t.Policy.On(r.Event))
+}
+
+// Tag returns the latest attempt's tag, for the kind of result that event takes.
+func (g *Game) Tag(event policy.Event) uint64 {
+	if event == policy.OnRecoveryResult {
+		return g.RecoveryTag
+	}
+	return g.PlacementTag
+}
+
+// facts returns all that a handler can read. The compiler has made sure that it
+// reads those of a result only while one is in hand.
+func (t *Turn) facts() policy.Facts {
+	return policy.Facts{uint64(t.Game.View() |
+		bit(policy.CareerSaved, !t.Answers.SaveFailed) |
+		bit(policy.CurrentAttempt, t.result.tag == t.Game.Tag(t.result.event)) |
+		bit(policy.Verified, t.result.verified))}
+}
+
+func (t *Turn) run(h *policy.Handler) {
+	for i := range h.Steps {
+		step := &h.Steps[i]
+		var facts policy.Facts
+		fate := Ran
+		if step.When != nil {
+			if facts = t.facts(); !step.When.Cond.Holds(&facts) {
+				fate = Skipped
+			}
+		}
+		switch {
+		case step.Op == policy.Require && fate == Skipped:
+			fate = Stopped
+		case fate == Ran && (step.Op == policy.StageFee || step.Op == policy.ChargeFee) && !t.charge(step.Op):
+			fate = Stopped
+		}
+		if t.Watcher != nil {
+			t.Watcher.Step(step, facts, fate)
+		}
+		if fate == Ran {
+			t.perform(step)
+		}
+		if fate == Stopped || fate == Ran && step.Op == policy.SwitchTo {
+			return
+		}
+	}
+}
+
+// charge carries out the two steps that can be refused.
+func (t *Turn) charge(op policy.Op) bool {
+	if op == policy.ChargeFee {
+		return t.Game.Race.Charge(t.Policy.Fee())
+	}
+	t.staged, t.hasStaged = t.Game.Race.Stage(t.Policy.Fee())
+	return t.hasStaged
+}
+
+func (t *Turn) perform(step *policy.Step) {
+	g := &t.Game
+	switch step.Op {
+	case policy.Run, policy.SwitchTo:
+		t.run(step.Target)
+	case policy.Set:
+		g.Latches |= 1 << (step.Latch - policy.FirstLatch)
+	case policy.Clear:
+		g.Latches &^= 1 << (step.Latch - policy.FirstLatch)
+
+	case policy.RequestPlacement:
+		g.Guard.Request()
+		g.PlacementTag++
+	case policy.Acknowledge:
+		g.Guard.Result(t.result.verified)
+	case policy.AssumePlaced:
+		g.Guard.Result(true)
+	case policy.ResetGuard:
+		g.Guard = rules.InitialSpawn
+	case policy.ForgetPawn:
+		g.Handle = Pawn{}
+	case policy.BindMovedPawn:
+		g.Handle = t.result.pawn
+	case policy.BindPossessedPawn:
+		g.Handle = g.Player
+	case policy.MoveToGrid:
+		t.move(policy.OnPlacementResult)
+	case policy.ResetRace:
+		g.Race.Reset()
+		t.Effects.RaceReset = true
+
+	case policy.CommitStaged:
+		if t.hasStaged {
+			g.Race = t.staged
+		}
+	case policy.SettleFee:
+		if t.hasStaged {
+			g.Race.Settle(t.Policy.Fee())
+		}
+	case policy.NewRecoveryTag:
+		g.RecoveryTag++
+	case policy.MoveToLanding:
+		t.move(policy.OnRecoveryResult)
+	case policy.MoveRival:
+		t.Effects.RivalMoved = true
+
+	case policy.NewEpoch:
+		g.Epoch++
+	case policy.NewRevision:
+		if g.Player.Exists() {
+			g.Revision++
+		}
+	case policy.ForgetSample:
+		g.Sample = rules.Sample{}
+	case policy.PauseWorld:
+		t.askEngine(true, &t.Effects.AskedPause)
+	case policy.UnpauseWorld:
+		t.askEngine(false, &t.Effects.AskedUnpause)
+	case policy.OpenMenu:
+		g.MenuOpen = true
+	case policy.CloseMenu:
+		g.MenuOpen = false
+	case policy.Neutralise:
+		t.Effects.Neutralised = g.Player.Exists()
+	}
+}
+
+func (t *Turn) askEngine(pause bool, asked *bool) {
+	if t.Game.WorldPaused == pause {
+		return
+	}
+	*asked = true
+	if t.Answers.Refusals>>t.calls&1 == 0 {
+		t.Game.WorldPaused = pause
+	} else {
+		t.Effects.Refused = true
+	}
+	t.calls++
+}
+
+// move teleports the possessed pawn. With no pawn or no finite target, the
+// result is a failure and the engine is not asked.
+func (t *Turn) move(report policy.Event) {
+	g, m := &t.Game, t.Answers.Move
+	t.Moved = true
+	t.Effects.Teleported = g.Player.Exists() && !m.BadTarget
+	if t.Effects.Teleported && m.LosesPhysics {
+		g.Healthy = false
+	}
+	t.Result = Result{report, g.Tag(report), t.Effects.Teleported && m.Verified, g.Player, t.staged, t.hasStaged}
+	if !t.Answers.Late {
+		t.Deliver(&t.Result)
+	}
+}

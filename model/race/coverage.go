@@ -1,0 +1,100 @@
+package race
+
+import (
+	"sync/atomic"
+
+	"github.com/latebrake-tools/modelcheck/model/game"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// Coverage says which parts of the policy the steps taken so far have used.
+// After a complete search, what it has not seen can never happen.
+type Coverage struct {
+	policy *policy.Policy
+	steps  []atomic.Bool
+	values map[*policy.Gate]*[2]atomic.Bool // false seen, true seen
+	// missing counts the steps and checkpoint values not yet seen. At zero, a
+	// search stops paying for watching.
+	missing atomic.Int32
+}
+
+func newCoverage(p *policy.Policy) *Coverage {
+	c := &Coverage{policy: p, steps: make([]atomic.Bool, p.StepCount), values: map[*policy.Gate]*[2]atomic.Bool{}}
+	for _, gate := range p.Gates {
+		if gate.Expr.OfView() || gate == p.Output(policy.CheckpointGate) {
+			c.values[gate] = new([2]atomic.Bool)
+		}
+	}
+	c.missing.Store(int32(p.StepCount) + 2)
+	return c
+}
+
+// Ran reports whether a step was ever carried out.
+func (c *Coverage) Ran(step *policy.Step) bool { return c.steps[step.Index].Load() }
+
+// Constant returns the one value that a gate has had. ok is false if it has had
+// both, or if it reads more than the game's own view and is not the checkpoint gate.
+func (c *Coverage) Constant(gate *policy.Gate) (value, ok bool) {
+	seen := c.values[gate]
+	if seen == nil {
+		return false, false
+	}
+	return seen[1].Load(), !seen[0].Load() || !seen[1].Load()
+}
+
+func (c *Coverage) watcher() game.Watcher {
+	if c.missing.Load() == 0 {
+		return nil
+	}
+	return (*coverageWatcher)(c)
+}
+
+func (c *Coverage) flag(gate *policy.Gate, value bool) *atomic.Bool {
+	if value {
+		return &c.values[gate][1]
+	}
+	return &c.values[gate][0]
+}
+
+// raise sets a flag and reports whether this call was the one to do so. It reads
+// first, so that workers do not fight over the cache line.
+func raise(flag *atomic.Bool) bool { return !flag.Load() && flag.CompareAndSwap(false, true) }
+
+type coverageWatcher Coverage
+
+func (c *coverageWatcher) Step(step *policy.Step, _ policy.Facts, fate game.Fate) {
+	if fate != game.Skipped && raise(&c.steps[step.Index]) {
+		c.missing.Add(-1)
+	}
+}
+
+func (c *coverageWatcher) Gate(gate policy.Output, _ policy.Facts, open bool) {
+	if gate == policy.CheckpointGate && raise((*Coverage)(c).flag(c.policy.Output(gate), open)) {
+		c.missing.Add(-1)
+	}
+}
+
+// A gateCache remembers the gates' values for the views that the game has had.
+// There are few of those, and each is a chance to note the value of every gate.
+type gateCache struct {
+	coverage *Coverage
+	slots    [1 << cacheBits]atomic.Uint64 // a view, then eight bits of gates
+}
+
+const cacheBits = 13
+
+func (c *gateCache) decide(view uint32) game.Gates {
+	slot := &c.slots[view*0x9E3779B1>>(32-cacheBits)]
+	if held := slot.Load(); uint32(held>>8) == view { // no view is zero: the guard has a state
+		return game.Gates(held)
+	}
+	p := c.coverage.policy
+	for gate := range c.coverage.values {
+		if gate != p.Output(policy.CheckpointGate) {
+			raise(c.coverage.flag(gate, gate.Expr.Cond.Holds(&policy.Facts{uint64(view)})))
+		}
+	}
+	gates := game.Decide(p, view)
+	slot.Store(uint64(view)<<8 | uint64(gates))
+	return gates
+}

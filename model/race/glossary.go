@@ -1,0 +1,41 @@
+package race
+
+import (
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// Glossary explains the parts of an action's name, such as restart(refused,late):
+// the events, the arguments that can follow their first, and the teleport outcomes.
+func (m *Model) Glossary() (events, arguments, outcomes []policy.Term) {
+	first := map[Event]string{
+		Restart: "(OUTCOME)", AbortedRestart: "(save_failed)", Recover: "(OUTCOME)", Deliver: "(RESULT)",
+		Spawn: "(PAWN)", Possess: "(PAWN)", Destroy: "(PAWN)",
+	}
+	for e := Tick; e < eventCount; e++ {
+		meaning := strings.Replace(phrases[e].report, "%s", "A, B, ...", 1)
+		if e == Deliver {
+			meaning += ": latest (the pending restart's), recovery (the pending recovery's), or stale1, stale2, ... (the others, oldest first)"
+		}
+		events = append(events, policy.Term{Name: kinds[e].name + first[e], Meaning: strings.ToLower(meaning[:1]) + meaning[1:]})
+	}
+	for _, o := range options {
+		var names []string
+		for _, e := range o.events {
+			names = append(names, kinds[e].name)
+		}
+		meaning := oddities[o.option]
+		if names != nil {
+			meaning += " (" + strings.Join(names, ", ") + ")"
+		}
+		arguments = append(arguments, policy.Term{Name: o.name, Meaning: meaning})
+	}
+	arguments = append(arguments,
+		policy.Term{Name: "refused", Meaning: "the engine refuses the event's first pause or unpause call; refused2 is its second"},
+		policy.Term{Name: "pause_refused", Meaning: "the same, for restart and recover"})
+	for _, o := range m.outcomes {
+		outcomes = append(outcomes, policy.Term{Name: o.name, Meaning: o.words})
+	}
+	return events, arguments, outcomes
+}

@@ -1,0 +1,174 @@
+package race
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// phrases gives each event as a report of it and as an instruction to a tester.
+// %s is the pawn.
+var phrases = [eventCount]struct{ report, perform string }{
+	Tick:           {"A frame passes", "Let the game run for a frame"},
+	Cross:          {"A frame passes, and the car is past the next checkpoint", "Put the car through the next checkpoint"},
+	Finish:         {"A frame passes, and the car is past the finish line", "Put the car through the finish line on its last lap"},
+	Restart:        {"The player restarts", "Press RESTART"},
+	AbortedRestart: {"The player restarts, but the career save fails", "Press RESTART"},
+	Recover:        {"The player presses RECOVER", "Press RECOVER"},
+	Deliver:        {"A held-back result arrives", "Deliver the held-back result"},
+	PauseKey:       {"The player presses the pause key", "Press the pause key"},
+	OpenMenu:       {"The player opens the menu", "Open the menu"},
+	CloseMenu:      {"The player closes the menu", "Close the menu"},
+	LoseFocus:      {"The window loses focus", "Send the game to the background"},
+	GainFocus:      {"The window regains focus", "Bring the game to the foreground"},
+	Spawn:          {"A new pawn %s spawns", "Spawn a new pawn, %s"},
+	Possess:        {"The player possesses pawn %s", "Possess pawn %s"},
+	Unpossess:      {"The player lets go of the pawn", "Unpossess the pawn"},
+	Destroy:        {"Pawn %s is destroyed", "Destroy pawn %s"},
+	BreakPhysics:   {"The car's physics breaks", "Turn off the car's physics simulation"},
+	MendPhysics:    {"The car's physics works again", "Turn the car's physics simulation back on"},
+	EnginePause:    {"The engine pauses without being asked", "Pause the world from outside the game mode"},
+	EngineUnpause:  {"The engine unpauses without being asked", "Unpause the world from outside the game mode"},
+	RecoverRival:   {"The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
+}
+
+// oddities gives each option as a clause, which serves both purposes.
+var oddities = map[option]string{
+	late:          "its result is held back",
+	twice:         "a copy of its result is held back",
+	again:         "a copy stays on its way",
+	sameAddress:   "it takes the dead pawn's address",
+	broken:        "its physics is broken",
+	otherRevision: "its teleport revision differs from the sampled pawn's",
+	counterFull:   "the recovery counter is full",
+	rounding:      "the clock stands where adding the fee would round down",
+}
+
+func (c *choice) phrase(format string) string {
+	return strings.Replace(format, "%s", c.pawn.String(), 1)
+}
+
+// clauses returns the words for c's options, leaving out those in omit.
+func (c *choice) clauses(omit option) []string {
+	var all []string
+	for _, o := range options {
+		if c.has(o.option &^ omit) {
+			all = append(all, oddities[o.option])
+		}
+	}
+	return all
+}
+
+func sentence(opening string, clauses []string) string {
+	return strings.Join(append([]string{opening}, clauses...), "; ") + "."
+}
+
+// describe puts c into words that hold in any state.
+func (c *choice) describe() string {
+	var clauses []string
+	if c.outcome != nil {
+		clauses = append(clauses, c.outcome.words)
+	}
+	if clauses = append(clauses, c.clauses(0)...); c.refusals != 0 {
+		clauses = append(clauses, "the engine refuses to pause or unpause")
+	}
+	return sentence(c.phrase(phrases[c.event].report), clauses)
+}
+
+// A letter is what a narrator knows of a result in flight.
+type letter struct {
+	step                         int // that sent it, from 1
+	recovery, success, delivered bool
+}
+
+func (m *Model) narrate(p model.Path[State]) model.Story {
+	var story model.Story
+	var post []letter // in step with State.inFlight
+	for i, name := range p.Actions {
+		c, _ := m.parse(name) // the machine has just run it
+		before, after := &p.States[i], &p.States[i+1]
+		telling := model.Telling{Perform: c.phrase(phrases[c.event].perform) + ".", Notes: m.Follow(before, name).Notes()}
+		opening := c.phrase(phrases[c.event].report)
+		if c.event == Deliver {
+			slot := c.slot(before)
+			l := post[slot]
+			opening, telling.Answers = l.arrival(after), l.step
+			telling.Perform = fmt.Sprintf("Deliver the result held back in step %d.", l.step)
+			if post[slot].delivered = true; !c.has(again) {
+				post = slices.Delete(post, slot, slot+1)
+			}
+		} else if len(after.pending()) > len(post) {
+			success := after.Effects.Teleported && c.outcome.move(before.Healthy).Verified
+			post = append(post, letter{i + 1, c.event == Recover, success, c.has(twice)})
+		}
+		happened, forced := c.circumstances(before, after)
+		telling.Description = sentence(opening, happened)
+		if forced != nil {
+			telling.Force = "Arrange that " + strings.Join(forced, ", and that ") + "."
+		}
+		story.Steps = append(story.Steps, telling)
+	}
+	return story
+}
+
+func (l letter) arrival(after *State) string {
+	what, request := "failure", "restart"
+	if l.success {
+		what = "success"
+	}
+	if l.recovery {
+		request = "recovery"
+	}
+	switch {
+	case l.delivered:
+		return fmt.Sprintf("The %s of the %s in step %d is reported again", what, request, l.step)
+	case after.Effects.Stale:
+		return fmt.Sprintf("The stale %s of the %s in step %d arrives, after a newer restart", what, request, l.step)
+	}
+	return fmt.Sprintf("The %s of the %s in step %d arrives", what, request, l.step)
+}
+
+// circumstances returns what came of c in this step, and which of it a tester
+// has to bring about. A choice that the policy never reached is in neither.
+func (c *choice) circumstances(before, after *State) (happened, forced []string) {
+	e := &after.Effects
+	force := func(clauses ...string) { happened, forced = append(happened, clauses...), append(forced, clauses...) }
+	switch o := c.outcome; {
+	case c.event == AbortedRestart:
+		forced = append(forced, "the career save fails")
+	case o == nil:
+	case before.Possessed == 0:
+		happened = append(happened, "there is no car to move")
+	case !e.Teleported && !e.BadTarget:
+		happened = append(happened, "the car is not moved")
+	default:
+		if o.name == "landed" && before.Healthy {
+			happened = append(happened, o.words)
+		} else if o.name == "landed" {
+			happened = append(happened, "the car arrives, its physics still broken")
+		} else {
+			force(o.words)
+		}
+		if accepted := o.verdict(before.Healthy) == rules.TeleportVerified; e.Teleported && accepted != e.CarLanded {
+			happened[0] += map[bool]string{true: ", yet the verifier accepts it", false: ", yet the verifier rejects it"}[accepted]
+		}
+	}
+	if len(after.pending()) > len(before.pending()) {
+		force(c.clauses(0)...)
+	} else {
+		force(c.clauses(late | twice)...)
+	}
+	switch {
+	case !e.Refused:
+	case e.AskedPause && e.AskedUnpause:
+		force("the engine refuses a pause or unpause call")
+	case e.AskedPause:
+		force("the engine refuses to pause")
+	default:
+		force("the engine refuses to unpause")
+	}
+	return happened, forced
+}

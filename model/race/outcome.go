@@ -1,0 +1,119 @@
+package race
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/latebrake-tools/modelcheck/model/game"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// An outcome is one way for a teleport to end: what the engine reports, and
+// what truly happened.
+type outcome struct {
+	name  string
+	words string // "the car ends 6 cm from its target"
+	truth fate
+	seen  rules.Teleport
+	// verdicts are the policy's verifier's, for a broken and for a healthy pawn.
+	verdicts [2]rules.TeleportDecision
+}
+
+type fate uint8
+
+const (
+	lands    fate = iota // within every promised tolerance
+	strays               // moves, but does not land
+	stays                // does not move
+	notAsked             // the target is not finite
+)
+
+// outcomes returns every teleport ending that the model knows, the plainest
+// first. Each target is at the origin, so that a distance is exact.
+func outcomes(p *policy.Policy) []outcome {
+	var all []outcome
+	add := func(name string, truth fate, edit func(*rules.Teleport), format string, args ...any) {
+		o := outcome{name: name, truth: truth, words: fmt.Sprintf(format, args...)}
+		o.seen = rules.Teleport{EngineAccepted: true, ChassisReady: true}
+		edit(&o.seen)
+		broken := o.seen
+		broken.ChassisReady = false
+		o.verdicts = [2]rules.TeleportDecision{p.Verifier().Evaluate(broken), p.Verifier().Evaluate(o.seen)}
+		all = append(all, o)
+	}
+	type teleport = rules.Teleport
+	promised := p.Promises
+	far := promised.PositionCM + 300
+
+	add("landed", lands, func(*teleport) {}, "the car lands")
+	add("refused", stays, func(t *teleport) { t.EngineAccepted, t.ActualPosition[0] = false, far }, "the engine refuses the move")
+	add("misplaced", strays, func(t *teleport) { t.ActualPosition[0] = far }, "the car ends %v cm from its target", far)
+	add("upside_down", strays, func(t *teleport) { t.ActualRotation[2] = 180 }, "the car ends upside down")
+	add("physics_lost", strays, func(t *teleport) { t.ChassisReady = false }, "the car arrives with broken physics")
+	add("bad_target", notAsked, func(t *teleport) { t.TargetPosition[0] = math.NaN() }, "the target is not finite")
+	add("refused_on_target", stays, func(t *teleport) { t.EngineAccepted = false }, "the engine refuses the move, though the pose reads as the target")
+	add("nonfinite_pose", strays, func(t *teleport) { t.ActualPosition[1] = math.NaN() }, "the car's position reads NaN")
+	add("nonfinite_tilt", strays, func(t *teleport) { t.ActualRotation[1] = math.Inf(1) }, "the car's pitch reads infinite")
+	add("nonfinite_speed", strays, func(t *teleport) { t.LinearVelocity[2] = math.NaN() }, "the car's velocity reads NaN")
+	add("nonfinite_spin", strays, func(t *teleport) { t.AngularVelocity[0] = math.Inf(-1) }, "the car's spin reads infinite")
+	add("heading_wrapped", lands, func(t *teleport) { t.ActualRotation[0] = 360 }, "the car lands with its yaw a full turn round")
+
+	for _, limit := range []struct {
+		name, words string
+		bound       float64
+		part        func(*teleport) []float64
+	}{
+		{"position", "%v cm from its target", promised.PositionCM, func(t *teleport) []float64 { return t.ActualPosition[:] }},
+		{"heading", "%v° off in yaw", promised.HeadingDeg, func(t *teleport) []float64 { return t.ActualRotation[0:1] }},
+		{"pitch", "%v° off in pitch", promised.TiltDeg, func(t *teleport) []float64 { return t.ActualRotation[1:2] }},
+		{"roll", "%v° off in roll", promised.TiltDeg, func(t *teleport) []float64 { return t.ActualRotation[2:3] }},
+		{"speed", "moving at %v cm/s", promised.LinearCMS, func(t *teleport) []float64 { return t.LinearVelocity[:] }},
+		{"spin", "spinning at %v°/s", promised.AngularDegS, func(t *teleport) []float64 { return t.AngularVelocity[:] }},
+	} {
+		past := math.Nextafter(limit.bound, math.Inf(1))
+		add(limit.name+"_at_bound", lands, func(t *teleport) { limit.part(t)[0] = limit.bound },
+			"the car ends "+limit.words+", exactly the promised limit", limit.bound)
+		add(limit.name+"_past_bound", strays, func(t *teleport) { limit.part(t)[0] = past },
+			"the car ends "+limit.words+", just past the promised limit", past)
+		if len(limit.part(&teleport{})) == 3 {
+			add(limit.name+"_diagonal", strays, func(t *teleport) { copy(limit.part(t), []float64{0, past, past}) },
+				"the car ends "+limit.words+" along each of two axes", past)
+		}
+	}
+	return all
+}
+
+// verdict returns what the verifier makes of o, for a pawn that was healthy or not.
+func (o *outcome) verdict(healthy bool) rules.TeleportDecision {
+	if healthy {
+		return o.verdicts[1]
+	}
+	return o.verdicts[0]
+}
+
+func (o *outcome) move(healthy bool) game.Move {
+	return game.Move{
+		BadTarget:    o.truth == notAsked,
+		Verified:     o.verdict(healthy) == rules.TeleportVerified,
+		LosesPhysics: !o.seen.ChassisReady,
+	}
+}
+
+// representatives returns the first outcome of each class: outcomes with the
+// same truth that every one of the policies' verifiers treats alike.
+func representatives(own []outcome, others ...[]outcome) []*outcome {
+	var chosen []*outcome
+	seen := map[string]bool{}
+	for i := range own {
+		class := fmt.Sprint(own[i].truth)
+		for _, list := range append(others, own) {
+			class += fmt.Sprint(list[i].move(false), list[i].move(true))
+		}
+		if !seen[class] {
+			seen[class] = true
+			chosen = append(chosen, &own[i])
+		}
+	}
+	return chosen
+}

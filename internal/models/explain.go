@@ -1,0 +1,158 @@
+package models
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// references are the proved policies that a faulty one is compared with, in order.
+var references = sync.OnceValue(func() []*policy.Policy {
+	var all []*policy.Policy
+	for _, name := range []string{policy.Default, "deferred-recovery"} {
+		if p, err := policy.Load(name); err == nil {
+			all = append(all, p)
+		}
+	}
+	return all
+})
+
+// explained returns m with stories that say what went wrong and which lines let it.
+//
+// A fault often lies steps before the violation, so the lines that come first are
+// found by experiment: they are the fewest that, when replaced by those of a
+// proved policy, let the same events keep the promise.
+func explained[S any](m model.Machine[S], p *policy.Policy, explain func(model.Path[S]) (string, []model.Note), build builder[S]) model.Machine[S] {
+	narrate := m.Narrate
+	m.Narrate = func(path model.Path[S]) model.Story {
+		story := narrate(path)
+		if story.Summary, story.Causes = explain(path); story.Summary == "" {
+			return story
+		}
+		init := slices.IndexFunc(m.Init, func(s S) bool { return sameFields(m, &s, &path.States[0]) })
+		cured := func(d policy.Document) bool { return keeps(d, build, init, path) }
+		for _, reference := range references() {
+			if cures := cure(p.Document, reference, cured); cures != nil {
+				story.Causes = append(cures, slices.DeleteFunc(story.Causes, func(n model.Note) bool {
+					return slices.ContainsFunc(cures, func(c model.Note) bool { return c.Span == n.Span })
+				})...)
+				break
+			}
+		}
+		return story
+	}
+	return m
+}
+
+func sameFields[S any](m model.Machine[S], a, b *S) bool {
+	return !slices.ContainsFunc(m.Fields, func(f model.Field[S]) bool { return !f.Get(a).Equal(f.Get(b)) })
+}
+
+// keeps reports whether, under d, the path's events do not break its property.
+// An event that can no longer happen ends the run. For a property that only a
+// search can judge, it reports false.
+func keeps[S any](d policy.Document, build builder[S], init int, path model.Path[S]) bool {
+	p, err := policy.Compile(d)
+	if err != nil {
+		return false
+	}
+	m, props := build(p)
+	props = slices.DeleteFunc(props, func(prop invariants.Property[S]) bool {
+		info := prop.Info()
+		return info.Name != path.Property || info.Kind != invariants.KindStep && info.Kind != invariants.KindAlways
+	})
+	player, err := traces.Start(m, init, props...)
+	if err != nil || len(props) == 0 {
+		return false
+	}
+	for _, action := range path.Actions {
+		if len(player.Findings()) > 0 || player.Fire(action) != nil {
+			break
+		}
+	}
+	return len(player.Findings()) == 0
+}
+
+// cure returns a note for each of a minimal set of d's entries that satisfy cured
+// once they are the reference's. It returns nil if there is no such set.
+func cure(d policy.Document, reference *policy.Policy, cured func(policy.Document) bool) []model.Note {
+	var missing, differing []policy.Entry
+	for _, theirs := range reference.Entries {
+		table, _ := theirs.Split()
+		switch own, ok := d.Find(theirs.Key); {
+		case table == "assume" || table == "promises" || table == policy.WaiverTable:
+		case !ok:
+			missing = append(missing, theirs)
+		case own.Written() != theirs.Written():
+			differing = append(differing, theirs)
+		}
+	}
+	d = d.With(missing...)
+	if differing == nil || !cured(d.With(differing...)) {
+		return nil
+	}
+	for i := len(differing) - 1; i >= 0 && len(differing) > 1; i-- {
+		if fewer := slices.Delete(slices.Clone(differing), i, i+1); cured(d.With(fewer...)) {
+			differing = fewer
+		}
+	}
+	var notes []model.Note
+	for _, theirs := range differing {
+		own, _ := d.Find(theirs.Key)
+		at, difference := contrast(own, theirs)
+		notes = append(notes, model.Note{Span: at, Role: model.Decided,
+			Text: fmt.Sprintf("the promise holds for these events with the line from %s, which %s", reference.Name, difference)})
+	}
+	return notes
+}
+
+// contrast points at what is different in own, and says how theirs differs.
+func contrast(own, theirs policy.Entry) (at model.Span, difference string) {
+	if own.Value.Items == nil && theirs.Value.Items == nil {
+		if at = own.Value.Text.Span(); at.Line == 0 {
+			at = own.Value.At
+		}
+		return at, "has " + theirs.Written()
+	}
+	at = own.At
+	added, dropped := only(own, theirs), only(theirs, own)
+	if added != nil {
+		at = added[0].Text.Span()
+	}
+	switch {
+	case added == nil && dropped == nil:
+		return at, "has the order " + quoted(theirs.Value.Items)
+	case added == nil:
+		return at, "also has " + quoted(dropped)
+	case dropped == nil:
+		return at, "does not have " + quoted(added)
+	}
+	return at, "has " + quoted(dropped) + " instead of " + quoted(added)
+}
+
+// only returns the items of a's list that b's lacks.
+func only(a, b policy.Entry) []policy.Value {
+	var items []policy.Value
+	for _, item := range a.Value.Items {
+		if !slices.ContainsFunc(b.Value.Items, func(other policy.Value) bool { return quote(other) == quote(item) }) {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func quote(v policy.Value) string { return policy.Entry{Value: v}.Written() }
+
+func quoted(items []policy.Value) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = quote(item)
+	}
+	return strings.Join(texts, ", ")
+}

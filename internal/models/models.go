@@ -1,0 +1,92 @@
+// Package models builds the game's models from a policy, in the form that the
+// commands work on.
+package models
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/model/race"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// A builder makes one model's machine and properties for a policy.
+type builder[S any] func(*policy.Policy) (model.Machine[S], []invariants.Property[S])
+
+func buildRace(p *policy.Policy) (model.Machine[race.State], []invariants.Property[race.State]) {
+	return race.New(p, race.Options{}).Machine(), latebrake.Race(p)
+}
+
+// Load returns the policy that o names, or that it carries if it is a trace's.
+func Load(o traces.Origin) (*policy.Policy, error) {
+	if len(o.Sources) == 0 {
+		return policy.Load(o.Name, o.Assume...)
+	}
+	sources := make([]policy.Source, len(o.Sources))
+	for i, src := range o.Sources {
+		sources[i] = policy.Source(src)
+	}
+	return policy.FromSources(o.Name, sources, o.Assume...)
+}
+
+// Origin returns what a trace must carry for [Load] to give p again.
+func Origin(p *policy.Policy) *traces.Origin {
+	o := &traces.Origin{Name: p.Name, Assume: p.Overrides}
+	for _, src := range p.Sources {
+		o.Sources = append(o.Sources, traces.Source(src))
+	}
+	return o
+}
+
+// Subject returns every model of the game under p, with traces that explain themselves.
+func Subject(p *policy.Policy) (*subject.Subject, error) {
+	world := race.New(p, race.Options{})
+	s := &subject.Subject{
+		Origin: Origin(p),
+		Models: []subject.Model{
+			subject.NewModel(race.Name, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
+				explain := func(path model.Path[race.State]) (string, []model.Note) { return latebrake.ExplainRace(world, path) }
+				return explained(world.Machine(), p, explain, buildRace), latebrake.Race(p), nil
+			}),
+		},
+		Vacuity: func(_ context.Context, r *report.Report) []report.Finding {
+			if !slices.ContainsFunc(r.Models, func(m report.Model) bool { return m.Name == race.Name }) {
+				return nil
+			}
+			return vacuity(p, world.Coverage())
+		},
+	}
+	return s, checkNames(p, s)
+}
+
+// checkNames refuses an invariant that has another property's name. Case does not
+// tell them apart, since each names a file.
+func checkNames(p *policy.Policy, s *subject.Subject) error {
+	if len(p.Invariants) == 0 {
+		return nil
+	}
+	uses := map[string]int{}
+	for _, m := range s.Models {
+		infos, err := m.Properties()
+		if err != nil {
+			return err
+		}
+		for _, info := range infos {
+			uses[strings.ToLower(info.Name)]++
+		}
+	}
+	for _, own := range p.Invariants {
+		if uses[strings.ToLower(own.Name)] > 1 {
+			return tomldoc.ErrorAt(own.At, "another property is already called %q: give this invariant a name of its own", own.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package history
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/escape"
+)
+
+// The most characters that a description may have.
+const (
+	maxCallText  = 120
+	maxStateText = 400
+)
+
+// locate names a call in a message.
+func (c *checker[S, I, O]) locate(i int) string {
+	where := fmt.Sprintf("call %d", i+1)
+	if line := c.calls[i].Line; line > 0 {
+		where = fmt.Sprintf("the call on line %d", line)
+	}
+	if client := c.calls[i].Client; client != "" {
+		where += " by " + clip(client, maxCallText)
+	}
+	return where + ": " + c.describeCall(c.calls[i])
+}
+
+func (c *checker[S, I, O]) describeCall(call Call[I, O]) string {
+	text := clip(safely(func() string {
+		switch {
+		case c.DescribeCall != nil:
+			return c.DescribeCall(call)
+		case call.Pending:
+			return show(call.In)
+		}
+		return show(call.In) + " -> " + show(call.Out)
+	}), maxCallText)
+	if call.Pending {
+		text += " (never returned)"
+	}
+	return text
+}
+
+func (c *checker[S, I, O]) describeWorlds(set *worldSet[S]) string {
+	var texts []string
+	length := 0
+	for i, w := range set.members {
+		if i > 0 && w.state == set.members[i-1].state {
+			continue
+		}
+		text := safely(func() string {
+			if c.DescribeState != nil {
+				return c.DescribeState(c.copyOf(w.state))
+			}
+			return show(w.state.value)
+		})
+		if texts, length = append(texts, text), length+len(text); length > 4*maxStateText {
+			break
+		}
+	}
+	return clip(strings.Join(texts, " or "), maxStateText)
+}
+
+// show writes v as traces would, or as package fmt does if it is no valid state.
+func show[T any](v T) string {
+	typ, err := deep.For[T]()
+	if err != nil {
+		return fmt.Sprintf("%+v", v)
+	}
+	value, err := typ.Value(&v)
+	if err != nil {
+		return "a cyclic value"
+	}
+	return value.String()
+}
+
+func safely(describe func() string) (text string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			text = fmt.Sprintf("panic in its description: %v", cause)
+		}
+	}()
+	return describe()
+}
+
+func clip(text string, most int) string { return escape.Line(escape.Cut(text, most)) }

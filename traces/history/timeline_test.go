@@ -1,0 +1,69 @@
+package history_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/traces/history"
+)
+
+func pageOf[S any](t *testing.T, r *history.Result[S]) string {
+	t.Helper()
+	var page strings.Builder
+	if err := r.WriteHTML(&page); err != nil {
+		t.Fatal(err)
+	}
+	if page.Len() > history.MaxHTMLBytes {
+		t.Errorf("the page has %d bytes", page.Len())
+	}
+	return page.String()
+}
+
+func TestNamesStayTextInTheTimeline(t *testing.T) {
+	for _, name := range append(escapetest.Names(), "<img src=x>") {
+		spec := register()
+		spec.DescribeCall = func(call) string { return name }
+		spec.DescribeState = func(int) string { return "state " + name }
+		r, err := history.Check(t.Context(), spec, []call{write(name, 1, 0, 1), read(name, 2, 2, 3)}, history.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		escapetest.CheckLog(t, r.Reason)
+		page := pageOf(t, r)
+		// The last two would become elements once the page's script read them.
+		for _, markup := range []string{"<img", "</script><b>", "\x1b", `state \u003c`, `"Metadata":"call 1 by \u003c`} {
+			if strings.Contains(page, markup) {
+				t.Errorf("%q puts %q in the page", name, markup)
+			}
+		}
+	}
+}
+
+func TestTheTimelineIsCappedAndSaysSo(t *testing.T) {
+	spec := register()
+	spec.DescribeState = func(int) string { return strings.Repeat(`"`, 10_000) }
+	for want, calls := range map[string][]call{
+		"of 10001 calls; 99":             append(chain(10_000), read("r", -1, 1e6, 1e6)),
+		"Showing 400 of 901 calls; 501 ": crowd(900, -1),
+		"Not every order":                crowd(30, -1),
+	} {
+		r, err := history.Check(t.Context(), spec, calls, history.Options{MaxMemory: 8 << 20})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if page := pageOf(t, r); r.Verdict == history.Legal || !strings.Contains(page, want) {
+			t.Errorf("%v, and the page lacks %q", r.Verdict, want)
+		}
+	}
+}
+
+func TestTheTimelineRepeats(t *testing.T) {
+	calls := []call{read("a", 1, 0, 9), read("b", 2, 0, 9), read("c", 3, 0, 9), {In: op{kind: "bump"}, End: 9}, write("d", 3, 0, 9)}
+	first := pageOf(t, check(t, calls...))
+	for range 30 {
+		if pageOf(t, check(t, calls...)) != first {
+			t.Fatal("two pages of one history differ")
+		}
+	}
+}

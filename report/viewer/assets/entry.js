@@ -1,0 +1,78 @@
+// The page of one entry: what happened, why, how to repeat it, and its trace.
+
+const MAX_BY_HAND = 100; // steps
+
+function entryView(page, entry) {
+  const { trace } = entry;
+  const sources = (trace?.sources ?? page.own).map((i) => page.sources[i]);
+  const stepper = trace && new Stepper(entry, sources);
+  const byHand = trace?.steps.some((step) => step.perform || step.force) && byHandView(entry);
+  const assumptions = trace?.assumptions ?? page.overview?.models.find(({ name }) => name === entry.model)?.assumptions;
+  const node = el('article',
+    el('div.title', el('h1', entry.id), el(`span.pill.${entry.standing}`, entry.label),
+      entry.standing === 'remark' && page.overview && el('span.muted', 'Not promised, so it fails nothing.')),
+    el('div.brief', whatView(entry), whyView(entry, sources), repeatView(entry, byHand)),
+    leftOutNotice(entry.leftOut),
+    stepper?.node,
+    byHand,
+    some(assumptions) && panel('Assumptions', assumptionsView(assumptions)));
+  return { node, stepper };
+}
+
+const MEANINGS = {
+  proved: 'It holds in every reachable state of the model, under the assumptions below.',
+  tested: 'It held on every sample. That is not a proof for the values in between.',
+  undecided: 'The search ended before this was settled. That is not a pass.',
+  unreachable: 'No order of events reaches this goal, so proofs about it would be empty.',
+};
+
+function whatView(entry) {
+  const ending = entry.trace?.ending;
+  const meaning = MEANINGS[entry.label];
+  const lead = entry.summary || ending || meaning || (entry.trace && leadOf(entry));
+  return panel(entry.trace ? 'What happened' : 'Result',
+    el('p.lead', lead),
+    [ending, meaning].map((sentence) => sentence && sentence !== lead && el('p', sentence)),
+    entry.promise && el('p.muted', el('b', entry.witness ? 'Goal: ' : 'Promise: '), entry.promise),
+    (entry.details ?? []).map((detail) => el('p.muted', detail)));
+}
+
+// leadOf stands in for the summary of a machine that tells no story.
+function leadOf({ trace, standing, witness }) {
+  const when = trace.length ? `after the ${trace.length > 1 ? count(trace.length, 'step') : 'step'} below` : 'in the initial state';
+  if (standing === 'violated') return `The property does not hold ${when}.`;
+  return witness ? `The goal is reached ${when}.` : `A run of ${count(trace.length, 'step')}.`;
+}
+
+function whyView(entry, sources) {
+  const cause = entry.trace?.causes?.[0];
+  if (some(entry.blame)) return panel('The edit to blame', findingsView(entry.blame, sources));
+  if (cause) return panel('Which line', quote(sources, { ...cause, role: 'cause' }), el('p', cause.text));
+  return entry.at && panel('Which line', quote(sources, { ...entry.at, role: 'edited' }));
+}
+
+function repeatView(entry, byHand) {
+  const { saved } = entry;
+  if (!entry.command && !saved && !byHand) return null;
+  const replay = el('div');
+  const save = () => {
+    const href = URL.createObjectURL(new Blob([saved.text], { type: 'application/json' }));
+    el('a', { href, download: saved.name }).click();
+    fill(replay, command(saved.command));
+  };
+  return panel(entry.trace ? 'How to reproduce it' : 'Check it again', command(entry.command),
+    el('div.buttons',
+      byHand && button('Steps by hand ↓', () => byHand.scrollIntoView()),
+      saved && button('Save the trace', save)),
+    replay);
+}
+
+function byHandView({ id, trace }) {
+  const steps = trace.steps.slice(0, MAX_BY_HAND);
+  return panel('Reproduce it by hand',
+    el('ol.by-hand', steps.map((step) => el('li', { value: step.n },
+      el('a', { href: link(id, step.n) }, step.perform || step.description || step.action),
+      step.force && el('div', el('b', 'Force: '), step.force)))),
+    steps.length < trace.length && el('p.muted', `${count(trace.length - steps.length, 'more step')}: export the trace as a checklist.`),
+    el('p.muted', 'These steps were run on the model, not on the real system.'));
+}

@@ -1,0 +1,76 @@
+// The whole report on one page, and the list that leads to each entry.
+
+const SECTIONS = {
+  error: ['Errors', '!'],
+  violated: ['Violated', '✕'],
+  refused: ['Refused', '✕'],
+  undecided: ['Undecided', '?'],
+  differs: ['Changed behaviour', '≠'],
+  kept: ['Kept', '✓'],
+  reached: ['Shown to be possible', '✓'],
+  remark: ['Not promised', 'i'],
+};
+
+const icon = (entry) => el(`span.icon.${entry.standing}`, { 'aria-hidden': true }, SECTIONS[entry.standing][1]);
+
+function sections(page) {
+  return Object.entries(SECTIONS)
+    .map(([standing, [title]]) => ({ title, entries: page.entries.filter((entry) => entry.standing === standing) }))
+    .filter(({ entries }) => some(entries));
+}
+
+function navView(page) {
+  return el('nav', { 'aria-label': 'Properties' },
+    el('a.home', { href: '#overview' }, page.overview.change ? 'The change' : 'Overview'),
+    sections(page).map(({ title, entries }) => [
+      el('h3', `${title} · ${number(entries.length)}`),
+      entries.map((entry) => el('a', { href: link(entry.id), title: `${entry.id}: ${entry.label}` }, icon(entry), el('span', entry.id))),
+    ]));
+}
+
+function overviewView(page) {
+  const { models, vacuity, change } = page.overview;
+  const sources = page.own.map((i) => page.sources[i]);
+  const findings = (title, list) => some(list) && panel(title, findingsView(list, sources));
+  const [urgent, others] = [true, false].map((wanted) => sections(page)
+    .filter(({ entries: [first] }) => (first.fails || first.standing === 'differs') === wanted)
+    .map(({ title, entries }) => panel(title, entries.map(rowView))));
+  return el('article',
+    el('div.title', el('h1', page.subject), el(`span.pill.${page.outcome}`, page.outcome)),
+    el('p.lead', page.headline),
+    urgent,
+    change && [
+      (change.blame ?? []).map(({ properties, edits }) => findings(`To blame for ${(properties ?? []).join(', ')}`, edits)),
+      findings(`Changed from ${change.base}`, change.edits),
+      findings('Accepted weakenings', change.accepted),
+      some(change.fixed) && panel('Fixed by the change', el('p', change.fixed.join(', '))),
+    ],
+    others,
+    findings('Never happened', vacuity),
+    models.map(modelView));
+}
+
+function rowView(entry) {
+  return el('a.row', { href: link(entry.id) },
+    el('span.name', icon(entry), entry.id), el('span', entry.label), el('span.muted', entry.summary || entry.promise));
+}
+
+function findingsView(findings, sources) {
+  return findings.map(({ at, message, details }) => el('div.finding',
+    at && quote(sources, { ...at, role: 'edited' }),
+    el('p', message),
+    (details ?? []).map((detail) => el('code.more', detail))));
+}
+
+function modelView(model) {
+  return panel(`The search of ${model.name}`,
+    el('p', model.extent),
+    some(model.spread) && el('p', 'Fields with the most values: ',
+      model.spread.map(({ field, values }) => `${field} (${number(values)})`).join(', ')),
+    some(model.assumptions) && [el('h3', 'Assumptions'), assumptionsView(model.assumptions)]);
+}
+
+function assumptionsView(assumptions) {
+  return el('div.assumptions', assumptions.map(({ name, value, meaning }) =>
+    [el('code', `${name} = ${value}`), el('span.muted', meaning)]));
+}

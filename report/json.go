@@ -1,23 +1,11 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/jsonout"
 )
 
 // WriteJSON writes r's JSON form. It holds no timings, so the same search gives
 // the same bytes.
-func (r *Report) WriteJSON(w io.Writer) error {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(r); err != nil {
-		return err
-	}
-	_, err := w.Write(escape.JSON(data.Bytes()))
-	return err
-}
+func (r *Report) WriteJSON(w io.Writer) error { return jsonout.Write(w, r) }

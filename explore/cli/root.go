@@ -24,7 +24,7 @@ func (a App) root() *cobra.Command {
 		Example: a.examples("check", "check --out traces", "trace show traces/PROPERTY.json"),
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.AddCommand(a.checkCommand())
+	root.AddCommand(a.checkCommand(), a.traceCommand(), a.runCommand(), a.findCommand(), a.graphCommand())
 	if a.Extend != nil {
 		a.Extend(root)
 	}
@@ -55,6 +55,16 @@ func (a App) examples(lines ...string) string {
 		}
 	}
 	return strings.Join(shown, "\n")
+}
+
+// argumentFlag adds the flag that stands for the app's argument, if it has one.
+func (a App) argumentFlag(cmd *cobra.Command, usage string) *string {
+	name := new(string)
+	if a.hasArgument() {
+		console.PathFlag(cmd, name, a.flag(), a.Argument.Name, usage)
+		_ = cmd.RegisterFlagCompletionFunc(a.flag(), a.completeArgument) // the flag is new
+	}
+	return name
 }
 
 // A loader loads the subject that a command line names.

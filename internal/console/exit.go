@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -79,7 +80,7 @@ func Outcome(err error) (Code, []error) {
 	if err == nil {
 		return OK, nil
 	}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok && errors.As(err, new(*exitError)) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && isJoin(err, joined.Unwrap()) {
 		code, problems := OK, []error(nil)
 		for _, part := range joined.Unwrap() {
 			partCode, partProblems := Outcome(part)
@@ -96,3 +97,17 @@ func Outcome(err error) (Code, []error) {
 	}
 	return exit.code, []error{err}
 }
+
+// Tone returns the colour of a result that ends with c.
+func (c Code) Tone() style.Tone {
+	switch c {
+	case OK:
+		return style.Good
+	case Undecided:
+		return style.Warn
+	}
+	return style.Bad
+}
+
+// isJoin tells what errors.Join makes from a message that wraps several errors.
+func isJoin(err error, parts []error) bool { return err.Error() == errors.Join(parts...).Error() }

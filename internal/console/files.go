@@ -7,6 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/safefile"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -56,4 +59,31 @@ func SameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Out is the --out flag of a command that writes one document.
+type Out struct {
+	Path string // "" for stdout
+}
+
+// OutFlag adds --out FILE.
+func OutFlag(cmd *cobra.Command) *Out {
+	out := new(Out)
+	PathFlag(cmd, &out.Path, "out", "FILE", "write to this file instead of standard output")
+	return out
+}
+
+// Write sends the document where the flag says, but never over one of the
+// command's input files or of origin's sources.
+func (o *Out) Write(cmd *cobra.Command, origin *traces.Origin, inputs []string, write func(w io.Writer) error) error {
+	if o.Path == "" || o.Path == "-" {
+		return Print(cmd, write)
+	}
+	if slices.ContainsFunc(inputs, func(input string) bool { return SameFile(o.Path, input) }) {
+		return fmt.Errorf("will not write over %s, which is the input", o.Path)
+	}
+	if err := PrepareFile(o.Path); err != nil {
+		return err
+	}
+	return WriteFile(o.Path, origin, write)
 }

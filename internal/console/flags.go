@@ -74,6 +74,13 @@ func ModelFlag(cmd *cobra.Command, names *[]string) {
 	NamesFlag(cmd, names, "model", "search only this model (repeatable)")
 }
 
+// OneModelFlag adds --model for a command that works on one model.
+func OneModelFlag(cmd *cobra.Command) *string {
+	name := new(string)
+	PathFlag(cmd, name, "model", "NAME", "the model to work on (default: the first)")
+	return name
+}
+
 // PropertyFlag adds --property. A name may hold a comma, so each takes one.
 func PropertyFlag(cmd *cobra.Command, names *[]string) {
 	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
@@ -136,20 +143,27 @@ func parseSize(text string) (int64, error) {
 	return int64(size), nil
 }
 
-func parseDuration(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 {
-		return 0, errors.New("give a time with its unit, such as 200ms, 30s or 5m")
+// TimeFlag adds a flag that takes a length of time. Its default is what d holds.
+func TimeFlag(cmd *cobra.Command, d *time.Duration, name, usage string) {
+	flag := &value{kind: "TIME", parse: func(text string) (err error) {
+		if *d, err = time.ParseDuration(text); err != nil || *d < 0 {
+			return errors.New("give a time with its unit, such as 200ms, 30s or 5m")
+		}
+		return nil
+	}}
+	if *d > 0 {
+		flag.text = d.String()
 	}
-	return d, nil
+	cmd.Flags().Var(flag, name, usage)
+	Complete(cmd, name)
 }
 
-// PathFlag adds a flag that takes a path. An empty one, as from a variable that
+// PathFlag adds a flag that takes a path or a name. An empty one, as from a variable that
 // a script forgot to set, is refused rather than taken for no flag.
 func PathFlag(cmd *cobra.Command, path *string, name, kind, usage string) {
 	cmd.Flags().Var(&value{kind: kind, parse: func(text string) error {
 		if *path = text; text == "" {
-			return errors.New("the path is empty")
+			return errors.New("it is empty")
 		}
 		return nil
 	}}, name, usage)

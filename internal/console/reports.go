@@ -14,9 +14,10 @@ import (
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/ci"
 	"github.com/latebrake-tools/modelcheck/report/plain"
+	"github.com/latebrake-tools/modelcheck/report/viewer"
 )
 
-var reportFormats = []string{"text", "json", "junit", "sarif", "github", "markdown"}
+var reportFormats = []string{"text", "json", "junit", "sarif", "github", "markdown", "html"}
 
 func writeReport(w io.Writer, format string, r *report.Report, s style.Style) error {
 	switch format {
@@ -30,6 +31,8 @@ func writeReport(w io.Writer, format string, r *report.Report, s style.Style) er
 		return ci.GitHub(w, r)
 	case "markdown":
 		return ci.Markdown(w, r)
+	case "html":
+		return viewer.Report(w, r)
 	}
 	return plain.Write(w, r, plain.Options(s))
 }

@@ -31,12 +31,8 @@ func (s *Search) Register(cmd *cobra.Command) {
 		s.options.MaxMemory, err = parseSize(text)
 		return err
 	}}, "max-memory", "stop at this much memory, such as 2GiB (default: most of what is free)")
-	cmd.Flags().Var(&value{kind: "TIME", parse: func(text string) (err error) {
-		s.timeout, err = parseDuration(text)
-		return err
-	}}, "timeout", "stop after this long, such as 30s or 5m")
+	TimeFlag(cmd, &s.timeout, "timeout", "stop after this long, such as 30s or 5m")
 	Complete(cmd, "max-memory")
-	Complete(cmd, "timeout")
 }
 
 // Start starts the clock of --timeout, and returns options that draw a progress

@@ -30,6 +30,9 @@ func terminalWidth(w io.Writer) int {
 	return 80
 }
 
+// IsTerminal reports whether a person is reading what is written to w.
+func IsTerminal(w io.Writer) bool { return terminalWidth(w) > 0 }
+
 // Style returns what cmd's stdout can show. Colour needs a terminal or
 // FORCE_COLOR, and NO_COLOR beats both.
 func Style(cmd *cobra.Command) style.Style {

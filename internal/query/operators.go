@@ -3,7 +3,9 @@ package query
 import (
 	"math"
 	"math/big"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -56,39 +58,44 @@ func (c *compiler) binary(n *ast.BinaryNode) term {
 	return c.fail(n, "the operator %s is not supported", n.Operator)
 }
 
-// isLiteral reports whether node is text, in quotes or as a word that is no field.
+// bareWord matches text as traces show it without quotes, hyphens included.
+var bareWord = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
+
+// isLiteral reports whether node is text: in quotes, or a word that is no field
+// and no subtraction from one.
 func (c *compiler) isLiteral(node ast.Node) bool {
-	if word, ok := node.(*ast.IdentifierNode); ok {
-		return c.fieldIndex(word.Value) < 0 && word.Value != actionName
+	switch node.(type) {
+	case *ast.StringNode:
+		return true
+	case *ast.IdentifierNode, *ast.BinaryNode:
+		first, _, _ := strings.Cut(c.source(node), "-")
+		return bareWord.MatchString(c.source(node)) && c.fieldIndex(first) < 0 && first != actionName
 	}
-	_, quoted := node.(*ast.StringNode)
-	return quoted
+	return false
 }
 
 // beside compiles a node that is compared with other. If other has choices, one
 // of them may stand without quotes, as traces show it.
 func (c *compiler) beside(other term, node ast.Node) term {
-	word, bare := node.(*ast.IdentifierNode)
-	if bare && !c.isLiteral(node) && slices.Contains(other.choices, word.Value) {
-		if i := c.fieldIndex(word.Value); i < 0 || c.scope.Sample[i].Kind == model.TextValue {
-			return c.fail(node, "%s is both a field and a value of %s; write %q or field(%q)", word.Value, other.source, word.Value, word.Value)
-		}
-	} else if !c.isLiteral(node) || len(other.choices) == 0 {
-		if bare && c.isLiteral(node) && other.sample.Kind == model.TextValue {
-			return c.fail(node, "unknown field %q; if it is text, put it in quotes", word.Value)
-		}
-		t := c.compile(node)
-		c.check(mismatch(t, other.sample, t.sample))
-		return t
-	}
 	text := c.source(node)
-	if quoted, ok := node.(*ast.StringNode); ok {
+	quoted, inQuotes := node.(*ast.StringNode)
+	if inQuotes {
 		text = quoted.Value
 	}
-	if !slices.Contains(other.choices, text) {
+	switch field := c.fieldIndex(text); {
+	case slices.Contains(other.choices, text):
+		if !inQuotes && field >= 0 && c.scope.Sample[field].Kind == model.TextValue {
+			return c.fail(node, "%s is both a field and a value of %s; write %q or field(%q)", text, other.source, text, text)
+		}
+		return c.placed(node, constant(model.Text(text)))
+	case len(other.choices) > 0 && (c.isLiteral(node) || bareWord.MatchString(text) && strings.Contains(text, "-")):
 		return c.fail(node, "%s is never %q; %s", other.source, text, suggest.Hint(text, other.choices))
+	case c.isLiteral(node) && !inQuotes && other.sample.Kind == model.TextValue:
+		return c.fail(node, "unknown field %q; if it is text, put it in quotes", text)
 	}
-	return c.placed(node, constant(model.Text(text)))
+	t := c.compile(node)
+	c.check(mismatch(t, other.sample, t.sample))
+	return t
 }
 
 // mismatch returns an error if b, the value of t, cannot be compared with a.

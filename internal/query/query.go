@@ -15,6 +15,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/syntax"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // A Scope is what the names in an expression can mean.
@@ -24,6 +25,18 @@ type Scope struct {
 	Sample []model.Value
 	// Actions are the values that the name "action" can have.
 	Actions []string
+}
+
+// ScopeOf returns the scope of a machine, with p's state as its sample.
+func ScopeOf[S any](m model.Machine[S], p *traces.Player[S]) Scope {
+	scope := Scope{Sample: p.Values()}
+	for _, f := range p.Fields() {
+		scope.Fields = append(scope.Fields, f.FieldInfo)
+	}
+	for _, a := range m.Actions {
+		scope.Actions = append(scope.Actions, a.Name)
+	}
+	return scope
 }
 
 // A Step is where an expression is evaluated: the last step of a run, or just a

@@ -38,7 +38,7 @@ func newFixture() fixture {
 		f.Fields, f.Sample, f.now = append(f.Fields, info), append(f.Sample, before), append(f.now, now)
 	}
 	leases := model.Value{Kind: model.MapValue, Keys: []model.Value{model.Text("a")}, Items: []model.Value{model.Int(3)}}
-	add(model.FieldInfo{Name: "door", Choices: []string{"shut", "open", "locked", "who"}}, model.Text("shut"), model.Text("open"))
+	add(model.FieldInfo{Name: "door", Choices: []string{"shut", "open", "locked", "who", "half-open", "locked-out"}}, model.Text("shut"), model.Text("open"))
 	add(model.FieldInfo{Name: "locked"}, model.Bool(true), model.Bool(false))
 	add(model.FieldInfo{Name: "who"}, model.Text(""), model.Text("ann"))
 	add(model.FieldInfo{Name: "n"}, model.Int(0), model.Int(5))
@@ -57,6 +57,7 @@ func TestValues(t *testing.T) {
 	f := newFixture()
 	for text, want := range map[string]bool{
 		`door == "open"`: true, `door == open`: true, `shut == door`: false, `door != locked`: true,
+		`door == half-open`: false, `half-open != door`: true, `door not in [locked-out, half-open]`: true, `n-1 == 4`: true,
 		`door in [shut, "open"]`: true, `door not in [open]`: false,
 		`not locked and (n > 4 or n < 0)`: true, `locked || n <= 4`: false,
 		`n >= 5 && n <= 5.0 && n == 5.0`: true, `n / 2 == 2.5 && n % 2 == 1 && -n * 2 + 1 == -9`: true,
@@ -110,6 +111,7 @@ func TestMistakesAreCaughtBeforeAnySearch(t *testing.T) {
 		{`"Open" != before(door)`, 0, `letter case matters`},
 		{`door in [shut, opne]`, 15, `door is never "opne"`},
 		{`action == "push(2)"`, 10, `did you mean "push(1)"?`},
+		{`door == locked-ot`, 8, `did you mean "locked-out"?`},
 		{`door == who`, 8, `both a field and a value`},
 		{`who == ann`, 7, `put it in quotes`},
 		{`open`, 0, `write door == open`},

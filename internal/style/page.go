@@ -86,8 +86,9 @@ func (p Page) hang(lead Text, lines []Text) {
 }
 
 // Embed adds lines that another Page laid out with the style and margin given.
-func (p Page) Embed(write func(w io.Writer, s Style, margin int) error) error {
-	return write(p.out, p.style, p.margin)
+// write may fail only as w does, which is never.
+func (p Page) Embed(write func(w io.Writer, s Style, margin int) error) {
+	_ = write(p.out, p.style, p.margin)
 }
 
 // Flush writes the page to w in one call and empties it.

@@ -54,17 +54,24 @@ func Place(s model.Span) Text {
 	return Accent.Sprintf("%s:%d:%d", s.File, s.Line, s.Column)
 }
 
-// underline puts the label beside the carets if it fits, and else below them.
+// underline puts the label after the carets, before them or below them,
+// whichever has room.
 func (p Page) underline(bar Text, offset, size int, label Text, room int) {
-	carets := Join(Space(offset), Bad.Of(strings.Repeat("^", size)))
-	if offset+size+1+label.Width() <= room {
-		p.Line(bar, carets, Space(1), label)
+	const readable = 40 // columns for a label of several lines
+	carets := Bad.Of(strings.Repeat("^", size))
+	lead, after := Join(Space(offset), carets, Space(1)), room-offset-size-1
+	switch {
+	case label.Width() <= after || after >= readable:
+	case label.Width() < offset:
+		p.Line(bar, Space(offset-label.Width()-1), label, Space(1), carets)
 		return
+	default:
+		p.Line(bar, lead)
+		lead = Space(max(min(offset, room-min(label.Width(), readable)), 0))
 	}
-	p.Line(bar, carets)
-	offset = max(min(offset, room-label.Width()), 0)
-	for _, line := range label.Wrap(room - offset) {
-		p.Line(bar, Space(offset), line)
+	for _, line := range label.Wrap(room - lead.Width()) {
+		p.Line(bar, lead, line)
+		lead = Space(lead.Width())
 	}
 }
 
@@ -100,4 +107,11 @@ func window(line []rune, s model.Span, room int) (before, span, after Text) {
 		after = Join(after, Dim.Of("…"))
 	}
 	return before, span, after
+}
+
+// Pointer returns a text of one line above a caret under the character at offset.
+func Pointer(text string, offset int) string {
+	line := []rune(strings.NewReplacer("\t", " ", "\n", " ").Replace(text))
+	before, span, after := window(line, model.Span{Column: offset + 1, EndColumn: offset + 2}, DefaultWidth-2)
+	return "  " + Join(before, span, after).String() + "\n" + Space(2+before.Width()).String() + "^"
 }

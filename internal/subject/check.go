@@ -121,14 +121,7 @@ func (s *Subject) unknownProperty(name string) error {
 // add puts one model's result into r.
 func (s *Subject) add(r *report.Report, name string, result *explore.Result) {
 	r.Verdict = r.Verdict.And(result.Verdict)
-	r.Models = append(r.Models, report.Model{
-		Name: name, States: result.States, Transitions: result.Transitions, Depth: result.Depth,
-		Complete: result.Complete, Stopped: result.Stopped,
-		Assumptions: result.Assumptions, Failure: result.Failure, Spread: result.Spread,
-	})
-	if result.Failure != nil {
-		s.stamp(result.Failure.Trace)
-	}
+	r.Models = append(r.Models, s.extent(name, result))
 	for _, outcome := range result.Properties {
 		s.stamp(outcome.Trace)
 		r.Properties = append(r.Properties, report.Property{Outcome: outcome, Model: name})
@@ -138,6 +131,17 @@ func (s *Subject) add(r *report.Report, name string, result *explore.Result) {
 			Kind: "action", Subject: action,
 			Message: fmt.Sprintf("The action %s of model %s never fired.", action, name),
 		})
+	}
+}
+
+func (s *Subject) extent(name string, result *explore.Result) report.Model {
+	if result.Failure != nil {
+		s.stamp(result.Failure.Trace)
+	}
+	return report.Model{
+		Name: name, States: result.States, Transitions: result.Transitions, Depth: result.Depth,
+		Complete: result.Complete, Stopped: result.Stopped,
+		Assumptions: result.Assumptions, Failure: result.Failure, Spread: result.Spread,
 	}
 }
 

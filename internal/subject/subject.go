@@ -11,11 +11,13 @@ import (
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/projection"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
 // A Subject is the models that one origin describes.
@@ -40,6 +42,10 @@ type Model struct {
 type built interface {
 	properties() []invariants.Info
 	check(ctx context.Context, names []string, plan Plan) (*explore.Result, error)
+	find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error)
+	project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error)
+	start(sc *scenario.Scenario) (*scenario.Session, error)
+	replay(t *traces.Trace) (*traces.Replayed, error)
 }
 
 type machine[S any] struct {
@@ -109,4 +115,14 @@ func (s *Subject) Model(name string) (Model, error) {
 		return s.Models[i], nil
 	}
 	return Model{}, fmt.Errorf("unknown model %q (the models are %s); %s", name, strings.Join(names, ", "), suggest.Hint(name, names))
+}
+
+// built returns the named model, or the first if name is empty, ready for use.
+func (s *Subject) built(name string) (Model, built, error) {
+	m, err := s.Model(name)
+	if err != nil {
+		return m, nil, err
+	}
+	b, err := m.build()
+	return m, b, err
 }

@@ -52,7 +52,7 @@ func (p printer) section(heading ...style.Text) style.Page {
 
 // trace adds t in full.
 func trace(page style.Page, t *traces.Trace) {
-	_ = page.Embed(func(w io.Writer, s style.Style, margin int) error { // a page cannot fail
+	page.Embed(func(w io.Writer, s style.Style, margin int) error {
 		return text.Write(w, t, text.Options{Color: s.Color, Width: s.Width, Indent: margin})
 	})
 }

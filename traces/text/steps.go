@@ -3,6 +3,7 @@ package text
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -74,7 +75,7 @@ func (r *run) writeStart(page style.Page) {
 	under := page.Indent(r.number(0).Width())
 	short := len(rows) == 1 && style.Join(rows[0].items...).Width()+2*len(rows[0].items) <= under.Room()
 	if r.whole || short || r.trace.Init != 0 || len(r.trace.Steps) == 0 {
-		page.Line(style.Dim.Of(r.number(0).String()+"At the start"))
+		page.Line(style.Dim.Of(r.number(0).String() + "At the start"))
 		writeRows(under.Indent(2), rows)
 	}
 }
@@ -87,7 +88,7 @@ func (r *run) number(n int) style.Text {
 func (r *run) writeStep(page style.Page, i int) {
 	step, number := r.trace.Steps[i], r.number(i+1)
 	words := style.Plain.Of(step.Description)
-	if step.Answers > 0 {
+	if step.Answers > 0 && !strings.Contains(step.Description, "step "+strconv.Itoa(step.Answers)) {
 		words = style.Join(words, style.Dim.Sprintf(" (answers step %d)", step.Answers))
 	}
 	name, under := style.Accent.Of(step.Action), page.Indent(number.Width())

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/syntax"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/text"
+)
+
+func (a App) findCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "find EXPR",
+		Short: "Find the shortest way to a state, or prove that there is none",
+		Long: `Search for a state in which the expression holds. The exit code is 0 with a
+shortest trace to one, and 1 with the proof that there is none.
+
+An expression compares fields, and joins conditions with &&, || and !. One that
+names an effect, the action or before(FIELD) is a question about a step.`,
+		Example: a.examples("find 'FIELD == VALUE && !OTHER'", "find 'FIELD != before(FIELD)' $ARG", "find 'EFFECT' --format trace > found.json"),
+	}
+	var (
+		format string
+		search console.Search
+	)
+	loader, model := a.takeArgument(cmd, 1), console.OneModelFlag(cmd)
+	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json", "trace", "scenario")
+	search.Register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := loader.load(args)
+		if err != nil {
+			return err
+		}
+		ctx, options, stop := search.Start(cmd)
+		found, err := s.Find(ctx, *model, args[0], options)
+		if stop(); err != nil {
+			return pointAt(args[0], err)
+		}
+		answer := newAnswer(s, args[0], found)
+		return errors.Join(console.Exit(answer.code), answer.write(cmd, format))
+	}
+	return cmd
+}
+
+// pointAt shows where in an expression its fault is.
+func pointAt(expression string, err error) error {
+	problem, ok := errors.AsType[*syntax.Error](err)
+	if !ok {
+		return err
+	}
+	return fmt.Errorf("column %d of the expression: %w\n%s", problem.Offset+1, err, style.Pointer(expression, problem.Offset))
+}
+
+// answerFormat is the version of an answer's JSON form.
+const answerFormat = 1
+
+// An answer is the outcome of find.
+type answer struct {
+	Format     int           `json:"format"`
+	Answer     string        `json:"answer"`
+	Policy     string        `json:"policy"`
+	Expression string        `json:"expression"`
+	Model      report.Model  `json:"model"`
+	Trace      *traces.Trace `json:"trace,omitempty"`
+
+	subject  *Subject
+	code     console.Code
+	sentence string
+}
+
+func newAnswer(s *Subject, expression string, found *subject.Found) answer {
+	a := answer{Format: answerFormat, Policy: s.Name(), Expression: expression, Model: found.Model, Trace: found.Trace, subject: s}
+	states := style.Count(a.Model.States, "state")
+	switch {
+	case a.Model.Failure != nil:
+		a.Answer, a.code, a.sentence = "error", console.Broken, a.Model.Failure.Message
+	case a.Trace != nil && len(a.Trace.Steps) == 0:
+		a.Answer, a.sentence = "found", "it holds from the start."
+	case a.Trace != nil:
+		a.Answer, a.sentence = "found", fmt.Sprintf("it holds after %s, and no way is shorter.", style.Count(len(a.Trace.Steps), "step"))
+	case a.Model.Complete:
+		a.Answer, a.code = "never", console.Failed
+		a.sentence = fmt.Sprintf("%s holds nowhere in the %s that %s can reach.", expression, states, a.Model.Name)
+	default:
+		a.Answer, a.code = "undecided", console.Undecided
+		a.sentence = fmt.Sprintf("not found in %s, but the search stopped: %s.", states, a.Model.Stopped)
+	}
+	return a
+}
+
+func (a answer) write(cmd *cobra.Command, format string) error {
+	if a.Trace == nil && (format == "trace" || format == "scenario") {
+		console.Note(cmd, "%s: %s", a.Answer, a.sentence)
+		return nil
+	}
+	return console.Print(cmd, func(w io.Writer) error {
+		switch format {
+		case "json":
+			return jsonout.Write(w, a)
+		case "trace":
+			return jsonout.Write(w, a.Trace)
+		case "scenario":
+			return writeScenario(w, a.subject, a.Trace, "")
+		}
+		page := style.NewPage(console.Style(cmd))
+		a.describe(page)
+		return page.Flush(w)
+	})
+}
+
+func (a answer) describe(page style.Page) {
+	if a.Model.Failure != nil && a.Model.Failure.Trace != nil {
+		console.AddTrace(page, a.Model.Failure.Trace, text.Options{})
+	} else if a.Trace != nil {
+		console.AddTrace(page, a.Trace, text.Options{})
+	}
+	page.Gap()
+	page.Hang(a.code.Tone().Of(a.Answer+": "), style.Bold.Of(a.sentence))
+	var assumptions []style.Text
+	for _, assumption := range a.Model.Assumptions {
+		assumptions = append(assumptions, style.Plain.Sprintf("%s = %s", assumption.Name, assumption.Value))
+	}
+	if a.code == console.Failed && len(assumptions) > 0 {
+		page.Indent(len(a.Answer)+2).List(style.Dim.Of("assuming "), assumptions)
+	}
+}

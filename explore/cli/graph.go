@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/projection"
+)
+
+// readableNodes is about the most that fit on a page.
+const readableNodes = 100
+
+func (a App) graphCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "graph",
+		Short: "Draw the reachable machine as seen through a few fields",
+		Long: `Draw one node for each combination of the fields' values that can be reached,
+and one edge for all the actions that lead from one to another. In a label,
+pay(*) stands for every variant of pay, and pay(5 of 9) for too many to list.`,
+		Example: a.examples("graph --fields NAME | dot -Tsvg -o graph.svg", "graph $ARG --fields NAME,NAME", "graph --fields NAME --format mermaid"),
+	}
+	var (
+		view   = projection.View{MaxNodes: readableNodes}
+		format string
+		search console.Search
+	)
+	loader, model := a.takeArgument(cmd, 0), console.OneModelFlag(cmd)
+	console.NamesFlag(cmd, &view.Fields, "fields", "the fields that tell nodes apart (default: all)")
+	console.ChoiceFlag(cmd, &format, "format", "what to write", "dot", "mermaid")
+	cmd.Flags().BoolVar(&view.Loops, "loops", false, "also draw the steps that change none of the fields")
+	console.CountFlag(cmd, &view.MaxNodes, "max-nodes", fmt.Sprintf("refuse a graph of more nodes (default %d)", readableNodes), math.MaxInt32)
+	out := console.OutFlag(cmd)
+	search.Register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := loader.load(args)
+		if err != nil {
+			return err
+		}
+		ctx, options, stop := search.Start(cmd)
+		graph, extent, err := s.Project(ctx, *model, view, options)
+		if stop(); err != nil {
+			return err
+		}
+		if extent.Failure != nil {
+			return console.Fail(console.Broken, fmt.Errorf("model %s failed: %s", extent.Name, extent.Failure.Message))
+		}
+		write := graph.WriteDOT
+		if format == "mermaid" {
+			write = graph.WriteMermaid
+		}
+		if !extent.Complete {
+			err = console.Fail(console.Undecided, fmt.Errorf("the graph may lack nodes and edges: %s", extent.Stopped))
+		}
+		return errors.Join(err, out.Write(cmd, s.Origin, nil, write))
+	}
+	return cmd
+}

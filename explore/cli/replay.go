@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/text"
+)
+
+func (a App) replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Run a trace's events again, to see whether its violation is gone",
+		Long: `Run the saved events again and name the first step that differs. The exit code
+is 1 if the violation still happens and 0 if it is gone. For a witness or a plain
+run it is 0 if the events still show the same.
+
+There is no search, except where one run cannot decide the property, as for a
+dead end. The limits apply to that search.`,
+		Example: a.examples("trace replay trace.json", "trace replay trace.json $FLAG $ARG"),
+	}
+	var search console.Search
+	instead := a.argumentFlag(cmd, "replay on this instead of the one in the trace")
+	search.Register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		t, err := console.ReadTrace(args[0])
+		if err != nil {
+			return err
+		}
+		s, err := a.loadFor(t, *instead)
+		if err != nil {
+			return err
+		}
+		replayed, err := s.Replay(t)
+		if err != nil {
+			return err
+		}
+		if replayed.Status == traces.NeedsSearch {
+			if err := settle(cmd, &search, s, t, replayed); err != nil {
+				return err
+			}
+		}
+		page := style.NewPage(console.Style(cmd))
+		code := describeReplay(page, s, t, replayed)
+		return errors.Join(console.Exit(code), console.Print(cmd, page.Flush))
+	}
+	return cmd
+}
+
+// settle searches for what a replay alone could not decide.
+func settle(cmd *cobra.Command, search *console.Search, s *Subject, t *traces.Trace, replayed *traces.Replayed) error {
+	plan := subject.Plan{Models: []string{t.Model}}
+	if t.Property != nil {
+		plan.Properties = []string{t.Property.Name}
+	}
+	ctx, options, stop := search.Start(cmd)
+	defer stop()
+	plan.Options = options
+	r, err := s.Check(ctx, plan)
+	if err != nil {
+		return err
+	}
+	if failure := r.Models[0].Failure; failure != nil {
+		replayed.Status, replayed.Reason = traces.Failed, failure.Message
+		replayed.Trace = cmp.Or(failure.Trace, replayed.Trace)
+		return nil
+	}
+	for _, p := range r.Properties {
+		switch {
+		case p.Verdict == invariants.Error:
+			replayed.Status, replayed.Reason = traces.Failed, p.Reason
+		case p.Verdict == invariants.Violated && t.Purpose != traces.ModelError:
+			replayed.Status, replayed.Reason = traces.Reproduced, "one run cannot decide it, and a search finds it still broken"
+		default:
+			continue
+		}
+		replayed.Trace = cmp.Or(p.Trace, replayed.Trace)
+		return nil
+	}
+	if m := r.Models[0]; m.Complete {
+		replayed.Status, replayed.Reason = traces.Gone, "one run cannot decide it, and a complete search finds nothing wrong"
+	} else {
+		replayed.Reason = "one run cannot decide it, and the search stopped: " + m.Stopped
+	}
+	return nil
+}
+
+func describeReplay(page style.Page, s *Subject, t *traces.Trace, replayed *traces.Replayed) console.Code {
+	console.AddTrace(page, replayed.Trace, text.Options{})
+	page.Gap()
+	switch d := replayed.Difference; {
+	case d == nil:
+		page.Paragraph(style.Plain.Of("Every saved step happens as it did."))
+	case d.Step == 0:
+		page.Paragraph(style.Bold.Of("The first difference is in the initial state: "), style.Plain.Of(d.Message))
+	default:
+		page.Paragraph(style.Bold.Sprintf("The first difference is at step %d, %s: ", d.Step, d.Action), style.Plain.Of(d.Message))
+	}
+	var others []string
+	for _, f := range replayed.Others {
+		if !f.NotPromised {
+			others = append(others, f.Name)
+		}
+	}
+	if len(others) > 0 {
+		page.Paragraph(style.Warn.Of("These events break other properties: " + strings.Join(others, ", ")))
+	}
+
+	word, code := judgeReplay(t.Purpose, replayed.Status)
+	what := "the run"
+	if t.Property != nil {
+		what = t.Property.Name
+	}
+	page.Hang(code.Tone().Of(word+": "), style.Bold.Sprintf("%s on %s: %s.", what, s.Name(), replayed.Reason))
+	return code
+}
+
+func judgeReplay(purpose traces.Purpose, status traces.Status) (string, console.Code) {
+	wanted := purpose == traces.Witness || purpose == traces.Run
+	switch {
+	case status == traces.Failed:
+		return "error", console.Broken
+	case status == traces.NeedsSearch:
+		return "undecided", console.Undecided
+	case status == traces.Reproduced && wanted:
+		return "reproduced", console.OK
+	case status == traces.Reproduced:
+		return "violated", console.Failed
+	case wanted:
+		return "mismatched", console.Failed
+	}
+	return "gone", console.OK
+}

@@ -1,0 +1,221 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/stepper"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
+)
+
+const scenarioExtension = "scenario"
+
+// A runner runs scenarios. Its flags override what they state.
+type runner struct {
+	app            App
+	instead, model *string
+	assume         []string
+	subjects       map[string]*Subject // by origin, since many scenarios share one
+}
+
+func (a App) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [FILE|DIR]...",
+		Short: "Run scenarios, or step through events by hand",
+		Long: `Run scenario files, and the .scenario files under each folder, with every
+property watching. A scenario has an action's name or an expectation on each line:
+
+  expect EXPR               the expression holds
+  expect violated PROPERTY  the events so far break the property
+  expect reached WITNESS    they reach the witness
+  expect disabled ACTION    the action cannot happen now
+
+With no file, step through events by hand, and save them as a scenario.`,
+		Example: a.examples("run bug.scenario", "run scenarios $FLAG $ARG", "run"),
+		ValidArgsFunction: func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+			return console.CompleteFiles(typed, scenarioExtension)
+		},
+	}
+	r := runner{app: a, model: console.OneModelFlag(cmd), subjects: map[string]*Subject{}}
+	r.instead = a.argumentFlag(cmd, "run on this, whatever a scenario names")
+	if a.hasArgument() {
+		console.AssumeFlag(cmd, &r.assume)
+	}
+	var format string
+	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json")
+	show := cmd.Flags().Bool("show", false, "print the steps of the scenarios that pass, too")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return r.interact(cmd)
+		}
+		results, problems := r.runAll(cmd.Context(), args, *show)
+		return errors.Join(problems, console.Exit(results.code()), console.Print(cmd, func(w io.Writer) error {
+			if format == "json" {
+				return jsonout.Write(w, results)
+			}
+			page := style.NewPage(console.Style(cmd))
+			results.describe(page)
+			return page.Flush(w)
+		}))
+	}
+	return cmd
+}
+
+func (r *runner) interact(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("format") || cmd.Flags().Changed("show") {
+		return console.UsageError(cmd, "--format and --show are for scenario files; name at least one")
+	}
+	s, err := r.load("", &scenario.Scenario{})
+	if err != nil {
+		return err
+	}
+	return stepper.Run(cmd, s, *r.model)
+}
+
+// runAll goes on after a file that cannot be run, and returns all such errors.
+func (r *runner) runAll(ctx context.Context, args []string, show bool) (results runResults, problems error) {
+	results = runResults{Format: runFormat, Scenarios: []runResult{}}
+	add := func(result runResult, err error) {
+		if result.Status = statusOf(result.Failure, err); result.Status == invalid {
+			result.Error, problems = err.Error(), errors.Join(problems, err)
+		}
+		results.Scenarios = append(results.Scenarios, result)
+	}
+	for _, arg := range args {
+		files, err := scenarioFiles(arg)
+		if err != nil {
+			add(runResult{File: arg}, err)
+		}
+		for _, file := range files {
+			add(r.run(ctx, file, show))
+		}
+	}
+	return results, problems
+}
+
+func scenarioFiles(arg string) (files []string, err error) {
+	if info, err := os.Stat(arg); err != nil || !info.IsDir() {
+		return []string{arg}, nil
+	}
+	// The separator makes the walk follow arg if it is a link.
+	err = filepath.WalkDir(arg+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(path), "."+scenarioExtension) {
+			files = append(files, path)
+		}
+		return err
+	})
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s: the folder has no .%s files", arg, scenarioExtension)
+	}
+	return files, err
+}
+
+func (r *runner) run(ctx context.Context, file string, show bool) (result runResult, err error) {
+	result.File = file
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	if result.source, err = textfile.ReadAtMost(file, scenario.MaxSize); err != nil {
+		return result, err
+	}
+	sc, err := scenario.Parse(file, result.source)
+	if err != nil {
+		return result, err
+	}
+	s, err := r.load(file, sc)
+	if err != nil {
+		return result, err
+	}
+	model := *r.model
+	for _, line := range sc.All(scenario.Model) {
+		if _, err := s.Model(line.Text); err != nil {
+			return result, errorAt(line, err)
+		}
+		model = cmp.Or(model, line.Text)
+	}
+	session, err := s.Start(model, sc)
+	if err == nil {
+		err = session.Run(ctx, sc)
+	}
+	if failure, failed := errors.AsType[*scenario.Failure](err); failed {
+		result.Failure, err = failure, nil
+	}
+	if err == nil {
+		result.record(s, session, show)
+	}
+	return result, err
+}
+
+// load builds the subject that the scenario in file asks for.
+func (r *runner) load(file string, sc *scenario.Scenario) (*Subject, error) {
+	origin := traces.Origin{Name: r.app.Argument.Default}
+	for _, line := range slices.Concat(sc.All(scenario.Policy), sc.All(scenario.Assume)) {
+		var err error
+		switch {
+		case !r.app.hasArgument():
+			err = fmt.Errorf("%s has its model built in, so a scenario for it states no %s", r.app.Name, line.Kind)
+		case line.Kind == scenario.Policy:
+			origin.Name = r.app.beside(file, line.Text)
+		default:
+			origin.Assume, err = console.AddAssumption(origin.Assume, line.Text)
+		}
+		if err != nil {
+			return nil, errorAt(line, err)
+		}
+	}
+	origin.Name, origin.Assume = cmp.Or(*r.instead, origin.Name), override(origin.Assume, r.assume)
+	key := fmt.Sprintf("%q %q", origin.Name, origin.Assume)
+	if r.subjects[key] == nil {
+		s, err := r.app.Load(origin)
+		if err != nil && file != "" {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		} else if err != nil {
+			return nil, err
+		}
+		r.subjects[key] = s
+	}
+	return r.subjects[key], nil
+}
+
+// beside returns the path of a file that a scenario names, which is looked for
+// in the scenario's own folder first.
+func (a App) beside(scenarioFile, name string) string {
+	path := filepath.Join(filepath.Dir(scenarioFile), name)
+	if info, err := os.Stat(path); err != nil || info.IsDir() || filepath.IsAbs(name) || slices.Contains(a.Argument.Names, name) {
+		return name
+	}
+	if slices.Contains(a.Argument.Names, path) {
+		return "./" + path
+	}
+	return path
+}
+
+// override returns the key=value settings of base and top, with top's winning.
+func override(base, top []string) []string {
+	merged := slices.Clone(top)
+	for _, setting := range base {
+		if added, err := console.AddAssumption(merged, setting); err == nil {
+			merged = added
+		}
+	}
+	return merged
+}
+
+func errorAt(line scenario.Line, err error) error {
+	return &textfile.Error{File: line.At.File, Line: line.At.Line, Column: line.At.Column, Message: err.Error()}
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
+	"github.com/latebrake-tools/modelcheck/traces/text"
+)
+
+// runFormat is the version of the JSON form of runResults.
+const runFormat = 1
+
+type runResults struct {
+	Format    int         `json:"format"`
+	Scenarios []runResult `json:"scenarios"`
+}
+
+type runResult struct {
+	File    string            `json:"file"`
+	Status  status            `json:"status"`
+	Steps   int               `json:"steps"`
+	Error   string            `json:"error,omitempty"` // why it is invalid
+	Failure *scenario.Failure `json:"failure,omitempty"`
+	Trace   *traces.Trace     `json:"trace,omitempty"`
+
+	source string
+}
+
+type status string
+
+const (
+	passed  status = "passed"
+	failed  status = "failed"
+	invalid status = "invalid"
+	stopped status = "stopped"
+	broken  status = "error"
+)
+
+var statusCodes = map[status]console.Code{
+	passed: console.OK, failed: console.Failed, invalid: console.BadInput, stopped: console.Undecided, broken: console.Broken,
+}
+
+func statusOf(failure *scenario.Failure, err error) status {
+	switch {
+	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+		return stopped
+	case err != nil:
+		return invalid
+	case failure == nil:
+		return passed
+	case failure.ModelError:
+		return broken
+	}
+	return failed
+}
+
+// record keeps what the session did.
+func (r *runResult) record(s *Subject, session *scenario.Session, show bool) {
+	r.Steps = session.Steps()
+	switch {
+	case r.Failure != nil:
+		r.Trace = session.Trace(r.Failure.Property)
+	case show:
+		r.Trace = session.Trace(nil)
+	default:
+		return
+	}
+	r.Trace.Origin = s.Origin
+}
+
+func (results runResults) code() console.Code {
+	code := console.OK
+	for _, r := range results.Scenarios {
+		code = code.And(statusCodes[r.Status])
+	}
+	return code
+}
+
+func (results runResults) describe(page style.Page) {
+	good := 0
+	for _, r := range results.Scenarios {
+		line := style.Join(statusCodes[r.Status].Tone().Of(string(r.Status)).Pad(9), style.Plain.Of(r.File))
+		if r.Status == passed {
+			good++
+			line = style.Join(line, style.Dim.Sprintf(" (%s)", style.Count(r.Steps, "step")))
+		}
+		page.Line(line)
+		if r.Trace != nil {
+			page.Gap()
+			console.AddTrace(page.Indent(2), r.Trace, text.Options{})
+			page.Gap()
+		}
+		if r.Failure != nil {
+			page.Indent(2).Quote([]style.Mark{{Span: r.Failure.At, Label: r.Failure.Message}}, func(string) string { return r.source })
+			page.Gap()
+		}
+	}
+	if total := len(results.Scenarios); total > 1 {
+		page.Gap()
+		page.Line(results.code().Tone().Sprintf("%d of %d scenarios passed.", good, total))
+	}
+}

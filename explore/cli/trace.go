@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/report/viewer"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/export"
+	"github.com/latebrake-tools/modelcheck/traces/text"
+)
+
+func (a App) traceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "trace",
+		Short:   "Show, replay, view or export a saved trace",
+		Long:    "Work with a trace that check --out saved. A trace needs no other file.",
+		Example: a.examples("trace show trace.json", "trace replay trace.json", "trace view trace.json --out trace.html"),
+	}
+	for _, child := range []*cobra.Command{a.showCommand(), a.replayCommand(), a.viewCommand(), a.exportCommand()} {
+		child.Args = cobra.ExactArgs(1)
+		child.ValidArgsFunction = cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt)
+		cmd.AddCommand(child)
+	}
+	return cmd
+}
+
+func (a App) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show FILE",
+		Short:   "Print a trace, with the fields that each step changed",
+		Example: a.examples("trace show trace.json", "trace show trace.json --full", "trace show trace.json --fields NAME,NAME"),
+	}
+	var options text.Options
+	cmd.Flags().BoolVar(&options.Full, "full", false, "show every field at every step")
+	console.NamesFlag(cmd, &options.Fields, "fields", "show only these fields, at every step")
+	cmd.MarkFlagsMutuallyExclusive("full", "fields")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		t, err := console.ReadTrace(args[0])
+		if err != nil {
+			return err
+		}
+		if err := checkFields(t, options.Fields); err != nil {
+			return err
+		}
+		page := style.NewPage(console.Style(cmd))
+		console.AddTrace(page, t, options)
+		page.Gap()
+		page.Paragraph(style.Dim.Of(provenance(t)))
+		return console.Print(cmd, page.Flush)
+	}
+	return cmd
+}
+
+func checkFields(t *traces.Trace, names []string) error {
+	known := make([]string, len(t.Fields))
+	for i, f := range t.Fields {
+		known[i] = f.Name
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("the trace has no field %q; %s", name, cmp.Or(suggest.Hint(name, known), "it has none at all"))
+		}
+	}
+	return nil
+}
+
+// provenance says what a trace was recorded on.
+func provenance(t *traces.Trace) string {
+	sentence := "Recorded on model " + t.Model
+	if t.Origin != nil && t.Origin.Name != "" {
+		sentence += " of " + t.Origin.Name
+	}
+	for i, assumption := range t.Assumptions {
+		if sentence += ", "; i == 0 {
+			sentence += "assuming "
+		}
+		sentence += assumption.Name + " = " + assumption.Value
+	}
+	return sentence + "."
+}
+
+func (a App) viewCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "view FILE",
+		Short:   "Write a trace as one web page that works offline",
+		Example: a.examples("trace view trace.json --out trace.html"),
+	}
+	out := console.OutFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		t, err := console.ReadTrace(args[0])
+		if err != nil {
+			return err
+		}
+		if out.Path == "" && console.IsTerminal(cmd.OutOrStdout()) {
+			return console.UsageError(cmd, "a web page is of no use in a terminal; add --out PAGE.html")
+		}
+		return out.Write(cmd, t.Origin, args, func(w io.Writer) error { return viewer.Trace(w, t, console.Tool(cmd)) })
+	}
+	return cmd
+}
+
+func (a App) exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export FILE",
+		Short: "Turn a trace into a scenario, a tester's checklist, a diagram or ITF",
+		Long: `Write a trace in another format:
+
+  scenario  its events as a file for the run command, to keep as a test
+  qa        a Markdown checklist: do this, force that failure, expect this
+  mermaid   a sequence diagram
+  itf       the Informal Trace Format of Apalache and Quint`,
+		Example: a.examples("trace export trace.json --format qa", "trace export trace.json --format scenario --out bug.scenario"),
+	}
+	var format string
+	console.ChoiceFlag(cmd, &format, "format", "what to write", "scenario", "qa", "mermaid", "itf")
+	out := console.OutFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		t, err := console.ReadTrace(args[0])
+		if err != nil {
+			return err
+		}
+		write := map[string]func(io.Writer, *traces.Trace) error{
+			"qa": export.QA, "mermaid": export.Mermaid, "itf": export.ITF,
+			"scenario": func(w io.Writer, t *traces.Trace) error {
+				s, err := a.loadFor(t, "")
+				if err != nil {
+					return err
+				}
+				return writeScenario(w, s, t, out.Path)
+			},
+		}[format]
+		return out.Write(cmd, t.Origin, args, func(w io.Writer) error { return write(w, t) })
+	}
+	return cmd
+}
+
+// writeScenario writes t as a scenario that is to be saved at path, if that is known.
+func writeScenario(w io.Writer, s *Subject, t *traces.Trace, path string) error {
+	sc, err := s.Transcribe(t)
+	if err != nil {
+		return fmt.Errorf("cannot make a scenario of the trace: %w", err)
+	}
+	s.Relocate(sc, path)
+	_, err = io.WriteString(w, sc.String())
+	return err
+}
+
+// loadFor builds the subject that t was recorded on, or else the one that is
+// named instead, under t's overrides.
+func (a App) loadFor(t *traces.Trace, instead string) (*Subject, error) {
+	origin := traces.Origin{Name: a.Argument.Default}
+	if t.Origin != nil {
+		origin = *t.Origin
+	}
+	if instead != "" {
+		origin.Name, origin.Sources = instead, nil
+	}
+	return a.Load(origin)
+}

@@ -1,0 +1,129 @@
+package subject
+
+import (
+	"context"
+	"sync"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/query"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// Found is the outcome of [Subject.Find]. If there is no Trace and the search
+// was complete, the expression never holds.
+type Found struct {
+	Model report.Model
+	Trace *traces.Trace
+}
+
+// Find searches the named model for the shortest way to a state where the
+// expression holds, or to such a step if it is about steps. An error in the
+// expression is a *syntax.Error.
+func (s *Subject) Find(ctx context.Context, model, expression string, o explore.Options) (*Found, error) {
+	m, b, err := s.built(model)
+	if err != nil {
+		return nil, err
+	}
+	result, t, err := b.find(ctx, expression, o)
+	if err != nil {
+		return nil, err
+	}
+	return &Found{s.extent(m.name, result), s.stamp(t)}, nil
+}
+
+func (m *machine[S]) find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error) {
+	player, err := traces.Start(m.Machine, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	q, err := query.CompileCondition(expression, query.ScopeOf(m.Machine, player))
+	if err != nil {
+		return nil, nil, err
+	}
+	// The search can stop early only at a violation, so it is asked to prove the
+	// opposite. A state in which the expression fails stops it too.
+	var first firstError
+	misses := func(before *S, action string, after *S) bool {
+		holds, err := q.Holds(&step[S]{player.Fields(), before, after, action})
+		first.keep(err)
+		return !holds && err == nil
+	}
+	never := invariants.Always(expression, func(s *S) bool { return misses(s, "", s) })
+	if q.OnStep {
+		never = invariants.Step(expression, misses)
+	}
+	o.FailFast = true
+	result, err := explore.Check(ctx, m.bare(), []invariants.Property[S]{never}, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	if first.err != nil {
+		return nil, nil, first.err
+	}
+	outcome := result.Properties[0]
+	if blameModel(result); outcome.Verdict != invariants.Violated {
+		return result, nil, nil
+	}
+	t, err := traces.Record(m.Machine, outcome.Trace.Init, outcome.Trace.Actions(), nil, traces.Run)
+	if err != nil {
+		return nil, nil, err
+	}
+	t.Summary = "At the end, this holds: " + expression
+	return result, t, nil
+}
+
+// bare returns the machine for a search with made-up properties. It has no
+// symmetries, since a question may well tell twins apart, and no narrator, which
+// would not know those properties.
+func (m *machine[S]) bare() model.Machine[S] {
+	bare := m.Machine
+	bare.Symmetries, bare.Narrate = nil, nil
+	return bare
+}
+
+// blameModel turns an error in a made-up property, which can come only from one
+// of the machine's fields, into a failure of the model.
+func blameModel(result *explore.Result) {
+	for _, outcome := range result.Properties {
+		if outcome.Verdict == invariants.Error && result.Failure == nil {
+			result.Failure = &explore.Failure{Message: outcome.Reason, Trace: outcome.Trace}
+		}
+	}
+}
+
+// firstError keeps the least of the errors that several goroutines meet, so that
+// their timing does not choose it.
+type firstError struct {
+	mu  sync.Mutex
+	err error
+}
+
+func (f *firstError) keep(err error) {
+	if err == nil {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.err == nil || err.Error() < f.err.Error() {
+		f.err = err
+	}
+}
+
+// step is a transition as a query sees it.
+type step[S any] struct {
+	fields        []model.Field[S]
+	before, after *S
+	action        string
+}
+
+func (s *step[S]) Action() string { return s.action }
+
+func (s *step[S]) Field(i int, before bool) model.Value {
+	if before {
+		return s.fields[i].Get(s.before)
+	}
+	return s.fields[i].Get(s.after)
+}

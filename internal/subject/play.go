@@ -1,0 +1,82 @@
+package subject
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
+)
+
+// Start returns a session on the named model, in the scenario's initial state.
+func (s *Subject) Start(model string, sc *scenario.Scenario) (*scenario.Session, error) {
+	_, b, err := s.built(model)
+	if err != nil {
+		return nil, err
+	}
+	return b.start(sc)
+}
+
+func (m *machine[S]) start(sc *scenario.Scenario) (*scenario.Session, error) {
+	return scenario.Start(sc, m.Machine, m.props)
+}
+
+// Replay runs t's events on the model of t's name.
+func (s *Subject) Replay(t *traces.Trace) (*traces.Replayed, error) {
+	b, err := s.modelOf(t)
+	if err != nil {
+		return nil, err
+	}
+	replayed, err := b.replay(t)
+	if err == nil {
+		s.stamp(replayed.Trace)
+	}
+	return replayed, err
+}
+
+func (m *machine[S]) replay(t *traces.Trace) (*traces.Replayed, error) {
+	return traces.Replay(t, m.Machine, m.props)
+}
+
+// Transcribe returns t as a scenario.
+func (s *Subject) Transcribe(t *traces.Trace) (*scenario.Scenario, error) {
+	b, err := s.modelOf(t)
+	if err != nil {
+		return nil, err
+	}
+	session, err := b.start(&scenario.Scenario{Lines: scenario.Header(t)})
+	if err != nil {
+		return nil, err
+	}
+	return session.Transcribe(t)
+}
+
+func (s *Subject) modelOf(t *traces.Trace) (built, error) {
+	m, err := s.Model(t.Model)
+	if err != nil {
+		return nil, fmt.Errorf("the trace is of the model %q, and this program has only %s; use the program that saved it",
+			t.Model, strings.Join(s.ModelNames(), ", "))
+	}
+	return m.build()
+}
+
+// Relocate prepares a scenario for being saved at path: the file that the subject
+// is built from is then named from that scenario's folder. An empty path changes
+// nothing.
+func (s *Subject) Relocate(sc *scenario.Scenario, path string) {
+	if path == "" || s.Origin == nil || len(s.Origin.Sources) == 0 || s.Origin.Sources[0].Builtin {
+		return
+	}
+	folder, errFolder := filepath.Abs(filepath.Dir(path))
+	file, errFile := filepath.Abs(s.Origin.Name)
+	relative, err := filepath.Rel(folder, file)
+	for i, line := range sc.Lines {
+		if line.Kind == scenario.Policy && errors.Join(errFolder, errFile, err) == nil {
+			if sc.Lines[i].Text = filepath.ToSlash(relative); filepath.Base(relative) == relative {
+				sc.Lines[i].Text = "./" + relative
+			}
+		}
+	}
+}

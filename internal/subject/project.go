@@ -1,0 +1,30 @@
+package subject
+
+import (
+	"context"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/projection"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// Project searches the named model and returns what the view shows of it.
+func (s *Subject) Project(ctx context.Context, model string, view projection.View, o explore.Options) (*projection.Graph, report.Model, error) {
+	m, b, err := s.built(model)
+	if err != nil {
+		return nil, report.Model{}, err
+	}
+	graph, result, err := b.project(ctx, view, o)
+	if err != nil {
+		return nil, report.Model{}, err
+	}
+	return graph, s.extent(m.name, result), nil
+}
+
+func (m *machine[S]) project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error) {
+	graph, result, err := projection.Build(ctx, m.bare(), view, o)
+	if err == nil {
+		blameModel(result)
+	}
+	return graph, result, err
+}

@@ -1,0 +1,169 @@
+package scenario
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/latebrake-tools/modelcheck/internal/query"
+	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// Do fires an event or tests an expectation, and ignores other lines. It leaves
+// the properties that an event breaks to the caller: see [Session.News].
+func (s *Session) Do(line Line) error {
+	switch line.Kind {
+	case Event:
+		return s.fire(line)
+	case Expect:
+		return s.expect(line)
+	case Violated, Reached:
+		return s.expectSettled(line)
+	case Disabled:
+		return s.expectDisabled(line)
+	}
+	return nil
+}
+
+func (s *Session) fire(line Line) error {
+	name := s.names.find(line.Text)
+	switch err := s.player.Fire(name); {
+	case errors.Is(err, traces.ErrNotEnabled):
+		return line.failf("%s cannot happen in this state%s", name, s.enabledLike(name))
+	case err != nil:
+		return s.fireError(line, err)
+	}
+	s.arrive(name)
+	return nil
+}
+
+func (s *Session) expectDisabled(line Line) error {
+	name := s.names.find(line.Text)
+	switch err := s.player.Fire(name); {
+	case errors.Is(err, traces.ErrNotEnabled):
+		return nil
+	case err != nil:
+		return s.fireError(line, err)
+	}
+	s.player.Undo()
+	return line.failf("%s can happen in this state", name)
+}
+
+func (s *Session) fireError(line Line, err error) error {
+	if !errors.Is(err, traces.ErrUnknownAction) {
+		return line.modelError(err.Error())
+	}
+	// An action's name seldom has a space, so this may be a misspelt keyword.
+	if word, _, spaced := strings.Cut(squeeze(line.Text), " "); spaced && line.Kind == Event {
+		keywords := []string{string(Expect), string(Given), string(Assume), string(Policy), string(Model), string(format), string(Init)}
+		return line.errorf(0, "unknown action or keyword %q; %s", word, suggest.Hint(word, append(keywords, s.scope.Actions...)))
+	}
+	return line.errorf(0, "unknown action %q; %s", line.Text, suggest.Hint(squeeze(line.Text), s.scope.Actions))
+}
+
+// enabledLike names the enabled actions that differ from name only in arguments.
+func (s *Session) enabledLike(name string) string {
+	const most = 6
+	family, _, _ := strings.Cut(name, "(")
+	enabled, _ := s.enabled() // without them the message is only shorter
+	var names []string
+	for _, a := range enabled {
+		if other, _, _ := strings.Cut(a.Name, "("); other == family {
+			names = append(names, a.Name)
+		}
+	}
+	if len(names) > most {
+		names = append(names[:most], "…")
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "; these can: " + strings.Join(names, ", ")
+}
+
+func (s *Session) expect(line Line) error {
+	q, err := query.CompileCondition(line.Text, s.scope)
+	if err != nil {
+		return line.place(err)
+	}
+	holds, err := q.Holds(s.lastStep())
+	if err != nil || holds {
+		return line.place(err)
+	}
+	if values := q.Explain(s.lastStep()); values != "" {
+		return line.failf("this is false: %s", values)
+	}
+	return line.failf("this is false")
+}
+
+func (s *Session) expectSettled(line Line) error {
+	switch err := s.checkProperty(line); {
+	case err != nil || s.settled[line.Text]:
+		return err
+	case line.Kind == Reached:
+		return line.failf("%s has not been reached", line.Text)
+	}
+	return line.failf("%s still holds", line.Text)
+}
+
+// checkProperty returns an error unless a run can settle the property that the
+// line names in the way that it expects.
+func (s *Session) checkProperty(line Line) error {
+	i := slices.IndexFunc(s.props, func(p invariants.Info) bool { return p.Name == line.Text })
+	if i < 0 {
+		names := make([]string, len(s.props))
+		for i, p := range s.props {
+			names[i] = p.Name
+		}
+		return line.errorf(0, "%s", strings.TrimSuffix("unknown property "+line.Text+"; "+suggest.Hint(line.Text, names), "; "))
+	}
+	switch kind := s.props[i].Kind; {
+	case !oneRunDecides(kind):
+		return line.errorf(0, "%s is about all that could follow, so only a search can decide it", line.Text)
+	case kind.IsWitness() && line.Kind != Reached:
+		return line.errorf(0, "%s is a witness; write %s", line.Text, Line{Kind: Reached, Text: line.Text})
+	case !kind.IsWitness() && line.Kind != Violated:
+		return line.errorf(0, "%s is not a witness; write %s", line.Text, Line{Kind: Violated, Text: line.Text})
+	}
+	return nil
+}
+
+func oneRunDecides(kind invariants.Kind) bool {
+	return kind != invariants.KindAlwaysPossible && kind != invariants.KindLeadsTo
+}
+
+// actionNames maps each action's name, as it is and squeezed, to itself.
+type actionNames map[string]string
+
+func newActionNames(names []string) actionNames {
+	known := actionNames{}
+	for _, name := range slices.Backward(names) {
+		known[squeeze(name)] = name
+	}
+	for _, name := range names {
+		known[name] = name
+	}
+	return known
+}
+
+// find returns the machine's spelling of a name, or the one to offer its Resolve.
+func (known actionNames) find(name string) string {
+	for _, form := range []string{name, squeeze(name)} {
+		if spelling, ok := known[form]; ok {
+			return spelling
+		}
+	}
+	return squeeze(name)
+}
+
+// squeeze drops the spaces inside a name's brackets, and those before them.
+func squeeze(name string) string {
+	open := strings.IndexAny(name, "([")
+	if open < 0 {
+		return name
+	}
+	return strings.TrimRightFunc(name[:open], unicode.IsSpace) + strings.Join(strings.Fields(name[open:]), "")
+}

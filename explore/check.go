@@ -55,7 +55,11 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 			sum.Stopped, sum.Unfired = search.Interruption(ctx), nil
 		}
 	}
-	return resultOf(m, props, sum), nil
+	r := resultOf(m, props, sum)
+	if sum.Limited {
+		r.Spread = spreadOf(m, s, int(sum.States))
+	}
+	return r, nil
 }
 
 func (o Options) config() (search.Config, error) {

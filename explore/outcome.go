@@ -11,6 +11,12 @@ import (
 
 // resultOf gives each property its verdict, and the run its own.
 func resultOf[S any](m model.Machine[S], props []invariants.Property[S], sum *search.Summary) *Result {
+	if sum.Reduced {
+		m.Assumptions = append(slices.Clip(m.Assumptions), model.Assumption{
+			Name: "symmetry", Value: "true",
+			Meaning: "states that differ only by the machine's renamings behave alike, and count as one",
+		})
+	}
 	r := &Result{
 		Complete: sum.Stopped == "", Stopped: sum.Stopped,
 		States: sum.States, Transitions: sum.Transitions, Depth: sum.Depth,

@@ -73,7 +73,8 @@ type Failure struct {
 	Trace   *traces.Trace `json:"trace,omitempty"`
 }
 
-// Spread counts the distinct values of one field among the states seen.
+// Spread counts the distinct values of one field among the stored states, or
+// among an even sample of ten thousand of them.
 type Spread struct {
 	Field  string `json:"field"`
 	Values int    `json:"values"`

@@ -8,7 +8,7 @@ const mapFrom = 1 << 20
 
 // Plain is what a [Buffer] can hold: nothing that the collector must see.
 type Plain interface {
-	~bool | ~uint8 | ~uint32 | ~uint64 | ~int
+	~bool | ~uint8 | ~uint32 | ~uint64 | ~int64 | ~int
 }
 
 // A Buffer is an array that grows without a second copy, and gives its memory

@@ -1,9 +1,10 @@
 package raw
 
 import (
-	"fmt"
-	"math"
+	"bytes"
 	"reflect"
+	"slices"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -13,89 +14,92 @@ type Cell[S any] struct {
 	State S
 }
 
-// A Codec turns states into images and back. An image is a fixed number of
-// words, in which two states agree on the bits of [Codec.Care] exactly if they
-// are equal, effects aside.
+// A Codec copies and compares states, and turns them into images and back. An
+// image is a fixed number of words, in which two states agree on the bits of
+// [Codec.Care] exactly if they are equal, effects aside.
+//
+// A flat state is its own image. In any other, each string, slice, map or
+// pointer that is no part of another is replaced by its number in a dictionary.
 //
 // A Codec is for one goroutine; [Codec.Fork] makes one for another.
 type Codec[S any] struct {
 	*shape
+	heap
+	caches           []cache // by target
+	decoded, encoded []uint64
+	left, right      []byte
 }
 
-// shape says what each bit of a state is for. Padding is in neither mask.
+// shape is what the codecs of one search share.
 type shape struct {
-	care    []uint64
-	effects []maskedWord
-	floats  []float
+	root          *form
+	flat          bool
+	care, effects []uint64 // masks over an image
+	hasEffects    bool
+	forms         int
+	dictionaries  []dictionary // by target
+	bytes         atomic.Int64
 }
 
-type maskedWord struct {
-	index int
-	mask  uint64
+// NewCodec returns a codec for S, which must have passed deep.For.
+func NewCodec[S any]() *Codec[S] {
+	c := catalog{map[reflect.Type]*form{}, map[reflect.Type]*target{}}
+	root, size := c.form(reflect.TypeFor[S]()), unsafe.Sizeof(Cell[S]{})
+	sh := &shape{
+		root: root, flat: len(root.refs) == 0 && size%8 == 0, forms: len(c.forms),
+		care: make([]uint64, (size+7)/8), effects: make([]uint64, (size+7)/8),
+		dictionaries: make([]dictionary, len(c.targets)),
+	}
+	root.stored.each(func(at span) { at.mark(sh.care) })
+	root.effects.each(func(at span) { at.mark(sh.effects) })
+	for _, r := range root.refs {
+		if !r.effect {
+			span{r.offset, 4}.mark(sh.care)
+		}
+	}
+	for _, f := range c.forms {
+		sh.hasEffects = sh.hasEffects || f.hasEffects()
+	}
+	for i := range sh.dictionaries {
+		sh.dictionaries[i].bytes = &sh.bytes
+	}
+	return (&Codec[S]{shape: sh}).Fork()
 }
 
-type float struct{ offset, size uintptr }
-
-// NewCodec returns a codec for S.
-func NewCodec[S any]() (*Codec[S], error) {
-	words := int(unsafe.Sizeof(Cell[S]{})) / 8
-	sh := &shape{care: make([]uint64, words)}
-	effects := make([]uint64, words)
-	if err := sh.survey(reflect.TypeFor[S](), 0, sh.care, effects); err != nil {
-		return nil, err
+func (s span) mark(mask []uint64) {
+	bytes := s.bytes(unsafe.Pointer(unsafe.SliceData(mask)))
+	for i := range bytes {
+		bytes[i] = 0xff
 	}
-	for i, mask := range effects {
-		if mask != 0 {
-			sh.effects = append(sh.effects, maskedWord{i, mask})
-		}
-	}
-	return &Codec[S]{shape: sh}, nil
-}
-
-func (sh *shape) survey(t reflect.Type, offset uintptr, mask, effects []uint64) error {
-	switch t.Kind() {
-	case reflect.Struct:
-		for i := range t.NumField() {
-			f, into := t.Field(i), mask
-			if f.Tag.Get("model") == "effect" {
-				into = effects
-			}
-			if f.Name == "_" {
-				continue
-			}
-			if err := sh.survey(f.Type, offset+f.Offset, into, effects); err != nil {
-				return err
-			}
-		}
-		return nil
-	case reflect.Array:
-		for i := range t.Len() {
-			if err := sh.survey(t.Elem(), offset+uintptr(i)*t.Elem().Size(), mask, effects); err != nil {
-				return err
-			}
-		}
-		return nil
-	case reflect.Float32, reflect.Float64:
-		sh.floats = append(sh.floats, float{offset, t.Size()})
-	case reflect.String, reflect.Slice, reflect.Map, reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
-		return fmt.Errorf("a state cannot hold a %s", t)
-	}
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(mask))), 8*len(mask))
-	for i := range t.Size() {
-		bytes[offset+i] = 0xff
-	}
-	return nil
 }
 
 // Fork returns a codec whose images can be compared with c's.
-func (c *Codec[S]) Fork() *Codec[S] { return &Codec[S]{shape: c.shape} }
+func (c *Codec[S]) Fork() *Codec[S] {
+	fork := &Codec[S]{shape: c.shape, caches: make([]cache, len(c.dictionaries))}
+	fork.blocks, fork.maps = make([]block, c.forms), make([]mapPool, len(c.dictionaries))
+	for i := range fork.caches {
+		fork.caches[i].dictionary = &c.dictionaries[i]
+	}
+	return fork
+}
+
+// Recycle takes back the memory of every state that c has made. Until it is
+// called, they stay valid.
+func (c *Codec[S]) Recycle() { c.reset() }
 
 // Care returns the bits of an image that tell states apart.
 func (c *Codec[S]) Care() []uint64 { return c.care }
 
-// HasEffects reports whether S has a field that is an effect.
-func (c *Codec[S]) HasEffects() bool { return len(c.effects) > 0 }
+// Flat reports whether assignment is as good as [Codec.Copy].
+func (c *Codec[S]) Flat() bool { return c.flat }
 
+// HasEffects reports whether S has a field that is an effect, at any depth.
+func (c *Codec[S]) HasEffects() bool { return c.hasEffects }
+
+// Bytes returns the memory that the dictionaries of c and its forks take.
+func (c *Codec[S]) Bytes() int64 { return c.bytes.Load() }
+
+// words views flat cells as images.
 func (c *Codec[S]) words(cells []Cell[S]) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells)*len(c.care))
 }
@@ -104,73 +108,153 @@ func (c *Codec[S]) wordsOf(cell *Cell[S]) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(cell)), len(c.care))
 }
 
-// Encode returns the images of cells, one after the other. They are valid until
-// cells change or c is used again.
-func (c *Codec[S]) Encode(cells []Cell[S]) []uint64 {
-	for _, f := range c.floats {
-		for i := range cells {
-			f.unifyNaN(unsafe.Pointer(&cells[i]))
-		}
-	}
-	return c.words(cells)
+func (c *Codec[S]) memory(cells []Cell[S]) []byte {
+	return bytesAt(unsafe.Pointer(unsafe.SliceData(cells)), uintptr(len(cells))*unsafe.Sizeof(Cell[S]{}))
 }
 
-func (f float) unifyNaN(base unsafe.Pointer) {
-	if f.size == 4 {
-		if x := (*float32)(unsafe.Add(base, f.offset)); *x != *x {
-			*x = float32(math.NaN())
-		}
-	} else if x := (*float64)(unsafe.Add(base, f.offset)); *x != *x {
-		*x = math.NaN()
+// Copy makes dst a private copy of src. The two must be different cells.
+func (c *Codec[S]) Copy(dst, src *Cell[S]) {
+	*dst = *src
+	if !c.flat {
+		c.cloneRefs(c.root, unsafe.Pointer(dst), unsafe.Pointer(src))
 	}
+}
+
+// CopyAll returns private copies of cells, in buf if it has room.
+func (c *Codec[S]) CopyAll(buf, cells []Cell[S]) []Cell[S] {
+	buf = append(buf[:0], cells...)
+	for i := 0; i < len(cells) && !c.flat; i++ {
+		c.cloneRefs(c.root, unsafe.Pointer(&buf[i]), unsafe.Pointer(&cells[i]))
+	}
+	return buf
+}
+
+// Same reports whether a and b are equal, effects included.
+func (c *Codec[S]) Same(a, b *Cell[S]) bool {
+	x, y := unsafe.Pointer(a), unsafe.Pointer(b)
+	if c.flat && string(bytesAt(x, c.root.size)) == string(bytesAt(y, c.root.size)) || c.identical(c.root, x, y) {
+		return true
+	}
+	c.left, c.right = c.write(c.left[:0], c.root, x, true), c.write(c.right[:0], c.root, y, true)
+	return bytes.Equal(c.left, c.right)
+}
+
+// SameAll is [Codec.Same] for two lists of one length.
+func (c *Codec[S]) SameAll(a, b []Cell[S]) bool {
+	if c.flat && bytes.Equal(c.memory(a), c.memory(b)) {
+		return true
+	}
+	for i := range a {
+		if !c.Same(&a[i], &b[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// Strip makes dst a private copy of src without its effects, and reports
+// whether src has any. The two must be different cells.
+func (c *Codec[S]) Strip(dst, src *Cell[S]) bool {
+	if !c.hasEffects {
+		c.Copy(dst, src)
+		return false
+	}
+	if !c.flat {
+		c.left = c.AppendKey(c.left[:0], src)
+		c.ReadKey(dst, c.left)
+		return !c.Same(dst, src)
+	}
+	to, from := c.wordsOf(dst), c.wordsOf(src)
+	var set uint64
+	for i, mask := range c.effects {
+		to[i], set = from[i]&^mask, set|from[i]&mask
+	}
+	return set != 0
+}
+
+// AppendKey appends bytes that are the same for two states exactly if they are
+// equal, effects aside. Unlike an image, a key is the same in every run.
+func (c *Codec[S]) AppendKey(buf []byte, cell *Cell[S]) []byte {
+	return c.write(buf, c.root, unsafe.Pointer(cell), false)
+}
+
+// ReadKey sets cell to the state that has the given key.
+func (c *Codec[S]) ReadKey(cell *Cell[S], key []byte) {
+	text := unsafe.String(unsafe.SliceData(key), len(key))
+	if !c.flat {
+		text = string(key) // the state's strings will share it
+	}
+	c.read(text, c.root, unsafe.Pointer(cell))
 }
 
 // Decode sets cells to the states whose images fill writes.
 func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
-	fill(c.words(cells))
-}
-
-// Copy makes dst a private copy of src.
-func (c *Codec[S]) Copy(dst, src *Cell[S]) { *dst = *src }
-
-// Same reports whether a and b are equal, effects included.
-func (c *Codec[S]) Same(a, b *Cell[S]) bool {
-	for _, f := range c.floats {
-		f.unifyNaN(unsafe.Pointer(a))
-		f.unifyNaN(unsafe.Pointer(b))
+	if c.flat {
+		fill(c.words(cells))
+		return
 	}
-	x, y := c.wordsOf(a), c.wordsOf(b)
-	var diff uint64
-	for i, care := range c.care {
-		diff |= (x[i] ^ y[i]) & care
+	c.decoded = slices.Grow(c.decoded[:0], len(cells)*len(c.care))[:len(cells)*len(c.care)]
+	fill(c.decoded)
+	for i := range cells {
+		image, cell := c.image(c.decoded, i), unsafe.Pointer(&cells[i])
+		cells[i] = Cell[S]{}
+		c.root.stored.each(func(at span) { copy(at.bytes(cell), at.bytes(image)) })
+		for _, r := range c.root.refs {
+			text := noItems
+			if !r.effect {
+				text = c.caches[r.number].text(*r.numberIn(image))
+			}
+			c.readRef(text, r.target, unsafe.Add(cell, r.offset))
+		}
 	}
-	for _, e := range c.effects {
-		diff |= (x[e.index] ^ y[e.index]) & e.mask
+}
+
+func (c *Codec[S]) image(images []uint64, i int) unsafe.Pointer {
+	return unsafe.Pointer(&images[i*len(c.care)])
+}
+
+func (r ref) numberIn(image unsafe.Pointer) *uint32 { return (*uint32)(unsafe.Add(image, r.offset)) }
+
+// Encode returns the images of cells, one after the other. They are valid until
+// cells change or Encode is called again.
+//
+// origin may be nil. Otherwise it gives, for each cell, a state that it is
+// probably much like: an index into like, which Decode must have filled last.
+func (c *Codec[S]) Encode(cells, like []Cell[S], origin func(i int) int) []uint64 {
+	var images []uint64
+	if c.flat {
+		images = c.words(cells)
+	} else {
+		c.encoded = slices.Grow(c.encoded[:0], len(cells)*len(c.care))[:len(cells)*len(c.care)]
+		images = c.encoded
+		for i := range cells {
+			image, cell := c.image(images, i), unsafe.Pointer(&cells[i])
+			copy(bytesAt(image, c.root.size), bytesAt(cell, c.root.size))
+			if origin == nil {
+				c.numberRefs(image, cell, nil, nil)
+			} else {
+				j := origin(i)
+				c.numberRefs(image, cell, c.image(c.decoded, j), unsafe.Pointer(&like[j]))
+			}
+		}
 	}
-	return diff == 0
-}
-
-// Snapshot appends to buf a record of cells that [Codec.Unchanged] can test.
-func (c *Codec[S]) Snapshot(buf []byte, cells []Cell[S]) []byte {
-	return append(buf, c.bytes(cells)...)
-}
-
-// Unchanged reports whether cells are as they were at the snapshot.
-func (c *Codec[S]) Unchanged(snapshot []byte, cells []Cell[S]) bool {
-	return string(snapshot) == string(c.bytes(cells))
-}
-
-func (c *Codec[S]) bytes(cells []Cell[S]) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), 8*len(cells)*len(c.care))
-}
-
-// ClearEffects zeroes the effects in cell, and reports whether any was set.
-func (c *Codec[S]) ClearEffects(cell *Cell[S]) bool {
-	words := c.wordsOf(cell)
-	var set uint64
-	for _, e := range c.effects {
-		set |= words[e.index] & e.mask
-		words[e.index] &^= e.mask
+	for _, at := range c.root.stored.floats {
+		for i := range cells {
+			at.unifyNaN(c.image(images, i))
+		}
 	}
-	return set != 0
+	return images
+}
+
+func (c *Codec[S]) numberRefs(image, cell, likeImage, like unsafe.Pointer) {
+	for _, r := range c.root.refs {
+		switch value := unsafe.Add(cell, r.offset); {
+		case r.effect:
+		case like != nil && c.identicalRef(r.target, value, unsafe.Add(like, r.offset)):
+			*r.numberIn(image) = *r.numberIn(likeImage)
+		default:
+			c.left = c.writeRef(c.left[:0], r.target, value, false)
+			*r.numberIn(image) = c.caches[r.number].number(c.left)
+		}
+	}
 }

@@ -1,6 +1,9 @@
 package search
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
@@ -111,7 +114,13 @@ func (x *expander[S]) allows(action int, cell *raw.Cell[S]) (on bool, fault stri
 // step sets after to what an action makes of before.
 func (x *expander[S]) step(after *raw.Cell[S], action int, before *raw.Cell[S]) (fault string) {
 	x.codec.Copy(after, before)
-	return x.protect(inDo, action, func() { x.machine.Actions[action].Do(&after.State) })
+	if fault := x.protect(inDo, action, func() { x.machine.Actions[action].Do(&after.State) }); fault != "" {
+		return fault
+	}
+	if err := x.typ.Acyclic(&after.State); err != nil {
+		return fmt.Sprintf("after %s, %v", x.calling(), err)
+	}
+	return ""
 }
 
 func (x *expander[S]) unsteady() string {
@@ -142,8 +151,12 @@ func (a *auditor[S]) stepTwice(after *raw.Cell[S], action uint32) (fault string)
 			return fault
 		}
 	}
-	if !a.codec.Same(after, again) {
-		return a.unsteady()
+	same := false
+	if fault := a.protect(inDo, int(action), func() { same = a.codec.Same(after, again) }); fault != "" || !same {
+		return cmp.Or(fault, a.unsteady())
+	}
+	if a.reduced {
+		return a.protect(inSymmetry, 0, func() { a.renamer.canonical(after) })
 	}
 	return ""
 }
@@ -178,10 +191,7 @@ func (a *auditor[S]) judgeStep(p, action int, after *raw.Cell[S]) {
 		a.settle(p, answer == prop.Kind.IsWitness(), action, fault)
 		return
 	}
-	if !a.codec.HasEffects() {
-		return
-	}
-	if a.codec.Copy(bare, after); !a.codec.ClearEffects(bare) {
+	if len(prop.tests) == 0 || !a.codec.HasEffects() || !a.codec.Strip(bare, after) {
 		return
 	}
 	for _, test := range prop.tests {

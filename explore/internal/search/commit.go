@@ -22,25 +22,34 @@ type ledger struct {
 
 	events  []*event
 	failure *event
-	fired   []bool
+	// broken is a failure outside any stored state; guarded by the queue's lock.
+	broken *Finding
+	fired  []bool
 
 	cut      string // the limit that turned a state away; the queue is still drained
 	stopped  string // why the search ended before the queue did
-	lost     string // how a worker died; guarded by the queue's lock
 	reported time.Duration
 }
 
 // seed stores the initial states.
 func (s *Search[S]) seed(x *expander[S]) {
 	batch := store.Batch{Parents: slices.Repeat([]uint32{store.None}, len(s.inits))}
-	err := s.store.Prepare(&batch, x.codec.Encode(s.inits))
-	if err == nil {
-		err = s.add(&batch, 0)
+	l, inits, at := &s.ledger, x.codec.CopyAll(nil, s.inits), 0
+	fault := ""
+	if s.reduced && !x.finish(func() {
+		fault = x.protect(inSymmetry, 0, func() { x.reduce(inits, func(i int) { at = i }) })
+	}) {
+		l.stopped = x.gaveUp().Undecided
+		return
 	}
-	if err != nil {
-		s.ledger.stopped = s.budget.reached()
+	if x.finishing = false; fault != "" {
+		l.broken = &Finding{Fault: fault, Init: at}
+		return
 	}
-	s.ledger.levelEnd = s.store.Len()
+	if s.store.Prepare(&batch, x.codec.Encode(inits, nil, nil)) != nil || s.add(&batch, 0) != nil {
+		l.stopped = s.budget.reached()
+	}
+	s.roots, l.levelEnd = batch.IDs, s.store.Len()
 }
 
 // add stores the new states of a batch, which lie at the given depth, as far as

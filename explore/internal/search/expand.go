@@ -16,12 +16,15 @@ type expander[S any] struct {
 	*Search[S]
 	codec *raw.Codec[S]
 
-	states, next []raw.Cell[S]
-	bare         []raw.Cell[S] // successors without their effects
-	affected     []uint32      // where in next each of bare is from
-	scratch      [4]raw.Cell[S]
-	stateCopy    []byte
-	nextCopy     []byte
+	states, next        []raw.Cell[S]
+	bare                []raw.Cell[S] // successors without their effects
+	affected            []uint32      // where in next each of bare is from
+	scratch             [4]raw.Cell[S]
+	stateCopy, nextCopy []raw.Cell[S] // to notice edits by
+	key                 []byte
+	renamer             renamer[S]
+	mirror              mirror[S]
+	finishing           bool // the workers have stopped
 
 	enabled []uint32 // for one action after another, the states that enable it
 	ends    []int    // for each action, the end of its part of enabled
@@ -66,11 +69,17 @@ func (x *expander[S]) calling() string {
 }
 
 func (s *Search[S]) newExpander() *expander[S] {
-	return &expander[S]{Search: s, codec: s.codec.Fork()}
+	x := &expander[S]{Search: s, codec: s.codec.Fork()}
+	if s.reduced {
+		x.renamer.x, x.renamer.codec, x.mirror.codec = x, s.codec.Fork(), s.codec.Fork()
+	}
+	return x
 }
 
 // expand fills c. It leaves c unfinished if the search is halted.
 func (x *expander[S]) expand(c *chunk) {
+	defer rescue(&c.err)
+	x.codec.Recycle()
 	c.reset(len(x.props), len(x.machine.Actions))
 	x.horizon = zeroed(x.horizon, len(x.props))
 	for p := range x.props {
@@ -79,6 +88,9 @@ func (x *expander[S]) expand(c *chunk) {
 		}
 	}
 	x.load(c)
+	for i := 0; i < c.n && x.reduced; i++ {
+		x.reflect(c, i)
+	}
 	for i := nextSample(c.first) - c.first; i < c.n; i = nextSample(c.first+i+1) - c.first {
 		x.audit(c, i)
 	}
@@ -89,6 +101,26 @@ func (x *expander[S]) expand(c *chunk) {
 			c.fail(min(on, c.n-1), trouble+", but not when tried again: the model is not deterministic", false)
 		}
 	}
+}
+
+// rescue, when deferred, ends a panic of abandoned work.
+func rescue(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case abandoned:
+		*err = cause.err
+	default:
+		panic(cause)
+	}
+}
+
+// finish does work that comes after the search, and reports whether time and
+// memory allowed it.
+func (x *expander[S]) finish(work func()) (done bool) {
+	defer rescue(new(error))
+	x.finishing = true
+	work()
+	return true
 }
 
 func (x *expander[S]) load(c *chunk) {
@@ -105,10 +137,10 @@ func (x *expander[S]) attempt(c *chunk) (trouble string) {
 		}
 	}()
 	x.states, x.hits = x.states[:c.n], zeroed(x.hits, len(x.props))
-	x.stateCopy = x.codec.Snapshot(x.stateCopy[:0], x.states)
+	x.stateCopy = x.codec.CopyAll(x.stateCopy, x.states)
 	x.findEnabled(c)
 	x.testStates(c)
-	if x.on = 0; !x.codec.Unchanged(x.stateCopy, x.states) {
+	if x.on = 0; !x.codec.SameAll(x.stateCopy, x.states) {
 		return edited
 	}
 	if !c.leaves {
@@ -119,8 +151,12 @@ func (x *expander[S]) attempt(c *chunk) (trouble string) {
 		if !x.testSteps(c) {
 			return edited
 		}
+		origin := func(t int) int { return int(c.batch.Parents[t]) - c.first }
+		if x.reduced {
+			x.reduce(x.next, func(t int) { x.on = origin(t) })
+		}
 		x.role = inSearch
-		if c.err = x.store.Prepare(&c.batch, x.codec.Encode(x.next)); c.err == nil && c.shared {
+		if c.err = x.store.Prepare(&c.batch, x.codec.Encode(x.next, x.states, origin)); c.err == nil && c.shared {
 			x.store.Find(&c.batch)
 		}
 	}
@@ -133,7 +169,10 @@ func (x *expander[S]) attempt(c *chunk) (trouble string) {
 }
 
 func (x *expander[S]) panicked(cause any) string {
-	if x.role == inSearch {
+	if cause == raw.ErrNesting {
+		return raw.ErrNesting.Error()
+	}
+	if _, is := cause.(abandoned); is || x.role == inSearch {
 		panic(cause)
 	}
 	return fmt.Sprintf("%s panicked: %v", x.calling(), cause)
@@ -246,7 +285,7 @@ func (x *expander[S]) testSteps(c *chunk) bool {
 			continue
 		}
 		if !watched {
-			watched, x.nextCopy = true, x.codec.Snapshot(x.nextCopy[:0], x.next)
+			watched, x.nextCopy = true, x.codec.CopyAll(x.nextCopy, x.next)
 			x.bare, x.affected = x.bare[:0], x.affected[:0]
 		}
 		if x.index = p; prop.step != nil {
@@ -256,7 +295,7 @@ func (x *expander[S]) testSteps(c *chunk) bool {
 		}
 	}
 	x.on = 0
-	return !watched || x.codec.Unchanged(x.stateCopy, x.states) && x.codec.Unchanged(x.nextCopy, x.next)
+	return !watched || x.codec.SameAll(x.stateCopy, x.states) && x.codec.SameAll(x.nextCopy, x.next)
 }
 
 func (x *expander[S]) testStep(c *chunk, prop *property[S], steps int) *event {
@@ -275,8 +314,7 @@ func (x *expander[S]) testEffects(c *chunk, prop *property[S], steps int) *event
 	if len(x.bare) == 0 {
 		x.bare = sized(x.bare, len(x.next))
 		for t := range x.next {
-			bare := &x.bare[len(x.affected)]
-			if x.codec.Copy(bare, &x.next[t]); x.codec.ClearEffects(bare) {
+			if x.codec.Strip(&x.bare[len(x.affected)], &x.next[t]) {
 				x.affected = append(x.affected, uint32(t))
 			}
 		}

@@ -13,7 +13,7 @@ import (
 type graph struct {
 	wanted, labelled bool
 
-	first  raw.Buffer[int] // the edges of state i are first[i] to first[i+1]
+	first  raw.Buffer[int64] // the edges of state i are first[i] to first[i+1]
 	to     raw.Buffer[uint32]
 	action raw.Buffer[uint32]    // only if labelled
 	marks  [][2]raw.Buffer[bool] // for each property, its tests on each state
@@ -26,7 +26,7 @@ func newGraph[S any](props []property[S]) *graph {
 		g.wanted = g.wanted || props[p].needsGraph()
 		g.labelled = g.labelled || props[p].Kind == invariants.KindLeadsTo
 	}
-	g.first.Items = []int{0}
+	g.first.Items = []int64{0}
 	return g
 }
 
@@ -46,7 +46,7 @@ func (g *graph) add(c *chunk) error {
 				kept++
 			}
 		}
-		if err = g.first.Append(len(g.to.Items) + kept); err != nil {
+		if err = g.first.Append(int64(len(g.to.Items) + kept)); err != nil {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ const pollEvery = 1 << 16
 func (x *expander[S]) checkPossible(p int) *Finding {
 	g := x.graph
 	if !x.budget.allows(x.memory() + g.first.Bytes()*3/2 + g.to.Bytes()) {
-		return &Finding{Undecided: x.budget.reached()}
+		return x.gaveUp()
 	}
 	reaches := g.marks[p][0].Items
 	if err := g.spreadBackwards(x.ctx, reaches); err != nil {

@@ -79,7 +79,7 @@ func (s *Search[S]) leave(x *expander[S]) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if !x.left {
-		s.ledger.lost = x.calling() + " ended its goroutine; return a value instead of calling Fatal or Goexit"
+		s.ledger.broken = &Finding{Init: -1, Fault: x.calling() + " ended its goroutine; return a value instead of calling Fatal or Goexit"}
 	}
 	q.done = true
 	q.wake.Broadcast()

@@ -11,12 +11,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -45,6 +47,8 @@ type Summary struct {
 	Stopped string
 	// Limited reports that a limit, a timeout or an interrupt stopped it.
 	Limited bool
+	// Reduced reports that one state was stored for each orbit of the symmetries.
+	Reduced bool
 	// Findings has, for each property, what settled it, or nil.
 	Findings []*Finding
 	// Failure is a fault in an action or in the machine.
@@ -67,11 +71,18 @@ type Finding struct {
 
 // A Search explores one machine, once.
 type Search[S any] struct {
-	machine model.Machine[S]
-	props   []property[S]
-	config  Config
-	codec   *raw.Codec[S]
-	inits   []raw.Cell[S]
+	machine  model.Machine[S]
+	props    []property[S]
+	config   Config
+	codec    *raw.Codec[S]
+	typ      *deep.Type[S]
+	inits    []raw.Cell[S]
+	roots    []uint32 // the number of each of inits
+	fairness liveness.Fairness
+	// reduced: one state stands for each orbit of the symmetries. They are not
+	// used for LeadsTo, since a loop among orbits need not be one among states.
+	reduced bool
+	memo    memo
 
 	ctx     context.Context
 	halt    atomic.Bool // set to make every worker drop what it is doing
@@ -107,7 +118,8 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 		return nil, err
 	}
 	s := &Search[S]{machine: m, config: config, props: make([]property[S], len(props))}
-	if s.codec, err = raw.NewCodec[S](); err != nil {
+	s.typ, s.codec = typ, raw.NewCodec[S]()
+	if s.fairness, err = liveness.NewFairness(m.Actions); err != nil {
 		return nil, err
 	}
 	s.inits = make([]raw.Cell[S], len(m.Init))
@@ -127,7 +139,8 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 	}
 	s.budget.limit = config.MaxMemory
 	s.graph = newGraph(s.props)
-	s.store = store.New(s.codec.Care(), func(bytes int64) bool { return s.budget.allows(bytes + s.graph.bytes.Load()) })
+	s.reduced = len(m.Symmetries) > 0 && !s.graph.labelled
+	s.store = store.New(s.codec.Care(), func(bytes int64) bool { return s.budget.allows(bytes + s.besideStore()) })
 	return s, nil
 }
 
@@ -165,7 +178,11 @@ func (s *Search[S]) States(first, n int, visit func(*S) bool) bool {
 	return true
 }
 
-func (s *Search[S]) memory() int64 { return s.store.Bytes() + s.graph.bytes.Load() }
+func (s *Search[S]) memory() int64 { return s.store.Bytes() + s.besideStore() }
+
+func (s *Search[S]) besideStore() int64 {
+	return s.graph.bytes.Load() + s.codec.Bytes() + s.memo.bytes.Load()
+}
 
 // Interruption says in a few words why ctx, which has ended, did.
 func Interruption(ctx context.Context) string {
@@ -176,5 +193,18 @@ func Interruption(ctx context.Context) string {
 		return "interrupted"
 	default:
 		return cause.Error()
+	}
+}
+
+// Sample calls visit with a copy of up to limit of the first n stored states,
+// spread evenly but in no regular pattern, which could match one in the model.
+func (s *Search[S]) Sample(n, limit int, visit func(*S)) {
+	codec, cell := s.codec.Fork(), make([]raw.Cell[S], 1)
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range int64(min(n, limit)) {
+		stretch := func(i int64) int { return int(i * int64(n) / int64(min(n, limit))) }
+		id := stretch(i) + random.IntN(stretch(i+1)-stretch(i))
+		codec.Decode(cell, func(images []uint64) { s.store.Load(images, id, 1) })
+		visit(&cell[0].State)
 	}
 }

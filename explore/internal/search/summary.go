@@ -10,16 +10,14 @@ import (
 // summarize turns the ledger into a Summary once the workers have stopped.
 func (s *Search[S]) summarize(x *expander[S]) *Summary {
 	l := &s.ledger
-	sum := &Summary{Counts: l.Counts, Findings: make([]*Finding, len(s.props))}
+	sum := &Summary{Counts: l.Counts, Reduced: s.reduced, Findings: make([]*Finding, len(s.props))}
 	sum.Stopped, sum.Limited = s.whyStopped()
 	if l.level > l.lastLevel {
 		// The next level was begun before the violation was known.
 		sum.States, sum.Depth = int64(l.committed), min(l.Depth, l.lastLevel)
 	}
-	if l.failure != nil {
+	if sum.Failure = l.broken; l.failure != nil {
 		sum.Failure = x.trace(l.failure, noProperty)
-	} else if l.lost != "" {
-		sum.Failure = &Finding{Fault: l.lost, Init: -1}
 	}
 	for p, e := range l.events {
 		switch {
@@ -32,19 +30,30 @@ func (s *Search[S]) summarize(x *expander[S]) *Summary {
 			sum.Findings[p] = x.checkLeadsTo(p)
 		}
 	}
-	for a, fired := range l.fired {
-		if !fired && sum.Stopped == "" {
-			sum.Unfired = append(sum.Unfired, s.machine.Actions[a].Name)
-		}
+	if sum.Stopped == "" {
+		sum.Unfired = x.unfired()
 	}
 	sum.Memory, sum.Elapsed = s.memory(), time.Since(s.started)
 	return sum
 }
 
+func (x *expander[S]) unfired() (names []string) {
+	fired, fault := x.ledger.fired, ""
+	if x.reduced && (!x.finish(func() { fault = x.protect(inSymmetry, 0, func() { x.fireTwins(fired) }) }) || fault != "") {
+		return nil // not known
+	}
+	for a, action := range x.machine.Actions {
+		if !fired[a] {
+			names = append(names, action.Name)
+		}
+	}
+	return names
+}
+
 func (s *Search[S]) whyStopped() (reason string, limited bool) {
 	l := &s.ledger
 	switch {
-	case l.failure != nil || l.lost != "":
+	case l.failure != nil || l.broken != nil:
 		return "the model failed", false
 	case l.stopped != "":
 		return l.stopped, true

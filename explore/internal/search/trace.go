@@ -1,6 +1,9 @@
 package search
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 )
 
@@ -9,53 +12,73 @@ const noProperty = -1
 // trace returns the finding for an event of property p, or of the machine.
 //
 // The store knows the states on the way but not the actions between them, so
-// the run is played again: each step is the first that leads to the next state.
+// the run is played again: each step is the first that leads to the next state,
+// or to a twin of it. The run is therefore one of the unreduced machine.
 func (x *expander[S]) trace(e *event, p int) *Finding {
 	f := &Finding{Fault: e.fault}
+	switch {
+	case x.finish(func() { x.follow(f, e, p) }):
+		return f
+	case e.fault != "":
+		return &Finding{Fault: e.fault, Init: -1}
+	}
+	return x.gaveUp()
+}
+
+func (x *expander[S]) follow(f *Finding, e *event, p int) {
 	path := x.store.Path(uint32(e.state))
 	here, next := &x.scratch[2], &x.scratch[3]
-	x.begin(f, here, path[0])
+	want := x.storedKey(nil, path[0])
+	f.Init = max(0, slices.IndexFunc(x.inits, func(init raw.Cell[S]) bool { return x.standsFor(want, &init) }))
+	x.codec.Copy(here, &x.inits[f.Init])
 	for _, id := range path[1:] {
-		action := x.stepTowards(next, here, x.stored(id))
-		if action == noAction {
-			f.Fault = "the model is not deterministic: a step that the search took from here cannot be taken again"
-			return f
-		}
-		f.Actions = append(f.Actions, x.machine.Actions[action].Name)
-		here, next = next, here
-	}
-	if e.action != noAction {
-		f.Actions = append(f.Actions, x.machine.Actions[e.action].Name)
-	}
-	return f
-}
-
-// stored returns state number id, valid until the next call.
-func (x *expander[S]) stored(id uint32) *raw.Cell[S] {
-	x.load(&chunk{first: int(id), n: 1})
-	return &x.states[0]
-}
-
-// begin sets here to the first initial state that is stored as id.
-func (x *expander[S]) begin(f *Finding, here *raw.Cell[S], id uint32) {
-	want := x.stored(id)
-	for f.Init = range x.inits {
-		if x.codec.Copy(here, &x.inits[f.Init]); x.codec.Same(here, want) {
+		want = x.storedKey(want[:0], id)
+		if !x.extend(f, here, next, func(int) bool { return x.standsFor(want, next) }) {
 			return
 		}
+		x.codec.Strip(here, next)
+	}
+	switch {
+	case e.action == noAction:
+	case !x.reduced:
+		f.Actions = append(f.Actions, x.machine.Actions[e.action].Name)
+	case e.fault == "":
+		x.extend(f, here, next, func(action int) bool {
+			answer, fault := x.askStep(p, here, action, next)
+			return fault == "" && answer == x.props[p].Kind.IsWitness()
+		})
 	}
 }
 
-// stepTowards returns the first action that leads from here to want, and leaves
-// its result in next.
-func (x *expander[S]) stepTowards(next, here, want *raw.Cell[S]) int {
+// extend adds to f the first action from here that fits, and leaves its result
+// in next. If there is none, the model is at fault.
+func (x *expander[S]) extend(f *Finding, here, next *raw.Cell[S], fits func(action int) bool) bool {
 	for action := range x.machine.Actions {
-		if on, fault := x.allows(action, here); !on || fault != "" || x.step(next, action, here) != "" {
-			continue
-		}
-		if x.codec.ClearEffects(next); x.codec.Same(next, want) {
-			return action
+		if on, fault := x.allows(action, here); on && fault == "" && x.step(next, action, here) == "" && fits(action) {
+			f.Actions = append(f.Actions, x.machine.Actions[action].Name)
+			return true
 		}
 	}
-	return noAction
+	if f.Fault == "" {
+		f.Fault = "a step that the search took from here cannot be taken again: the model is not deterministic"
+		if x.reduced {
+			f.Fault += ", or not symmetric"
+		}
+	}
+	return false
+}
+
+func (x *expander[S]) storedKey(buf []byte, id uint32) []byte {
+	x.load(&chunk{first: int(id), n: 1})
+	return x.codec.AppendKey(buf, &x.states[0])
+}
+
+// standsFor reports whether cell would be stored as the state with the given key.
+func (x *expander[S]) standsFor(key []byte, cell *raw.Cell[S]) (same bool) {
+	if !x.reduced {
+		x.key = x.codec.AppendKey(x.key[:0], cell)
+		return bytes.Equal(key, x.key)
+	}
+	x.protect(inSymmetry, 0, func() { same = bytes.Equal(key, x.renamer.canonical(cell)) })
+	return same
 }

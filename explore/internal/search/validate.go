@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/latebrake-tools/modelcheck/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -26,7 +27,7 @@ func Validate[S any](m model.Machine[S], props []invariants.Property[S]) error {
 }
 
 func validateActions[S any](actions []model.Action[S]) error {
-	names, strong := make(map[string]bool, len(actions)), map[string]bool{}
+	names := make(map[string]bool, len(actions))
 	for i, a := range actions {
 		switch {
 		case a.Name == "":
@@ -37,14 +38,9 @@ func validateActions[S any](actions []model.Action[S]) error {
 			return fmt.Errorf("action %q has no Do", a.Name)
 		}
 		names[a.Name] = true
-		if group, fair := a.Fair.Group(); fair {
-			if was, seen := strong[group]; seen && was != a.Fair.IsStrong() {
-				return fmt.Errorf("the fairness group %q is both weak and strong; choose one, or use two groups", group)
-			}
-			strong[group] = a.Fair.IsStrong()
-		}
 	}
-	return nil
+	_, err := liveness.NewFairness(actions)
+	return err
 }
 
 func validateProperties[S any](props []invariants.Property[S]) error {

@@ -1,0 +1,131 @@
+package raw
+
+import (
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// A form lists the parts of a Go type that matter, with nested structs and
+// arrays laid out flat. Padding and blank fields are in none of the lists.
+type form struct {
+	typ             reflect.Type
+	size            uintptr
+	number          int // among the forms of one state type
+	stored, effects scalars
+	refs            []ref
+	// dense: every byte is a stored boolean or integer, so equal values are
+	// equal memory.
+	dense bool
+}
+
+type scalars struct {
+	exact  []span // booleans and integers, joined where they touch
+	floats []span
+}
+
+type span struct{ offset, size uintptr }
+
+// A ref is a string, a slice, a map or a pointer inside a form.
+type ref struct {
+	offset uintptr
+	effect bool
+	*target
+}
+
+// A target describes one string, slice, map or pointer type.
+type target struct {
+	typ       reflect.Type
+	kind      reflect.Kind
+	number    int // among the targets of one state type
+	key, elem *form
+	group     *group // of a map, if its memory can be read directly
+}
+
+// A catalog holds the forms of a state type and of all that it refers to. The
+// type must have passed deep.For.
+type catalog struct {
+	forms   map[reflect.Type]*form
+	targets map[reflect.Type]*target
+}
+
+func (c *catalog) form(t reflect.Type) *form {
+	f := c.forms[t]
+	if f == nil {
+		f = &form{typ: t, size: t.Size(), number: len(c.forms)}
+		c.forms[t] = f
+		c.survey(f, t, 0, false)
+		f.dense = f.size == 0 || len(f.stored.exact) == 1 && f.stored.exact[0].size == f.size
+	}
+	return f
+}
+
+func (c *catalog) survey(f *form, t reflect.Type, offset uintptr, effect bool) {
+	switch kind := t.Kind(); {
+	case kind == reflect.Struct:
+		for field := range t.Fields() {
+			if field.Name != "_" {
+				c.survey(f, field.Type, offset+field.Offset, effect || field.Tag.Get("model") == "effect")
+			}
+		}
+	case kind == reflect.Array:
+		for i := range uintptr(t.Len()) {
+			c.survey(f, t.Elem(), offset+i*t.Elem().Size(), effect)
+		}
+	case kind == reflect.String || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Pointer:
+		r := ref{offset, effect, c.target(t)}
+		f.refs = append(f.refs, r)
+	case effect:
+		f.effects.add(kind, span{offset, t.Size()})
+	default:
+		f.stored.add(kind, span{offset, t.Size()})
+	}
+}
+
+func (s *scalars) add(kind reflect.Kind, at span) {
+	last := len(s.exact) - 1
+	switch {
+	case kind == reflect.Float32 || kind == reflect.Float64:
+		s.floats = append(s.floats, at)
+	case last >= 0 && s.exact[last].offset+s.exact[last].size == at.offset:
+		s.exact[last].size += at.size
+	default:
+		s.exact = append(s.exact, at)
+	}
+}
+
+func (s *scalars) empty() bool { return len(s.exact)+len(s.floats) == 0 }
+
+// each calls visit for every span, exact or not.
+func (s *scalars) each(visit func(span)) {
+	for _, at := range s.exact {
+		visit(at)
+	}
+	for _, at := range s.floats {
+		visit(at)
+	}
+}
+
+func (f *form) hasEffects() bool {
+	return !f.effects.empty() || slices.ContainsFunc(f.refs, func(r ref) bool { return r.effect })
+}
+
+func (s span) bytes(base unsafe.Pointer) []byte { return bytesAt(unsafe.Add(base, s.offset), s.size) }
+
+func bytesAt(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
+
+func (c *catalog) target(t reflect.Type) *target {
+	tg := c.targets[t]
+	if tg != nil {
+		return tg
+	}
+	tg = &target{typ: t, kind: t.Kind(), number: len(c.targets)}
+	c.targets[t] = tg
+	if tg.kind != reflect.String {
+		tg.elem = c.form(t.Elem())
+	}
+	if tg.kind == reflect.Map {
+		tg.key, tg.group = c.form(t.Key()), groupOf(t)
+	}
+	return tg
+}

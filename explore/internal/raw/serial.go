@@ -1,0 +1,150 @@
+package raw
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// write appends bytes that are the same for two values exactly if the values
+// are equal.
+func (h *heap) write(buf []byte, f *form, p unsafe.Pointer, effects bool) []byte {
+	buf = f.stored.write(buf, p)
+	if effects {
+		buf = f.effects.write(buf, p)
+	}
+	for _, r := range f.refs {
+		if effects || !r.effect {
+			buf = h.writeRef(buf, r.target, unsafe.Add(p, r.offset), effects)
+		}
+	}
+	return buf
+}
+
+func (s *scalars) write(buf []byte, p unsafe.Pointer) []byte {
+	for _, at := range s.exact {
+		buf = append(buf, at.bytes(p)...)
+	}
+	for _, at := range s.floats {
+		var held [1]float64
+		dup := span{size: at.size}
+		copy(dup.bytes(unsafe.Pointer(&held)), at.bytes(p))
+		dup.unifyNaN(unsafe.Pointer(&held))
+		buf = append(buf, dup.bytes(unsafe.Pointer(&held))...)
+	}
+	return buf
+}
+
+// unifyNaN gives a float that is a NaN the same bits as every other.
+func (s span) unifyNaN(base unsafe.Pointer) {
+	if s.size == 4 {
+		if x := (*float32)(unsafe.Add(base, s.offset)); math.IsNaN(float64(*x)) {
+			*x = float32(math.NaN())
+		}
+	} else if x := (*float64)(unsafe.Add(base, s.offset)); math.IsNaN(*x) {
+		*x = math.NaN()
+	}
+}
+
+func (h *heap) writeRef(buf []byte, t *target, p unsafe.Pointer, effects bool) []byte {
+	if t.kind == reflect.String {
+		s := *(*string)(p)
+		return append(binary.AppendUvarint(buf, uint64(len(s))), s...)
+	}
+	h.descend()
+	if t.kind == reflect.Map {
+		buf = h.writeMap(buf, t, p, effects)
+	} else {
+		data, n := items(t, p)
+		buf = binary.AppendUvarint(buf, uint64(n))
+		if t.elem.dense {
+			buf = append(buf, bytesAt(data, uintptr(n)*t.elem.size)...)
+		} else {
+			for i := range n {
+				buf = h.write(buf, t.elem, item(data, t.elem, i), effects)
+			}
+		}
+	}
+	h.depth--
+	return buf
+}
+
+// writeMap writes the entries in the order of their own bytes.
+func (h *heap) writeMap(buf []byte, t *target, p unsafe.Pointer, effects bool) []byte {
+	start, below := len(buf), len(h.entries)
+	h.eachEntry(t, p, func(key, elem unsafe.Pointer) {
+		from := len(buf)
+		buf = h.write(h.write(buf, t.key, key, effects), t.elem, elem, effects)
+		h.entries = append(h.entries, span{uintptr(from - start), uintptr(len(buf) - from)})
+	})
+	entries := h.entries[below:]
+	h.entries, h.sorted = h.entries[:below], append(h.sorted[:0], buf[start:]...)
+	text := func(e span) []byte { return h.sorted[e.offset:][:e.size] }
+	slices.SortFunc(entries, func(a, b span) int { return bytes.Compare(text(a), text(b)) })
+	buf = binary.AppendUvarint(buf[:start], uint64(len(entries)))
+	for _, e := range entries {
+		buf = append(buf, text(e)...)
+	}
+	return buf
+}
+
+// read sets the value at p from what write made of one without its effects, and
+// returns the rest of text. Strings in the value share text's memory.
+func (h *heap) read(text string, f *form, p unsafe.Pointer) string {
+	f.stored.each(func(at span) { text = text[copy(at.bytes(p), text):] })
+	f.effects.each(func(at span) { clear(at.bytes(p)) })
+	for _, r := range f.refs {
+		if r.effect {
+			h.readRef(noItems, r.target, unsafe.Add(p, r.offset))
+		} else {
+			text = h.readRef(text, r.target, unsafe.Add(p, r.offset))
+		}
+	}
+	return text
+}
+
+// noItems is how anything empty is written.
+const noItems = "\x00"
+
+func (h *heap) readRef(text string, t *target, p unsafe.Pointer) string {
+	n, text := readLength(text)
+	switch t.kind {
+	case reflect.String:
+		*(*string)(p) = text[:n]
+		return text[n:]
+	case reflect.Map:
+		m := h.emptyMap(t, p)
+		if n > 0 {
+			key, elem := h.alloc(t.key, 1), h.alloc(t.elem, 1)
+			for range n {
+				text = h.read(h.read(text, t.key, key), t.elem, elem)
+				put(m, t, key, elem)
+			}
+		}
+		return text
+	}
+	var data unsafe.Pointer
+	if n > 0 {
+		data = h.alloc(t.elem, n)
+	}
+	if t.kind == reflect.Slice {
+		*(*sliceHeader)(p) = sliceHeader{data, n, n}
+	} else {
+		*(*unsafe.Pointer)(p) = data
+	}
+	if t.elem.dense {
+		return text[copy(bytesAt(data, uintptr(n)*t.elem.size), text):]
+	}
+	for i := range n {
+		text = h.read(text, t.elem, item(data, t.elem, i))
+	}
+	return text
+}
+
+func readLength(text string) (n int, rest string) {
+	length, size := binary.Uvarint(unsafe.Slice(unsafe.StringData(text), len(text)))
+	return int(length), text[size:]
+}

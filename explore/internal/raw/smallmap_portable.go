@@ -1,0 +1,5 @@
+//go:build !gc || go1.27 || !(amd64 || arm64) || purego
+
+package raw
+
+const knownMaps = false

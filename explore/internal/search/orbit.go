@@ -1,0 +1,193 @@
+package search
+
+import (
+	"bytes"
+	"hash/maphash"
+	"sync"
+	"sync/atomic"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+)
+
+// smallOrbit is the size up to which an orbit is simply listed each time.
+const smallOrbit = 24
+
+var orbitSeed = maphash.MakeSeed()
+
+// An orbit is a set of state keys, in the order in which they were added.
+type orbit struct {
+	text  []byte
+	ends  []int
+	slots []uint32 // by hash: an index plus one
+}
+
+func (o *orbit) reset() {
+	o.text, o.ends, o.slots = o.text[:0], append(o.ends[:0], 0), zeroed(o.slots, 4*32)
+}
+
+func (o *orbit) size() int { return len(o.ends) - 1 }
+
+func (o *orbit) key(i int) []byte { return o.text[o.ends[i]:o.ends[i+1]] }
+
+func (o *orbit) bytes() int64 { return int64(cap(o.text) + 8*cap(o.ends) + 4*cap(o.slots)) }
+
+// slot returns where key is, or where it belongs.
+func (o *orbit) slot(key []byte) *uint32 {
+	for i := maphash.Bytes(orbitSeed, key); ; i++ {
+		if slot := &o.slots[i&uint64(len(o.slots)-1)]; *slot == 0 || bytes.Equal(o.key(int(*slot-1)), key) {
+			return slot
+		}
+	}
+}
+
+func (o *orbit) add(key []byte) {
+	slot := o.slot(key)
+	if *slot != 0 {
+		return
+	}
+	o.text = append(o.text, key...)
+	o.ends = append(o.ends, len(o.text))
+	*slot = uint32(o.size())
+	if 2*o.size() > len(o.slots) {
+		o.slots = zeroed(o.slots, 4*len(o.slots))
+		for i := range o.size() {
+			*o.slot(o.key(i)) = uint32(i + 1)
+		}
+	}
+}
+
+func (o *orbit) least() []byte {
+	least := o.key(0)
+	for i := range o.size() {
+		if bytes.Compare(o.key(i), least) < 0 {
+			least = o.key(i)
+		}
+	}
+	return least
+}
+
+// A memo remembers the least key of large orbits, by a key in each.
+type memo struct {
+	least sync.Map // of string to []byte
+	bytes atomic.Int64
+}
+
+// A renamer is one worker's means of applying the machine's symmetries. It has a
+// codec of its own, whose states last only until the next call.
+type renamer[S any] struct {
+	x          *expander[S]
+	codec      *raw.Codec[S]
+	cell       raw.Cell[S]
+	orbit      orbit
+	best, move []byte
+}
+
+// abandoned is what a renamer panics with if the search cannot wait for it.
+type abandoned struct{ err error }
+
+func (r *renamer[S]) load(key []byte) {
+	r.codec.Recycle()
+	r.codec.ReadKey(&r.cell, key)
+}
+
+// apply renames the loaded state.
+func (r *renamer[S]) apply(symmetry, times int) {
+	r.x.role, r.x.index = inSymmetry, symmetry
+	for range times {
+		r.x.machine.Symmetries[symmetry](&r.cell.State)
+	}
+}
+
+// result returns the key of the loaded state, valid until the next call.
+func (r *renamer[S]) result() []byte {
+	r.move = r.codec.AppendKey(r.move[:0], &r.cell)
+	return r.move
+}
+
+func (r *renamer[S]) renamed(key []byte, symmetry int) []byte {
+	r.load(key)
+	r.apply(symmetry, 1)
+	return r.result()
+}
+
+// list fills o with the orbit of key, nearest first, and stops once it has more
+// than limit members. It reports whether the orbit is whole.
+func (r *renamer[S]) list(o *orbit, key []byte, limit int) bool {
+	o.reset()
+	o.add(key)
+	for i := 0; i < o.size(); i++ {
+		if o.size() > limit {
+			return false
+		}
+		if i%1024 == 1023 {
+			r.x.carryOn(o.bytes())
+		}
+		for symmetry := range r.x.machine.Symmetries {
+			o.add(r.renamed(o.key(i), symmetry))
+		}
+	}
+	return true
+}
+
+// canonical returns the least key in the orbit of cell, valid until the next call.
+//
+// The symmetries are opaque, so only listing an orbit shows its least member. A
+// large one is listed about once: a greedy descent takes nearly all its members
+// to the same few, for which the answer is remembered.
+func (r *renamer[S]) canonical(cell *raw.Cell[S]) []byte {
+	r.best = r.codec.AppendKey(r.best[:0], cell)
+	if r.list(&r.orbit, r.best, smallOrbit) {
+		return r.orbit.least()
+	}
+	r.best = append(r.best[:0], r.orbit.least()...)
+	for r.descend() {
+	}
+	memo := &r.x.memo
+	if least, known := memo.least.Load(string(r.best)); known {
+		return least.([]byte)
+	}
+	r.list(&r.orbit, r.best, everything)
+	least := bytes.Clone(r.orbit.least())
+	memo.least.Store(string(r.best), least)
+	memo.bytes.Add(int64(2*len(least)) + 160) // with the map's own share
+	return least
+}
+
+const (
+	everything = int(^uint(0) >> 1)
+	maxPeriod  = 64
+)
+
+// descend tries each symmetry on r.best, also as seen through each power of
+// every other: a swap seen through a rotation is any swap of neighbours. It
+// reports whether r.best got less.
+func (r *renamer[S]) descend() (improved bool) {
+	for outer := range r.x.machine.Symmetries {
+		period := r.period(r.best, outer, maxPeriod)
+		for inner := range r.x.machine.Symmetries {
+			for turns := range period {
+				r.load(r.best)
+				r.apply(outer, turns)
+				r.apply(inner, 1)
+				r.apply(outer, (period-turns)%period)
+				if bytes.Compare(r.result(), r.best) < 0 {
+					r.best, improved = append(r.best[:0], r.move...), true
+				}
+			}
+		}
+	}
+	r.x.carryOn(0)
+	return improved
+}
+
+// period returns how often a symmetry must be applied to give key again, or 0 if
+// that is more than limit.
+func (r *renamer[S]) period(key []byte, symmetry, limit int) int {
+	r.load(key)
+	for n := 1; n <= limit; n++ {
+		if r.apply(symmetry, 1); bytes.Equal(r.result(), key) {
+			return n
+		}
+	}
+	return 0
+}

@@ -64,7 +64,7 @@ func drive(args []Cond) Cond {
 // keywords are the words that an expression's grammar takes, and the names of
 // the fields that traces and queries have beside facts, latches and gates.
 var keywords = strings.Fields(`true false nil and or not if else in let matches contains startsWith endsWith
-	guard possessed pawns handle landed_pawn in_flight checkpoint_sample fee_s`)
+	guard possessed pawns handle landed_pawn address_reused in_flight checkpoint_sample fee_s`)
 
 func reserved(name string) bool {
 	return slices.Contains(keywords, name) || slices.ContainsFunc(functions, func(f function) bool { return f.name == name })

@@ -40,7 +40,7 @@ func explained[S any](m model.Machine[S], p *policy.Policy, explain func(model.P
 		for _, reference := range references() {
 			if cures := cure(p.Document, reference, cured); cures != nil {
 				story.Causes = append(cures, slices.DeleteFunc(story.Causes, func(n model.Note) bool {
-					return slices.ContainsFunc(cures, func(c model.Note) bool { return c.Span == n.Span })
+					return slices.ContainsFunc(cures, func(c model.Note) bool { return c.File == n.File && c.Line == n.Line })
 				})...)
 				break
 			}
@@ -107,7 +107,7 @@ func cure(d policy.Document, reference *policy.Policy, cured func(policy.Documen
 		own, _ := d.Find(theirs.Key)
 		at, difference := contrast(own, theirs)
 		notes = append(notes, model.Note{Span: at, Role: model.Decided,
-			Text: fmt.Sprintf("the promise holds for these events with the line from %s, which %s", reference.Name, difference)})
+			Text: fmt.Sprintf("%s %s, and keeps the promise on these events", reference.Name, difference)})
 	}
 	return notes
 }
@@ -118,7 +118,7 @@ func contrast(own, theirs policy.Entry) (at model.Span, difference string) {
 		if at = own.Value.Text.Span(); at.Line == 0 {
 			at = own.Value.At
 		}
-		return at, "has " + theirs.Written()
+		return at, "has " + theirs.Written() + " here"
 	}
 	at = own.At
 	added, dropped := only(own, theirs), only(theirs, own)
@@ -129,11 +129,11 @@ func contrast(own, theirs policy.Entry) (at model.Span, difference string) {
 	case added == nil && dropped == nil:
 		return at, "has the order " + quoted(theirs.Value.Items)
 	case added == nil:
-		return at, "also has " + quoted(dropped)
+		return at, "also has " + quoted(dropped) + " here"
 	case dropped == nil:
 		return at, "does not have " + quoted(added)
 	}
-	return at, "has " + quoted(dropped) + " instead of " + quoted(added)
+	return at, "has " + quoted(dropped) + " instead"
 }
 
 // only returns the items of a's list that b's lacks.

@@ -20,12 +20,6 @@ func authorityPromises() []property {
 		step("no-race-without-placement", "After a restart nothing advances unless it truly placed a car, and a denied car's motion is neutralised.",
 			func(before, _ *state, e *race.Effects) bool { return !before.Unplaced() || standsStill(before, e) }),
 
-		step("latch-survives-resume", "After a rejection only a new restart can bring racing back.",
-			func(before, after *state, e *race.Effects) bool {
-				opened := after.Gates &^ before.Gates & racingGates
-				return e.Event == race.Restart || opened == 0 && !e.Progress() || !before.Rejected()
-			}),
-
 		step("authority-stays-with-pawn", "After a restart only the placed pawn races, even if another has its address.",
 			func(before, _ *state, e *race.Effects) bool {
 				return before.Placed() || before.Unplaced() || standsStill(before, e)
@@ -38,6 +32,17 @@ func authorityPromises() []property {
 
 		step("no-race-without-driver", "Nothing advances without a ready circuit and a healthy possessed pawn.",
 			func(before, _ *state, e *race.Effects) bool { return before.HasDriver() || standsStill(before, e) }),
+
+		step("no-recovery-without-authority", "A RECOVER that should be denied never reaches the engine.",
+			func(before, _ *state, e *race.Effects) bool {
+				return e.Event != race.Recover || !e.Teleported || before.MayRace() && !e.FeeRefused
+			}),
+
+		step("latch-survives-resume", "After a rejection only a new restart can bring racing back.",
+			func(before, after *state, e *race.Effects) bool {
+				opened := after.Gates &^ before.Gates & racingGates
+				return e.Event == race.Restart || opened == 0 && !e.Progress() || !before.Rejected()
+			}),
 
 		step("no-checkpoint-splice", "No interrupted crossing scores.",
 			func(before, _ *state, e *race.Effects) bool { return !e.Scored || !before.Interrupted() }),

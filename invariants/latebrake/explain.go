@@ -60,11 +60,12 @@ var explainers = map[string]func(*ending) string{
 	"restart-is-answered":           func(*ending) string { return "The guard waits for a placement result forever." },
 }
 
-// blameSteps adds each step of the last event that ran and has one of ops.
+// blameSteps adds the first step of the last event that ran and has one of ops.
 func (x *ending) blameSteps(ops ...policy.Op) {
 	for _, v := range x.passage.Steps {
 		if v.Fate == game.Ran && slices.Contains(ops, v.Step.Op) {
 			x.causes = append(x.causes, v.Note())
+			return
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 func recoveryPromises(promised policy.Promises) []property {
 	return []property{
 		step("clock-loses-no-time", "Only a restart takes time off the clock.",
-			func(_, _ *state, e *race.Effects) bool { return !e.TimeLost || e.Event == race.Restart }),
+			func(_, _ *state, e *race.Effects) bool { return !e.TimeLost }),
 
 		step("no-fee-without-teleport", "The fee, the count and the audit change only for a car that truly landed.",
 			func(_, _ *state, e *race.Effects) bool { return !e.Charged() || e.Recovered }),
@@ -23,11 +23,6 @@ func recoveryPromises(promised policy.Promises) []property {
 					return e.Fees == 1 && e.Recoveries == 1 && e.FeeS == promised.FeeS
 				}
 				return !e.Charged() || !e.Recovered && e.Event != race.Restart && e.Event != race.RecoverRival
-			}),
-
-		step("no-recovery-without-authority", "A RECOVER that should be denied never reaches the engine.",
-			func(before, _ *state, e *race.Effects) bool {
-				return e.Event != race.Recover || !e.Teleported || before.MayRace() && !e.FeeRefused
 			}),
 	}
 }

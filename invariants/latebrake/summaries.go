@@ -45,7 +45,7 @@ func (x *ending) wrongFee() string {
 }
 
 func (x *ending) deniedRecovery() string {
-	x.blameSteps(policy.Require, policy.MoveToLanding)
+	x.blameSteps(policy.MoveToLanding)
 	if x.before.MayRace() {
 		return "RECOVER reached the engine, although its fee could not be charged."
 	}
@@ -53,7 +53,7 @@ func (x *ending) deniedRecovery() string {
 }
 
 func (x *ending) staleResult() string {
-	x.blameSteps(append([]policy.Op{policy.Require}, guardOps...)...)
+	x.blameSteps(guardOps...)
 	if x.before.Guard != x.after.Guard && !x.before.Answered() {
 		return "The result of an earlier restart answered a newer one, whose own result is still on its way."
 	}

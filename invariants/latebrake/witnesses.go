@@ -26,9 +26,8 @@ func witnesses() []property {
 		invariants.Sometimes("finished-race", func(s *state) bool { return s.Truth.Finished && s.Finished }).
 			Means("A race can be finished."),
 
-		invariants.Sometimes("reused-address", func(s *state) bool {
-			return s.Truth.Restarted && s.Possessed.Replaces(s.Truth.Landed)
-		}).Means("The player can possess a new pawn at the address of the placed one."),
+		invariants.Sometimes("reused-address", (*state).AddressReused).
+			Means("The player can possess a new pawn at the address of the placed one."),
 	}
 }
 

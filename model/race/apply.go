@@ -126,7 +126,7 @@ func (m *Model) teleport(c *choice, s *State, w game.Watcher) {
 		s.Truth.Followed = 0 // the game may treat the attempt as an interruption
 	}
 	if t.Moved && c.has(late|twice) {
-		s.inFlight[len(s.pending())] = m.send(&t, c.has(late), e.Recovered)
+		s.post(m.send(&t, c.has(late), e.Recovered))
 	}
 }
 

@@ -133,7 +133,7 @@ func (m *Model) end(t *game.Turn, c *choice, s *State) {
 	e, before := &s.Effects, m.races.of(c)
 	e.Effects, e.FeeRefused = t.Effects, c.has(counterFull|rounding)
 	time := compareTimes(&g.Race, before)
-	e.ClockRan, e.TimeLost = time > 0, time < 0
+	e.ClockRan, e.TimeLost = time > 0, time < 0 && !(c.event == Restart && t.Effects.RaceReset)
 	if t.Effects.RaceReset {
 		before = &rules.Race{}
 	}

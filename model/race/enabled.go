@@ -66,13 +66,14 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 		*c != (choice{event: Recover, outcome: m.searched[0]}) {
 		entry = &steps[0].When.Cond
 	}
+	byGate := entry != nil && entry.Equal(m.policy.Output(policy.RecoverGate).Expr.Cond) // already worked out
 	return func(s *State) bool {
 		switch {
 		case s.WorldPaused && !ifPaused, !s.WorldPaused && !ifRunning, needsPawn && s.Possessed == 0:
 			return false
 		case c.has(otherRevision) && (s.sample.pawn == 0 || s.sample.pawn == s.Possessed):
 			return false
-		case entry != nil && !entry.Holds(&policy.Facts{uint64(s.view())}):
+		case byGate && !s.Gates.Open(policy.RecoverGate), !byGate && entry != nil && !entry.Holds(&policy.Facts{uint64(s.view())}):
 			return false
 		}
 		return m.possible(c, s)

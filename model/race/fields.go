@@ -30,7 +30,8 @@ var quiet = []policy.Fact{
 }
 
 // fields returns every fact, latch and gate that has a value in a state, under
-// its name in the policy language, and a few summaries.
+// its name in the policy language, and a few summaries. None shows what the model
+// forgets, so a query over them has an exact answer.
 func (m *Model) fields() []model.Field[State] {
 	all := m.summaries()
 	flag := func(info model.FieldInfo, c policy.Cond) {
@@ -47,7 +48,7 @@ func (m *Model) fields() []model.Field[State] {
 	for _, f := range words.Facts {
 		info := model.FieldInfo{Name: f.Name, Meaning: f.Meaning, Group: isTrue, Quiet: slices.Contains(quiet, f.Fact)}
 		switch {
-		case f.Kind == policy.Local:
+		case f.Kind == policy.Local, f.Fact == policy.SameAddress && m.unread.addresses:
 			continue
 		case f.Kind == policy.Effect:
 			info.Group, info.Effect = effects, true
@@ -86,8 +87,13 @@ func (m *Model) summaries() []model.Field[State] {
 	return []model.Field[State]{
 		text(model.FieldInfo{Name: "guard", Meaning: "the restart guard's state", Group: believes, Choices: guards},
 			func(s *State) string { return s.Guard.String() }),
-		text(model.FieldInfo{Name: "handle", Meaning: "the pawn that the weak handle names", Group: believes, Choices: named},
-			func(s *State) string { return s.Handle.String() }),
+		text(model.FieldInfo{Name: "handle", Meaning: "the living pawn that the weak handle names", Group: believes, Choices: living},
+			func(s *State) string {
+				if s.Handle&dead != 0 {
+					return Pawn(0).String()
+				}
+				return s.Handle.String()
+			}),
 		text(model.FieldInfo{Name: "checkpoint_sample", Meaning: "the checkpoint's last sample, if it could still score", Group: believes},
 			func(s *State) string { return s.sample.String() }),
 		text(model.FieldInfo{Name: "possessed", Meaning: "the pawn that the player possesses", Group: isTrue, Choices: living},
@@ -100,6 +106,10 @@ func (m *Model) summaries() []model.Field[State] {
 				return s.Truth.Landed.String()
 			}),
 		text(model.FieldInfo{Name: "pawns", Meaning: "the pawns that are alive", Group: isTrue, Quiet: true}, (*State).livingPawns),
+		{
+			FieldInfo: model.FieldInfo{Name: "address_reused", Meaning: "the possessed pawn has the address of the placed one, which is dead", Group: isTrue},
+			Get:       func(s *State) model.Value { return model.Bool(s.AddressReused()) },
+		},
 		{
 			FieldInfo: model.FieldInfo{Name: "in_flight", Meaning: "how many results are on their way", Group: isTrue},
 			Get:       func(s *State) model.Value { return model.Int(int64(len(s.pending()))) },

@@ -1,6 +1,8 @@
 package race
 
 import (
+	"slices"
+
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -8,45 +10,77 @@ import (
 // Forgetting them merges states that have the same future, and changes no verdict
 // and no trace's length.
 type unread struct {
-	// oldResults has placement or recovery if that handler does nothing with a
-	// result whose tag is not current. A tag never becomes current again.
-	oldResults flags
-	// copies: no step commits a staged copy that came with a result.
-	copies bool
+	placement, recovery unreadResult
+	// addresses: nothing depends on same_address, so a dead pawn is as good as none.
+	addresses bool
 	// The checkpoint gate is shut for a sample of an old epoch, of a dead pawn,
 	// or of an old revision. Only that gate reads samples.
 	oldEpoch, deadPawn, oldRevision bool
 }
 
+// unreadResult is what the handler of one kind of result does not read.
+type unreadResult struct {
+	old     bool // it does nothing unless the tag is current, which an old one never is again
+	failure bool // it does nothing unless the move was verified
+	tag     bool // no condition reads current_attempt
+	// The payload is a placement's pawn, or the way in which a recovery's staged
+	// copy differs from the live race.
+	payload, payloadOfFailure bool
+}
+
 func findUnread(p *policy.Policy) unread {
 	checkpoint := p.Output(policy.CheckpointGate).Expr.Cond
 	u := unread{
-		copies:   !p.On(policy.OnRecoveryResult).Reaches(policy.CommitStaged),
+		placement: findUnreadResult(p.On(policy.OnPlacementResult), policy.BindMovedPawn),
+		recovery:  findUnreadResult(p.On(policy.OnRecoveryResult), policy.CommitStaged),
+		addresses: !slices.ContainsFunc(p.Handlers, func(h *policy.Handler) bool { return reads(h, policy.SameAddress) }) &&
+			!slices.ContainsFunc(slices.Concat(p.Gates, p.Invariants), func(g *policy.Gate) bool {
+				return dependsOn(g.Expr, policy.SameAddress)
+			}),
 		oldEpoch: needs(checkpoint, policy.SampleSameEpoch),
 		deadPawn: needs(checkpoint, policy.SampleSamePawn),
 	}
 	// Another pawn's revision could coincide with the old one.
 	u.oldRevision = u.deadPawn && needs(checkpoint, policy.SampleSameRevision)
-	if ignoresOld(p.On(policy.OnPlacementResult)) {
-		u.oldResults |= placement
-	}
-	if ignoresOld(p.On(policy.OnRecoveryResult)) {
-		u.oldResults |= recovery
-	}
 	return u
+}
+
+func findUnreadResult(h *policy.Handler, readsPayload policy.Op) unreadResult {
+	anyStep := func(policy.Op) bool { return true }
+	return unreadResult{
+		old:              onlyIf(policy.CurrentAttempt, h, anyStep),
+		failure:          onlyIf(policy.Verified, h, anyStep),
+		tag:              !reads(h, policy.CurrentAttempt),
+		payload:          !h.Reaches(readsPayload),
+		payloadOfFailure: onlyIf(policy.Verified, h, func(op policy.Op) bool { return op == readsPayload }),
+	}
 }
 
 // needs reports whether c is false whenever the fact is.
 func needs(c policy.Cond, fact policy.Fact) bool { return c.And(policy.Is(fact).Not()).Never() }
 
-// ignoresOld reports whether h performs no step unless current_attempt holds.
-func ignoresOld(h *policy.Handler) bool {
+func dependsOn(e *policy.Expr, fact policy.Fact) bool {
+	now := e.Cond.Support()
+	before := now.Twins()
+	return now.Has(fact) || before.Has(fact)
+}
+
+// reads reports whether a condition in h, or in a handler that it runs, depends on the fact.
+func reads(h *policy.Handler, fact policy.Fact) bool {
+	return slices.ContainsFunc(h.Steps, func(step policy.Step) bool {
+		return step.When != nil && dependsOn(step.When, fact) || step.Target != nil && reads(step.Target, fact)
+	})
+}
+
+// onlyIf reports whether h performs none of the chosen steps while the fact is false.
+func onlyIf(fact policy.Fact, h *policy.Handler, chosen func(policy.Op) bool) bool {
 	for _, step := range h.Steps {
-		guarded := step.When != nil && needs(step.When.Cond, policy.CurrentAttempt)
+		guarded := step.When != nil && needs(step.When.Cond, fact)
 		switch {
 		case step.Op == policy.Require && guarded:
 			return true
-		case step.Op != policy.Require && !guarded:
+		case step.Op == policy.Require || guarded:
+		case step.Target != nil && !onlyIf(fact, step.Target, chosen), step.Target == nil && chosen(step.Op):
 			return false
 		}
 	}
@@ -58,12 +92,25 @@ func (m *Model) forget(s *State) {
 	if at := s.sample; at.oldEpoch && u.oldEpoch || at.pawn == dead && u.deadPawn || at.oldRevision && u.oldRevision {
 		s.sample = sample{}
 	}
+	if u.addresses && s.Handle&dead != 0 {
+		s.Handle = 0
+	}
 	for i := range s.pending() {
-		c := &s.inFlight[i]
-		if c.flags&u.oldResults != 0 && c.flags&(current|awaited) == 0 {
-			*c = callback{flags: c.flags & (placement | recovery)}
-		} else if u.copies {
-			c.time, c.fees = 0, 0
+		c, r := &s.inFlight[i], &u.placement
+		if c.is(recovery) {
+			r = &u.recovery
+		}
+		if r.old && !c.is(current) || r.failure && !c.is(verified) {
+			*c = callback{flags: c.flags & (placement | recovery | awaited | landed)}
+			if !c.is(awaited) { // nothing can come of it, so it is not judged either
+				c.flags &^= landed
+			}
+		}
+		if r.payload || r.payloadOfFailure && !c.is(verified) || u.addresses && c.pawn&dead != 0 {
+			c.pawn, c.time, c.fees = 0, 0, 0
+		}
+		if r.tag {
+			c.flags &^= current
 		}
 	}
 }

@@ -16,7 +16,7 @@ func (m *Model) Glossary() (events, arguments, outcomes []policy.Term) {
 	for e := Tick; e < eventCount; e++ {
 		meaning := strings.Replace(phrases[e].report, "%s", "A, B, ...", 1)
 		if e == Deliver {
-			meaning += ": latest (the pending restart's), recovery (the pending recovery's), or stale1, stale2, ... (the others, oldest first)"
+			meaning += ": latest (the pending restart's), recovery (the pending recovery's), or stale1, stale2, ... (the others: those of restarts first, and the oldest first)"
 		}
 		events = append(events, policy.Term{Name: kinds[e].name + first[e], Meaning: strings.ToLower(meaning[:1]) + meaning[1:]})
 	}

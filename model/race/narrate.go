@@ -102,7 +102,7 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 			}
 		} else if len(after.pending()) > len(post) {
 			success := after.Effects.Teleported && c.outcome.move(before.Healthy).Verified
-			post = append(post, letter{i + 1, c.event == Recover, success, c.has(twice)})
+			post = slices.Insert(post, before.placeFor(c.event == Recover), letter{i + 1, c.event == Recover, success, c.has(twice)})
 		}
 		happened, forced := c.circumstances(before, after)
 		telling.Description = sentence(opening, happened)

@@ -26,7 +26,7 @@ type State struct {
 	Gates game.Gates
 
 	Truth    Truth
-	inFlight [policy.MaxCallbacks]callback // oldest first, with no gaps
+	inFlight [policy.MaxCallbacks]callback // placements first, then oldest first, with no gaps
 
 	Effects Effects `model:"effect"`
 }
@@ -64,7 +64,7 @@ type Effects struct {
 
 	Event Event
 	game.Effects
-	ClockRan, TimeLost  bool // driving time, which leaves fees out, went up or down
+	ClockRan, TimeLost  bool // driving time, which leaves fees out, went up, or down other than by a restart
 	CarMoved, CarLanded bool // what this step's teleport truly did
 
 	// The rest is the environment's side of the step.
@@ -85,9 +85,6 @@ type Pawn uint8
 const dead Pawn = 8
 
 func (p Pawn) address() Pawn { return p &^ dead }
-
-// Replaces reports whether p is a living pawn at the address of the dead pawn q.
-func (p Pawn) Replaces(q Pawn) bool { return p != 0 && q == p|dead }
 
 func (p Pawn) String() string {
 	switch {
@@ -158,7 +155,7 @@ func (s *State) find(f flags) int {
 	return -1
 }
 
-// findStale returns the index of the nth oldest result that nothing waits for, or -1.
+// findStale returns the index of the nth result that nothing waits for, or -1.
 func (s *State) findStale(n int) int {
 	for i, c := range s.pending() {
 		if !c.is(awaited) {
@@ -168,6 +165,22 @@ func (s *State) findStale(n int) int {
 		}
 	}
 	return -1
+}
+
+// post puts a result in flight. There must be room for it.
+func (s *State) post(c callback) {
+	i := s.placeFor(c.is(recovery))
+	copy(s.inFlight[i+1:], s.inFlight[i:])
+	s.inFlight[i] = c
+}
+
+// placeFor returns the index that a new result takes. Any result can be delivered
+// next, so keeping the kinds apart loses no order of events.
+func (s *State) placeFor(isRecovery bool) int {
+	if i := s.find(recovery); i >= 0 && !isRecovery {
+		return i
+	}
+	return len(s.pending())
 }
 
 func (s *State) isAlive(p Pawn) bool { return s.alive>>p&1 != 0 }

@@ -20,6 +20,11 @@ func (s *State) Unplaced() bool { return s.Truth.Restarted && s.Truth.Landed == 
 // Rejected: the latest restart put no car on the grid, and the game has been told.
 func (s *State) Rejected() bool { return s.Unplaced() && s.Answered() }
 
+// AddressReused: the placed pawn is dead, and the possessed one has its address.
+func (s *State) AddressReused() bool {
+	return s.Truth.Restarted && s.Possessed != 0 && s.Truth.Landed == s.Possessed|dead
+}
+
 // HasDriver: the circuit is ready and the player possesses a healthy pawn.
 func (s *State) HasDriver() bool { return s.CircuitReady && s.Healthy }
 

@@ -59,8 +59,8 @@ func TestReductionsChangeNothing(t *testing.T) {
 			t.Errorf("(-unreduced +reduced):\n%.2000s", diff)
 		}
 	}
-	for _, b := range policy.Builtins() {
-		t.Run(b.Name, func(t *testing.T) { same(t, builtin(t, b.Name), 4) })
+	for _, name := range []string{"latebrake", "deferred-recovery", "untagged-callback", "staged-copy-late", "shallow-verifier", "unchecked-restart"} {
+		t.Run(name, func(t *testing.T) { same(t, builtin(t, name), 4) })
 	}
 	for name, edit := range map[string]string{
 		"stale results set a latch":  "latches = [\"seen\"]\non.placement_result = [\"set seen if !verified\", \"require current_attempt\", \"acknowledge\", \"bind_moved_pawn\"]",

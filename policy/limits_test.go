@@ -1,0 +1,89 @@
+package policy_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// lines returns format filled in with i and i+1, for each i below n.
+func lines(n int, format string) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, format+"\n", i, i+1)
+	}
+	return b.String()
+}
+
+func TestAGateUsedTwiceByEachOfAChainDoesNotBlowUp(t *testing.T) {
+	p := mustLoad(t, head+"[gates]\ng0 = \"racing\"\nclock = \"g400\"\n"+lines(400, `g%[2]d = "(g%[1]d && focus) || (g%[1]d && !focus)"`))
+	if clock, rival := p.Output(policy.ClockGate).Expr, p.Output(policy.RivalGate).Expr; !clock.Cond.Equal(rival.Cond) {
+		t.Error("the chain does not mean what its first gate means")
+	}
+}
+
+func TestPastALimitIsRefused(t *testing.T) {
+	// Each latch is compared with a fact that the order of variables puts far from it.
+	var latches, pairs []string
+	for i, f := range policy.Vocabulary().Facts[:12] {
+		latches, pairs = append(latches, fmt.Sprintf(`"l%d"`, i)), append(pairs, fmt.Sprintf("(l%d == %s)", i, f.Name))
+	}
+	tangle := strings.Join(append(pairs, "(focus == placed)", "(pause == held)", "(l0 == in_menu)", "(before(l1) == answered)",
+		"(before(l2) == focused)", "(before(l3) == may_race)", "(before(l4) == must_race)", "(before(l5) == race_over)"), " && ")
+	for want, text := range map[string]string{
+		"up to 1000 entries in gates":           "[gates]\n" + lines(policy.MaxDefinitions, `g%d_%d = "true"`),
+		"up to 16 entries in latches":           "latches = [" + lines(policy.MaxLatches, `"l%d_%d",`) + "]",
+		"goes through more than 1000 steps":     "[on]\nh40 = []\npause = [\"run h0\"]\n" + lines(40, `h%[1]d = ["run h%[2]d", "run h%[2]d"]`),
+		"up to 8 pause_world and unpause_world": "[on]\npause = [" + strings.Repeat(`"pause_world",`, 9) + "]",
+		"up to 1 MiB":                           strings.Repeat("# padding\n", 110_000),
+		"too many distinct cases to work out":   "latches = [" + strings.Join(latches, ",") + "]\n[invariants]\nx = \"" + tangle + "\"",
+		"nested more than 16 deep":              strings.Repeat("a.", 20) + "a = 1",
+		"brackets":                              "[gates]\nclock = \"" + strings.Repeat("(", 100) + "true" + strings.Repeat(")", 100) + "\"",
+	} {
+		if _, err := loadFiles(map[string]string{"p.toml": head + text}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %.300v, want %q", err, want)
+		}
+	}
+}
+
+var placed = regexp.MustCompile(`^[^:\n]+:\d+:\d+: `)
+
+// FuzzLoad checks that any text is either compiled or refused with a place, and
+// that an expression means the same after it is printed.
+func FuzzLoad(f *testing.F) {
+	for _, b := range policy.Builtins() {
+		f.Add(b.Source.Text)
+	}
+	f.Add(head + "[invariants]\nx = '''\nbefore(held) ? not focus : (scored != ticked) == true'''\n[gates]\nclock = \"\"\"\\\n \\u0072acing\"\"\"")
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\r", "")
+		p, err := loadFiles(map[string]string{"p.toml": text})
+		if err != nil {
+			if !placed.MatchString(err.Error()) && len(text) <= policy.MaxFileSize {
+				t.Fatalf("an error with no place: %v", err)
+			}
+			return
+		}
+		for _, g := range p.Gates {
+			d, _ := p.Find(policy.GateTable + "." + g.Name)
+			d.Value.Text = tomldoc.Placed(g.Expr.String(), d.At)
+			// Printing adds brackets, which may pass the limit on their depth.
+			if d.At.File != "p.toml" || d.Value.Text.Len() > 200 {
+				continue
+			}
+			q, err := policy.Compile(p.With(d))
+			if err != nil {
+				t.Fatalf("%s does not compile: %v", g.Expr, err)
+			}
+			for _, h := range q.Gates {
+				if h.Name == g.Name && !h.Expr.Cond.Equal(g.Expr.Cond) {
+					t.Fatalf("%q is printed as %s, which means something else", g.Expr.Text, g.Expr)
+				}
+			}
+		}
+	})
+}

@@ -27,13 +27,22 @@ func TestAGateUsedTwiceByEachOfAChainDoesNotBlowUp(t *testing.T) {
 }
 
 func TestPastALimitIsRefused(t *testing.T) {
-	// Each latch is compared with a fact that the order of variables puts far from it.
-	var latches, pairs []string
-	for i, f := range policy.Vocabulary().Facts[:12] {
-		latches, pairs = append(latches, fmt.Sprintf(`"l%d"`, i)), append(pairs, fmt.Sprintf("(l%d == %s)", i, f.Name))
+	// Each pair compares two names that the order of variables puts far apart.
+	var early, late, latches, pairs []string
+	for i := range 10 {
+		early, latches = append(early, fmt.Sprint("l", i)), append(latches, fmt.Sprintf(`"l%d"`, i))
 	}
-	tangle := strings.Join(append(pairs, "(focus == placed)", "(pause == held)", "(l0 == in_menu)", "(before(l1) == answered)",
-		"(before(l2) == focused)", "(before(l3) == may_race)", "(before(l4) == must_race)", "(before(l5) == race_over)"), " && ")
+	for _, f := range policy.Vocabulary().Facts {
+		if f.Kind == policy.Observed {
+			early = append(early, f.Name)
+		} else if f.Kind != policy.Local {
+			late = append(late, f.Name)
+		}
+	}
+	for i := range 20 {
+		pairs = append(pairs, "("+early[i]+" == "+late[i]+")")
+	}
+	tangle := strings.Join(pairs, " && ")
 	for want, text := range map[string]string{
 		"up to 1000 entries in gates":           "[gates]\n" + lines(policy.MaxDefinitions, `g%d_%d = "true"`),
 		"up to 16 entries in latches":           "latches = [" + lines(policy.MaxLatches, `"l%d_%d",`) + "]",

@@ -38,6 +38,11 @@ const (
 	SampleSamePawn
 	SampleSameRevision
 	SampleSameEpoch
+	HeatSampled
+	HeatHigh
+	EstimateLive
+	CompactHUD
+	HUDHasRoom
 )
 
 // Ground truth and effects, which only invariants can read.
@@ -78,11 +83,14 @@ type Scope uint32
 
 // The places that are not events. Each [Event] is a place too.
 const (
-	inGates Scope = 1 << (31 - iota) // the gates that the game reads, other than checkpoint
+	inGates Scope = 1 << (31 - iota) // the gates that the game reads, other than those below
 	inCheckpoint
+	inHUD // the heat_warning and estimate_readout gates
 	inInvariants
 
 	anywhere = ^Scope(0)
+	// inGameMode leaves out car_driven, whose steps can change only the car.
+	inGameMode = anywhere &^ (1 << OnCarDriven)
 )
 
 func in(events ...Event) (s Scope) {
@@ -148,6 +156,11 @@ var facts = []FactInfo{
 	local(SampleSamePawn, "sample_same_pawn", inCheckpoint, "the checkpoint's last sample is of the possessed pawn"),
 	local(SampleSameRevision, "sample_same_revision", inCheckpoint, "that sample has the possessed pawn's teleport revision"),
 	local(SampleSameEpoch, "sample_same_epoch", inCheckpoint, "that sample has the current session epoch"),
+	local(HeatSampled, "heat_sampled", inHUD, "the player's latest frame was valid for heat, and nothing has suspended it since"),
+	local(HeatHigh, "heat_high", inHUD, "the player's brake heat is at least heat.warn_at"),
+	local(EstimateLive, "estimate_live", inHUD, "the player's braking estimate has enough pairs over enough time"),
+	local(CompactHUD, "compact_hud", inHUD, "the HUD has the compact touch layout"),
+	local(HUDHasRoom, "hud_has_room", inHUD, "at least heat.warning_rows rows of text fit"),
 
 	truth(Restarted, "restarted", "a restart has happened"),
 	truth(Placed, "placed", "no restart yet, or the latest one truly landed the pawn possessed now"),

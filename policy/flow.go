@@ -19,8 +19,11 @@ const (
 func (c *compiler) checkFlow() {
 	for o, gate := range c.p.outputs {
 		place := inGates
-		if Output(o) == CheckpointGate {
+		switch Output(o) {
+		case CheckpointGate:
 			place = inCheckpoint
+		case HeatWarningGate, ReadoutGate:
+			place = inHUD
 		}
 		gate.Read = true
 		c.reads(gate.Expr, place, "the "+gate.Name+" gate")
@@ -85,7 +88,12 @@ func (f *flow) allowed(step Step, event Event) bool {
 	if step.When != nil {
 		f.reads(step.When, in(event), "the "+event.String()+" event")
 	}
-	if scope := ops[step.Op].scope; scope&in(event) == 0 {
+	switch scope := ops[step.Op].scope; {
+	case scope&in(event) != 0:
+	case scope == inGameMode:
+		f.failf(at, "%s has no meaning in the %s event, which runs for each car and can change only that car: use it in another handler", step.Op, event)
+		return false
+	default:
 		f.failf(at, "%s has no meaning in the %s event: use it only in %s", step.Op, event, scope.places())
 		return false
 	}
@@ -137,6 +145,9 @@ func (s Scope) places() string {
 	}
 	if s&inCheckpoint != 0 {
 		names = append(names, "the checkpoint gate")
+	}
+	if s&inHUD != 0 {
+		names = append(names, "the heat_warning and estimate_readout gates")
 	}
 	if s&inInvariants != 0 {
 		names = append(names, "[invariants], since the game itself cannot see it")

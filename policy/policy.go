@@ -37,6 +37,7 @@ type Policy struct {
 
 	verifier rules.Verifier
 	fee      float64
+	braking  Braking
 	outputs  [outputCount]*Gate
 	events   [eventCount]*Handler
 }

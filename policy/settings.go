@@ -2,6 +2,7 @@ package policy
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,7 @@ type Promises struct {
 	FeeS                            float64
 	PositionCM, HeadingDeg, TiltDeg float64
 	LinearCMS, AngularDegS          float64
+	Braking                         Braking
 }
 
 // A Setting is a key with a fixed name and a number or a switch as its value.
@@ -40,6 +42,7 @@ type Setting struct {
 
 	number  func(p *Policy) *float64
 	integer func(p *Policy) *int
+	count   func(p *Policy) *int32
 	flag    func(p *Policy) *bool
 }
 
@@ -61,7 +64,12 @@ const (
 	maxFee    = 3600 // s
 )
 
-var settings = []Setting{
+var settings = func() []Setting {
+	braking, brakingPromises := brakingSettings()
+	return slices.Concat(raceSettings, braking, racePromises, brakingPromises)
+}()
+
+var raceSettings = []Setting{
 	{Key: "assume.pawns", Meaning: "pawns alive at once", Min: 1, Max: MaxPawns, Whole: true,
 		integer: func(p *Policy) *int { return &p.Assume.Pawns }},
 	{Key: "assume.callbacks", Meaning: "results in flight at once", Min: 1, Max: MaxCallbacks, Whole: true,
@@ -77,7 +85,9 @@ var settings = []Setting{
 	limit("teleport.linear_cm_s", maxLength, func(p *Policy) *float64 { return &p.verifier.LinearCMS }, "the largest 3D speed left over that it accepts"),
 	limit("teleport.angular_deg_s", maxLength, func(p *Policy) *float64 { return &p.verifier.AngularDegS }, "the largest 3D spin left over that it accepts"),
 	limit("recovery.fee_s", maxFee, func(p *Policy) *float64 { return &p.fee }, "the time that a recovery costs"),
+}
 
+var racePromises = []Setting{
 	// An angle's error wraps at 180°, so a promise must leave room past its bound.
 	promise("fee_s", 5, maxFee, func(p *Policy) *float64 { return &p.Promises.FeeS }, "what a landed recovery must cost"),
 	promise("position_cm", 5, maxLength, func(p *Policy) *float64 { return &p.Promises.PositionCM }, "the largest miss that counts as landed"),
@@ -119,6 +129,8 @@ func (s Setting) Number(p *Policy) float64 {
 		return *s.number(p)
 	case s.integer != nil:
 		return float64(*s.integer(p))
+	case s.count != nil:
+		return float64(*s.count(p))
 	case *s.flag(p):
 		return 1
 	}
@@ -155,6 +167,8 @@ func (s Setting) store(p *Policy, v Value) {
 		*s.number(p) = math.Abs(v.Number) // no setting is negative, but -0 can be written
 	case s.integer != nil:
 		*s.integer(p) = int(v.Number)
+	case s.count != nil:
+		*s.count(p) = int32(v.Number)
 	default:
 		*s.flag(p) = v.Bool
 	}

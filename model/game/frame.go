@@ -5,8 +5,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// Gates holds the value of each gate that the game reads, other than the
-// checkpoint, which depends on the crossing.
+// Gates holds the value of each gate that the game reads, up to the
+// checkpoint: those that depend only on its view.
 type Gates uint8
 
 // Open reports whether a gate is true.

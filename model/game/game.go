@@ -101,5 +101,6 @@ type Effects struct {
 	RaceReset              bool
 	AskedPause             bool
 	AskedUnpause           bool
-	Refused                bool // the engine refused a pause or unpause call
+	Refused                bool   // the engine refused a pause or unpause call
+	Wiring                 Wiring // what it did to the brakes
 }

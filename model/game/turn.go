@@ -24,6 +24,9 @@ type Turn struct {
 	staged    rules.Race
 	hasStaged bool
 	result    resultInHand
+	// car is the one that car_driven runs on. view then stands for Game.
+	car  *Car
+	view uint32
 }
 
 type resultInHand struct {
@@ -72,6 +75,9 @@ func (g *Game) Tag(event policy.Event) uint64 {
 // facts returns all that a handler can read. The compiler has made sure that it
 // reads those of a result only while one is in hand.
 func (t *Turn) facts() policy.Facts {
+	if t.car != nil {
+		return policy.Facts{uint64(t.view)}
+	}
 	return policy.Facts{uint64(t.Game.View() |
 		bit(policy.CareerSaved, !t.Answers.SaveFailed) |
 		bit(policy.CurrentAttempt, t.result.tag == t.Game.Tag(t.result.event)) |
@@ -179,6 +185,21 @@ func (t *Turn) perform(step *policy.Step) {
 		g.MenuOpen = false
 	case policy.Neutralise:
 		t.Effects.Neutralised = g.Player.Exists()
+
+	case policy.SuspendHeat:
+		t.Effects.Wiring |= suspendedHeat
+	case policy.ResetHeat:
+		if g.Player.Exists() {
+			t.Effects.Wiring |= resetHeat
+		}
+	case policy.ClearEstimate:
+		t.Effects.Wiring |= clearedEstimate
+	case policy.SuspendRivalHeat:
+		t.Effects.Wiring |= suspendedRivalHeat
+	case policy.ResetRivalHeat:
+		t.Effects.Wiring |= resetRivalHeat
+	case policy.SampleHeat, policy.SampleEstimate, policy.CapSpeed, policy.LimitReverse:
+		t.car.perform(step.Op, t.Policy.Braking())
 	}
 }
 

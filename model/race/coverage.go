@@ -25,7 +25,7 @@ func newCoverage(p *policy.Policy) *Coverage {
 			c.values[gate] = new([2]atomic.Bool)
 		}
 	}
-	c.missing.Store(int32(p.StepCount) + 2)
+	c.missing.Store(int32(p.StepCount-len(p.On(policy.OnCarDriven).Steps)) + 2) // the race never runs car_driven
 	return c
 }
 

@@ -46,6 +46,9 @@ func (m *Model) Follow(s *State, action string) *Passage {
 	return p
 }
 
+// Watcher returns a watcher that adds what it is told to p.
+func (p *Passage) Watcher() game.Watcher { return (*passageWatcher)(p) }
+
 type passageWatcher Passage
 
 func (p *passageWatcher) Step(step *policy.Step, facts policy.Facts, fate game.Fate) {

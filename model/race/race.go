@@ -120,7 +120,7 @@ func (m *Model) assumptions() []model.Assumption {
 		switch table, name := (policy.Entry{Key: s.Key}).Split(); {
 		case table == "assume":
 			all = append(all, model.Assumption{Name: name, Value: s.Value(m.policy), Meaning: s.Meaning})
-		case table == "promises" && s.Number(m.policy) != *s.Default:
+		case table == "promises" && !s.IsBraking() && s.Number(m.policy) != *s.Default:
 			all = append(all, model.Assumption{Name: s.Key, Value: s.Value(m.policy), Meaning: s.Meaning + ", as the policy overrides it"})
 		}
 	}

@@ -20,7 +20,8 @@ func (a App) graphCommand() *cobra.Command {
 		Short: "Draw the reachable machine as seen through a few fields",
 		Long: `Draw one node for each combination of the fields' values that can be reached,
 and one edge for all the actions that lead from one to another. In a label,
-pay(*) stands for every variant of pay, and pay(5 of 9) for too many to list.`,
+pay(*) stands for every variant of pay, and pay(card, …) for some of those whose
+first argument is card.`,
 		Example: a.examples("graph --fields NAME | dot -Tsvg -o graph.svg", "graph $ARG --fields NAME,NAME", "graph --fields NAME --format mermaid"),
 	}
 	var (

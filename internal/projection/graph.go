@@ -2,10 +2,8 @@ package projection
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -48,11 +46,10 @@ func (c *collector[S]) graph(m model.Machine[S]) (*Graph, error) {
 	}
 	g.Initial = len(order)
 
-	rank, variants := map[string]int{}, map[string]int{}
+	rank, variants := map[string]int{}, map[string][]string{}
 	for i, a := range m.Actions {
-		family, _ := split(a.Name)
-		rank[a.Name] = i
-		variants[family]++
+		family, arguments := split(a.Name)
+		rank[a.Name], variants[family] = i, append(variants[family], arguments)
 	}
 	leaving := map[int][]link{}
 	for _, edge := range slices.SortedFunc(maps.Keys(c.edges), func(a, b link) int {
@@ -71,49 +68,4 @@ func (c *collector[S]) graph(m model.Machine[S]) (*Graph, error) {
 		}
 	}
 	return g, nil
-}
-
-// split takes "restart(refused)" apart. A name of another form is its own family.
-func split(action string) (family, arguments string) {
-	if family, rest, found := strings.Cut(action, "("); found && strings.HasSuffix(rest, ")") {
-		return family + "(", strings.TrimSuffix(rest, ")")
-	}
-	return action, ""
-}
-
-const (
-	mostLines     = 8  // of an edge's label
-	mostArguments = 32 // bytes in one of its lines
-)
-
-// merge returns a line for each family of actions: "pay(cash | card)", or
-// "pay(*)" for all of its variants, or "pay(5 of 9)" for too many to list.
-func merge(actions []string, variants map[string]int) []string {
-	var families []string
-	arguments := map[string][]string{}
-	for _, action := range actions {
-		family, argument := split(action)
-		if arguments[family] == nil {
-			families = append(families, family)
-		}
-		arguments[family] = append(arguments[family], argument)
-	}
-	var lines []string
-	for _, family := range families {
-		count, listed := len(arguments[family]), strings.Join(arguments[family], " | ")
-		switch {
-		case !strings.HasSuffix(family, "("):
-			lines = append(lines, family)
-		case count > 1 && count == variants[family]:
-			lines = append(lines, family+"*)")
-		case count > 1 && len(listed) > mostArguments:
-			lines = append(lines, fmt.Sprintf("%s%d of %d)", family, count, variants[family]))
-		default:
-			lines = append(lines, family+listed+")")
-		}
-	}
-	if len(lines) > mostLines {
-		lines = append(lines[:mostLines-1], fmt.Sprintf("and %d more", len(lines)-mostLines+1))
-	}
-	return lines
 }

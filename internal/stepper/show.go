@@ -66,9 +66,9 @@ func (st *stepper) trace() *traces.Trace {
 
 func (st *stepper) showTrace() { console.AddTrace(st.page, st.trace(), text.Options{}) }
 
-func (st *stepper) showStep() {
+func (st *stepper) showStep(t *traces.Trace) {
 	st.page.Indent(2).Embed(func(w io.Writer, s style.Style, margin int) error {
-		return text.WriteSteps(w, st.trace(), st.session.Steps()-1, text.Options{Color: s.Color, Width: s.Width, Indent: margin})
+		return text.WriteSteps(w, t, len(t.Steps)-1, text.Options{Color: s.Color, Width: s.Width, Indent: margin})
 	})
 }
 
@@ -104,23 +104,40 @@ func (st *stepper) showNews() {
 		default:
 			st.code = st.code.And(console.Failed)
 		}
-		st.page.Indent(2).Hang(lead, style.Bold.Of(f.Name+" "), style.Dim.Of(detail))
+		if detail != "" {
+			detail = ": " + detail
+		}
+		st.page.Indent(2).Hang(lead, style.Bold.Of(f.Name), style.Dim.Of(detail))
 	}
 }
 
+// fewChoices is the most events that are listed after each step, with their
+// numbers. Of more, only the families are named.
+const fewChoices = 12
+
 func (st *stepper) showChoices() error {
 	enabled, err := st.enabled()
-	items := make([]style.Text, len(enabled))
+	if err != nil {
+		return err
+	}
+	var items []style.Text
+	named := map[string]bool{}
 	for i, a := range enabled {
-		items[i] = style.Join(style.Dim.Sprintf("%d ", i+1), style.Accent.Of(a.Name))
+		family, _, hasArguments := strings.Cut(a.Name, "(")
+		if hasArguments {
+			family += "(…)"
+		}
+		if len(enabled) <= fewChoices {
+			items = append(items, style.Join(style.Dim.Sprintf("%d ", i+1), style.Accent.Of(a.Name)))
+		} else if !named[family] {
+			items, named[family] = append(items, style.Accent.Of(family)), true
+		}
 	}
 	if len(items) == 0 {
 		items = append(items, style.Plain.Of("nothing can happen"))
 	}
-	if err == nil {
-		st.page.List(style.Dim.Of("next: "), items)
-	}
-	return err
+	st.page.List(style.Dim.Of("next: "), items)
+	return nil
 }
 
 func (st *stepper) list(word string) error {
@@ -139,7 +156,7 @@ func (st *stepper) list(word string) error {
 	}
 	for i, a := range enabled {
 		if matches(a) {
-			name := style.Accent.Of(a.Name + "  ").Pad(min(column, st.page.Room()/3))
+			name := style.Accent.Of(a.Name + "  ").Pad(min(column, st.page.Room()*2/5))
 			st.page.Hang(style.Join(style.Dim.Sprintf("%4d ", i+1), name), style.Plain.Of(a.Description))
 		}
 	}

@@ -39,7 +39,7 @@ func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 	st := &stepper{subject: s, model: model, page: style.NewPage(console.Style(cmd)), saved: map[string]bool{}}
 	in := newInput(cmd, st.completions)
 	st.typed = in.terminal != nil
-	st.page.Paragraph(style.Plain.Sprintf("Stepping through %s. Type an event's name or number, or help.", s.Name()))
+	st.page.Paragraph(style.Plain.Sprintf("Stepping through %s. Type an event's name, list or help.", s.Name()))
 	if err := st.restart(nil); err != nil {
 		return err
 	}
@@ -154,8 +154,10 @@ func (st *stepper) fire(line scenario.Line) error {
 	if err := st.session.Do(line); err != nil {
 		return err
 	}
+	t := st.trace()
+	line.Text = t.Steps[len(t.Steps)-1].Action // as the machine spells it
 	st.body = append(append(st.body, line), st.session.Expectations()...)
-	st.showStep()
+	st.showStep(t)
 	st.showNews()
 	if st.typed {
 		return st.showChoices()

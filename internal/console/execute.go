@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,9 +18,12 @@ import (
 // command the same messages for bad usage.
 func Execute(ctx context.Context, root *cobra.Command) Code {
 	root.SilenceErrors, root.SilenceUsage = true, true
+	// A command with subcommands runs only to say that one is missing.
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "{{if .Runnable}}", "{{if not .HasAvailableSubCommands}}", 1))
 	root.SetFlagErrorFunc(explainFlag)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
+	addExamples(root)
 	var helpErr error
 	help := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
@@ -43,6 +47,21 @@ func Execute(ctx context.Context, root *cobra.Command) Code {
 	return code
 }
 
+// addExamples gives examples to the commands that cobra adds.
+func addExamples(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  " + cmd.CommandPath() + " check"
+		case "completion":
+			cmd.Example = "  source <(" + cmd.CommandPath() + " bash)"
+			for _, shell := range cmd.Commands() {
+				shell.Example = "  " + shell.CommandPath() + " > FILE"
+			}
+		}
+	}
+}
+
 // UsageError returns an error that ends by pointing at cmd's help.
 func UsageError(cmd *cobra.Command, format string, args ...any) error {
 	return fmt.Errorf("%s\nRun '%s --help' for its usage and examples.", fmt.Sprintf(format, args...), cmd.CommandPath())
@@ -53,7 +72,6 @@ func UsageError(cmd *cobra.Command, format string, args ...any) error {
 func explainUsage(cmd *cobra.Command) {
 	if check := cmd.Args; !cmd.Runnable() {
 		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, unknownCommand
-		cmd.DisableFlagsInUseLine, cmd.Use = true, cmd.Name()+" COMMAND"
 		// A misspelt command matters more than the flags that were meant for it.
 		cmd.Flags().SetInterspersed(false)
 	} else if check != nil {
@@ -81,7 +99,8 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if len(args) == 0 {
-		return UsageError(cmd, "give a command: %s", strings.Join(names, ", "))
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s\n\n%s", cmp.Or(cmd.Long, cmd.Short), cmd.UsageString())
+		return Exit(BadInput)
 	}
 	return UsageError(cmd, "unknown command %q; %s", args[0], suggest.Hint(args[0], names))
 }

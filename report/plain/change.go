@@ -5,6 +5,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
 // change says what a change is and does. What refuses it comes later, in blame.
@@ -21,7 +22,16 @@ func (p printer) change() {
 		p.section(heading).Paragraph(style.Plain.Of("no change in behaviour"))
 	}
 	for _, t := range c.Differences {
-		trace(p.section(style.Bold.Sprintf("The shortest run of %s on which the two differ", t.Model)), t)
+		page := p.section(style.Bold.Sprintf("The shortest run of %s on which the two differ", t.Model))
+		if len(p.r.Violations()) == 0 {
+			trace(page, t)
+			continue
+		}
+		// One trace in full is enough, and a violation's says more.
+		if t.Summary != "" {
+			page.Paragraph(style.Plain.Of(t.Summary))
+		}
+		page.Indent(2).Paragraph(style.Accent.Of(text.Brief(t)))
 	}
 	if len(c.Fixed) > 0 {
 		p.section(style.Bold.Of("Fixed by the change")).Paragraph(style.Good.Of(strings.Join(c.Fixed, ", ")))

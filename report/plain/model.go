@@ -123,7 +123,7 @@ func (p printer) vacuity() {
 	if len(p.r.Vacuity) == 0 {
 		return
 	}
-	page := p.section(style.Bold.Of("Never happened"), style.Dim.Of(" (these fail nothing, but the check says nothing of them)"))
+	page := p.section(style.Bold.Of("Never happened"), style.Dim.Of(" (these fail nothing)"))
 	var unfired []style.Text
 	for _, f := range p.r.Vacuity {
 		if f.Kind == "action" {

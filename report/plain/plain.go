@@ -168,10 +168,14 @@ func summary(r *report.Report) string {
 		return fmt.Sprintf("the check of %s hit a fault in the model itself, so nothing is proved.", r.Policy)
 	case r.Verdict == invariants.Violated && open > 0:
 		return fmt.Sprintf("%s breaks %d of %s, with %d undecided.", r.Policy, counts[invariants.Violated], all, open)
+	case r.Verdict == invariants.Violated && total == 1:
+		return fmt.Sprintf("%s breaks the one property that was checked.", r.Policy)
 	case r.Verdict == invariants.Violated:
 		return fmt.Sprintf("%s breaks %d of %s.", r.Policy, counts[invariants.Violated], all)
+	case r.Verdict == invariants.Undecided && open == 0:
+		return fmt.Sprintf("the search of %s is not complete%s. This is not a pass.", r.Policy, whyStopped(r))
 	case r.Verdict == invariants.Undecided:
-		return fmt.Sprintf("%s has %d of %s still open%s. This is not a pass.", r.Policy, open, all, whyStopped(r))
+		return fmt.Sprintf("%s has %s still open%s. This is not a pass.", r.Policy, style.Count(open, "property"), whyStopped(r))
 	case total == 0:
 		return fmt.Sprintf("%s has no promise to check.", r.Policy)
 	}

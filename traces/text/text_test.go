@@ -1,0 +1,116 @@
+package text
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/sample"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+func TestCounterexample(t *testing.T) {
+	want := `
+no-stranger is violated in 3 steps
+  Promise  Only a checked badge opens the door.
+  Problem  The door opened for a badge that nobody checked.
+
+  1. swipe(staff)  A staff badge is swiped.
+       the door believes  asked → true
+       what is true       badge: none → staff
+  2. swap
+       what is true       badge: staff → stranger
+  3. answer(yes)   The server's answer arrives. (answers step 1)
+       the door believes  asked → false
+       effects            unlocked
+
+  standard:6:24
+    6 │ answer = ["remember", "unlock if open"]
+      │                        ^^^^^^^^^^^^^^ unlocks the door
+  doors/front door.toml:5:9
+    5 │ open = "answered"
+      │         ^^^^^^^^ open is true for any badge
+`
+	if diff := cmp.Diff(want, "\n"+String(sample.Counterexample())); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestLassos(t *testing.T) {
+	looping, still := String(sample.Lasso(1)), String(sample.Lasso(3))
+	for _, want := range []string{"by a run that never ends", "↻ The loop begins.\n  2. ", "↻ Back to step 2: steps 2 to 3 can repeat forever."} {
+		if !strings.Contains(looping, want) {
+			t.Errorf("no %q in:\n%s", want, looping)
+		}
+	}
+	if !strings.Contains(still, "stay in this state forever") || strings.Contains(still, "loop begins") {
+		t.Errorf("a run that stands still:\n%s", still)
+	}
+	if brief := Brief(sample.Lasso(1)); strings.Count(brief, " → loop: ") != 1 || !strings.HasSuffix(brief, "back to step 2, forever") {
+		t.Errorf("Brief = %q", brief)
+	}
+}
+
+func TestBriefSaysWhatItLeavesOut(t *testing.T) {
+	if brief := Brief(sample.Long(2012, 1)); strings.Count(brief, "→") != 12 || !strings.Contains(brief, "(2,000 more)") {
+		t.Errorf("Brief = %q", brief)
+	}
+}
+
+func TestLinesFitTheWidth(t *testing.T) {
+	for width := 60; width <= 100; width++ {
+		var b strings.Builder
+		if err := Write(&b, sample.Counterexample(), Options{Width: width, Indent: 2, Full: true}); err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.SplitSeq(b.String(), "\n") {
+			if utf8.RuneCountInString(line) > width {
+				t.Errorf("longer than %d: %q", width, line)
+			}
+		}
+	}
+}
+
+func TestOnlyTheChangedPartsOfAValueShow(t *testing.T) {
+	entries := func(kind model.ValueKind, pairs ...model.Value) model.Value {
+		v := model.Value{Kind: kind}
+		for i := 0; i < len(pairs); i += 2 {
+			v.Keys, v.Items = append(v.Keys, pairs[i]), append(v.Items, pairs[i+1])
+		}
+		return v
+	}
+	a, b, c, one, two := model.Text("a"), model.Text("b"), model.Text("c"), model.Int(1), model.Int(2)
+	for _, test := range []struct {
+		old, now model.Value
+		want     string
+	}{
+		{model.List(one, one), model.List(one, two), "x[1]: 1 → 2"},
+		{model.List(one), model.List(one, two), "x: [1] → [1, 2]"},
+		{model.Value{}, model.Bool(true), "x: nil → true"},
+		{entries(model.RecordValue, a, one, b, model.List(a)), entries(model.RecordValue, a, one, b, model.List(c)), "x.b[0]: a → c"},
+		{entries(model.MapValue, a, one, b, one), entries(model.MapValue, b, two, c, one), "x[b]: 1 → 2; x[c] added: 1; x[a] removed"},
+	} {
+		var got []string
+		for _, item := range describeChange("x", test.old, test.now) {
+			got = append(got, item.String())
+		}
+		if strings.Join(got, "; ") != test.want {
+			t.Errorf("got %q, want %q", got, test.want)
+		}
+	}
+}
+
+func TestNamesStayTextAtEveryWidth(t *testing.T) {
+	for _, name := range append(escapetest.Names(), "a few words and then ::error::x") {
+		for width := 24; width < 70; width++ {
+			var b strings.Builder
+			if err := Write(&b, sample.NamedTrace(name), Options{Width: width}); err != nil {
+				t.Fatal(err)
+			}
+			escapetest.CheckLog(t, b.String())
+		}
+	}
+}

@@ -19,7 +19,7 @@ func (a App) completeArgument(_ *cobra.Command, _ []string, typed string) ([]str
 // line names so far, or else from the default one.
 func (a App) completeNames(cmd *cobra.Command) {
 	for flag, names := range map[string]func(*Subject) []string{
-		"model":    (*Subject).ModelNames,
+		"model":    modelNames,
 		"property": propertyNames,
 	} {
 		// This fails, rightly, where cmd lacks the flag or completes it itself.
@@ -39,6 +39,14 @@ func (a App) completeNames(cmd *cobra.Command) {
 	for _, child := range cmd.Commands() {
 		a.completeNames(child)
 	}
+}
+
+func modelNames(s *Subject) []string {
+	names := s.ModelNames()
+	for i, name := range names {
+		names[i] = escape.Line(name)
+	}
+	return names
 }
 
 // propertyNames returns each name with its promise after a tab, as shells want it.

@@ -1,0 +1,26 @@
+// Package tooltest finds the outside programs that some tests need.
+package tooltest
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// Need returns the path of the first of the programs that is installed. With
+// none it skips the test, or fails it if MODELCHECK_REQUIRE_TOOLS is set.
+func Need(t testing.TB, programs ...string) string {
+	t.Helper()
+	for _, program := range programs {
+		if path, err := exec.LookPath(program); err == nil {
+			return path
+		}
+	}
+	stop := t.Skipf
+	if os.Getenv("MODELCHECK_REQUIRE_TOOLS") != "" {
+		stop = t.Fatalf
+	}
+	stop("this test needs %s, which is not on PATH", strings.Join(programs, " or "))
+	return ""
+}

@@ -28,6 +28,7 @@ func App() cli.App {
 			return models.Subject(p)
 		},
 		Extend: func(root *cobra.Command) {
+			root.AddCommand(conformCommand())
 			root.AddCommand(initCommand())
 			root.AddCommand(listCommand())
 		},

@@ -66,8 +66,13 @@ func policyArgument(path string) string {
 			return "./" + path
 		}
 	}
-	if plainWord.MatchString(path) {
-		return path
+	return shellWord(path)
+}
+
+// shellWord returns word as it must be typed in a shell.
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -1,8 +1,8 @@
 package rules
 
 const (
-	// minHeading is the shortest planar heading that still gives a direction.
-	minHeading = 0.01
+	// MinHeading is the shortest planar heading that still gives a direction.
+	MinHeading = 0.01
 	// ReverseSlack is how far past its cap a reverse speed may be and stay
 	// unchanged, so that rounding does not limit a limited velocity again.
 	ReverseSlack = 1e-7
@@ -93,7 +93,7 @@ func (l SpeedLimits) CapForward(mode Handling, boost float64, velocity [3]float6
 // may have any length from 0.01 up.
 func (l SpeedLimits) LimitReverse(mode Handling, velocity [3]float64, heading [2]float64) Limited {
 	limit, size := l.Reverse(mode), hypot(heading[0], heading[1])
-	if !(limit >= 0 && size >= minHeading && finite(size) && finite(hypot(velocity[0], velocity[1])) && finite(velocity[2])) {
+	if !(limit >= 0 && size >= MinHeading && finite(size) && finite(hypot(velocity[0], velocity[1])) && finite(velocity[2])) {
 		return Limited{}
 	}
 	x, y := heading[0]/size, heading[1]/size

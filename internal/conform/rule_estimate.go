@@ -1,0 +1,176 @@
+package conform
+
+import (
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+var estimateRule = rule{
+	name: "brake_distance",
+	ops: withState([]field{{"live", aFlag}, {"distance_m", aNumber}, {"deceleration_m_s2", aNumber}, {"pairs", aCount}},
+		&op{name: opNew},
+		&op{name: "suspend"},
+		&op{name: "reset"},
+		&op{
+			name: "observe",
+			in:   []field{{"dt_s", aNumber}, {"planar_speed_cm_s", aNumber}, {"forward_speed_cm_s", aNumber}, {"braking", aFlag}},
+			out:  []field{{"accepted", aFlag}},
+		},
+	),
+	start:      startEstimate,
+	boundaries: estimateBoundaries,
+	random:     randomEstimate,
+}
+
+func startEstimate(n Numbers) reference {
+	var estimate rules.BrakeEstimate
+	return func(op string, in []value) (out []value) {
+		if op == "observe" {
+			out = []value{flag(estimate.Observe(n.Estimate, rules.EstimateFrame{
+				DT: in[0].number(), PlanarSpeed: in[1].number(), ForwardSpeed: in[2].number(), Braking: in[3].flag(),
+			}))}
+		} else {
+			estimate.Clear()
+		}
+		return append(out, flag(estimate.Live), number(estimate.DistanceM()), number(estimate.DecelerationMS2()), count(estimate.Pairs))
+	}
+}
+
+func estimateFrame(dt, speed, forward float64, braking bool) call {
+	return ask("observe", number(dt), number(speed), number(forward), flag(braking))
+}
+
+// straight is a frame of a car that brakes in a straight line.
+func straight(dt, speed float64) call { return estimateFrame(dt, speed, speed, true) }
+
+// estimateCases builds sequences round an ordinary frame, which is well inside every limit.
+type estimateCases struct {
+	rules.EstimateModel
+	dt, speed, deceleration float64
+	pairs                   int // enough ordinary pairs for a live estimate
+}
+
+func newEstimateCases(m rules.EstimateModel) estimateCases {
+	// Dividing by a power of two is exact, so limits on the deceleration can be met exactly.
+	dt := min(max(1.0/16, m.MinFrameS), m.MaxFrameS)
+	const mostPairs = 200
+	pairs := 1
+	for pairs < mostPairs && (pairs <= int(m.MinPairs) || float64(pairs)*dt < m.MinConfirmedS) {
+		pairs++
+	}
+	return estimateCases{m, dt, (m.MinSpeedCMS + m.MaxSpeedCMS) / 2, (m.MinDecelerationCMS2 + m.MaxDecelerationCMS2) / 2, pairs}
+}
+
+// slowing returns a baseline and then one pair for each frame time, at the ordinary deceleration.
+func (c estimateCases) slowing(frames ...float64) sequence {
+	speed := c.speed
+	calls := sequence{straight(c.dt, speed)}
+	for _, dt := range frames {
+		speed -= float64(c.deceleration * dt)
+		calls = append(calls, straight(dt, speed))
+	}
+	return calls
+}
+
+// pair returns a pair that ends in the given frame, at the ordinary deceleration.
+func (c estimateCases) pair(dt, speed, forward float64) sequence {
+	return sequence{straight(c.dt, speed+float64(c.deceleration*dt)), estimateFrame(dt, speed, forward, true)}
+}
+
+// edges returns pairs of frames on and beside each limit on one frame or one pair.
+func (c estimateCases) edges() []sequence {
+	var all []sequence
+	for _, dt := range around(c.MinFrameS, c.MaxFrameS) {
+		all = append(all, c.pair(dt, c.speed, c.speed))
+	}
+	for _, speed := range around(c.MinSpeedCMS) {
+		all = append(all, c.pair(c.dt, speed, speed))
+	}
+	for _, speed := range around(c.MaxSpeedCMS) {
+		all = append(all, sequence{straight(c.dt, speed), straight(c.dt, speed-float64(c.deceleration*c.dt))})
+	}
+	for _, forward := range append(around(c.speed*c.MinForwardShare, c.speed+c.ForwardSlackCMS), 0, -c.speed) {
+		all = append(all, c.pair(c.dt, c.speed, forward))
+	}
+	// A slow car keeps the distance within its limit at the lowest deceleration.
+	for _, deceleration := range []float64{c.MinDecelerationCMS2, c.MaxDecelerationCMS2, 0, -c.deceleration} {
+		slow := c.MinSpeedCMS + float64(c.MaxDecelerationCMS2*c.dt)
+		for _, before := range around(slow + float64(deceleration*c.dt)) {
+			all = append(all, sequence{straight(c.dt, before), straight(c.dt, slow), straight(c.dt, slow-float64(c.deceleration*c.dt))})
+		}
+	}
+	fast := float64(0.8 * c.MaxSpeedCMS)
+	longest := 0.01 * fast * fast / (2 * c.MaxDistanceM) // the deceleration that gives the longest distance
+	for _, before := range around(fast + float64(longest*c.dt)) {
+		all = append(all, sequence{straight(c.dt, before), straight(c.dt, fast)})
+	}
+	return all
+}
+
+// confirmations returns runs that reach the time and the count of pairs for a live estimate, or just miss.
+func (c estimateCases) confirmations() []sequence {
+	short := max(1.0/512, c.MinFrameS)
+	frames, covered := []float64{}, 0.0
+	for len(frames) < c.pairs-2 {
+		frames, covered = append(frames, short), covered+short
+	}
+	all := []sequence{c.slowing(slices.Repeat([]float64{c.MaxFrameS}, c.pairs)...)}
+	for _, total := range around(c.MinConfirmedS) {
+		all = append(all, c.slowing(append(slices.Clone(frames), total-covered, short)...))
+	}
+	return all
+}
+
+// interruptions returns a live estimate, something that must clear it, and the way back.
+func (c estimateCases) interruptions() []sequence {
+	run := c.slowing(slices.Repeat([]float64{c.dt}, 2*c.pairs+2)...)
+	before, after := run[:c.pairs+1], run[c.pairs+2:]
+	next := run[c.pairs+1].in[1].number()
+	breaks := []call{ask("suspend"), ask("reset"), estimateFrame(c.dt, next, next, false), estimateFrame(c.dt, next, -next, true)}
+	for _, x := range append([]float64{0, -1}, nonFinite...) {
+		breaks = append(breaks, straight(x, next), estimateFrame(c.dt, x, next, true), estimateFrame(c.dt, next, x, true))
+	}
+	var all []sequence
+	for _, interruption := range breaks {
+		all = append(all, slices.Concat(before, sequence{interruption}, after))
+	}
+	return all
+}
+
+// uneven returns a run of hard and soft braking in turn, which only the filter evens out.
+func (c estimateCases) uneven() sequence {
+	var calls sequence
+	for i, speed := 0, c.speed; i < 2*c.pairs; i++ {
+		calls = append(calls, straight(c.dt, speed))
+		speed -= float64(c.deceleration * c.dt / float64(1+i%2))
+	}
+	return calls
+}
+
+func estimateBoundaries(n Numbers) []sequence {
+	c := newEstimateCases(n.Estimate)
+	all := append(slices.Concat(c.edges(), c.confirmations(), c.interruptions()), c.uneven())
+	for i, frames := range all {
+		all[i] = append(sequence{ask(opNew)}, frames...)
+	}
+	return all
+}
+
+// randomEstimate is a run of uneven braking, with a fault now and then.
+func randomEstimate(n Numbers, d dice) sequence {
+	m := n.Estimate
+	speed := d.between(m.MinSpeedCMS, m.MaxSpeedCMS)
+	hardest := d.between(m.MinDecelerationCMS2, 1.1*m.MaxDecelerationCMS2)
+	calls := sequence{ask(opNew)}
+	for range 5 + d.IntN(40) {
+		dt := pick(d, 1.0/30, 1.0/60, 1.0/120, d.between(m.MinFrameS, m.MaxFrameS))
+		speed -= float64(d.between(0.6, 1) * hardest * dt)
+		forward := d.mostly(speed*d.between(m.MinForwardShare, 1), []float64{-speed, speed / 2, 2 * speed})
+		calls = append(calls, estimateFrame(d.mostly(dt, oddFrames), speed, forward, d.chance(0.98)))
+		if d.chance(0.02) {
+			calls = append(calls, ask(pick(d, "suspend", "reset")))
+		}
+	}
+	return calls
+}

@@ -11,7 +11,7 @@ import (
 // Equal reports whether a and b are the same by value, effects included. The
 // only error is a cycle in one of them.
 func (t *Type[S]) Equal(a, b *S) (bool, error) {
-	if t.root.exact {
+	if t.root.exact && !t.root.effects {
 		return any(*a) == any(*b), nil
 	}
 	keyA, err := t.AppendKey(nil, a)

@@ -26,7 +26,7 @@ type shape struct {
 	fields    []field // of a struct, without blank ones
 	key, elem *shape
 	flat      bool // assignment copies it
-	exact     bool // flat, and == compares it by value
+	exact     bool // flat, and == compares it by value once its effects are cleared
 	effects   bool // a field somewhere inside is tagged as an effect
 	open      bool // still being built
 }
@@ -59,8 +59,8 @@ func For[S any]() (*Type[S], error) {
 // Flat reports whether assignment copies an S: it has no slice, map or pointer.
 func (t *Type[S]) Flat() bool { return t.root.flat }
 
-// Comparable reports whether == on an S agrees with [Type.Equal]: S is flat and
-// has no floats.
+// Comparable reports whether == agrees with [Type.Equal] on states whose effects
+// are cleared: S is flat and has no floats outside its effects.
 func (t *Type[S]) Comparable() bool { return t.root.exact }
 
 // HasEffects reports whether S has a field tagged `model:"effect"` at any depth.
@@ -136,7 +136,7 @@ func (b *builder) buildFields(sh *shape, path string) error {
 		}
 		sh.fields = append(sh.fields, field{inner, f.Name, i, tagged, f.Anonymous})
 		sh.effects = sh.effects || tagged
-		flat, exact = flat && inner.flat, exact && inner.exact
+		flat, exact = flat && inner.flat, exact && (inner.exact || tagged && inner.flat)
 	}
 	sh.flat, sh.exact = flat, exact
 	return nil

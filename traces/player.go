@@ -98,23 +98,24 @@ func (p *Player[S]) Enabled() ([]model.Action[S], error) { return p.enabledAt(p.
 
 func (p *Player[S]) enabledAt(n int) ([]model.Action[S], error) {
 	var enabled []model.Action[S]
-	for _, a := range p.machine.Actions {
-		on, err := p.allows(a, n)
+	s := p.stored(n)
+	for i := range p.machine.Actions {
+		on, err := allows(&p.machine.Actions[i], s)
 		if err != nil {
 			return nil, err
 		}
 		if on {
-			enabled = append(enabled, a)
+			enabled = append(enabled, p.machine.Actions[i])
 		}
 	}
 	return enabled, nil
 }
 
-func (p *Player[S]) allows(a model.Action[S], n int) (on bool, err error) {
+func allows[S any](a *model.Action[S], s *S) (on bool, err error) {
 	if a.When == nil {
 		return true, nil
 	}
-	err = protect("When of action", a.Name, func() { on = a.When(p.stored(n)) })
+	err = protect("When of action", a.Name, func() { on = a.When(s) })
 	return on, err
 }
 
@@ -137,7 +138,7 @@ func (p *Player[S]) find(name string) (a model.Action[S], err error) {
 	i, listed := p.byName[name]
 	if listed {
 		a = p.machine.Actions[i]
-		if on, err := p.allows(a, p.Len()); on || err != nil {
+		if on, err := allows(&a, p.stored(p.Len())); on || err != nil {
 			return a, err
 		}
 	}
@@ -151,7 +152,7 @@ func (p *Player[S]) find(name string) (a model.Action[S], err error) {
 		if a.Name == "" {
 			a.Name = name
 		}
-		if on, err := p.allows(a, p.Len()); on || err != nil {
+		if on, err := allows(&a, p.stored(p.Len())); on || err != nil {
 			return a, err
 		}
 	}

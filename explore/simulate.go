@@ -1,0 +1,184 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// A Simulation says which random walks [Simulate] takes.
+type Simulation struct {
+	Walks int64 // at least 1
+	// Seed picks the walks: the same seed gives the same result.
+	Seed uint64
+	// MaxDepth is the most steps in one walk; 0 means [DefaultWalkLength].
+	MaxDepth int
+	// FailFast ends the simulation with the first walk that breaks a promise.
+	FailFast bool
+	// Progress, if set, is called a few times a second.
+	Progress func(Progress)
+}
+
+// DefaultWalkLength is the most steps in a walk whose [Simulation] gives no MaxDepth.
+const DefaultWalkLength = 1000
+
+// Simulate looks for violations by random walks, for a machine too large for
+// [Check]. It stores no states, and shortens what it finds, though not always to
+// the shortest.
+//
+// It never proves. A property that no walk broke is Undecided, as AlwaysPossible
+// and LeadsTo always are; a witness that a walk reached is Tested; and the run's
+// verdict is never a pass. States and Transitions count what the walks passed
+// through, repeats included, and Depth is the longest walk.
+func Simulate[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o Simulation) (*Result, error) {
+	if o.Walks < 1 || o.MaxDepth < 0 {
+		return nil, errors.New("a simulation needs at least one walk, and a MaxDepth that is not negative")
+	}
+	if err := search.Validate(m, props); err != nil {
+		return nil, err
+	}
+	m.Resolve = nil
+	for init := range m.Init {
+		if _, err := traces.Start(m, init); err != nil {
+			return nil, err
+		}
+	}
+	s := &simulator[S]{
+		Simulation: o, ctx: ctx, machine: m, props: props, started: time.Now(),
+		finds: map[string]*find{}, result: Result{Assumptions: slices.Clone(m.Assumptions)},
+	}
+	walks := int64(0)
+	for ; walks < o.Walks && ctx.Err() == nil && !s.failedFast() && s.finds[actionFault] == nil; walks++ {
+		s.walk(rand.New(rand.NewPCG(o.Seed, uint64(walks))))
+	}
+	return s.conclude(walks), nil
+}
+
+type simulator[S any] struct {
+	Simulation
+	ctx     context.Context
+	machine model.Machine[S]
+	props   []invariants.Property[S]
+
+	finds             map[string]*find // by the property's name, or actionFault
+	result            Result
+	started, reported time.Time
+}
+
+// walk takes one random walk, and keeps what it finds.
+func (s *simulator[S]) walk(random *rand.Rand) {
+	init := random.IntN(len(s.machine.Init))
+	player := s.start(init, s.wanted()...)
+	var steps []string
+	seen := map[string]bool{}
+	for {
+		s.count(len(steps))
+		for _, f := range player.Findings() {
+			if !seen[f.Name] {
+				seen[f.Name] = true
+				s.keep(f.Name, find{init: init, steps: steps, verdict: f.Verdict, reason: f.Reason})
+			}
+		}
+		enabled, err := player.Enabled()
+		if err == nil && (len(enabled) == 0 || len(steps) == cmp.Or(s.MaxDepth, DefaultWalkLength) || s.ctx.Err() != nil) {
+			return
+		}
+		var name string
+		if err == nil {
+			name = enabled[random.IntN(len(enabled))].Name
+			err = player.Fire(name)
+		}
+		if err != nil {
+			s.keep(actionFault, find{init: init, steps: steps, verdict: invariants.Error, reason: faultText(err)})
+			return
+		}
+		steps = append(steps, name)
+		s.result.Transitions++
+	}
+}
+
+// faultText describes the error of a step that had just been found enabled.
+func faultText(err error) string {
+	if errors.Is(err, traces.ErrNotEnabled) {
+		return fmt.Sprintf("the model is not deterministic: %v, though it just was", err)
+	}
+	return err.Error()
+}
+
+// start cannot fail, since Simulate has tried each initial state.
+func (s *simulator[S]) start(init int, props ...invariants.Property[S]) *traces.Player[S] {
+	player, _ := traces.Start(s.machine, init, props...)
+	return player
+}
+
+func (s *simulator[S]) count(depth int) {
+	const period = 200 * time.Millisecond
+	r := &s.result
+	r.States, r.Depth = r.States+1, max(r.Depth, depth)
+	if s.Progress == nil || r.States%64 != 0 {
+		return
+	}
+	if now := time.Now(); now.Sub(cmp.Or(s.reported, s.started)) >= period {
+		s.reported = now
+		s.Progress(Progress{States: r.States, Transitions: r.Transitions, Depth: r.Depth, Elapsed: now.Sub(s.started)})
+	}
+}
+
+func (s *simulator[S]) failedFast() bool {
+	return s.FailFast && slices.ContainsFunc(s.props, func(p invariants.Property[S]) bool {
+		f := s.finds[p.Info().Name]
+		return f != nil && (f.verdict == invariants.Error || f.verdict == invariants.Violated && !p.Info().NotPromised)
+	})
+}
+
+func (s *simulator[S]) conclude(walks int64) *Result {
+	r := &s.result
+	r.Stopped = fmt.Sprintf("only %d random walks were taken, with seed %d", walks, s.Seed)
+	if walks == 1 {
+		r.Stopped = fmt.Sprintf("only 1 random walk was taken, with seed %d", s.Seed)
+	}
+	if s.ctx.Err() != nil {
+		r.Stopped = search.Interruption(s.ctx) + "; " + r.Stopped
+	}
+	if f := s.finds[actionFault]; f != nil {
+		r.Failure = &Failure{Message: f.reason, Trace: s.record(f, nil, traces.ModelError)}
+	}
+	r.Properties = make([]Outcome, len(s.props))
+	for i, p := range s.props {
+		r.Properties[i] = s.outcome(p.Info())
+	}
+	r.Verdict = overallVerdict(r)
+	return r
+}
+
+func (s *simulator[S]) outcome(info invariants.Info) Outcome {
+	o, f := Outcome{Info: info}, s.finds[info.Name]
+	switch {
+	case info.Kind == invariants.KindAlwaysPossible || info.Kind == invariants.KindLeadsTo:
+		o.Reason = "random walks cannot decide a property of this kind"
+	case f == nil:
+		o.Reason = s.result.Stopped
+	case f.verdict == invariants.Error:
+		o.Verdict, o.Reason, o.Trace = f.verdict, f.reason, s.record(f, &info, traces.ModelError)
+	case f.verdict == invariants.Violated:
+		o.Verdict, o.Trace = f.verdict, s.record(f, &info, traces.Counterexample)
+	default:
+		o.Verdict, o.Trace = invariants.Tested, s.record(f, &info, traces.Witness)
+	}
+	return o
+}
+
+// record returns as much of f's run as can be played; keep has replayed it.
+func (s *simulator[S]) record(f *find, info *invariants.Info, purpose traces.Purpose) *traces.Trace {
+	t, _ := traces.Record(s.machine, f.init, f.steps, info, purpose)
+	return t
+}

@@ -1,0 +1,67 @@
+package exploretest
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// wander plays random runs, and returns a failing one after rapid has shrunk it.
+// It draws only among enabled actions, so a final state simply ends a run.
+func (c *conformer[S, I, V]) wander(t testing.TB) *mismatch {
+	t.Helper()
+	var found *mismatch
+	var stuck error
+	quiet := &quietTB{TB: t}
+	rapid.Check(quiet, func(t *rapid.T) {
+		init := rapid.IntRange(0, len(c.machine.Init)-1).Draw(t, "initial state")
+		failed := c.run(init, func(p *traces.Player[S]) string {
+			enabled, err := p.Enabled()
+			if stuck = cmp.Or(stuck, err); len(enabled) == 0 || p.Len() == cmp.Or(c.RunLength, DefaultRunLength) {
+				return ""
+			}
+			// rapid favours small numbers; the remainder of a large one favours no action.
+			return enabled[rapid.Uint64().Draw(t, "action")%uint64(len(enabled))].Name
+		})
+		if failed != nil {
+			if found == nil || len(failed.steps) < len(found.steps) {
+				found = failed
+			}
+			t.Fatal("the implementation differs")
+		}
+	})
+	switch {
+	case found != nil:
+		if seed := seedFlag.FindString(quiet.complaint); seed != "" {
+			found.repeat = "\nTo repeat these random runs, add " + seed
+		}
+	case stuck != nil:
+		t.Fatalf("the machine failed: %v", stuck)
+	case quiet.complaint != "":
+		t.Fatal(quiet.complaint)
+	case c.Runs == 0:
+		t.Fatal("rapid made no runs, so nothing was tested")
+	}
+	return found
+}
+
+var seedFlag = regexp.MustCompile(`-rapid\.seed=\d+`)
+
+// quietTB keeps rapid's own report, a list of random draws, out of the test's
+// log, where the trace says the same in the machine's words.
+type quietTB struct {
+	testing.TB
+	complaint string
+}
+
+func (q *quietTB) Errorf(format string, args ...any) { q.complaint += fmt.Sprintf(format, args...) }
+func (q *quietTB) Logf(string, ...any)               {}
+func (q *quietTB) Log(...any)                        {}
+func (q *quietTB) Fail()                             {}
+func (q *quietTB) FailNow()                          {}
+func (q *quietTB) Failed() bool                      { return false }

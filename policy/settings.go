@@ -74,9 +74,9 @@ var raceSettings = []Setting{
 		integer: func(p *Policy) *int { return &p.Assume.Pawns }},
 	{Key: "assume.callbacks", Meaning: "results in flight at once", Min: 1, Max: MaxCallbacks, Whole: true,
 		integer: func(p *Policy) *int { return &p.Assume.Callbacks }},
-	{Key: "assume.late_placement", Meaning: "a restart's result may come late, out of order or twice",
+	{Key: "assume.late_placement", Meaning: "whether a restart's result may come late, out of order or twice",
 		flag: func(p *Policy) *bool { return &p.Assume.LatePlacement }},
-	{Key: "assume.late_recovery", Meaning: "a recovery's result may come late, out of order or twice",
+	{Key: "assume.late_recovery", Meaning: "whether a recovery's result may come late, out of order or twice",
 		flag: func(p *Policy) *bool { return &p.Assume.LateRecovery }},
 
 	limit("teleport.position_cm", maxLength, func(p *Policy) *float64 { return &p.verifier.PositionCM }, "the largest 3D miss that the verifier accepts"),

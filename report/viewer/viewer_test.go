@@ -97,13 +97,17 @@ func opensOnTheFault(b tab) {
 	b.shows(".lanes div", "visitor", "server")
 	b.shows(".arrow.answer, .tag.answer", "answers step 1", "")
 	b.shows(".group h3, .effect", "unlocked", "the door believes", "what is true")
-	b.shows(".field", "askedtrue → false", "badgestranger")
-	b.shows(".file mark.cause", "answered", "unlock if open")
+	b.shows(".field", "askedtrue → false", "badgestranger", "swipes1")
+	b.shows(".file mark.decided, .file mark.cause", "answered", "unlock if open")
 	b.shows(".by-hand li:first-child > *", "Swipe a staff badge.", "Force: Delay the server's answer.")
 	b.expect("new Set([...document.querySelectorAll('.group')].map((node) => node.offsetTop)).size", "1")
 
+	b.click("[name=meanings]")
+	b.shows(".meaning", "a check is under way")
+	b.click("[name=changedOnly]")
+	b.shows(".field .name", "asked")
 	b.click(".group > button")
-	b.shows("[data-field=swipes] .value", "1")
+	b.shows(".field .name", "asked", "badge", "swipes")
 }
 
 func stepsAndLinks(b tab) {
@@ -129,10 +133,10 @@ func stepsAndLinks(b tab) {
 func leadsToEveryEntry(b tab) {
 	b.open(reportPage(b, sample.Mixed()), "")
 	names := []string{"model-error", "no-stranger", "answered", "drains", "one-request", "closes-gently", "opens", "no-tailgating"}
-	b.shows("nav a span:last-child", names...)
+	b.shows("nav .icon + span", names...)
 	for _, name := range names {
 		b.click(fmt.Sprintf(`nav a[href="#property=%s"]`, name))
-		b.shows("h1, nav [aria-current] span:last-child", name, name)
+		b.shows("h1, nav [aria-current] .icon + span", name, name)
 	}
 	b.click("nav .home")
 	b.shows(".assumptions code", "badges = 2")
@@ -188,13 +192,13 @@ func savesATrace(b tab) {
 	// Catch the file on its way to the disk.
 	b.expect(`(URL.createObjectURL = (blob) => (blob.text().then((text) => { window.saved = text; }), '#'),
 		HTMLAnchorElement.prototype.click = () => {}, true)`, "true")
-	b.click(".buttons button:last-child")
+	b.click(".repeat .toolbar button")
 	want, err := sample.Counterexample().Encode()
 	if err != nil {
 		b.Fatal(err)
 	}
 	b.expect("window.saved", string(want))
-	b.shows(".buttons + div code", "doorcheck trace replay no-stranger.json")
+	b.shows(".replay code", "doorcheck trace replay no-stranger.json")
 }
 
 func shortensALongTrace(b tab) {

@@ -47,3 +47,6 @@ func (f fieldsByName) outcome(step traces.Step) []traces.Binding {
 
 // loopsAt reports whether t is a lasso whose cycle begins after this many steps.
 func loopsAt(t *traces.Trace, steps int) bool { return t.Loop != nil && *t.Loop == steps }
+
+// isLateAnswer reports whether step, at index i, answers an earlier one.
+func isLateAnswer(step traces.Step, i int) bool { return step.Answers > 0 && step.Answers <= i }

@@ -92,7 +92,7 @@ func (d diagram) fit() (head, tail int) {
 func (d diagram) step(i int) string {
 	step := d.trace.Steps[i]
 	arrow, label := "->>", fmt.Sprintf("%d. %s", i+1, cmp.Or(step.Description, step.Action))
-	if step.Answers > 0 {
+	if isLateAnswer(step, i) {
 		arrow, label = "-->>", fmt.Sprintf("%s (answers step %d)", label, step.Answers)
 	}
 	text := fmt.Sprintf("    %s%sm: %s\n", cmp.Or(d.ids[step.Actor], fmt.Sprint("a", maxActors)), arrow, wrapped(label))

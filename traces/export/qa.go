@@ -84,7 +84,7 @@ func (c checklist) step(i int) {
 	if step.Perform != "" && step.Description != "" {
 		fmt.Fprintf(c, "%s\n\n", escape.Markdown(step.Description))
 	}
-	if step.Answers > 0 {
+	if isLateAnswer(step, i) {
 		fmt.Fprintf(c, "This answers the request of step %d: hold that answer back until now.\n\n", step.Answers)
 	}
 	c.box("Force", escape.Markdown(step.Force))

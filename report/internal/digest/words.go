@@ -28,6 +28,11 @@ func Headline(r *report.Report) string {
 	if r.Change != nil && r.Change.Summary != "" {
 		return r.Change.Summary
 	}
+	for _, m := range r.Models {
+		if m.Failure != nil {
+			return "The model " + m.Name + " failed: " + m.Failure.Message
+		}
+	}
 	tally := map[invariants.Verdict]int{}
 	promised := 0
 	for _, p := range r.Properties {

@@ -72,7 +72,8 @@ function copyButton(label, text, title) {
 }
 
 function command(text) {
-  return text && el('div.command', el('code', text), copyButton('Copy', () => text, 'Copy the command'));
+  const words = text.split(/( )/).map((word) => (word.trim() ? el('span', word) : word)); // so that no line breaks at a hyphen
+  return text && el('div.command', copyButton('Copy', () => text, 'Copy the command'), el('code', words));
 }
 
 function panel(title, ...children) {

@@ -1,6 +1,7 @@
 // The page of one entry: what happened, why, how to repeat it, and its trace.
 
 const MAX_BY_HAND = 100; // steps
+const SHORT_BY_HAND = 6; // lines
 
 function entryView(page, entry) {
   const { trace } = entry;
@@ -14,13 +15,13 @@ function entryView(page, entry) {
     el('div.brief', whatView(entry), whyView(entry, sources), repeatView(entry, byHand)),
     leftOutNotice(entry.leftOut),
     stepper?.node,
-    byHand,
-    some(assumptions) && panel('Assumptions', assumptionsView(assumptions)));
+    byHand && !byHand.short && panel('The steps by hand', byHand.list),
+    some(assumptions) && panel('What the model assumes', assumptionsView(assumptions)));
   return { node, stepper };
 }
 
 const MEANINGS = {
-  proved: 'It holds in every reachable state of the model, under the assumptions below.',
+  proved: 'It holds in every reachable state of the model, under its assumptions.',
   tested: 'It held on every sample. That is not a proof for the values in between.',
   undecided: 'The search ended before this was settled. That is not a pass.',
   unreachable: 'No order of events reaches this goal, so proofs about it would be empty.',
@@ -54,25 +55,27 @@ function whyView(entry, sources) {
 function repeatView(entry, byHand) {
   const { saved } = entry;
   if (!entry.command && !saved && !byHand) return null;
-  const replay = el('div');
+  const replay = el('div.replay');
   const save = () => {
     const href = URL.createObjectURL(new Blob([saved.text], { type: 'application/json' }));
     el('a', { href, download: saved.name }).click();
     fill(replay, command(saved.command));
   };
-  return panel(entry.trace ? 'How to reproduce it' : 'Check it again', command(entry.command),
-    el('div.buttons',
-      byHand && button('Steps by hand ↓', () => byHand.scrollIntoView()),
+  return el('section.panel.repeat',
+    el('div.toolbar', el('h2', entry.trace ? 'How to reproduce it' : 'Check it again'), el('span.spacer'),
       saved && button('Save the trace', save)),
+    byHand?.short ? byHand.list : byHand && button('The steps by hand ↓', () => byHand.list.scrollIntoView({ block: 'center' })),
+    command(entry.command),
     replay);
 }
 
+// byHandView lists what a tester does. A short list fits beside the summary.
 function byHandView({ id, trace }) {
   const steps = trace.steps.slice(0, MAX_BY_HAND);
-  return panel('Reproduce it by hand',
+  const list = el('div',
     el('ol.by-hand', steps.map((step) => el('li', { value: step.n },
       el('a', { href: link(id, step.n) }, step.perform || step.description || step.action),
       step.force && el('div', el('b', 'Force: '), step.force)))),
-    steps.length < trace.length && el('p.muted', `${count(trace.length - steps.length, 'more step')}: export the trace as a checklist.`),
-    el('p.muted', 'These steps were run on the model, not on the real system.'));
+    steps.length < trace.length && el('p.muted', `${count(trace.length - steps.length, 'more step')}: export the trace as a checklist.`));
+  return { list, short: trace.length + steps.filter(({ force }) => force).length <= SHORT_BY_HAND };
 }

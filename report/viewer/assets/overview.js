@@ -24,7 +24,8 @@ function navView(page) {
     el('a.home', { href: '#overview' }, page.overview.change ? 'The change' : 'Overview'),
     sections(page).map(({ title, entries }) => [
       el('h3', `${title} · ${number(entries.length)}`),
-      entries.map((entry) => el('a', { href: link(entry.id), title: `${entry.id}: ${entry.label}` }, icon(entry), el('span', entry.id))),
+      entries.map((entry) => el('a', { href: link(entry.id), title: `${entry.id}: ${entry.label}` }, icon(entry), el('span', entry.id),
+        entry.label === 'tested' && el('small.muted', 'tested'))),
     ]));
 }
 

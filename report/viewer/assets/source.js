@@ -28,6 +28,8 @@ function markedLine(text, marks) {
 
 const roleOf = (mark) => (ROLES.includes(mark.role) ? mark.role : 'ran');
 
+const builtinTag = (source) => source?.builtin && !/built.?in/.test(source.name) && el('span.muted', ' built in');
+
 // quote shows one mark by itself: its place, its line and what is said of it.
 function quote(sources, mark) {
   const source = sources.find(({ name }) => name === mark.file);
@@ -35,7 +37,7 @@ function quote(sources, mark) {
   const pieces = line ? markedLine(line, [mark]) : [];
   if (typeof pieces[0] === 'string') pieces[0] = pieces[0].trimStart();
   return el('div.quote',
-    el('div.place', `${mark.file}:${mark.line}`, source?.builtin && el('span.muted', ' built in')),
+    el('div.place', `${mark.file}:${mark.line}`, builtinTag(source)),
     line && el('code', pieces));
 }
 
@@ -75,7 +77,7 @@ function fileView(source, marks) {
     else if (i > from) rows.push(row(from));
     if (i < lines.length) rows.push(row(i++));
   }
-  return el('div.file', el('div.place', source.name, source.builtin && el('span.muted', ' built in')), rows);
+  return el('div.file', el('div.place', source.name, builtinTag(source)), rows);
 }
 
 // remarks spell out the marks of a line, except for steps that simply ran.

@@ -1,52 +1,71 @@
 // The state at one step: groups of fields side by side, with changes marked.
 
 const SHORT_VALUE = 120; // characters shown without asking
+const FEW_FIELDS = 12; // quiet fields fill a group up to this many rows
 const MANY_FIELDS = 200; // unchanged fields of a group shown without asking
 
-const stateOptions = { changedOnly: false };
+// The reader's choices, which hold for every trace.
+const stateOptions = { changedOnly: false, meanings: false };
 
-function stateView(run, position) {
+// groupsOf sorts a trace's fields into groups, and picks the rows to show. The
+// pick is the same at every step, so that rows stay put while stepping.
+function groupsOf(trace) {
+  const changing = new Set(trace.steps.flatMap((step) => (step.values ?? []).map(({ f }) => f)));
+  const members = new Map();
+  trace.fields.forEach((field, f) => {
+    if (field.effect) return;
+    const name = field.group ?? '';
+    if (!members.has(name)) members.set(name, []);
+    members.get(name).push(f);
+  });
+  return [...members].map(([name, all]) => {
+    const usual = new Set(all.filter((f) => changing.has(f) || !trace.fields[f].quiet).slice(0, MANY_FIELDS));
+    const rows = Math.max(usual.size, FEW_FIELDS);
+    for (const f of all) if (usual.size < rows || all.length === rows + 1) usual.add(f); // "1 more" would save nothing
+    return { name, all, usual };
+  });
+}
+
+function stateView(run, groups, position) {
   const values = run.values(position);
   if (!values) return el('p.notice', 'The values of this step are left out to keep the page small.');
   const fields = run.trace.fields.map((field, f) => ({
     ...field, before: values.before[f], after: values.after[f],
     changed: !field.effect && values.before[f] !== values.after[f],
   }));
-  const groups = new Map();
-  for (const field of fields.filter((field) => !field.effect)) {
-    const name = field.group ?? '';
-    if (!groups.has(name)) groups.set(name, []);
-    groups.get(name).push(field);
-  }
   return [
-    position > 0 && fields.some((field) => field.effect) && effectsView(fields),
-    el('div.groups', [...groups].map(([name, members]) => groupView(name, members, position > 0))),
+    fields.some((field) => field.effect) && effectsView(fields),
+    el('div.groups', groups.map((group) => groupView(group, fields, stateOptions.changedOnly && position > 0))),
   ];
 }
 
 function effectsView(fields) {
   const chips = fields.filter((field) => field.effect && field.after !== undefined).map((field) =>
     el('span.effect', { title: field.meaning, 'data-field': field.name },
-      field.name, field.after !== 'true' && [' = ', valueView(field.after)]));
+      field.name, field.after !== 'true' && [' = ', valueView(field.after)], meaningView(field)));
   return el('div.effects', el('h3', 'Effects of this step'), some(chips) ? chips : el('span.muted', 'none'));
 }
 
-function groupView(name, fields, stepped) {
-  const open = fields.filter((field, i) =>
-    field.changed || !(stateOptions.changedOnly && stepped) && !field.quiet && i < MANY_FIELDS);
-  const rows = el('div', open.map(fieldView));
-  const more = open.length < fields.length && button(`${number(fields.length - open.length)} more`, () => {
-    fill(rows, fields.map(fieldView));
+function groupView(group, fields, changedOnly) {
+  const rowsOf = (list) => list.map((f) => fieldView(fields[f]));
+  const open = group.all.filter((f) => fields[f].changed || !changedOnly && group.usual.has(f));
+  const rows = el('div', rowsOf(open));
+  const more = open.length < group.all.length && button(`${number(group.all.length - open.length)} more`, () => {
+    group.usual = new Set(group.all);
+    fill(rows, rowsOf(group.all));
     more.remove();
   });
-  return el('div.group', name && el('h3', name), rows, more);
+  return el('div.group', group.name && el('h3', group.name), rows, more);
 }
 
+const meaningView = ({ meaning }) => stateOptions.meanings && meaning && el('span.meaning', meaning);
+
 function fieldView(field) {
-  const { name, meaning, before, after = '', changed } = field;
+  const { name, meaning, before = '', after = '', changed } = field;
   return el(changed ? 'div.field.changed' : 'div.field', { title: meaning, 'data-field': name },
     el('span.name', name),
-    el('span.value', changed ? changeView(before ?? '', after) : valueView(after)));
+    el('span.value', changed ? changeView(before, after) : valueView(after)),
+    meaningView(field));
 }
 
 // unfolding shows short, and long in its place when asked.
@@ -62,7 +81,7 @@ function valueView(text) {
 
 // changeView shows "old → new", and of a list or a record only the parts that differ.
 function changeView(before, after) {
-  const replaced = (old, now) => [old && el('del', valueView(old)), old && now && ' → ', now && el('ins', valueView(now))];
+  const replaced = (old, now) => [old && el(now ? 'del' : 'del.gone', valueView(old)), old && now && ' → ', now && el('ins', valueView(now))];
   if (before.length + after.length < 32) return replaced(before, after);
   const tokens = (text) => text.match(/[^\s,:[\]{}]+|./gsu) ?? [];
   const [old, now] = [tokens(before), tokens(after)];

@@ -11,14 +11,18 @@ class Stepper {
     this.slider = el('input', {
       type: 'range', min: 0, max: this.run.last, 'aria-label': 'Step', oninput: () => this.select(Number(this.slider.value)),
     });
-    this.detail = el('div.detail');
+    this.groups = groupsOf(entry.trace);
+    this.stateTitle = el('h2');
+    this.state = el('div');
+    this.source = el('section.panel.source');
+    const hasSource = some(sources) || some(entry.trace.causes) || entry.trace.steps.some(({ notes }) => notes);
     this.node = el('div.stepper',
       el('section.panel',
         el('div.toolbar', el('h2', 'Timeline'), this.back, this.next, this.status,
           this.run.last > 10 ? this.slider : el('span.spacer'),
-          el('span.muted.keys', 'Arrow keys step'), copyButton('Copy link', () => location.href, 'Copy a link to this step')),
+          el('span.muted.keys', 'The ← → keys step too'), copyButton('Copy link', () => location.href, 'Copy a link to this step')),
         this.timeline.node),
-      this.detail);
+      el('div.detail', this.stateSection(), hasSource && this.source));
   }
 
   // open shows step n, or the last one, where things have gone wrong.
@@ -51,41 +55,49 @@ class Stepper {
     this.back.disabled = position === 0;
     this.next.disabled = position === run.last && !run.cycle();
     fill(this.status, position ? `Step ${number(step.n)} of ${number(run.trace.length)}` : 'The start');
-    fill(this.detail, this.stateSection(step), this.sourceSection(step));
+    fill(this.stateTitle, position ? `State after step ${number(step.n)}` : 'State at the start');
+    fill(this.state, stateView(run, this.groups, position));
+    fill(this.source, this.sourceBody(step));
     this.timeline.select(position);
   }
 
-  stateSection(step) {
-    const body = el('div');
-    const draw = () => fill(body, stateView(this.run, this.position));
-    const box = el('input', {
-      type: 'checkbox', checked: stateOptions.changedOnly,
-      onchange: () => {
-        stateOptions.changedOnly = box.checked;
-        draw();
-      },
-    });
+  // stateSection returns the state's panel, which stays while its body changes.
+  stateSection() {
+    const option = (key, label) => {
+      const box = el('input', {
+        type: 'checkbox', name: key, checked: stateOptions[key],
+        onchange: () => {
+          stateOptions[key] = box.checked;
+          this.show(this.position);
+        },
+      });
+      return el('label.muted', box, ' ', label);
+    };
     return el('section.panel.state',
-      el('div.toolbar', el('h2', step.n ? `State after step ${number(step.n)}` : 'State at the start'),
-        el('span.spacer'), el('label.muted', box, ' only changes')),
-      draw());
+      el('div.toolbar', this.stateTitle, el('span.spacer'),
+        this.run.trace.fields.some(({ meaning }) => meaning) && option('meanings', 'explain fields'),
+        option('changedOnly', 'only changes')),
+      this.state);
   }
 
-  // sourceSection marks where the step went. The causes and the blamed edits
-  // join in at the end, where they have done their harm.
-  sourceSection(step) {
-    if (!some(this.sources)) return null;
-    const marks = [...step.notes ?? []];
-    if (this.position === this.run.last) {
-      const edits = (this.entry.blame ?? []).filter(({ at }) => at);
-      marks.push(...edits.map(({ at }) => ({ ...at, role: 'edited' })));
-      marks.push(...(this.run.trace.causes ?? []).map((cause) => ({ ...cause, role: 'cause' })));
-    }
+  // marks are where the step went. The causes and the blamed edits join in at the
+  // end, where they have done their harm; only the first cause stands out.
+  marks(step) {
+    const notes = step.notes ?? [];
+    if (this.position < this.run.last) return notes;
+    const edits = (this.entry.blame ?? []).filter(({ at }) => at).map(({ at }) => ({ ...at, role: 'edited' }));
+    const causes = (this.run.trace.causes ?? []).map((cause, i) => (i ? cause : { ...cause, role: 'cause' }));
+    return [...notes, ...edits, ...causes];
+  }
+
+  sourceBody(step) {
+    const marks = this.marks(step);
     const homeless = marks.filter(({ file }) => !this.sources.some(({ name }) => name === file));
-    return el('section.panel.source',
+    return [
       el('div.toolbar', el('h2', step.n ? `Source at step ${number(step.n)}` : 'Source'), el('span.spacer'), legend(marks)),
       step.n > 0 && !step.bare && !some(marks) && el('p.muted', 'No line took part in this step.'),
       sourceView(this.sources, marks),
-      homeless.map((mark) => el('p', el('span.place', `${mark.file}:${mark.line} `), mark.text)));
+      homeless.map((mark) => el('p', el('span.place', `${mark.file}:${mark.line} `), mark.text)),
+    ];
   }
 }

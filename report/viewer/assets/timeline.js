@@ -29,7 +29,7 @@ class Timeline {
   findArrows() {
     const freeAfter = Array(ARROW_TRACKS).fill(-1);
     return this.run.columns.flatMap((step, to) => {
-      if (!step.answers) return [];
+      if (!(step.answers < step.n)) return [];
       const from = this.run.position(step.answers);
       const track = Math.max(freeAfter.findIndex((end) => end <= from), 0);
       freeAfter[track] = to;
@@ -43,7 +43,7 @@ class Timeline {
     const room = this.scroller.clientWidth;
     this.selected = position;
     this.startWidth = 64;
-    this.width = clamp(Math.floor((room - this.startWidth) / Math.max(this.run.last, 1)), 136, 280);
+    this.width = clamp(Math.floor((room - this.startWidth) / Math.max(this.run.last, 1)), 148, 340);
     this.strip.style.width = `${this.left(this.run.last + 1)}px`;
     const margin = clamp((room - this.width) / 2, 0, this.width);
     this.scroller.scrollLeft = clamp(this.scroller.scrollLeft,
@@ -89,9 +89,9 @@ class Timeline {
     },
     position === 0 ? el('span.words', 'Start') : [
       skipped > 0 && el('span.tag', `after ${count(skipped, 'step')} left out`),
-      el('span.action', el('b', number(step.n)), ' ', step.action),
+      el('span.action', el('b', number(step.n)), ' ', step.action.split(/(?<=[(,])/).map((part) => [part, el('wbr')])),
       step.description && el('span.words', step.description),
-      step.answers && el('span.tag.answer', `answers step ${number(step.answers)}`),
+      step.answers < step.n && el('span.tag.answer', `answers step ${number(step.answers)}`),
     ]);
     node.classList.toggle('fault', this.isFault(position));
     node.classList.toggle('cycle', position >= this.run.cycle());
@@ -124,7 +124,7 @@ class Timeline {
   arrow(kind, from, to, level, side, detour = 0) {
     const [x1, y1, x2, y2] = [this.x(from), this.y(from), this.x(to), this.y(to) + side * 9];
     const bend = to > from ? 6 : -6;
-    const out = detour ? `M${x1} ${y1}h${detour - 6}q6 0 6 6` : `M${x1 + 4} ${y1}`;
+    const out = detour ? `M${x1} ${y1}h${detour - 6}q6 0 6 6` : `M${x1} ${y1}`;
     const line = `${out}V${level - side * 6}q0 ${side * 6} ${bend} ${side * 6}H${x2 - bend}q${bend} 0 ${bend} ${-side * 6}V${y2}`;
     return svg('g', { class: `arrow ${kind}` },
       svg('path', { d: line }), svg('path', { class: 'head', d: `M${x2} ${y2}l-4.5 ${side * 7}h9z` }));

@@ -20,6 +20,7 @@ func TestExactOutput(t *testing.T) {
 		{escape.Cut("ééé", 6), "ééé"},
 		{escape.Markdown("same_pawn is 5.0 (a-b): ok"), "same_pawn is 5.0 (a-b): ok"},
 		{escape.Markdown("  1. _a_ <b>|http://c www.d"), `1\. \_a\_ \<b\>\|http\://c www\.d`},
+		{escape.Markdown("a && b &&amp; c &"), `a && b &\&amp; c \&`},
 		{escape.Code("`a``"), "``` `a`` ```"},
 		{escape.CodeCell("a || b"), "`a \\|\\| b`"},
 		{escape.Fence("text", "```\n"), "````text\n```\n````\n"},

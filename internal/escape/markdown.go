@@ -26,8 +26,10 @@ func markup(text []rune, i int) bool {
 		return j >= 0 && j < len(text) && (unicode.IsLetter(text[j]) || unicode.IsDigit(text[j]))
 	}
 	switch text[i] {
-	case '\\', '`', '*', '[', ']', '<', '>', '|', '#', '&', '~', '$', '@':
+	case '\\', '`', '*', '[', ']', '<', '>', '|', '#', '~', '$', '@':
 		return true
+	case '&': // an entity
+		return i+1 == len(text) || text[i+1] != '&' && text[i+1] != ' '
 	case '_':
 		return !word(i-1) || !word(i+1)
 	case '-', '+', '=':

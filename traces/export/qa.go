@@ -22,6 +22,10 @@ func QA(w io.Writer, t *traces.Trace) error {
 		c.paragraph("Promise", t.Property.Promise)
 	}
 	c.paragraph("In the model", t.Summary)
+	if len(t.Causes) > 0 {
+		cause := t.Causes[0]
+		c.paragraph("Cause", fmt.Sprintf("%s:%d: %s", cause.File, cause.Line, cause.Text))
+	}
 	c.setUp()
 	for i := range t.Steps {
 		c.step(i)
@@ -52,8 +56,12 @@ func (c checklist) box(label, markdown string) {
 func (c checklist) bindings(bindings []traces.Binding) {
 	for _, b := range bindings {
 		fmt.Fprintf(c, "  - %s is %s", escape.Code(b.Field), escape.Code(escape.Cut(b.Value.String(), maxExpected)))
-		if meaning := c.fields[b.Field].Meaning; meaning != "" {
-			fmt.Fprintf(c, " (%s)", escape.Markdown(meaning))
+		switch meaning := escape.Markdown(c.fields[b.Field].Meaning); {
+		case meaning == "":
+		case b.Value.String() == "false":
+			fmt.Fprintf(c, " (true would mean: %s)", meaning)
+		default:
+			fmt.Fprintf(c, " (%s)", meaning)
 		}
 		c.WriteString("\n")
 	}

@@ -4,13 +4,14 @@ import (
 	"context"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/latebrake-tools/modelcheck/internal/tooltest"
 )
 
 // findChromium returns the browser that MODELCHECK_CHROMIUM names, or one on PATH.
@@ -19,17 +20,7 @@ func findChromium(t *testing.T) string {
 	if name := os.Getenv("MODELCHECK_CHROMIUM"); name != "" {
 		return name
 	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const message = "no Chromium on PATH; install it or set MODELCHECK_CHROMIUM"
-	if os.Getenv("MODELCHECK_REQUIRE_TOOLS") == "1" {
-		t.Fatal(message)
-	}
-	t.Skip(message)
-	return ""
+	return tooltest.Need(t, "chromium", "chromium-browser", "google-chrome", "chrome")
 }
 
 // startBrowser starts a headless browser that ends with the test.

@@ -77,6 +77,7 @@ func TestInABrowser(t *testing.T) {
 	for name, test := range map[string]func(tab){
 		"opens on the fault":      opensOnTheFault,
 		"steps and links":         stepsAndLinks,
+		"shows a late callback":   showsALateCallback,
 		"leads to every entry":    leadsToEveryEntry,
 		"explains a change":       explainsAChange,
 		"goes round a lasso":      goesRoundALasso,

@@ -61,8 +61,8 @@ function groupView(group, fields, changedOnly) {
 const meaningView = ({ meaning }) => stateOptions.meanings && meaning && el('span.meaning', meaning);
 
 function fieldView(field) {
-  const { name, meaning, before = '', after = '', changed } = field;
-  return el(changed ? 'div.field.changed' : 'div.field', { title: meaning, 'data-field': name },
+  const { name, meaning, before = '', after = '', changed, quiet } = field;
+  return el(`div.field.${changed ? 'changed' : ''}.${quiet ? 'quiet' : ''}`, { title: meaning, 'data-field': name },
     el('span.name', name),
     el('span.value', changed ? changeView(before, after) : valueView(after)),
     meaningView(field));

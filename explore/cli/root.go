@@ -32,11 +32,12 @@ func (a App) root() *cobra.Command {
 	return root
 }
 
+// moduleVersion is the tag or the commit that Go stamped, with "+dirty" after an edit.
 func moduleVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
-	return "(devel)"
+	return "unknown (built without git's information)"
 }
 
 func (a App) hasArgument() bool { return a.Argument.Name != "" }

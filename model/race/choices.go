@@ -54,7 +54,7 @@ func (m *Model) variants(e Event) []choice {
 		}
 		return moves
 	case Deliver:
-		return withOptions(slices.DeleteFunc(deliveries(assume.Callbacks), func(c choice) bool { return m.handlers(&c) == nil }), again)
+		return withOptions(slices.DeleteFunc(deliveries(assume.Callbacks), func(c choice) bool { return handlers(m.policy, &c) == nil }), again)
 	case Spawn, Possess, Destroy:
 		var each []choice
 		for p := Pawn(1); int(p) <= assume.Pawns; p++ {
@@ -65,7 +65,7 @@ func (m *Model) variants(e Event) []choice {
 		}
 		// Physics can break right after a possession, so only a handler can tell
 		// a pawn that was broken all along.
-		if e == Possess && len(m.policy.On(policy.OnPawnChanged).Steps) > 0 {
+		if e == Possess && slices.ContainsFunc(m.served, func(p *policy.Policy) bool { return len(p.On(policy.OnPawnChanged).Steps) > 0 }) {
 			return withOptions(each, broken)
 		}
 		return each
@@ -89,33 +89,35 @@ func (m *Model) mayBeLate(e Event) bool {
 	return e == Restart && m.policy.Assume.LatePlacement || e == Recover && m.policy.Assume.LateRecovery
 }
 
-// handlers returns those that c can start.
-func (m *Model) handlers(c *choice) []*policy.Handler {
+// handlers returns those of p that c can start.
+func handlers(p *policy.Policy, c *choice) []*policy.Handler {
 	if c.event != Deliver {
 		if kinds[c.event].handler == noHandler {
 			return nil
 		}
-		return []*policy.Handler{m.policy.On(kinds[c.event].handler)}
+		return []*policy.Handler{p.On(kinds[c.event].handler)}
 	}
 	var all []*policy.Handler
-	if m.policy.Assume.LatePlacement && c.result != recovery {
-		all = append(all, m.policy.On(policy.OnPlacementResult))
+	if p.Assume.LatePlacement && c.result != recovery {
+		all = append(all, p.On(policy.OnPlacementResult))
 	}
-	if m.policy.Assume.LateRecovery && c.result != placement {
-		all = append(all, m.policy.On(policy.OnRecoveryResult))
+	if p.Assume.LateRecovery && c.result != placement {
+		all = append(all, p.On(policy.OnRecoveryResult))
 	}
 	return all
 }
 
 // feeOptions returns no option, and the ways to refuse a fee if they can matter.
 func (m *Model) feeOptions(c *choice) []option {
-	handlers := m.handlers(c)
-	if c.event == Restart || c.event == AbortedRestart {
-		handlers = append(handlers, m.policy.On(policy.OnPlacementResult))
+	var started []*policy.Handler
+	for _, p := range m.served {
+		if started = append(started, handlers(p, c)...); c.event == Restart || c.event == AbortedRestart {
+			started = append(started, p.On(policy.OnPlacementResult))
+		}
 	}
 	charges := func(h *policy.Handler) bool { return h.Reaches(policy.StageFee, policy.ChargeFee, policy.SettleFee) }
 	switch {
-	case c.event != Recover && !slices.ContainsFunc(handlers, charges):
+	case c.event != Recover && !slices.ContainsFunc(started, charges):
 		return []option{0}
 	case c.result == recovery: // a second RECOVER waits, so the counter cannot fill meanwhile
 		return []option{0, rounding}
@@ -144,25 +146,27 @@ type exchange struct {
 // it may list a set that no state brings about, but misses none.
 func (m *Model) refusalsFrom(c *choice, paused bool) []uint8 {
 	var sets []uint8
-	for _, h := range m.handlers(c) {
-		for _, end := range m.exchanges(h, []exchange{{paused: paused}}) {
-			sets = append(sets, end.refusals)
+	for _, p := range m.served {
+		for _, h := range handlers(p, c) {
+			for _, end := range exchanges(p, h, []exchange{{paused: paused}}) {
+				sets = append(sets, end.refusals)
+			}
 		}
 	}
 	return sets
 }
 
-func (m *Model) exchanges(h *policy.Handler, now []exchange) []exchange {
+func exchanges(p *policy.Policy, h *policy.Handler, now []exchange) []exchange {
 	var ended []exchange
 	for _, step := range h.Steps {
 		after := now
 		switch result, moves := step.Op.Result(); {
 		case moves:
-			after = union(now, m.exchanges(m.policy.On(result), now))
+			after = union(now, exchanges(p, p.On(result), now))
 		case step.Op == policy.Run:
-			after = m.exchanges(step.Target, now)
+			after = exchanges(p, step.Target, now)
 		case step.Op == policy.SwitchTo:
-			after, ended = nil, union(ended, m.exchanges(step.Target, now))
+			after, ended = nil, union(ended, exchanges(p, step.Target, now))
 		case step.Op == policy.Require || step.Op == policy.StageFee || step.Op == policy.ChargeFee:
 			ended = union(ended, now)
 		case step.Op == policy.PauseWorld || step.Op == policy.UnpauseWorld:

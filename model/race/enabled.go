@@ -62,20 +62,35 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 	needsPawn := c.outcome != nil && c.outcome != m.searched[0]
 	// A RECOVER that its handler turns down at once goes one way only.
 	var entry *policy.Cond
-	if steps := m.policy.On(policy.OnRecover).Steps; c.event == Recover && len(steps) > 0 && steps[0].Op == policy.Require &&
-		*c != (choice{event: Recover, outcome: m.searched[0]}) {
-		entry = &steps[0].When.Cond
+	if c.event == Recover && *c != (choice{event: Recover, outcome: m.searched[0]}) {
+		entry = m.recoverEntry()
 	}
 	byGate := entry != nil && entry.Equal(m.policy.Output(policy.RecoverGate).Expr.Cond) // already worked out
+	// The policy beside this one has a sample of its own.
+	needsSample := c.has(otherRevision) && m.options.Beside == nil
 	return func(s *State) bool {
 		switch {
 		case s.WorldPaused && !ifPaused, !s.WorldPaused && !ifRunning, needsPawn && s.Possessed == 0:
 			return false
-		case c.has(otherRevision) && (s.sample.pawn == 0 || s.sample.pawn == s.Possessed):
+		case needsSample && (s.sample.pawn == 0 || s.sample.pawn == s.Possessed):
 			return false
 		case byGate && !s.Gates.Open(policy.RecoverGate), !byGate && entry != nil && !entry.Holds(&policy.Facts{uint64(s.view())}):
 			return false
 		}
 		return m.possible(c, s)
 	}
+}
+
+// recoverEntry returns what the recover handler requires first, or nil. A policy
+// in lockstep may believe other things, and is only known to have the same gates:
+// so then both must require their recover gate.
+func (m *Model) recoverEntry() *policy.Cond {
+	for _, p := range m.served {
+		steps := p.On(policy.OnRecover).Steps
+		if len(steps) == 0 || steps[0].Op != policy.Require ||
+			m.options.Beside != nil && !steps[0].When.Cond.Equal(p.Output(policy.RecoverGate).Expr.Cond) {
+			return nil
+		}
+	}
+	return &m.policy.On(policy.OnRecover).Steps[0].When.Cond
 }

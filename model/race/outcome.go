@@ -3,6 +3,7 @@ package race
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/model/game"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -37,13 +38,10 @@ func outcomes(p *policy.Policy) []outcome {
 		o := outcome{name: name, truth: truth, words: fmt.Sprintf(format, args...)}
 		o.seen = rules.Teleport{EngineAccepted: true, ChassisReady: true}
 		edit(&o.seen)
-		broken := o.seen
-		broken.ChassisReady = false
-		o.verdicts = [2]rules.TeleportDecision{p.Verifier().Evaluate(broken), p.Verifier().Evaluate(o.seen)}
 		all = append(all, o)
 	}
 	type teleport = rules.Teleport
-	promised := p.Promises
+	promised, own := p.Promises, p.Verifier()
 	far := promised.PositionCM + 300
 
 	add("landed", lands, func(*teleport) {}, "the car lands")
@@ -54,6 +52,7 @@ func outcomes(p *policy.Policy) []outcome {
 	add("bad_target", notAsked, func(t *teleport) { t.TargetPosition[0] = math.NaN() }, "the target is not finite")
 	add("refused_on_target", stays, func(t *teleport) { t.EngineAccepted = false }, "the engine refuses the move, though the pose reads as the target")
 	add("nonfinite_pose", strays, func(t *teleport) { t.ActualPosition[1] = math.NaN() }, "the car's position reads NaN")
+	add("nonfinite_heading", strays, func(t *teleport) { t.ActualRotation[0] = math.NaN() }, "the car's yaw reads NaN")
 	add("nonfinite_tilt", strays, func(t *teleport) { t.ActualRotation[1] = math.Inf(1) }, "the car's pitch reads infinite")
 	add("nonfinite_speed", strays, func(t *teleport) { t.LinearVelocity[2] = math.NaN() }, "the car's velocity reads NaN")
 	add("nonfinite_spin", strays, func(t *teleport) { t.AngularVelocity[0] = math.Inf(-1) }, "the car's spin reads infinite")
@@ -61,15 +60,15 @@ func outcomes(p *policy.Policy) []outcome {
 
 	for _, limit := range []struct {
 		name, words string
-		bound       float64
+		bound, own  float64
 		part        func(*teleport) []float64
 	}{
-		{"position", "%v cm from its target", promised.PositionCM, func(t *teleport) []float64 { return t.ActualPosition[:] }},
-		{"heading", "%v° off in yaw", promised.HeadingDeg, func(t *teleport) []float64 { return t.ActualRotation[0:1] }},
-		{"pitch", "%v° off in pitch", promised.TiltDeg, func(t *teleport) []float64 { return t.ActualRotation[1:2] }},
-		{"roll", "%v° off in roll", promised.TiltDeg, func(t *teleport) []float64 { return t.ActualRotation[2:3] }},
-		{"speed", "moving at %v cm/s", promised.LinearCMS, func(t *teleport) []float64 { return t.LinearVelocity[:] }},
-		{"spin", "spinning at %v°/s", promised.AngularDegS, func(t *teleport) []float64 { return t.AngularVelocity[:] }},
+		{"position", "%v cm from its target", promised.PositionCM, own.PositionCM, func(t *teleport) []float64 { return t.ActualPosition[:] }},
+		{"heading", "%v° off in yaw", promised.HeadingDeg, min(own.HeadingDeg, 180), func(t *teleport) []float64 { return t.ActualRotation[0:1] }},
+		{"pitch", "%v° off in pitch", promised.TiltDeg, min(own.TiltDeg, 180), func(t *teleport) []float64 { return t.ActualRotation[1:2] }},
+		{"roll", "%v° off in roll", promised.TiltDeg, min(own.TiltDeg, 180), func(t *teleport) []float64 { return t.ActualRotation[2:3] }},
+		{"speed", "moving at %v cm/s", promised.LinearCMS, own.LinearCMS, func(t *teleport) []float64 { return t.LinearVelocity[:] }},
+		{"spin", "spinning at %v°/s", promised.AngularDegS, own.AngularDegS, func(t *teleport) []float64 { return t.AngularVelocity[:] }},
 	} {
 		past := math.Nextafter(limit.bound, math.Inf(1))
 		add(limit.name+"_at_bound", lands, func(t *teleport) { limit.part(t)[0] = limit.bound },
@@ -80,6 +79,30 @@ func outcomes(p *policy.Policy) []outcome {
 			add(limit.name+"_diagonal", strays, func(t *teleport) { copy(limit.part(t), []float64{0, past, past}) },
 				"the car ends "+limit.words+" along each of two axes", past)
 		}
+		if limit.own == limit.bound {
+			continue
+		}
+		// These two tell the policy's verifier from one with any other limit.
+		for i, value := range []float64{limit.own, math.Nextafter(limit.own, math.Inf(1))} {
+			truth := strays
+			if value <= limit.bound {
+				truth = lands
+			}
+			add(limit.name+[]string{"_at_limit", "_past_limit"}[i], truth, func(t *teleport) { limit.part(t)[0] = value },
+				"the car ends "+limit.words+", %s the verifier's limit", value, []string{"exactly", "just past"}[i])
+		}
+	}
+	return all
+}
+
+// judged returns a copy of all with the verdicts of p's verifier.
+func judged(all []outcome, p *policy.Policy) []outcome {
+	all = slices.Clone(all)
+	for i := range all {
+		o := &all[i]
+		broken := o.seen
+		broken.ChassisReady = false
+		o.verdicts = [2]rules.TeleportDecision{p.Verifier().Evaluate(broken), p.Verifier().Evaluate(o.seen)}
 	}
 	return all
 }

@@ -21,7 +21,10 @@ const (
 
 // A Model is the world running one policy.
 type Model struct {
-	policy   *policy.Policy
+	policy *policy.Policy
+	// served lists the policies whose needs the choices must meet: that one, and
+	// any beside it.
+	served   []*policy.Policy
 	options  Options
 	outcomes []outcome
 	searched []*outcome // one of each class
@@ -32,8 +35,9 @@ type Model struct {
 
 // Options adjust a [Model]. None changes a verdict.
 type Options struct {
-	// Beside is a policy that will run in lockstep with this one. The search then
-	// also tries each teleport outcome that only its verifier tells apart.
+	// Beside is a policy with the same assumptions and promises that will run in
+	// lockstep with this one: see [Model.Beside]. The machine then leaves out a
+	// choice only if it is of no use to either.
 	Beside *policy.Policy
 	// Unreduced tries every teleport outcome and every choice that is possible,
 	// and forgets nothing. It is much slower, and shows that the reductions are exact.
@@ -41,21 +45,31 @@ type Options struct {
 }
 
 // New returns the world for a policy.
-func New(p *policy.Policy, o Options) *Model {
-	m := &Model{policy: p, options: o, outcomes: outcomes(p), races: standIns(p.Fee()), gates: &gateCache{coverage: newCoverage(p)}}
-	switch {
-	case o.Unreduced:
+func New(p *policy.Policy, o Options) *Model { return newModel(p, outcomes(p), o) }
+
+func newModel(p *policy.Policy, all []outcome, o Options) *Model {
+	m := &Model{
+		policy: p, served: []*policy.Policy{p}, options: o, outcomes: judged(all, p),
+		races: standIns(p.Fee()), gates: &gateCache{coverage: newCoverage(p)},
+	}
+	var others [][]outcome
+	if o.Beside != nil {
+		m.served, others = append(m.served, o.Beside), append(others, judged(all, o.Beside))
+	}
+	if o.Unreduced {
 		for i := range m.outcomes {
 			m.searched = append(m.searched, &m.outcomes[i])
 		}
 		return m
-	case o.Beside != nil:
-		m.searched = representatives(m.outcomes, outcomes(o.Beside))
-	default:
-		m.searched = representatives(m.outcomes)
 	}
-	m.unread = findUnread(p)
+	m.searched, m.unread = representatives(m.outcomes, others...), findUnread(p)
 	return m
+}
+
+// Beside returns the world of [Options.Beside], whose machine resolves each
+// action of m's to the same choice.
+func (m *Model) Beside() *Model {
+	return newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
 }
 
 // Policy returns the policy that m runs.

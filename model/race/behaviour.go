@@ -1,0 +1,88 @@
+package race
+
+import (
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/model/game"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// Alike reports whether two policies that have met the same events show the same
+// to the engine and the player: whether a and b agree in all of [Behaviour].
+//
+// That covers all that decides what the environment can do next. It leaves out
+// what a policy only believes, and the brakes, which are another model's.
+func Alike(a, b *State) bool { return a.shown() == b.shown() }
+
+type shown struct {
+	feeS                            float64
+	effects                         game.Effects
+	fees, recoveries                int8
+	clockRan, timeLost              bool
+	gates                           game.Gates
+	worldPaused, menuOpen, finished bool
+	inFlight                        [policy.MaxCallbacks]flags
+}
+
+func (s *State) shown() shown {
+	e := &s.Effects
+	v := shown{
+		feeS: e.FeeS, effects: e.Effects, fees: e.Fees, recoveries: e.Recoveries, clockRan: e.ClockRan, timeLost: e.TimeLost,
+		gates: s.Gates, worldPaused: s.WorldPaused, menuOpen: s.MenuOpen, finished: s.Finished,
+	}
+	v.effects.Wiring = 0
+	for i, c := range s.pending() {
+		v.inFlight[i] = c.flags & (placement | recovery | awaited)
+	}
+	return v
+}
+
+// Behaviour returns a field for each thing that [Alike] compares.
+func Behaviour() []model.Field[State] {
+	var all []model.Field[State]
+	add := func(name string, get func(v shown) model.Value) {
+		all = append(all, model.Field[State]{FieldInfo: model.FieldInfo{Name: name}, Get: func(s *State) model.Value { return get(s.shown()) }})
+	}
+	flag := func(name string, get func(v shown) bool) {
+		add(name, func(v shown) model.Value { return model.Bool(get(v)) })
+	}
+	flag("clock_ran", func(v shown) bool { return v.clockRan })
+	flag("motor_drove", func(v shown) bool { return v.effects.MotorDrove })
+	flag("rival_drove", func(v shown) bool { return v.effects.RivalDrove })
+	flag("scored", func(v shown) bool { return v.effects.Scored })
+	flag("sampled", func(v shown) bool { return v.effects.Sampled })
+	flag("neutralised", func(v shown) bool { return v.effects.Neutralised })
+	flag("teleported", func(v shown) bool { return v.effects.Teleported })
+	flag("rival_moved", func(v shown) bool { return v.effects.RivalMoved })
+	flag("race_reset", func(v shown) bool { return v.effects.RaceReset })
+	flag("time_lost", func(v shown) bool { return v.timeLost })
+	add("fee_s", func(v shown) model.Value { return model.Float(v.feeS) })
+	add("fees", func(v shown) model.Value { return model.Int(int64(v.fees)) })
+	add("recoveries", func(v shown) model.Value { return model.Int(int64(v.recoveries)) })
+	flag("asked_pause", func(v shown) bool { return v.effects.AskedPause })
+	flag("asked_unpause", func(v shown) bool { return v.effects.AskedUnpause })
+	flag("call_refused", func(v shown) bool { return v.effects.Refused })
+	flag("world_paused", func(v shown) bool { return v.worldPaused })
+	flag("menu_open", func(v shown) bool { return v.menuOpen })
+	flag("finished", func(v shown) bool { return v.finished })
+	add("in_flight", func(v shown) model.Value { return model.Text(describeFlight(v.inFlight[:])) })
+	for gate := range policy.CheckpointGate {
+		flag(policy.GateTable+"."+gate.String(), func(v shown) bool { return v.gates.Open(gate) })
+	}
+	return all
+}
+
+func describeFlight(results []flags) string {
+	names := map[flags]string{placement | awaited: "latest", placement: "stale placement", recovery | awaited: "recovery", recovery: "stale recovery"}
+	var all []string
+	for _, f := range results {
+		if f != 0 {
+			all = append(all, names[f])
+		}
+	}
+	if all == nil {
+		return "none"
+	}
+	return strings.Join(all, " + ")
+}

@@ -23,12 +23,27 @@ func (p printer) model(m report.Model) {
 		page.List(style.Dim.Of("most varied").Pad(labelWidth), fields)
 	}
 	p.assumptions(page, m)
+	p.properties(page, m)
+}
 
+// mostNamed is the most passing properties that are named beside a failure.
+const mostNamed = 3
+
+// properties gives each a row in a report that passed. In any other, those that
+// have nothing to tell share a row, so that the failures stand out.
+func (p printer) properties(page style.Page, m report.Model) {
 	var promises, witnesses []report.Property
-	names := 0
+	var words []string
+	shared, names := map[string][]report.Property{}, 0
 	for _, prop := range p.r.Properties {
+		word, remark := describe(prop, m)
 		switch {
 		case prop.Model != m.Name || prop.NotPromised:
+			continue
+		case !p.passed() && (prop.Verdict.Passed() || prop.Verdict == invariants.Undecided && remark == ""):
+			if shared[word] = append(shared[word], prop); len(shared[word]) == 1 {
+				words = append(words, word)
+			}
 			continue
 		case prop.Kind.IsWitness():
 			witnesses = append(witnesses, prop)
@@ -38,6 +53,17 @@ func (p printer) model(m report.Model) {
 		if size := style.Plain.Of(prop.Name).Width(); size <= page.Room()/2 {
 			names = max(names, size)
 		}
+	}
+	for _, word := range words {
+		props := shared[word]
+		var items []style.Text
+		for _, prop := range props {
+			items = append(items, style.Plain.Of(prop.Name))
+		}
+		if props[0].Verdict.Passed() && len(props) > mostNamed {
+			items = []style.Text{style.Plain.Of(style.Count(len(props), "property"))}
+		}
+		page.List(toneOf(props[0].Verdict).Of(word).Pad(labelWidth), items)
 	}
 	for _, prop := range append(promises, witnesses...) {
 		word, remark := describe(prop, m)
@@ -53,7 +79,7 @@ func (p printer) assumptions(page style.Page, m report.Model) {
 	var packed []style.Text
 	for _, a := range m.Assumptions {
 		setting := style.Plain.Sprintf("%s = %s", a.Name, a.Value)
-		if a.Meaning == "" || !p.r.Verdict.Passed() {
+		if a.Meaning == "" || !p.passed() {
 			packed = append(packed, setting)
 			continue
 		}

@@ -27,8 +27,14 @@ func Write(w io.Writer, r *report.Report, o Options) error {
 	for _, m := range r.Models {
 		p.model(m)
 	}
-	p.notPromised()
-	p.vacuity()
+	if p.passed() {
+		p.notPromised()
+	}
+	// What never happened may explain a witness that is out of reach. Beside a
+	// counterexample it is noise.
+	if broken := r.Violations(); len(broken) == 0 || broken[0].Trace == nil {
+		p.vacuity()
+	}
 	p.change()
 	p.violations()
 	p.errors()
@@ -42,6 +48,8 @@ type printer struct {
 	style.Page
 	r *report.Report
 }
+
+func (p printer) passed() bool { return p.r.Verdict.Passed() }
 
 // section starts a part of the report and returns the page for its content.
 func (p printer) section(heading ...style.Text) style.Page {
@@ -63,7 +71,9 @@ func brief(page style.Page, tone style.Tone, prop report.Property) {
 	if prop.Trace != nil && prop.Trace.Summary != "" {
 		sentence = prop.Trace.Summary
 	}
-	if prop.Trace == nil {
+	if prop.Trace == nil && prop.Kind.IsWitness() && sentence != "" {
+		sentence = "No order of events reaches this goal: " + sentence
+	} else if prop.Trace == nil {
 		sentence = strings.TrimSpace(sentence + " " + asSentence(prop.Reason))
 	}
 	if sentence == "" && prop.Trace != nil {

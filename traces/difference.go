@@ -21,13 +21,22 @@ func firstDifference(old, now *Trace) *Difference {
 	was, is := map[string]model.Value{}, map[string]model.Value{}
 	for n := range min(len(old.Steps), len(now.Steps)) + 1 {
 		oldStep, newStep := old.advance(was, n), now.advance(is, n)
-		var parts []string
+		var parts, quiet []string
 		for _, f := range now.Fields {
 			before, had := was[f.Name]
 			after, has := is[f.Name]
-			if inOld[f.Name] && (had != has || !alike(before, after)) {
-				parts = append(parts, fmt.Sprintf("%s is now %s (was %s)", f.Name, show(after, has), show(before, had)))
+			if !inOld[f.Name] || had == has && alike(before, after) {
+				continue
 			}
+			part := fmt.Sprintf("%s is now %s (was %s)", f.Name, show(after, has), show(before, had))
+			if f.Quiet {
+				quiet = append(quiet, part)
+			} else {
+				parts = append(parts, part)
+			}
+		}
+		if len(parts) == 0 { // quiet fields mostly follow from the others
+			parts = quiet
 		}
 		if len(parts) > 0 {
 			return &Difference{Step: n, Action: oldStep.Action, Message: strings.Join(parts, ", ")}

@@ -72,6 +72,9 @@ type Origin struct {
 	Assume []string `json:"assume,omitempty"`
 }
 
+// IsFile reports whether o, which may be nil, names a file of the user's.
+func (o *Origin) IsFile() bool { return o != nil && len(o.Sources) > 0 && !o.Sources[0].Builtin }
+
 // A Source is a file that a machine was built from. Notes refer to it by Name.
 type Source struct {
 	Name    string `json:"name"`

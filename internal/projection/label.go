@@ -59,18 +59,24 @@ func describe(some, all []string) string {
 	if len(firsts) > mostFirsts {
 		return fmt.Sprintf("%d of %d", len(some), len(all))
 	}
-	parts := []string{strings.Join(firsts, " | ")}
-	if len(firsts) > 1 && len(firsts) == len(firstArguments(all)) {
+	shared := slices.DeleteFunc(strings.Split(some[0], ",")[1:], func(argument string) bool {
+		return slices.ContainsFunc(some, func(v string) bool { return !has(v, argument) })
+	})
+	peers := slices.DeleteFunc(slices.Clone(all), func(v string) bool { return !has(v, shared...) })
+	parts := append([]string{strings.Join(firsts, " | ")}, shared...)
+	if len(firsts) > 1 && len(firsts) == len(firstArguments(peers)) {
 		parts[0] = "*"
 	}
-	lacks := func(argument string) bool {
-		return slices.ContainsFunc(some, func(v string) bool { return !slices.Contains(strings.Split(v, ",")[1:], argument) })
-	}
-	parts = append(parts, slices.DeleteFunc(strings.Split(some[0], ",")[1:], lacks)...)
 	if slices.ContainsFunc(some, func(v string) bool { return strings.Count(v, ",") >= len(parts) }) {
 		parts = append(parts, "…")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// has reports whether each argument is among a variant's later ones.
+func has(variant string, arguments ...string) bool {
+	later := strings.Split(variant, ",")[1:]
+	return !slices.ContainsFunc(arguments, func(a string) bool { return !slices.Contains(later, a) })
 }
 
 func firstArguments(variants []string) []string {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
@@ -50,7 +51,12 @@ func Build[S any](ctx context.Context, m model.Machine[S], view View, o explore.
 	case result.Verdict == invariants.Error:
 		return nil, result, nil
 	case result.Verdict == invariants.Violated:
-		return nil, nil, fmt.Errorf("the graph has more than %d nodes, too many to read; choose fewer --fields, or raise --max-nodes", view.MaxNodes)
+		var names []string
+		for _, f := range c.fields {
+			names = append(names, f.Name)
+		}
+		return nil, nil, fmt.Errorf("the graph has more than %d nodes, too many to read; raise --max-nodes, or choose fewer --fields of: %s",
+			view.MaxNodes, strings.Join(names, ", "))
 	}
 	graph, err := c.graph(m)
 	if err == nil {

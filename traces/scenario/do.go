@@ -106,7 +106,7 @@ func (s *Session) expectSettled(line Line) error {
 	case line.Kind == Reached:
 		return line.failf("%s has not been reached", line.Text)
 	}
-	return line.failf("%s still holds", line.Text)
+	return line.failf("these events do not break %s; if that is the fix, delete this line", line.Text)
 }
 
 // checkProperty returns an error unless a run can settle the property that the

@@ -70,7 +70,7 @@ func TestFailuresPointAtTheirLine(t *testing.T) {
 		"init 1\npour(2)\nexpect violated fits":          "s:2:1: this event breaks no-spill",
 		"init 1\npour(2)\npour(2)\nexpect violated fits": "s:2:1: this event breaks no-spill, fits",
 		"init 2\nexpect true":                            "s:2:8: the initial state breaks fits",
-		"pour(2)\nexpect violated fits":                  "s:2:17: fits still holds",
+		"pour(2)\nexpect violated fits":                  "s:2:17: these events do not break fits; if that is the fix, delete this line",
 		"expect reached full":                            "s:1:16: full has not been reached",
 		"expect disabled pour(2)":                        "s:1:17: pour(2) can happen in this state",
 		"pour(0)":                                        "s:1:1: pour(0) cannot happen in this state; these can: pour(1, slow), pour(2)",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -15,8 +16,11 @@ func (a App) checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Prove every property, or show the shortest way to break one",
 		Long: `Explore every order of events. Each property is proved, or violated with a
-shortest trace. A limit or Ctrl-C leaves the rest undecided, which is no pass.`,
-		Example: a.examples("check", "check $ARG --assume KEY=VALUE", "check --out traces --report junit=report.xml", "check --format json --timeout 5m"),
+shortest trace. A limit or Ctrl-C leaves the rest undecided, which is no pass.
+
+For a model that is too large, --simulate takes random walks instead. They can
+find a violation, and never prove anything.`,
+		Example: a.examples("check", "check $ARG --assume KEY=VALUE", "check --out traces --report junit=report.xml", "check --format json --timeout 5m", "check --simulate 1000 --seed 7"),
 	}
 	var (
 		plan    subject.Plan
@@ -28,8 +32,11 @@ shortest trace. A limit or Ctrl-C leaves the rest undecided, which is no pass.`,
 	console.PropertyFlag(cmd, &plan.Properties)
 	search.Register(cmd)
 	reports.Register(cmd)
+	console.CountFlag(cmd, &plan.Walks, "simulate", "take this many random walks instead of searching", math.MaxInt64)
+	seed := int64(1)
+	console.CountFlag(cmd, &seed, "seed", "picks the walks of --simulate (default 1)", math.MaxInt64)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := reports.Prepare(); err != nil {
+		if err := errors.Join(reports.Prepare(), checkSimulation(cmd, plan.Walks)); err != nil {
 			return err
 		}
 		s, err := loader.load(args)
@@ -37,7 +44,7 @@ shortest trace. A limit or Ctrl-C leaves the rest undecided, which is no pass.`,
 			return err
 		}
 		ctx, options, stop := search.Start(cmd)
-		plan.Options = options
+		plan.Options, plan.Seed = options, uint64(seed)
 		r, err := s.Check(ctx, plan)
 		stop()
 		if err != nil {
@@ -47,6 +54,23 @@ shortest trace. A limit or Ctrl-C leaves the rest undecided, which is no pass.`,
 		return errors.Join(reports.Write(cmd, r), after)
 	}
 	return cmd
+}
+
+// checkSimulation refuses the flags that would have no effect.
+func checkSimulation(cmd *cobra.Command, walks int64) error {
+	given := cmd.Flags().Changed
+	switch {
+	case given("simulate") && walks == 0:
+		return console.UsageError(cmd, "--simulate needs at least one walk")
+	case given("seed") && walks == 0:
+		return console.UsageError(cmd, "--seed is for --simulate; a search has nothing random in it")
+	}
+	for _, flag := range []string{"workers", "max-states", "max-memory"} {
+		if given(flag) && walks > 0 {
+			return console.UsageError(cmd, "--%s is for a search; --simulate runs on one thread and stores no states", flag)
+		}
+	}
+	return nil
 }
 
 // afterCheck calls the app's hook, whose error must not hide a failed check's code.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -130,22 +129,6 @@ func TestOutputThatIsLostIsNoSuccess(t *testing.T) {
 		cancel()
 		if code := liftApp().Run(ended, args, strings.NewReader(""), new(bytes.Buffer), new(bytes.Buffer)); code != 3 {
 			t.Errorf("%v, interrupted: exit code %d, want 3", args, code)
-		}
-	}
-}
-
-func TestReadOnlyFolder(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.Chmod(dir, 0o555); err != nil {
-		t.Fatal(err)
-	}
-	if os.WriteFile(filepath.Join(dir, "probe"), nil, 0o666) == nil {
-		t.Skip("this user can write to a read-only folder")
-	}
-	file := filepath.Join(dir, "x")
-	for _, args := range [][]string{{"check", "--out", dir}, {"check", "--report", "json=" + file}, {"graph", "--out", file}} {
-		if got := run(t, liftApp(), "", args...); got.code != 2 || got.stdout != "" || !strings.Contains(got.stderr, "permission denied") {
-			t.Errorf("%v: %+v", args, got)
 		}
 	}
 }

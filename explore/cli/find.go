@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -26,29 +27,41 @@ shortest trace to one, and 1 with the proof that there is none.
 
 An expression compares fields, and joins conditions with &&, || and !. One that
 names an effect, the action or before(FIELD) is a question about a step.`,
-		Example: a.examples("find 'FIELD == VALUE && !OTHER'", "find 'FIELD != before(FIELD)' $ARG", "find 'EFFECT' --format trace > found.json"),
+		Example: a.examples("find 'FIELD == VALUE && !OTHER'", "find 'FIELD != before(FIELD)' $ARG", "find 'EFFECT' --format trace --out found.json"),
 	}
 	var (
 		format string
 		search console.Search
 	)
-	loader, model := a.takeArgument(cmd, 1), console.OneModelFlag(cmd)
+	loader, model := a.takeArgument(cmd, 1), console.OneModelFlag(cmd, "the first that has the fields")
 	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json", "trace", "scenario")
+	out := console.OutFlag(cmd)
 	search.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := loader.load(args)
 		if err != nil {
 			return err
 		}
+		if *model == "" {
+			*model = s.ModelFor(args[0])
+		}
 		ctx, options, stop := search.Start(cmd)
 		found, err := s.Find(ctx, *model, args[0], options)
 		if stop(); err != nil {
-			return pointAt(args[0], err)
+			return pointAt(args[0], inModel(s, *model, err))
 		}
 		answer := newAnswer(s, args[0], found)
-		return errors.Join(console.Exit(answer.code), answer.write(cmd, format))
+		return errors.Join(console.Exit(answer.code), answer.write(cmd, format, out))
 	}
 	return cmd
+}
+
+// inModel says which of several models an error is about.
+func inModel(s *Subject, model string, err error) error {
+	if len(s.Models) < 2 || !slices.Contains(s.ModelNames(), model) {
+		return err
+	}
+	return fmt.Errorf("in model %s, %w", model, err)
 }
 
 // pointAt shows where in an expression its fault is.
@@ -97,21 +110,21 @@ func newAnswer(s *Subject, expression string, found *subject.Found) answer {
 	return a
 }
 
-func (a answer) write(cmd *cobra.Command, format string) error {
+func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error {
 	if a.Trace == nil && (format == "trace" || format == "scenario") {
 		console.Note(cmd, "%s: %s", a.Answer, a.sentence)
 		return nil
 	}
-	return console.Print(cmd, func(w io.Writer) error {
+	return out.Write(cmd, a.subject.Origin, nil, func(w io.Writer) error {
 		switch format {
 		case "json":
 			return jsonout.Write(w, a)
 		case "trace":
 			return jsonout.Write(w, a.Trace)
 		case "scenario":
-			return writeScenario(w, a.subject, a.Trace, "")
+			return writeScenario(w, a.subject, a.Trace, out.Path)
 		}
-		page := style.NewPage(console.Style(cmd))
+		page := style.NewPage(out.Style(cmd))
 		a.describe(page)
 		return page.Flush(w)
 	})

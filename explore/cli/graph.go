@@ -29,7 +29,7 @@ first argument is card.`,
 		format string
 		search console.Search
 	)
-	loader, model := a.takeArgument(cmd, 0), console.OneModelFlag(cmd)
+	loader, model := a.takeArgument(cmd, 0), console.OneModelFlag(cmd, "the first that has the fields")
 	console.NamesFlag(cmd, &view.Fields, "fields", "the fields that tell nodes apart (default: all)")
 	console.ChoiceFlag(cmd, &format, "format", "what to write", "dot", "mermaid")
 	cmd.Flags().BoolVar(&view.Loops, "loops", false, "also draw the steps that change none of the fields")
@@ -41,10 +41,13 @@ first argument is card.`,
 		if err != nil {
 			return err
 		}
+		if *model == "" {
+			*model = s.ModelWith(view.Fields)
+		}
 		ctx, options, stop := search.Start(cmd)
 		graph, extent, err := s.Project(ctx, *model, view, options)
 		if stop(); err != nil {
-			return err
+			return inModel(s, *model, err)
 		}
 		if extent.Failure != nil {
 			return console.Fail(console.Broken, fmt.Errorf("model %s failed: %s", extent.Name, extent.Failure.Message))

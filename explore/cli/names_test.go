@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"encoding/xml"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -51,12 +53,20 @@ func TestNamesBreakNoOutput(t *testing.T) {
 				t.Errorf("the JSON has %+v", p)
 			}
 
+			for _, format := range []string{"junit", "sarif", "github", "markdown", "html"} {
+				checkDocument(t, format, run(t, named(name), "", "check", "--format", format).stdout, name)
+			}
+
 			saved, _ := filepath.Glob("out/*.json")
 			if everything, _ := os.ReadDir("."); len(saved) != 1 || len(everything) != 1 {
 				t.Fatalf("--out wrote %v beside %v", saved, everything)
 			}
 			output(0, "", "trace", "show", saved[0], "--full")
 			output(1, "", "trace", "replay", saved[0])
+			for _, format := range []string{"itf", "qa", "mermaid"} {
+				checkDocument(t, format, run(t, named(name), "", "trace", "export", saved[0], "--format", format).stdout, name)
+			}
+			checkDocument(t, "html", run(t, named(name), "", "trace", "view", saved[0]).stdout, name)
 			write(t, "a.scenario", output(0, "", "trace", "export", saved[0]))
 			output(0, "", "run", "a.scenario", "--show")
 			write(t, "b.scenario", strconv.Quote(name))
@@ -75,7 +85,7 @@ func TestNamesBreakNoOutput(t *testing.T) {
 			if chart := output(0, "", "graph", "--format", "mermaid"); strings.Count(chart, "\n") != 6 || strings.Count(chart, `"`) != 6 {
 				t.Errorf("the name changed the chart's structure:\n%s", chart)
 			}
-			checkDrawing(t, output(0, "", "graph"), name)
+			t.Run("drawn", func(t *testing.T) { checkDrawing(t, output(0, "", "graph"), name) })
 
 			output(2, "", "check", "--out", "out", "--property", name+"?")
 			if left, _ := os.ReadDir("out"); len(left) > 0 {
@@ -85,13 +95,31 @@ func TestNamesBreakNoOutput(t *testing.T) {
 	}
 }
 
-// checkDrawing has Graphviz, where it is installed, draw a graph with an edge of that name.
+// checkDocument checks that a name has kept out of a document's structure.
+func checkDocument(t *testing.T, format, text, name string) {
+	t.Helper()
+	whole := text != ""
+	switch format {
+	case "junit":
+		whole = xml.Unmarshal([]byte(text), new(struct{})) == nil
+	case "sarif", "itf":
+		whole = json.Valid([]byte(text))
+	case "html":
+		whole = strings.Contains(text, "</html>") && strings.Count(text, "<script") == strings.Count(text, "</script")
+	case "github":
+		whole = strings.Count("\n"+text, "\n::error ") == 1 && !strings.Contains(text, "\n::notice::x") && !strings.Contains(text, "\x1b")
+	default:
+		escapetest.CheckLog(t, text)
+	}
+	if !whole {
+		t.Errorf("%q breaks the format %s:\n%.2000s", name, format, text)
+	}
+}
+
+// checkDrawing has Graphviz draw a graph with an edge of that name.
 func checkDrawing(t *testing.T, graph, name string) {
 	t.Helper()
-	dot := exec.Command("dot", "-Tsvg")
-	if dot.Err != nil {
-		return
-	}
+	dot := exec.Command(tooltest.Need(t, "dot"), "-Tsvg")
 	dot.Stdin = strings.NewReader(graph)
 	svg, err := dot.Output()
 	var drawing struct {

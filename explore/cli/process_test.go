@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,5 +74,52 @@ func TestAClosedPipeFailsQuietlyAndSparesTheFiles(t *testing.T) {
 	}
 	if r := decode[report.Report](t, read(t, file)); r.Verdict != invariants.Proved {
 		t.Errorf("the file has the verdict %v", r.Verdict)
+	}
+}
+
+// A limit on the size of files fails a write half way, as a full disk does.
+func TestAFullDiskLeavesNoPartOfAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "report.json", "earlier")
+	if got := run(t, liftApp(), "", "check", "--assume", "interlock=off", "--out", "."); got.code != 1 {
+		t.Fatalf("%+v", got)
+	}
+	for _, line := range []string{
+		"check --assume interlock=off --out .", "check --report json=report.json", "check --report html=page.html",
+		"find stopped --format json --out found.json", "graph --out graph.dot",
+	} {
+		cmd := command(t, "sh", "-c", "ulimit -f 1 && exec lift "+line)
+		output, err := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), "cannot write") {
+			t.Errorf("%s: %v\n%s", line, err, output)
+		}
+		if left, _ := os.ReadDir("."); len(left) != 1 || read(t, "report.json") != "earlier" {
+			t.Errorf("%s left %v", line, left)
+		}
+	}
+}
+
+func TestAReadOnlyFolderIsRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Chmod(".", 0o755), os.Mkdir("locked", 0o555)); err != nil {
+		t.Fatal(err)
+	}
+	if os.Geteuid() == 0 { // who may write anywhere
+		const nobody = 65534
+		if err := syscall.Seteuid(nobody); err != nil {
+			t.Skipf("cannot stop being root: %v", err)
+		}
+		defer syscall.Seteuid(0)
+	}
+	for _, args := range [][]string{
+		{"check", "--out", "locked"}, {"check", "--out", "locked/new"}, {"check", "--report", "json=locked/x"},
+		{"graph", "--out", "locked/x"}, {"find", "stopped", "--out", "locked/x"},
+	} {
+		if got := run(t, liftApp(), "", args...); got.code != 2 || got.stdout != "" || !strings.Contains(got.stderr, "permission denied") {
+			t.Errorf("%v: %+v", args, got)
+		}
+	}
+	if got := run(t, liftApp(), "door\nsave locked/x\n", "run"); got.code != 2 || !strings.Contains(got.stdout, "permission denied") {
+		t.Errorf("the stepper: %+v", got)
 	}
 }

@@ -29,13 +29,17 @@ dead end. The limits apply to that search.`,
 	}
 	var search console.Search
 	instead := a.argumentFlag(cmd, "replay on this instead of the one in the trace")
+	var assume []string
+	if a.hasArgument() {
+		console.AssumeFlag(cmd, &assume)
+	}
 	search.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t, err := console.ReadTrace(args[0])
 		if err != nil {
 			return err
 		}
-		s, err := a.loadFor(t, *instead)
+		s, err := a.loadFor(t, *instead, assume)
 		if err != nil {
 			return err
 		}
@@ -50,7 +54,11 @@ dead end. The limits apply to that search.`,
 		}
 		page := style.NewPage(console.Style(cmd))
 		code := describeReplay(page, s, t, replayed)
-		return errors.Join(console.Exit(code), console.Print(cmd, page.Flush))
+		err = console.Print(cmd, page.Flush)
+		if o := t.Origin; code == console.Failed && *instead == "" && a.hasArgument() && o.IsFile() {
+			console.Note(cmd, "This ran the copy of %s that the trace carries. To try a fix, add --%s %s", o.Name, a.flag(), console.ShellWord(o.Name))
+		}
+		return errors.Join(console.Exit(code), err)
 	}
 	return cmd
 }

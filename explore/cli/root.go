@@ -23,6 +23,7 @@ func (a App) root() *cobra.Command {
 		Version: cmp.Or(a.Version, moduleVersion()),
 		Example: a.examples("check", "check --out traces", "trace show traces/PROPERTY.json"),
 	}
+	root.Annotations = map[string]string{console.ArgumentFlag: a.flag()}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.AddCommand(a.checkCommand(), a.traceCommand(), a.runCommand(), a.findCommand(), a.graphCommand())
 	if a.Extend != nil {

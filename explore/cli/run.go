@@ -51,7 +51,7 @@ With no file, step through events by hand, and save them as a scenario.`,
 			return console.CompleteFiles(typed, scenarioExtension)
 		},
 	}
-	r := runner{app: a, model: console.OneModelFlag(cmd), subjects: map[string]*Subject{}}
+	r := runner{app: a, model: console.OneModelFlag(cmd, "the one that a scenario names, or the first"), subjects: map[string]*Subject{}}
 	r.instead = a.argumentFlag(cmd, "run on this, whatever a scenario names")
 	if a.hasArgument() {
 		console.AssumeFlag(cmd, &r.assume)
@@ -148,17 +148,40 @@ func (r *runner) run(ctx context.Context, file string, show bool) (result runRes
 		}
 		model = cmp.Or(model, line.Text)
 	}
+	session, failure, err := play(ctx, s, model, sc)
+	if err == nil {
+		result.Failure = failure
+		result.record(s, session, show)
+	} else if model == "" && ctx.Err() == nil {
+		err = suggestModel(ctx, s, sc, err)
+	}
+	return result, err
+}
+
+// play runs a scenario. Its error is for a fault in the text, or ctx's.
+func play(ctx context.Context, s *Subject, model string, sc *scenario.Scenario) (*scenario.Session, *scenario.Failure, error) {
 	session, err := s.Start(model, sc)
 	if err == nil {
 		err = session.Run(ctx, sc)
 	}
 	if failure, failed := errors.AsType[*scenario.Failure](err); failed {
-		result.Failure, err = failure, nil
+		return session, failure, nil
 	}
-	if err == nil {
-		result.record(s, session, show)
+	return session, nil, err
+}
+
+// suggestModel adds to the first model's complaint about a scenario that names
+// no model, if another one understands it.
+func suggestModel(ctx context.Context, s *Subject, sc *scenario.Scenario, complaint error) error {
+	for i, name := range s.ModelNames() {
+		if i == 0 {
+			continue
+		}
+		if _, _, err := play(ctx, s, name, sc); err == nil {
+			return fmt.Errorf("%w\nIf the scenario is meant for another model, begin it with: %s", complaint, scenario.Line{Kind: scenario.Model, Text: name})
+		}
 	}
-	return result, err
+	return complaint
 }
 
 // load builds the subject that the scenario in file asks for.

@@ -130,7 +130,7 @@ func (a App) exportCommand() *cobra.Command {
 		write := map[string]func(io.Writer, *traces.Trace) error{
 			"qa": export.QA, "mermaid": export.Mermaid, "itf": export.ITF,
 			"scenario": func(w io.Writer, t *traces.Trace) error {
-				s, err := a.loadFor(t, "")
+				s, err := a.loadFor(t, "", nil)
 				if err != nil {
 					return err
 				}
@@ -154,14 +154,17 @@ func writeScenario(w io.Writer, s *Subject, t *traces.Trace, path string) error 
 }
 
 // loadFor builds the subject that t was recorded on, or else the one that is
-// named instead, under t's overrides.
-func (a App) loadFor(t *traces.Trace, instead string) (*Subject, error) {
+// named instead, under t's overrides and then those of assume.
+func (a App) loadFor(t *traces.Trace, instead string, assume []string) (*Subject, error) {
 	origin := traces.Origin{Name: a.Argument.Default}
 	if t.Origin != nil {
 		origin = *t.Origin
 	}
 	if instead != "" {
 		origin.Name, origin.Sources = instead, nil
+	}
+	if len(assume) > 0 {
+		origin.Assume = override(origin.Assume, assume)
 	}
 	return a.Load(origin)
 }

@@ -29,6 +29,7 @@ func App() cli.App {
 		},
 		Extend: func(root *cobra.Command) {
 			root.AddCommand(conformCommand())
+			useGameExamples(root)
 			root.AddCommand(initCommand())
 			root.AddCommand(listCommand())
 		},

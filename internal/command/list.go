@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,7 @@ var topics = []struct {
 		return []section{{`Steps (all but require can end in "if EXPR")`, w.Steps}}
 	})},
 	{"settings", listSettings},
+	{"fields", listFields},
 	{"events", func(p *policy.Policy) ([]section, error) {
 		events, arguments, outcomes := race.New(p, race.Options{}).Glossary()
 		return []section{
@@ -164,6 +166,34 @@ func listProperties(p *policy.Policy) ([]section, error) {
 			into.terms = append(into.terms, policy.Term{Name: info.Name, Meaning: info.Promise})
 		}
 		all = append(all, promises, witnesses, remarks)
+	}
+	return all, nil
+}
+
+func listFields(p *policy.Policy) ([]section, error) {
+	s, err := models.Subject(p)
+	if err != nil {
+		return nil, err
+	}
+	var all []section
+	for _, m := range s.Models {
+		fields, err := m.Fields()
+		if err != nil {
+			return nil, err
+		}
+		state := section{heading: "Fields of the " + m.Name() + " model, for find, graph and scenarios"}
+		effects := section{heading: "Effects of a step of the " + m.Name() + " model, for find and scenarios"}
+		for _, f := range fields {
+			into, term := &state, policy.Term{Name: f.Name, Meaning: f.Meaning}
+			if f.Effect {
+				into = &effects
+			}
+			if len(f.Choices) > 0 {
+				term.Meaning += " (" + strings.Join(f.Choices, ", ") + ")"
+			}
+			into.terms = append(into.terms, term)
+		}
+		all = append(all, state, effects)
 	}
 	return all, nil
 }

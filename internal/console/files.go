@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/safefile"
+	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -73,10 +74,20 @@ func OutFlag(cmd *cobra.Command) *Out {
 	return out
 }
 
+// Style returns what the document's destination can show.
+func (o *Out) Style(cmd *cobra.Command) style.Style {
+	if o.isStdout() {
+		return Style(cmd)
+	}
+	return style.Style{}
+}
+
+func (o *Out) isStdout() bool { return o.Path == "" || o.Path == "-" }
+
 // Write sends the document where the flag says, but never over one of the
 // command's input files or of origin's sources.
 func (o *Out) Write(cmd *cobra.Command, origin *traces.Origin, inputs []string, write func(w io.Writer) error) error {
-	if o.Path == "" || o.Path == "-" {
+	if o.isStdout() {
 		return Print(cmd, write)
 	}
 	if slices.ContainsFunc(inputs, func(input string) bool { return SameFile(o.Path, input) }) {
@@ -85,5 +96,9 @@ func (o *Out) Write(cmd *cobra.Command, origin *traces.Origin, inputs []string, 
 	if err := PrepareFile(o.Path); err != nil {
 		return err
 	}
-	return WriteFile(o.Path, origin, write)
+	err := WriteFile(o.Path, origin, write)
+	if err == nil && IsTerminal(cmd.ErrOrStderr()) {
+		Note(cmd, "Wrote %s.", o.Path)
+	}
+	return err
 }

@@ -74,10 +74,20 @@ func ModelFlag(cmd *cobra.Command, names *[]string) {
 	NamesFlag(cmd, names, "model", "search only this model (repeatable)")
 }
 
-// OneModelFlag adds --model for a command that works on one model.
-func OneModelFlag(cmd *cobra.Command) *string {
+// OneModelFlag adds --model for a command that works on one model. otherwise
+// says which that is without the flag.
+func OneModelFlag(cmd *cobra.Command, otherwise string) *string {
 	name := new(string)
-	PathFlag(cmd, name, "model", "NAME", "the model to work on (default: the first)")
+	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
+		switch {
+		case text == "":
+			return errors.New("it is empty")
+		case *name != "" && *name != text:
+			return errors.New("this command works on one model at a time")
+		}
+		*name = text
+		return nil
+	}}, "model", "the model to work on (default: "+otherwise+")")
 	return name
 }
 

@@ -4,9 +4,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/safefile"
@@ -25,6 +27,9 @@ type traceFolder string
 
 // ReadTrace loads a trace file.
 func ReadTrace(path string) (*traces.Trace, error) {
+	if inside, _ := fs.Glob(os.DirFS(path), "*.json"); len(inside) > 0 {
+		return nil, fmt.Errorf("%s is a folder; name one trace in it, such as %s", path, ShellWord(filepath.Join(path, inside[0])))
+	}
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
@@ -83,6 +88,21 @@ func (dir traceFolder) save(r *report.Report) (paths []string, err error) {
 		}
 	}
 	return paths, err
+}
+
+// leftovers returns the files that have the name of one of r's properties but
+// were not saved, such as an earlier run's trace that someone has edited.
+func (dir traceFolder) leftovers(r *report.Report, saved []string) (paths []string) {
+	for _, p := range r.Properties {
+		if dir == "" || p.Failed() && p.Trace != nil {
+			continue
+		}
+		path := filepath.Join(string(dir), fileName(&traces.Trace{Property: &p.Info}, false))
+		if _, err := os.Lstat(path); err == nil && !slices.Contains(saved, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func saveTrace(path string, t *traces.Trace) error {

@@ -77,12 +77,11 @@ func (o *Reports) addFile(text string) error {
 // removes an earlier run's traces from --out. Call it first of all, so that no
 // long search is wasted and no run that ends early leaves stale traces.
 func (o *Reports) Prepare() error {
+	err := o.traces.clear()
 	for _, f := range o.files {
-		if err := PrepareFile(f.path); err != nil {
-			return err
-		}
+		err = errors.Join(err, PrepareFile(f.path))
 	}
-	return o.traces.clear()
+	return err
 }
 
 // Write sends r everywhere that the flags say, and returns what the command
@@ -101,8 +100,11 @@ func (o *Reports) Write(cmd *cobra.Command, r *report.Report) error {
 	}
 	// Standard output comes last: its reader may have gone.
 	problems = append(problems, Print(cmd, func(w io.Writer) error { return writeReport(w, o.format, r, Style(cmd)) }))
-	if len(saved) > 0 && o.format == "text" {
-		Note(cmd, "Saved %s in %s. Next: %s trace show %s", style.Count(len(saved), "trace"), o.traces, r.Tool.Name, shellWord(saved[0]))
+	for _, path := range o.traces.leftovers(r, saved) {
+		Note(cmd, "%s is not from this run. It was left, since it is not a trace as --out saves them.", path)
+	}
+	if o.format == "text" {
+		o.advise(cmd, r, saved)
 	}
 	return errors.Join(problems...)
 }
@@ -118,12 +120,4 @@ func reportCode(r *report.Report) Code {
 		return code.And(Failed)
 	}
 	return code
-}
-
-// shellWord quotes a path that a shell would take apart.
-func shellWord(path string) string {
-	if strings.ContainsAny(path, " \t'\"$&;|<>()*?[]#~!`") {
-		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return path
 }

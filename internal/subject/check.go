@@ -20,6 +20,10 @@ type Plan struct {
 	Properties []string // none: all
 	// Options apply to each model's search by itself.
 	Options explore.Options
+	// Walks, if not 0, replaces each search by that many random walks, which
+	// Seed picks. Of the Options, they heed MaxDepth, FailFast and Progress.
+	Walks int64
+	Seed  uint64
 }
 
 // Check searches the planned models in turn. A model that has none of the
@@ -33,19 +37,16 @@ func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) 
 	}
 	r := &report.Report{Format: report.Format, Policy: s.Name(), Origin: s.Origin, Properties: []report.Property{}}
 	complete := true
-	for i, m := range models {
+	for _, m := range models {
 		b, err := m.build()
 		if err != nil {
 			return nil, err
 		}
-		result, err := b.check(ctx, plan.Properties, plan)
+		result, err := b.check(ctx, plan)
 		if err != nil {
 			return nil, fmt.Errorf("model %s: %w", m.name, err)
 		}
-		if i == 0 {
-			r.Verdict = result.Verdict
-		}
-		s.add(r, m.name, result)
+		r.Add(m.name, s.stampAll(result))
 		complete = complete && result.Complete
 	}
 	if complete && s.Vacuity != nil {
@@ -55,10 +56,15 @@ func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) 
 	return r, nil
 }
 
-func (m *machine[S]) check(ctx context.Context, names []string, plan Plan) (*explore.Result, error) {
+func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, error) {
 	props := slices.DeleteFunc(slices.Clone(m.props), func(p invariants.Property[S]) bool {
-		return len(names) > 0 && !slices.Contains(names, p.Info().Name)
+		return len(plan.Properties) > 0 && !slices.Contains(plan.Properties, p.Info().Name)
 	})
+	if o := plan.Options; plan.Walks > 0 {
+		return explore.Simulate(ctx, m.Machine, props, explore.Simulation{
+			Walks: plan.Walks, Seed: plan.Seed, MaxDepth: o.MaxDepth, FailFast: o.FailFast, Progress: o.Progress,
+		})
+	}
 	return explore.Check(ctx, m.Machine, props, plan.Options)
 }
 
@@ -118,31 +124,15 @@ func (s *Subject) unknownProperty(name string) error {
 	return fmt.Errorf("unknown property %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(owners))))
 }
 
-// add puts one model's result into r.
-func (s *Subject) add(r *report.Report, name string, result *explore.Result) {
-	r.Verdict = r.Verdict.And(result.Verdict)
-	r.Models = append(r.Models, s.extent(name, result))
-	for _, outcome := range result.Properties {
-		s.stamp(outcome.Trace)
-		r.Properties = append(r.Properties, report.Property{Outcome: outcome, Model: name})
-	}
-	for _, action := range result.Unfired {
-		r.Vacuity = append(r.Vacuity, report.Finding{
-			Kind: "action", Subject: action,
-			Message: fmt.Sprintf("The action %s of model %s never fired.", action, name),
-		})
-	}
-}
-
-func (s *Subject) extent(name string, result *explore.Result) report.Model {
+// stampAll makes each of result's traces stand alone.
+func (s *Subject) stampAll(result *explore.Result) *explore.Result {
 	if result.Failure != nil {
 		s.stamp(result.Failure.Trace)
 	}
-	return report.Model{
-		Name: name, States: result.States, Transitions: result.Transitions, Depth: result.Depth,
-		Complete: result.Complete, Stopped: result.Stopped,
-		Assumptions: result.Assumptions, Failure: result.Failure, Spread: result.Spread,
+	for _, outcome := range result.Properties {
+		s.stamp(outcome.Trace)
 	}
+	return result
 }
 
 // stamp makes t stand alone.

@@ -31,7 +31,7 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 	if err != nil {
 		return nil, err
 	}
-	return &Found{s.extent(m.name, result), s.stamp(t)}, nil
+	return &Found{report.ModelOf(m.name, s.stampAll(result)), s.stamp(t)}, nil
 }
 
 func (m *machine[S]) find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error) {

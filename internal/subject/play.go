@@ -66,7 +66,7 @@ func (s *Subject) modelOf(t *traces.Trace) (built, error) {
 // is built from is then named from that scenario's folder. An empty path changes
 // nothing.
 func (s *Subject) Relocate(sc *scenario.Scenario, path string) {
-	if path == "" || s.Origin == nil || len(s.Origin.Sources) == 0 || s.Origin.Sources[0].Builtin {
+	if path == "" || path == "-" || !s.Origin.IsFile() {
 		return
 	}
 	folder, errFolder := filepath.Abs(filepath.Dir(path))

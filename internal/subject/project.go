@@ -18,7 +18,7 @@ func (s *Subject) Project(ctx context.Context, model string, view projection.Vie
 	if err != nil {
 		return nil, report.Model{}, err
 	}
-	return graph, s.extent(m.name, result), nil
+	return graph, report.ModelOf(m.name, s.stampAll(result)), nil
 }
 
 func (m *machine[S]) project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/projection"
+	"github.com/latebrake-tools/modelcheck/internal/query"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -25,7 +26,7 @@ type Subject struct {
 	// Origin travels with every trace. It is nil for machines written only in Go.
 	Origin *traces.Origin
 	// Models must differ in name, and so must all their properties. Commands
-	// that work on one model take the first unless told otherwise.
+	// that work on one model take the first that fits, unless told otherwise.
 	Models []Model
 	// Vacuity, if set, lists more things that never happened. It is called only
 	// if the search of every model in r was complete.
@@ -41,7 +42,8 @@ type Model struct {
 // built is a [machine] without its type parameter.
 type built interface {
 	properties() []invariants.Info
-	check(ctx context.Context, names []string, plan Plan) (*explore.Result, error)
+	scope() (query.Scope, error)
+	check(ctx context.Context, plan Plan) (*explore.Result, error)
 	find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error)
 	project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error)
 	start(sc *scenario.Scenario) (*scenario.Session, error)

@@ -26,7 +26,7 @@ var update = flag.Bool("update", false, "take docs/viewer.png again")
 func showsALateCallback(b tab) {
 	args := "check untagged-callback --format html"
 	if !*update {
-		args += " --fail-fast"
+		args += " --assume pawns=1"
 	}
 	var page, messages strings.Builder
 	if code := command.App().Run(context.Background(), strings.Fields(args), strings.NewReader(""), &page, &messages); code != 1 {
@@ -45,6 +45,10 @@ func showsALateCallback(b tab) {
 	if *update {
 		b.screenshot("../../docs/viewer.png")
 	}
+	b.click(`nav a[href$=no-race-without-placement]`)
+	b.expect("[...document.querySelectorAll('.said')].some((said) => / this /.test(said.textContent))", "true")
+	b.click(`nav a[href$=stale-callback-ignored]`)
+	b.shows("h1", "stale-callback-ignored")
 	b.press(kb.Home, kb.ArrowRight)
 	b.expect("[...document.querySelectorAll('.file mark.ran')].some((mark) => mark.textContent === 'move_to_grid')", "true")
 }

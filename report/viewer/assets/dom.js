@@ -72,7 +72,8 @@ function copyButton(label, text, title) {
 }
 
 function command(text) {
-  const words = text.split(/( )/).map((word) => (word.trim() ? el('span', word) : word)); // so that no line breaks at a hyphen
+  // No line breaks at a hyphen, or between a flag and its value.
+  const words = text.split(/((?<! --\S+) )/).map((word) => (word.trim() ? el('span', word) : word));
   return text && el('div.command', copyButton('Copy', () => text, 'Copy the command'), el('code', words));
 }
 

@@ -60,7 +60,7 @@ function fileView(source, marks) {
   const row = (i) => {
     const here = byLine.get(i) ?? [];
     return el(some(here) ? 'div.line.marked' : 'div.line', el('span.number', i + 1),
-      el('div.text', el(/^\s*#/.test(lines[i]) ? 'code.muted' : 'code', markedLine(lines[i], here)), remarks(here)));
+      el('div.text', el(/^\s*#/.test(lines[i]) ? 'code.muted' : 'code', markedLine(lines[i], here)), remarks(lines[i], here)));
   };
   const fold = (from, to) => {
     const node = el('button.fold', {
@@ -81,9 +81,16 @@ function fileView(source, marks) {
 }
 
 // remarks spell out the marks of a line, except for steps that simply ran.
-function remarks(marks) {
+function remarks(line, marks) {
   const said = new Map(marks.filter((mark) => mark.text && mark.role !== 'ran').map((mark) => [mark.text, mark]));
-  return [...said.values()].map((mark) => el(`div.said.${roleOf(mark)}`, mark.text));
+  return [...said.values()].map((mark) => el(`div.said.${roleOf(mark)}`, withoutEcho(line, mark)));
+}
+
+// withoutEcho says "this" where a remark repeats the long text that it stands
+// under. A remark with quotes is about other text, and stays as it is.
+function withoutEcho(line, { column, end_column: end, text }) {
+  const marked = [...line].slice(column - 1, end - 1).join('');
+  return marked.length > 24 && !text.includes('"') ? text.replace(` ${marked} `, ' this ') : text;
 }
 
 function legend(marks) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/report/ci"
 )
 
 // Execute runs root, prints its errors and returns the exit code. It gives every
@@ -37,12 +38,16 @@ func Execute(ctx context.Context, root *cobra.Command) Code {
 	})
 	explainUsage(root)
 
-	code, problems := Outcome(errors.Join(root.ExecuteContext(ctx), helpErr))
+	cmd, err := root.ExecuteContextC(ctx)
+	code, problems := Outcome(errors.Join(err, helpErr))
 	if code == OK && ctx.Err() != nil {
 		code, problems = Undecided, []error{errors.New("interrupted")}
 	}
 	for _, err := range problems {
 		Note(root, "%s: %v", root.Name(), err)
+	}
+	if format := cmd.Flag("format"); format != nil && format.Value.String() == "github" && len(problems) > 0 {
+		_ = ci.GitHubErrors(cmd.OutOrStdout(), problems) // they are on stderr already
 	}
 	return code
 }

@@ -64,7 +64,7 @@ func TestMarkdown(t *testing.T) {
 		"## ✅ doors/front door.toml: proved", "| `closes-gently` | tested | Samples: 9 speeds |",
 		"not promised: can happen in 3 steps", "assumes `badges = 2`")
 	wantAll(t, written(t, ci.Markdown, sample.Mixed()),
-		": error\n", "Do of swap panicked", "undecided: state limit of 1200 reached", "violated by an endless run")
+		": error\n", "Do of swap panicked", "undecided. State limit of 1200 reached", "violated by an endless run")
 	wantAll(t, written(t, ci.Markdown, sample.Gate()),
 		": refused\n", "**Blame** `doors/front door.toml:5`: open allows more.\n  - `open = \"answered\"`", "answer(yes)",
 		"`doorcheck check 'doors/front door.toml' --property no-stranger`", "badges is narrowed", "delay is raised",

@@ -2,12 +2,15 @@ package ci
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/escape"
 	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/textfile"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/internal/digest"
@@ -27,13 +30,21 @@ const (
 // change's effects and the user's lines that never ran are notices.
 func GitHub(w io.Writer, r *report.Report) error {
 	f := filesOf(r)
-	var errors, warnings, notices []annotation
+	var failures, warnings, notices []annotation
+	var undecided []string // one limit is behind them all, so they share an annotation
 	for _, e := range digest.Entries(r) {
-		if e.Standing.Fails() {
-			errors = append(errors, annotation{e.Title(), explain(r, f, e), places(e)})
-		} else if e.Standing == digest.Differs {
+		switch {
+		case e.Standing == digest.Undecided && e.Property != nil:
+			undecided = append(undecided, escape.Line(e.Lead()))
+		case e.Standing.Fails():
+			failures = append(failures, annotation{e.Title(), explain(r, f, e), places(e)})
+		case e.Standing == digest.Differs:
 			notices = append(notices, annotation{e.Title(), explain(r, f, e), places(e)})
 		}
+	}
+	if len(undecided) > 0 {
+		title := style.Count(len(undecided), "property") + " undecided, which is no pass"
+		failures = append(failures, annotation{title: title, message: strings.Join(undecided, "\n")})
 	}
 	if r.Change != nil {
 		warnings = annotate("accepted weakening", r.Change.Accepted...)
@@ -46,13 +57,34 @@ func GitHub(w io.Writer, r *report.Report) error {
 	}
 
 	var out, log bytes.Buffer
-	writeAnnotations(&out, f, "error", errors)
+	writeAnnotations(&out, f, "error", failures)
 	writeAnnotations(&out, f, "warning", warnings)
 	writeAnnotations(&out, f, "notice", notices)
 	if err := plain.Write(&log, r, plain.Options{}); err != nil {
 		return err
 	}
 	out.WriteString(escape.Text(log.String()))
+	_, err := out.WriteTo(w)
+	return err
+}
+
+// GitHubErrors writes the errors that kept a command from making a report as
+// workflow commands. One that names a line of a file is shown on that line.
+func GitHubErrors(w io.Writer, errs []error) error {
+	f := files{paths: map[string]string{}}
+	var list []annotation
+	for _, err := range errs {
+		a := annotation{title: "The check could not be completed", message: err.Error()}
+		if fault, ok := errors.AsType[*textfile.Error](err); ok {
+			if _, err := os.Stat(fault.File); err == nil { // not built in, nor from another revision
+				f.paths[fault.File] = repositoryPath(fault.File)
+				a.places = []*model.Span{{File: fault.File, Line: fault.Line, Column: fault.Column}}
+			}
+		}
+		list = append(list, a)
+	}
+	var out bytes.Buffer
+	writeAnnotations(&out, f, "error", list)
 	_, err := out.WriteTo(w)
 	return err
 }

@@ -227,7 +227,7 @@ func (d *document) properties(entries []digest.Entry) {
 			label = "not promised: " + label
 		}
 		if e.Trace == nil && e.Summary != "" {
-			label += ": " + prose(e.Summary)
+			label += ". " + prose(e.Summary)
 		}
 		fmt.Fprintf(&rows, "| %s | %s | %s | %s |\n", marks[e.Standing],
 			escape.CodeCell(escape.Cut(e.ID, maxName)), label, prose(strings.Join(remarks, " ")))

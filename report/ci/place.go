@@ -72,7 +72,7 @@ func (f files) best(places ...*model.Span) (model.Span, bool) {
 	if at.EndColumn <= at.Column {
 		at.EndColumn = max(utf8.RuneCountInString(f.line(at)), at.Column) + 1
 	}
-	return at, f.first != ""
+	return at, at.File != ""
 }
 
 // places returns the source text that e is about, the most telling first.

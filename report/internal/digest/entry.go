@@ -91,6 +91,9 @@ func ofProperty(r *report.Report, p report.Property) Entry {
 		Name: p.Name, Model: p.Model, Standing: standing(p), Label: label(p),
 		Summary: p.Reason, Property: &p.Info, Trace: p.Trace,
 	}
+	if p.Verdict != invariants.Error { // whose reason may begin with a name
+		e.Summary = sentence(p.Reason)
+	}
 	if p.Trace != nil {
 		e.Summary = cmp.Or(e.Summary, p.Trace.Summary)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -53,7 +55,22 @@ func Headline(r *report.Report) string {
 	if promised == 0 {
 		return "No promises were checked."
 	}
-	return style.Count(promised, "property") + ": " + strings.Join(parts, ", ") + "."
+	headline := style.Count(promised, "property") + ": " + strings.Join(parts, ", ") + "."
+	for _, m := range r.Models {
+		if !m.Complete && m.Stopped != "" {
+			return headline + " The search of " + m.Name + " is incomplete: " + m.Stopped + "."
+		}
+	}
+	return headline
+}
+
+// sentence gives a phrase a capital letter and a full stop.
+func sentence(phrase string) string {
+	if phrase == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(phrase)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(phrase[size:], ".") + "."
 }
 
 // Extent says how far the search of one model went.

@@ -12,6 +12,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -38,10 +39,13 @@ var topics = []struct {
 	{"fields", listFields},
 	{"events", func(p *policy.Policy) ([]section, error) {
 		events, arguments, outcomes := race.New(p, race.Options{}).Glossary()
+		brakingEvents, brakingArguments := braking.Glossary()
 		return []section{
 			{"Events of the race model, for scenarios", events},
 			{"Further arguments of events", arguments},
 			{"Outcomes of a teleport", outcomes},
+			{"Events of the braking model", brakingEvents},
+			{"Their arguments", brakingArguments},
 		}, nil
 	}},
 }

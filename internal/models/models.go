@@ -4,7 +4,6 @@ package models
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/subject"
@@ -12,6 +11,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -23,6 +23,10 @@ type builder[S any] func(*policy.Policy) (model.Machine[S], []invariants.Propert
 
 func buildRace(p *policy.Policy) (model.Machine[race.State], []invariants.Property[race.State]) {
 	return race.New(p, race.Options{}).Machine(), latebrake.Race(p)
+}
+
+func buildBraking(p *policy.Policy) (model.Machine[braking.State], []invariants.Property[braking.State]) {
+	return braking.New(p, braking.Options{}).Machine(), latebrake.Braking(p)
 }
 
 // Load returns the policy that o names, or that it carries if it is a trace's.
@@ -48,7 +52,7 @@ func Origin(p *policy.Policy) *traces.Origin {
 
 // Subject returns every model of the game under p, with traces that explain themselves.
 func Subject(p *policy.Policy) (*subject.Subject, error) {
-	world := race.New(p, race.Options{})
+	world, brakes := race.New(p, race.Options{}), braking.New(p, braking.Options{})
 	s := &subject.Subject{
 		Origin: Origin(p),
 		Models: []subject.Model{
@@ -56,12 +60,24 @@ func Subject(p *policy.Policy) (*subject.Subject, error) {
 				explain := func(path model.Path[race.State]) (string, []model.Note) { return latebrake.ExplainRace(world, path) }
 				return explained(world.Machine(), p, explain, buildRace), latebrake.Race(p), nil
 			}),
+			subject.NewModel(braking.Name, func() (model.Machine[braking.State], []invariants.Property[braking.State], error) {
+				explain := func(path model.Path[braking.State]) (string, []model.Note) {
+					return latebrake.ExplainBraking(brakes, path)
+				}
+				return explained(brakes.Machine(), p, explain, buildBraking), latebrake.Braking(p), nil
+			}),
 		},
 		Vacuity: func(_ context.Context, r *report.Report) []report.Finding {
-			if !slices.ContainsFunc(r.Models, func(m report.Model) bool { return m.Name == race.Name }) {
-				return nil
+			var seen coverage
+			for _, m := range r.Models {
+				switch m.Name {
+				case race.Name:
+					seen.race = world.Coverage()
+				case braking.Name:
+					seen.braking = brakes.Coverage()
+				}
 			}
-			return vacuity(p, world.Coverage())
+			return vacuity(p, seen)
 		},
 	}
 	return s, checkNames(p, s)

@@ -76,6 +76,14 @@ func Drive(p *policy.Policy, view uint32, car *Car, w Watcher) {
 	t.Handle(policy.OnCarDriven)
 }
 
+// DriveAsDocumented does to a car what the game's documents ask of a frame,
+// whatever any policy says: both samples, the overall cap, then the reverse limit.
+func (c *Car) DriveAsDocumented(numbers *policy.Braking) {
+	for _, op := range [...]policy.Op{policy.SampleHeat, policy.SampleEstimate, policy.CapSpeed, policy.LimitReverse} {
+		c.perform(op, numbers)
+	}
+}
+
 func (c *Car) perform(op policy.Op, numbers *policy.Braking) {
 	if c.Neutralised { // the pawn's tick has ended
 		return

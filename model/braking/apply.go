@@ -1,0 +1,173 @@
+package braking
+
+import (
+	"math"
+
+	"github.com/latebrake-tools/modelcheck/model/game"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// apply makes choice c in s: the environment acts, the policy's handler runs, and
+// the environment records what it truly interrupted. w may be nil.
+func (m *Model) apply(c *choice, s *State, w game.Watcher) {
+	s.Effects.Event, s.Effects.Driver = c.event, c.driver()
+	if s.Effects.Drove = (c.event == Frame || c.event == Drive) && s.drives(c.driver()); s.Effects.Drove {
+		m.drive(c, s, w)
+	} else {
+		s.act(c)
+		m.handle(c, s, w)
+	}
+	m.displays.update(s)
+}
+
+// drives reports whether a frame would drive a car.
+func (s *State) drives(d Driver) bool {
+	if d == Rival {
+		return s.Gates.Open(policy.RivalGate)
+	}
+	return s.Gates.Open(policy.MotorGate) && s.Pawn != NoPawn
+}
+
+// act is the environment's part of an event that drives no car.
+func (s *State) act(c *choice) {
+	switch c.event {
+	case Frame, Drive:
+		if s.interrupt(c.driver()); c.has(rival) { // a denied pilot's pawn suspends itself
+			s.Cars[Rival].Sampling = false
+		}
+	case Restart:
+		if !c.has(saveFailed) {
+			s.interrupt(Player, Rival)
+			s.Truth.InMenu, s.Effects.Restarted = false, true
+		}
+	case PauseKey, OpenMenu, CloseMenu:
+		s.interrupt(Player)
+		s.Truth.InMenu = c.event == OpenMenu
+	case LoseFocus, GainFocus:
+		s.interrupt(Player, Rival)
+	case Possess:
+		s.interrupt(Player)
+		s.Pawn, s.Healthy = otherPawn, !c.has(broken)
+		if s.hasHandle && c.has(bound) {
+			s.Pawn = boundPawn
+		} else if s.hasHandle && c.has(sameAddress) {
+			s.Pawn = addressTwin
+		}
+	case Unpossess:
+		s.interrupt(Player)
+		s.Pawn, s.Healthy = NoPawn, false
+	case BreakPhysics, MendPhysics:
+		s.Healthy = c.event == MendPhysics
+	case EnginePause, EngineUnpause:
+		s.WorldPaused = c.event == EnginePause
+	case Finish:
+		s.Finished = s.Finished || s.Gates.Open(policy.ClockGate)
+	}
+}
+
+func (s *State) interrupt(drivers ...Driver) {
+	for _, d := range drivers {
+		if s.Truth.Sampling[d] = false; d == Player {
+			s.Truth.Estimate = NoBaseline
+		}
+	}
+}
+
+// handle runs c's handler, if it has one, on a concrete game.
+func (m *Model) handle(c *choice, s *State, w game.Watcher) {
+	handler := c.handler()
+	if handler == noHandler || handler == policy.OnDriveDenied && s.Pawn == NoPawn {
+		m.wire(0, s)
+		return
+	}
+	t := game.Turn{Policy: m.policy, Watcher: w, Answers: game.Answers{
+		Refusals: c.refusals, SaveFailed: c.has(saveFailed), Late: c.has(late),
+		Move: game.Move{BadTarget: c.has(badTarget), Verified: s.Healthy && !c.has(refused|physicsLost), LosesPhysics: c.has(physicsLost)},
+	}}
+	g := &t.Game
+	g.Race = freshRace
+	if s.fill(g); c.has(counterFull) {
+		g.Race.Recoveries = math.MaxInt32
+	}
+	if c.event == Deliver {
+		result := game.Result{Event: handler, Verified: !c.has(failed), Pawn: g.Player}
+		if c.has(stale) {
+			result.Tag = math.MaxUint64
+		}
+		if c.has(elsewhere) {
+			result.Pawn = game.Pawn{ID: 3, Address: 3}
+		}
+		t.Deliver(&result)
+	} else {
+		t.Handle(handler)
+	}
+
+	s.Guard, s.Latches, s.MenuOpen, s.Finished = g.Guard, g.Latches, g.MenuOpen, g.Race.Finished()
+	s.WorldPaused, s.Healthy, s.hasHandle = g.WorldPaused, g.Healthy, g.Handle.Exists()
+	switch {
+	case s.Pawn == NoPawn:
+	case g.Handle == g.Player:
+		s.Pawn = boundPawn
+	case g.Handle.Address == g.Player.Address:
+		s.Pawn = addressTwin
+	default:
+		s.Pawn = otherPawn
+	}
+	if t.Effects.Teleported {
+		s.interrupt(Player)
+	}
+	if t.Effects.RivalMoved {
+		s.interrupt(Rival)
+	}
+	m.wire(t.Effects.Wiring, s)
+}
+
+// wire carries out an event's brake steps with the real rules.
+func (m *Model) wire(steps game.Wiring, s *State) {
+	e := &s.Effects
+	for d, b := range s.Cars {
+		e.HeatBefore[d] = b.Heat.Level(&m.promised.Heat)
+	}
+	if e.HeatAfter = e.HeatBefore; steps == 0 {
+		return
+	}
+	cars := [2]game.Brakes{s.Cars[Player].concrete(m.promised, 1, 1), s.Cars[Rival].concrete(m.promised, 1, 1)}
+	steps.Apply(m.policy, &cars[Player], &cars[Rival])
+	for d := range cars {
+		e.HeatAfter[d] = cars[d].Heat.Heat
+		s.Cars[d] = Brakes{Driver(d).heatClass(e.HeatAfter[d], &m.promised.Heat), cars[d].Heat.Valid, estimateClass(&cars[d].Estimate)}
+	}
+}
+
+// concrete returns brakes that stand for b's classes. See [Estimate.history].
+func (b Brakes) concrete(promised *policy.Braking, speed, slowing float64) game.Brakes {
+	return game.Brakes{
+		Heat:     rules.BrakeHeat{Heat: b.Heat.Level(&promised.Heat), Valid: b.Sampling},
+		Estimate: b.Estimate.history(speed, slowing, &promised.Estimate),
+	}
+}
+
+// freshRace stands for any race: at time zero it takes every fee exactly.
+var freshRace = rules.NewRace(4, 3)
+
+// standIns are the possessed pawn's identities. The weak handle names the bound one.
+var standIns = [...]game.Pawn{otherPawn: {ID: 2, Address: 2}, addressTwin: {ID: 2, Address: 1}, boundPawn: {ID: 1, Address: 1}}
+
+// fill sets the parts of g that the game's view depends on.
+func (s *State) fill(g *game.Game) {
+	g.CircuitReady, g.WorldPaused, g.Player, g.Healthy = s.CircuitReady, s.WorldPaused, standIns[s.Pawn], s.Healthy
+	g.Guard, g.Latches, g.MenuOpen, g.Race.Running = s.Guard, s.Latches, s.MenuOpen, !s.Finished
+	if s.hasHandle {
+		g.Handle = standIns[boundPawn]
+	}
+}
+
+func (s *State) view() uint32 {
+	var g game.Game
+	s.fill(&g)
+	return g.View()
+}
+
+// Facts returns what the game can read in s at any time.
+func (s *State) Facts() policy.Facts { return policy.Facts{uint64(s.view())} }

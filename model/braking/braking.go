@@ -1,0 +1,126 @@
+// Package braking is the world around a policy's brake heat, speed caps and
+// braking estimate: frames for the player and the rival, interleaved with all
+// that can interrupt them.
+//
+// A state keeps heat and the estimate only as classes, and driving can lead from
+// any class to any other, so what holds of the classes holds for any numbers.
+// Frames with concrete numbers run the real rules on samples of their ranges.
+package braking
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+const (
+	// Name is the machine's name.
+	Name = "braking"
+	// Version changes whenever the same policy would give other states or verdicts.
+	Version = 1
+)
+
+// A Model is the world running one policy.
+type Model struct {
+	policy   *policy.Policy
+	promised *policy.Braking
+	options  Options
+	displays *displays
+}
+
+// Options adjust a [Model].
+type Options struct {
+	// Beside is a policy that will run in lockstep with this one. The search then
+	// also samples the bounds of both policies' own numbers, and lets the engine
+	// refuse the pause calls of either.
+	Beside *policy.Policy
+}
+
+// New returns the world for a policy.
+func New(p *policy.Policy, o Options) *Model {
+	return &Model{policy: p, promised: &p.Promises.Braking, options: o, displays: &displays{coverage: newCoverage(p)}}
+}
+
+// Policy returns the policy that m runs.
+func (m *Model) Policy() *policy.Policy { return m.policy }
+
+// Coverage returns the record of what m's machines have used of the policy.
+func (m *Model) Coverage() *Coverage { return m.displays.coverage }
+
+// Machine returns the world as a machine. It starts with a healthy pawn and cold
+// brakes: first on a ready circuit, then on one that failed its audit.
+//
+// Its Resolve takes any well-formed action name, with any numbers, and enables it
+// wherever the environment could do it. So a run under one policy can be repeated
+// under another.
+func (m *Model) Machine() model.Machine[State] {
+	machine := model.Machine[State]{
+		Name:        Name,
+		Assumptions: m.assumptions(),
+		Fields:      m.fields(),
+		Narrate:     m.narrate,
+		Resolve: func(name string) (model.Action[State], bool) {
+			c, ok := parse(name)
+			if !ok {
+				return model.Action[State]{}, false
+			}
+			return m.action(c, func(s *State) bool { return m.possible(c, s) }), true
+		},
+	}
+	for _, ready := range []bool{true, false} {
+		s := State{CircuitReady: ready, Pawn: otherPawn, Healthy: true, Guard: rules.InitialSpawn}
+		m.displays.update(&s)
+		machine.Init = append(machine.Init, s)
+	}
+	seen := map[string]bool{}
+	for _, c := range m.choices() {
+		if a := m.action(c, m.worthTrying(c)); !seen[a.Name] {
+			seen[a.Name] = true
+			machine.Actions = append(machine.Actions, a)
+		}
+	}
+	return machine
+}
+
+func (m *Model) action(c *choice, when func(*State) bool) model.Action[State] {
+	return model.Action[State]{
+		Name:        c.name(),
+		Actor:       c.actor(),
+		Description: c.describe(),
+		When:        when,
+		Do:          func(s *State) { m.apply(c, s, nil) },
+	}
+}
+
+// sampled returns each set of numbers whose bounds the frames sample.
+func (m *Model) sampled() []policy.Braking {
+	all := []policy.Braking{*m.promised}
+	if other := m.options.Beside; other != nil {
+		for _, numbers := range []policy.Braking{other.Promises.Braking, *m.policy.Braking(), *other.Braking()} {
+			if !slices.Contains(all, numbers) {
+				all = append(all, numbers)
+			}
+		}
+	}
+	return all
+}
+
+func (m *Model) assumptions() []model.Assumption {
+	heat := m.promised.Heat
+	all := []model.Assumption{
+		{Name: "heat", Value: "cool|warning|fading", Meaning: fmt.Sprintf(
+			"heat is kept as a class (a warning from %s, fading above %s), and driving can lead from any class to any other",
+			Percent(heat.WarnAt), Percent(heat.FadeAbove))},
+		{Name: "estimate", Value: "no-baseline|counting|live", Meaning: "so is the braking estimate"},
+		{Name: "numbers", Value: "sampled", Meaning: "where the classes begin, and every other number, is tested at and just past its bound, not proved"},
+	}
+	for _, s := range policy.Vocabulary().Settings {
+		if s.Default != nil && s.IsBraking() && s.Number(m.policy) != *s.Default {
+			all = append(all, model.Assumption{Name: s.Key, Value: s.Value(m.policy), Meaning: s.Meaning + ", as the policy overrides it"})
+		}
+	}
+	return all
+}

@@ -1,0 +1,163 @@
+package braking
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/latebrake-tools/modelcheck/model/game"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// drive takes a [Frame] or a [Drive] whose car's gate is open.
+func (m *Model) drive(c *choice, s *State, w game.Watcher) {
+	watcher := &driveWatcher{coverage: m.displays.coverage, next: w}
+	d := c.driver()
+	var truth Brakes
+	if c.event == Drive {
+		truth = m.jump(c, s, watcher)
+	} else {
+		truth = m.run(c, s, watcher)
+	}
+	s.Truth.Sampling[d] = truth.Sampling
+	switch {
+	case d == Rival:
+	case s.Healthy:
+		s.Truth.Estimate = truth.Estimate
+	default:
+		s.interrupt(Player)
+	}
+}
+
+// jump stands for any run of valid frames. Each rule that car_driven gives them to
+// ends in the chosen class, whatever its numbers. It returns the true classes.
+func (m *Model) jump(c *choice, s *State, w *driveWatcher) Brakes {
+	to := Brakes{Heat: Heat(c.place(heats)), Sampling: true, Estimate: Estimate(c.place(estimates))}
+	game.Drive(m.policy, s.view(), &game.Car{Reading: c.reading(0)}, w)
+	b := &s.Cars[c.driver()]
+	if w.heat {
+		b.Heat, b.Sampling = to.Heat, true
+	}
+	if w.estimate {
+		b.Estimate = to.Estimate
+	}
+	return to
+}
+
+// place returns the position in a group of the word that c has, or 0.
+func (c *choice) place(group word) int {
+	if !c.has(group) {
+		return 0
+	}
+	return bits.TrailingZeros32(uint32(c.words&group)) - bits.TrailingZeros32(uint32(group))
+}
+
+// run gives c's frames to the policy's car, and to one that keeps every promise.
+// It returns the latter's classes.
+func (m *Model) run(c *choice, s *State, w game.Watcher) Brakes {
+	e, d, view := &s.Effects, c.driver(), s.view()
+	m.wire(0, s)
+	earlier, own := c.reading(-1), s.Cars[d]
+	car := game.Car{Brakes: own.concrete(m.promised, earlier.PlanarSpeed(), c.numbers[slowing])}
+	own.Estimate = min(own.Estimate, s.Truth.Estimate)
+	kept := game.Car{Brakes: own.concrete(m.promised, earlier.PlanarSpeed(), c.numbers[slowing])}
+	if c.states(heat) {
+		car.Heat.Heat, kept.Heat.Heat = c.numbers[heat], c.numbers[heat]
+	}
+	earned := car.Heat.Heat == m.promised.Heat.Ambient
+
+	var reading game.Reading
+	for i := range int(c.numbers[frames]) {
+		reading, e.HeatBefore[d] = c.reading(i), car.Heat.Heat
+		car.Reading, car.Neutralised = reading, false
+		game.Drive(m.policy, view, &car, w)
+		w = nil // every frame of a run takes the same way
+		kept.Reading, kept.Neutralised = reading, false
+		kept.DriveAsDocumented(m.promised)
+	}
+	e.Input = c.input(&reading)
+	e.Input.Earned = earned
+	e.Got, e.Promised = c.outcome(&car, m.policy.Braking()), c.outcome(&kept, m.promised)
+	e.HeatAfter[d] = e.Got.Heat
+	s.Cars[d] = Brakes{d.heatClass(e.Got.Heat, &m.promised.Heat), e.Got.Sampling, e.Got.Estimate}
+	return Brakes{Sampling: e.Promised.Sampling, Estimate: e.Promised.Estimate}
+}
+
+// along returns the speed along the heading in frame i of c's run.
+func (c *choice) along(i int) float64 {
+	if !c.states(slowing) || i == 0 {
+		return c.numbers[speed]
+	}
+	return c.numbers[speed] - float64(float64(c.numbers[slowing]*c.numbers[dt])*float64(i))
+}
+
+func (c *choice) direction() (sin, cos float64) {
+	return math.Sincos(c.numbers[heading] * (math.Pi / 180))
+}
+
+func (c *choice) reading(i int) game.Reading {
+	n, along := &c.numbers, c.along(i)
+	sin, cos := c.direction()
+	r := game.Reading{
+		DT:           n[dt],
+		Velocity:     [3]float64{along, n[sideways], n[vertical]},
+		Heading:      [2]float64{cos * n[headingLength], sin * n[headingLength]},
+		ForwardSpeed: along + n[excess],
+		Boost:        n[boost],
+		Mode:         rules.Arcade,
+		ServiceBrake: c.has(service),
+		Handbrake:    c.has(handbrake),
+	}
+	if c.has(simulation) {
+		r.Mode = rules.Simulation
+	}
+	if finite(sin) && c.states(heading) {
+		r.Velocity[0], r.Velocity[1] = rotate(along, n[sideways], sin, cos)
+	}
+	return r
+}
+
+func rotate(x, y, sin, cos float64) (float64, float64) {
+	return float64(x*cos) - float64(y*sin), float64(x*sin) + float64(y*cos)
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func noNaN(x float64) float64 {
+	if math.IsNaN(x) {
+		return math.Inf(1)
+	}
+	return x + 0 // nor a negative zero
+}
+
+func (c *choice) motion(v [3]float64) Motion {
+	if sin, cos := c.direction(); finite(sin) && c.states(heading) {
+		v[0], v[1] = rotate(v[0], v[1], -sin, cos)
+	}
+	return Motion{noNaN(v[0]), noNaN(v[1]), noNaN(v[2])}
+}
+
+// shortestHeading is the least planar heading that still gives a direction.
+const shortestHeading = 0.01
+
+func (c *choice) input(r *game.Reading) Input {
+	size := math.Hypot(r.Heading[0], r.Heading[1])
+	return Input{
+		DT: noNaN(r.DT), ForwardSpeed: noNaN(r.ForwardSpeed), Boost: noNaN(r.Boost), Motion: c.motion(r.Velocity),
+		Mode: r.Mode, ServiceBrake: r.ServiceBrake, Handbrake: r.Handbrake,
+		Bad: !(finite(r.PlanarSpeed()) && finite(r.Velocity[2]) && finite(size) && size >= shortestHeading && finite(r.Boost) && r.Boost > 0),
+	}
+}
+
+func (c *choice) outcome(car *game.Car, numbers *policy.Braking) Outcome {
+	o := Outcome{
+		Heat: car.Heat.Heat, Multiplier: car.Heat.Multiplier(numbers.Heat),
+		Resistance: car.Heat.Resistance(numbers.Heat, car.ServiceBrake, car.Handbrake),
+		Motion:     c.motion(car.Velocity), Sampling: car.Heat.Valid, Neutralised: car.Neutralised,
+	}
+	if c.driver() == Player { // the HUD shows nothing of the rival
+		o.Warns = car.Heat.Warns(numbers.Heat, rules.HUD{Rows: math.MaxInt})
+		o.Estimate, o.DistanceM = estimateClass(&car.Estimate), noNaN(car.Estimate.DistanceM())
+	}
+	return o
+}

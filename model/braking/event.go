@@ -1,0 +1,319 @@
+package braking
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// An Event is a kind of thing that the environment can do.
+type Event uint8
+
+// The events, in the order in which equally short traces prefer them.
+const (
+	NoEvent Event = iota
+	Frame         // a run of frames with concrete numbers
+	Drive         // any driving that ends in given classes
+	Restart
+	Recover
+	Deliver
+	PauseKey
+	OpenMenu
+	CloseMenu
+	LoseFocus
+	GainFocus
+	Possess
+	Unpossess
+	BreakPhysics
+	MendPhysics
+	EnginePause
+	EngineUnpause
+	RecoverRival
+	Finish
+	eventCount
+)
+
+// noHandler stands for an event with no handler of its own.
+const noHandler = policy.Event(255)
+
+// A word is an argument of an event that takes no number.
+type word uint32
+
+const (
+	rival word = 1 << iota
+	service
+	handbrake
+	simulation
+
+	cool
+	warning
+	fading
+	noBaseline
+	counting
+	live
+
+	landed
+	refused
+	physicsLost
+	badTarget
+	saveFailed
+	placement
+	recovery
+	failed
+	stale
+	elsewhere
+	late
+	counterFull
+
+	other
+	sameAddress
+	bound
+	broken
+
+	outcomes  = landed | refused | physicsLost | badTarget
+	heats     = cool | warning | fading
+	estimates = noBaseline | counting | live
+	results   = placement | recovery
+	pawns     = other | sameAddress | bound
+)
+
+// words is in the order of the constants.
+var words = [...]struct{ name, meaning string }{
+	{"rival", "the car is the rival's"},
+	{"service", "the service brake is held"},
+	{"handbrake", "the handbrake is held"},
+	{"simulation", "the handling mode is simulation, not arcade"},
+	{"cool", "the brakes are cool"},
+	{"warning", "the brakes are hot enough for the warning"},
+	{"fading", "the brakes fade"},
+	{"no-baseline", "the estimate has no baseline"},
+	{"counting", "the estimate is counting pairs"},
+	{"live", "the estimate is live"},
+	{"landed", "the car lands"},
+	{"refused", "the engine refuses the move"},
+	{"physics_lost", "the car arrives with broken physics"},
+	{"bad_target", "the target is not finite"},
+	{"save_failed", "the career save fails"},
+	{"placement", "it is a restart's"},
+	{"recovery", "it is a recovery's"},
+	{"failed", "it reports a failure"},
+	{"stale", "it carries an old tag"},
+	{"other_pawn", "it is about another pawn"},
+	{"late", "its result is held back"},
+	{"counter_full", "the recovery counter is full"},
+	{"other", "it is not the one that the game has bound"},
+	{"same_address", "it has the address of the one that the game has bound"},
+	{"bound", "it is the one that the game has bound"},
+	{"broken", "its physics is broken"},
+}
+
+var kinds = [eventCount]struct {
+	name, actor string
+	handler     policy.Event
+	takes       word
+	// report and perform give the event as an account and as an instruction.
+	report, perform string
+}{
+	Frame:         {"frame", "frames", policy.OnDriveDenied, rival | service | handbrake | simulation, "A frame passes, or several", ""},
+	Drive:         {"drive", "frames", policy.OnDriveDenied, rival | heats | estimates, "The car is driven until it is in the given classes", ""},
+	Restart:       {"restart", "player", policy.OnRestart, outcomes | saveFailed | late, "The player restarts", "Press RESTART"},
+	Recover:       {"recover", "player", policy.OnRecover, outcomes | late | counterFull, "The player presses RECOVER", "Press RECOVER"},
+	Deliver:       {"deliver", "engine", noHandler, results | failed | stale | elsewhere, "A teleport's result arrives", "Deliver a held-back result"},
+	PauseKey:      {"pause", "player", policy.OnPauseKey, 0, "The player presses the pause key", "Press the pause key"},
+	OpenMenu:      {"open_menu", "player", policy.OnMenuOpened, 0, "The player opens the menu", "Open the menu"},
+	CloseMenu:     {"close_menu", "player", policy.OnMenuClosed, 0, "The player closes the menu", "Close the menu"},
+	LoseFocus:     {"lose_focus", "system", policy.OnFocusLost, 0, "The window loses focus", "Send the game to the background"},
+	GainFocus:     {"gain_focus", "system", policy.OnFocusGained, 0, "The window regains focus", "Bring the game to the foreground"},
+	Possess:       {"possess", "pawns", policy.OnPawnChanged, pawns | broken, "The player possesses another pawn", "Possess another pawn"},
+	Unpossess:     {"unpossess", "pawns", policy.OnPawnChanged, 0, "The player lets go of the pawn", "Unpossess the pawn"},
+	BreakPhysics:  {"break_physics", "engine", noHandler, 0, "The car's physics breaks", "Turn off the car's physics simulation"},
+	MendPhysics:   {"mend_physics", "engine", noHandler, 0, "The car's physics works again", "Turn the car's physics simulation back on"},
+	EnginePause:   {"engine_pause", "engine", noHandler, 0, "The engine pauses without being asked", "Pause the world from outside the game mode"},
+	EngineUnpause: {"engine_unpause", "engine", noHandler, 0, "The engine unpauses without being asked", "Unpause the world from outside the game mode"},
+	RecoverRival:  {"recover_rival", "rival", policy.OnRivalStuck, 0, "The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
+	Finish:        {"finish", "frames", noHandler, 0, "The car crosses the finish line", "Put the car through the finish line on its last lap"},
+}
+
+// A number is an argument of [Frame] that is written name=value.
+type number uint8
+
+const (
+	heat number = iota
+	speed
+	slowing
+	sideways
+	vertical
+	excess
+	heading
+	headingLength
+	boost
+	dt
+	frames
+	numberCount
+)
+
+// maxFrames bounds one action's run.
+const maxFrames = 100_000
+
+var numbers = [numberCount]struct {
+	name    string
+	usual   float64
+	meaning string
+}{
+	heat:          {"heat", -1, "the brakes have been driven to this heat, from 0 to 1"},
+	speed:         {"speed", 3000, "cm/s along the heading in the first frame; negative in reverse"},
+	slowing:       {"slowing", 0, "cm/s² by which that speed falls from frame to frame"},
+	sideways:      {"sideways", 0, "cm/s across the heading"},
+	vertical:      {"vertical", 0, "cm/s upwards"},
+	excess:        {"excess", 0, "cm/s by which the chassis reads its forward speed too high"},
+	heading:       {"heading", 0, "the car's yaw, in degrees"},
+	headingLength: {"heading_length", 1, "the length of its planar heading vector"},
+	boost:         {"boost", 1, "what upgrades and nitro multiply the overall cap by"},
+	dt:            {"dt", 0.0625, "the seconds that each frame takes"},
+	frames:        {"frames", 1, "how many frames, up to 100,000"},
+}
+
+// A choice is an event with every decision of the environment made.
+type choice struct {
+	event    Event
+	words    word
+	numbers  [numberCount]float64
+	refusals uint8 // as in game.Answers
+	// boundary marks a frame that the search tries only on cold, idle brakes.
+	boundary bool
+}
+
+func newChoice(e Event, w word) *choice {
+	c := &choice{event: e, words: w}
+	for n := range numberCount {
+		c.numbers[n] = numbers[n].usual
+	}
+	return c
+}
+
+func (c *choice) has(w word) bool { return c.words&w != 0 }
+
+func (c *choice) states(n number) bool { return c.numbers[n] != numbers[n].usual }
+
+func (c *choice) driver() Driver {
+	if c.has(rival) {
+		return Rival
+	}
+	return Player
+}
+
+func (c *choice) actor() string {
+	if c.has(rival) {
+		return "rival"
+	}
+	return kinds[c.event].actor
+}
+
+func (c *choice) name() string {
+	var args []string
+	for i, w := range words {
+		if c.has(1 << i) {
+			args = append(args, w.name)
+		}
+	}
+	for n := range numberCount {
+		if c.states(n) {
+			args = append(args, numbers[n].name+"="+Number(c.numbers[n]))
+		}
+	}
+	for call := range policy.MaxPauseCalls {
+		if c.refusals>>call&1 != 0 {
+			args = append(args, refusalName(c.event, call))
+		}
+	}
+	if args == nil {
+		return kinds[c.event].name
+	}
+	return kinds[c.event].name + "(" + strings.Join(args, ",") + ")"
+}
+
+// refusalName names the refusal of a pause or unpause call, as the race model does.
+func refusalName(e Event, call int) string {
+	name := "refused"
+	if kinds[e].takes&refused != 0 {
+		name = "pause_refused"
+	}
+	if call > 0 {
+		name += strconv.Itoa(call + 1)
+	}
+	return name
+}
+
+// parse is the inverse of name. It also takes arguments in any order, and a
+// teleport with no outcome as one that lands.
+func parse(name string) (*choice, bool) {
+	head, list, hasArgs := strings.Cut(name, "(")
+	list, closed := strings.CutSuffix(list, ")")
+	c := newChoice(NoEvent, 0)
+	for e := Frame; e < eventCount; e++ {
+		if kinds[e].name == strings.TrimSpace(head) {
+			c.event = e
+		}
+	}
+	if c.event == NoEvent || hasArgs != closed {
+		return nil, false
+	}
+	var seen []string
+	for arg := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		key, value, isNumber := strings.Cut(arg, "=")
+		key = strings.TrimSpace(key)
+		if slices.Contains(seen, key) || isNumber && !c.parseNumber(key, value) || !isNumber && !c.parseWord(key) {
+			return nil, false
+		}
+		seen = append(seen, key)
+	}
+	return c, c.complete()
+}
+
+func (c *choice) parseWord(text string) bool {
+	for i, w := range words {
+		if w.name == text && kinds[c.event].takes>>i&1 != 0 {
+			c.words |= 1 << i
+			return true
+		}
+	}
+	for call := range policy.MaxPauseCalls {
+		if refusalName(c.event, call) == text {
+			c.refusals |= 1 << call
+			return true
+		}
+	}
+	return false
+}
+
+func (c *choice) parseNumber(key, text string) bool {
+	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	for n := range numberCount {
+		if numbers[n].name == key && c.event == Frame && err == nil {
+			c.numbers[n] = x
+			return (n != heat || x >= 0 && x <= 1) && (n != frames || x >= 1 && x <= maxFrames && x == math.Trunc(x))
+		}
+	}
+	return false
+}
+
+// complete gives c the first word of each group that it has none of, and reports
+// whether it then has exactly one of each.
+func (c *choice) complete() bool {
+	for _, group := range []word{outcomes | saveFailed, heats, estimates, results, pawns} {
+		group &= kinds[c.event].takes
+		chosen := c.words & group
+		switch {
+		case c.has(rival) && group == estimates:
+			return chosen == 0 && !c.has(warning)
+		case chosen == 0:
+			c.words |= group & -group
+		case chosen&(chosen-1) != 0:
+			return false
+		}
+	}
+	return true
+}

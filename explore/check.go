@@ -56,6 +56,10 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 		}
 	}
 	r := resultOf(m, props, sum)
+	r.Assumptions = append(r.Assumptions, fairnessOf(m, props)...)
+	if sum.Failure == nil {
+		r.Assumptions = append(r.Assumptions, sharingOf(m, s, int(sum.States))...)
+	}
 	if sum.Limited {
 		r.Spread = spreadOf(m, s, int(sum.States))
 	}

@@ -113,7 +113,7 @@ func TestLeadsToIsJudgedWithoutSymmetry(t *testing.T) {
 		Symmetries: []func(*int){pass},
 	}
 	r := mustCheck(t, m, explore.Options{}, invariants.LeadsTo("to b", is(0), is(1)), invariants.LeadsTo("to a", is(1), is(0)))
-	if r.Verdict != invariants.Proved || r.States != 2 || len(r.Assumptions) != 0 {
+	if r.Verdict != invariants.Proved || r.States != 2 || len(r.Assumptions) != 1 || r.Assumptions[0].Name != "weak fairness" {
 		t.Errorf("got %+v, want a proof on both states", r)
 	}
 }

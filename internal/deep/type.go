@@ -11,6 +11,7 @@ package deep
 import (
 	"fmt"
 	"reflect"
+	"time"
 )
 
 // A Type does the package's work for states of type S. It is safe for
@@ -18,6 +19,7 @@ import (
 type Type[S any] struct {
 	root      *shape
 	recursive bool // only such a type can hold a cycle
+	pointers  bool
 }
 
 // A shape is what the package needs to know of one Go type.
@@ -53,8 +55,13 @@ func For[S any]() (*Type[S], error) {
 			return nil, fmt.Errorf("%s has a key with a pointer or an effect in it, which has no lasting identity; use a plain value as the key", key.path)
 		}
 	}
-	return &Type[S]{root: root, recursive: b.recursive}, nil
+	if b.shapes[timeZone] != nil {
+		_ = time.Local.String() // loads the zone, or a copy of it would act as UTC
+	}
+	return &Type[S]{root: root, recursive: b.recursive, pointers: b.pointers}, nil
 }
+
+var timeZone = reflect.TypeFor[time.Location]()
 
 // Flat reports whether assignment copies an S: it has no slice, map or pointer.
 func (t *Type[S]) Flat() bool { return t.root.flat }
@@ -77,6 +84,7 @@ type builder struct {
 	shapes    map[reflect.Type]*shape
 	keys      []mapKey
 	recursive bool
+	pointers  bool
 }
 
 type mapKey struct {
@@ -104,6 +112,7 @@ func (b *builder) build(t reflect.Type, path string) (sh *shape, err error) {
 	case reflect.Slice:
 		sh.elem, err = b.build(t.Elem(), path+"[]")
 	case reflect.Pointer:
+		b.pointers = b.pointers || t.Elem() != timeZone
 		sh.elem, err = b.build(t.Elem(), path)
 	case reflect.Map:
 		if sh.key, err = b.build(t.Key(), path+"[key]"); err == nil {

@@ -23,9 +23,13 @@ func (t *Type[S]) Value(s *S) (model.Value, error) {
 var stringer = reflect.TypeFor[fmt.Stringer]()
 
 // namesItself reports whether sh shows as the result of its String method. A
-// type with effects inside does not, since those are shown apart.
+// type with effects inside does not, since those are shown apart. Nor does a
+// struct that may have the method from one embedded field, and so hide the others.
 func (sh *shape) namesItself() bool {
-	return !sh.effects && reflect.PointerTo(sh.typ).Implements(stringer)
+	borrows := len(sh.fields) > 1 && slices.ContainsFunc(sh.fields, func(f field) bool {
+		return f.embedded && (f.typ.Implements(stringer) || reflect.PointerTo(f.typ).Implements(stringer))
+	})
+	return !sh.effects && !borrows && reflect.PointerTo(sh.typ).Implements(stringer)
 }
 
 // text calls v's String method, and reports false if that panics.

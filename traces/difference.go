@@ -10,9 +10,11 @@ import (
 
 // A Difference is the first place where a replay leaves the saved run.
 type Difference struct {
-	Step    int    // from 1; 0 is the initial state
-	Action  string // of that step
-	Message string // such as "guard is now rejected (was pending)"
+	Step   int    // from 1; 0 is the initial state
+	Action string // of that step
+	// Message names the first few fields that differ, and counts the rest:
+	// "guard is now rejected (was pending)".
+	Message string
 }
 
 // firstDifference compares two runs over the steps and fields that both have.
@@ -28,7 +30,11 @@ func firstDifference(old, now *Trace) *Difference {
 			if !inOld[f.Name] || had == has && alike(before, after) {
 				continue
 			}
-			part := fmt.Sprintf("%s is now %s (was %s)", f.Name, show(after, has), show(before, had))
+			name := f.Name
+			if had && has {
+				name, before, after = narrow(name, before, after)
+			}
+			part := fmt.Sprintf("%s is now %s (was %s)", name, show(after, has), show(before, had))
 			if f.Quiet {
 				quiet = append(quiet, part)
 			} else {
@@ -39,7 +45,7 @@ func firstDifference(old, now *Trace) *Difference {
 			parts = quiet
 		}
 		if len(parts) > 0 {
-			return &Difference{Step: n, Action: oldStep.Action, Message: strings.Join(parts, ", ")}
+			return &Difference{Step: n, Action: oldStep.Action, Message: firstFew(parts)}
 		}
 		forget(was, oldStep.Effects)
 		forget(is, newStep.Effects)
@@ -69,7 +75,49 @@ func show(v model.Value, set bool) string {
 	if !set {
 		return "not set"
 	}
+	if text := []rune(v.String()); len(text) > longestShown {
+		return string(text[:longestShown-1]) + "…"
+	}
 	return v.String()
+}
+
+const (
+	longestShown = 40 // characters of one value
+	mostListed   = 3
+)
+
+// firstFew joins the first of items, and counts the rest.
+func firstFew(items []string) string {
+	if more := len(items) - mostListed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostListed], ", "), more)
+	}
+	return strings.Join(items, ", ")
+}
+
+// narrow descends into two values of one shape while they differ in one part only.
+func narrow(path string, saved, v model.Value) (string, model.Value, model.Value) {
+	if saved.Kind != v.Kind || len(saved.Items) != len(v.Items) || !slices.EqualFunc(saved.Keys, v.Keys, alike) {
+		return path, saved, v
+	}
+	var differ []int
+	for i := range v.Items {
+		if !alike(saved.Items[i], v.Items[i]) {
+			differ = append(differ, i)
+		}
+	}
+	if len(differ) != 1 {
+		return path, saved, v
+	}
+	i := differ[0]
+	switch v.Kind {
+	case model.RecordValue:
+		path += "." + v.Keys[i].Text
+	case model.MapValue:
+		path += "[" + show(v.Keys[i], true) + "]"
+	default:
+		path += fmt.Sprintf("[%d]", i)
+	}
+	return narrow(path, saved.Items[i], v.Items[i])
 }
 
 // alike is Equal, less what a JSON tool may have changed in a saved value: 5.0

@@ -27,7 +27,13 @@ func replayFinding[S any](m model.Machine[S], p invariants.Property[S], f *searc
 	if err != nil {
 		return nil, err
 	}
-	if err := confirm(player, info, f); err != nil {
+	var lasso *traces.Trace
+	if err = confirm(player, info, f); err == nil && f.Loop != nil {
+		if lasso, err = player.Lasso(p, *f.Loop); err == nil {
+			return lasso, nil
+		}
+	}
+	if err != nil {
 		return player.Trace(&info, traces.ModelError),
 			fmt.Errorf("the model is not deterministic: the trace for property %q does not replay: %w", info.Name, err)
 	}
@@ -35,9 +41,7 @@ func replayFinding[S any](m model.Machine[S], p invariants.Property[S], f *searc
 	if info.Kind.IsWitness() {
 		purpose = traces.Witness
 	}
-	t := player.Trace(&info, purpose)
-	t.Loop = f.Loop
-	return t, nil
+	return player.Trace(&info, purpose), nil
 }
 
 func confirm[S any](player *traces.Player[S], info invariants.Info, f *search.Finding) error {

@@ -1,8 +1,11 @@
 package traces
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -20,25 +23,79 @@ func (r *replay[S]) judgeLasso() error {
 	if !closed {
 		loop = r.Len() // the run may still break it by standing still
 	}
-	waits, err := r.waitsForever(loop)
-	if err != nil {
-		return err
-	}
-	starved, unfair, err := r.starvedGroup(loop)
+	r.lasso, err = r.Lasso(*r.target, loop)
+	why, refuted := errors.AsType[notALasso](err)
 	switch {
-	case err != nil:
-		return err
-	case waits && !unfair:
-		r.loop = &loop
+	case err == nil:
 		r.conclude(Reproduced, "the run can still go on forever without the outcome")
+	case !refuted:
+		return err
 	case !closed && r.blocked == nil:
 		r.conclude(NeedsSearch, "the loop no longer returns to an earlier state; only a search can tell whether another does")
-	case !waits:
-		r.gone("the run no longer waits forever")
 	default:
-		r.gone(fmt.Sprintf("the run cannot go on forever, because that is unfair to %q", starved))
+		r.gone(string(why))
 	}
 	return nil
+}
+
+// notALasso says why a run does not break a LeadsTo property.
+type notALasso string
+
+func (why notALasso) Error() string { return string(why) }
+
+// Lasso returns the run so far as a counterexample to the LeadsTo property prop,
+// in which the steps after the first loop ones repeat forever. It is an error if
+// they do not return to where they began, are unfair, or do not break prop.
+func (p *Player[S]) Lasso(prop invariants.Property[S], loop int) (*Trace, error) {
+	info := prop.Info()
+	if info.Kind != invariants.KindLeadsTo || loop < 0 || loop > p.Len() {
+		return nil, fmt.Errorf("a lasso needs a LeadsTo property and a loop from 0 to %d", p.Len())
+	}
+	if same, _ := p.typ.Equal(p.stored(loop), p.stored(p.Len())); !same {
+		return nil, notALasso("the loop does not return to where it began")
+	}
+	since, waits, err := p.waitsForever(prop, loop)
+	if err != nil {
+		return nil, err
+	}
+	if !waits {
+		return nil, notALasso("the run no longer waits forever")
+	}
+	passed, err := p.passedOver(loop)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range passed {
+		if group, fair := n.fair.Group(); fair && (n.throughout || n.fair.IsStrong()) {
+			return nil, notALasso(fmt.Sprintf("the run cannot go on forever, because that is unfair to %q", group))
+		}
+	}
+	t := p.Trace(&info, Counterexample)
+	t.Loop, t.Summary = &loop, cmp.Or(t.Summary, lassoSummary(since, passed))
+	return t, nil
+}
+
+// lassoSummary says when the wait begins, and which fairness would forbid the loop.
+func lassoSummary(since int, passed []neglect) string {
+	summary := "The wait begins in the initial state and never ends."
+	if since > 0 {
+		summary = fmt.Sprintf("The wait begins at step %d and never ends.", since)
+	}
+	var unfair, weak []string
+	for _, n := range passed {
+		if _, fair := n.fair.Group(); fair {
+			weak = append(weak, n.action)
+		} else {
+			unfair = append(unfair, n.action)
+		}
+	}
+	if weak != nil {
+		summary += " Enabled only now and then, so not forced by weak fairness: " + firstFew(weak) + "."
+	}
+	if unfair != nil {
+		summary += " Enabled, but with no fairness to force it: " + firstFew(unfair) + "."
+	}
+	return summary
 }
 
 // closeLoop repeats the saved loop until a lap ends where one began, and
@@ -63,61 +120,81 @@ func (r *replay[S]) closeLoop() (loop int, closed bool, err error) {
 	return 0, false, nil
 }
 
-// waitsForever reports whether p holds somewhere with q never true after it,
-// when the steps after the first loop ones repeat.
-func (r *replay[S]) waitsForever(loop int) (bool, error) {
-	p, _, q := r.target.Funcs()
-	waits := false
-	for n := range r.Len() + 1 {
-		asked, err := r.ask(r.target.Info(), p, n)
+// waitsForever reports whether prop's p holds after since steps with its q never
+// true from then on, when the steps after the first loop ones repeat.
+func (p *Player[S]) waitsForever(prop invariants.Property[S], loop int) (since int, waits bool, err error) {
+	premise, _, goal := prop.Funcs()
+	for n := range p.Len() + 1 {
+		asked, err := p.ask(prop.Info(), premise, n)
 		if err != nil {
-			return false, err
+			return 0, false, err
 		}
-		answered, err := r.ask(r.target.Info(), q, n)
+		answered, err := p.ask(prop.Info(), goal, n)
 		if err != nil || answered && n >= loop {
-			return false, err
+			return 0, false, err
+		}
+		if !waits {
+			since = n
 		}
 		waits = (waits || asked) && !answered
 	}
-	return waits, nil
+	return since, waits, nil
 }
 
-// starvedGroup returns a group whose fairness forbids repeating the steps after
-// the first loop ones.
-func (p *Player[S]) starvedGroup(loop int) (group string, found bool, err error) {
-	enabledIn, taken := map[model.Fairness]int{}, map[model.Fairness]bool{}
+// A neglect is an action that a loop enables, though it never takes its group.
+type neglect struct {
+	action     string
+	fair       model.Fairness
+	throughout bool // the group is enabled in every state of the loop
+}
+
+// passedOver returns what is neglected when the steps after the first loop ones
+// repeat. An action with no fairness is a group by itself.
+func (p *Player[S]) passedOver(loop int) ([]neglect, error) {
+	type group struct {
+		fair   model.Fairness
+		action string
+	}
+	groupOf := func(action string, fair model.Fairness) group {
+		if _, grouped := fair.Group(); grouped {
+			return group{fair: fair}
+		}
+		return group{action: action}
+	}
+	enabledIn, taken, possible := map[group]int{}, map[group]bool{}, map[string]bool{}
 	for n := loop; n <= p.Len(); n++ {
 		moves, err := p.moves(n)
 		if err != nil {
-			return "", false, err
+			return nil, err
 		}
-		here := map[model.Fairness]bool{}
+		here := map[group]bool{}
 		for _, move := range moves {
-			here[move.fair] = true
+			g := groupOf(move.action, move.fair)
+			here[g], possible[move.action] = true, true
 			// As in TLA+, a step takes every action that could have made it.
 			if n < p.Len() {
 				same, _ := p.typ.Equal(&move.to, p.stored(n+1))
-				taken[move.fair] = taken[move.fair] || same
+				taken[g] = taken[g] || same
 			}
 		}
-		for fair := range here {
-			enabledIn[fair]++
+		for g := range here {
+			enabledIn[g]++
 		}
 	}
+	var passed []neglect
 	for _, a := range p.machine.Actions {
-		name, fair := a.Fair.Group()
-		owed := enabledIn[a.Fair] == p.Len()-loop+1 || a.Fair.IsStrong() && enabledIn[a.Fair] > 0
-		if fair && owed && !taken[a.Fair] {
-			return name, true, nil
+		if g := groupOf(a.Name, a.Fair); possible[a.Name] && !taken[g] {
+			passed = append(passed, neglect{a.Name, a.Fair, enabledIn[g] == p.Len()-loop+1})
 		}
 	}
-	return "", false, nil
+	return passed, nil
 }
 
 // A move is a step that changes the state.
 type move[S any] struct {
-	fair model.Fairness
-	to   S
+	action string
+	fair   model.Fairness
+	to     S
 }
 
 // moves returns the moves from the state after n steps.
@@ -134,7 +211,7 @@ func (p *Player[S]) moves(n int) ([]move[S], error) {
 		}
 		p.typ.ClearEffects(&next)
 		if same, _ := p.typ.Equal(&next, p.stored(n)); !same {
-			moves = append(moves, move[S]{a.Fair, next})
+			moves = append(moves, move[S]{a.Name, a.Fair, next})
 		}
 	}
 	return moves, nil

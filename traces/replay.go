@@ -93,7 +93,7 @@ type replay[S any] struct {
 	target  *invariants.Property[S] // nil if there is only a run to compare
 	settled int                     // one more than the step that first settled target
 	blocked *Difference             // the step that could not be taken
-	loop    *int
+	lasso   *Trace                  // the run, if it still breaks a LeadsTo
 }
 
 func (r *replay[S]) conclude(status Status, format string, args ...any) {
@@ -239,6 +239,8 @@ func (r *replay[S]) judgeDeadEnd() error {
 
 func (r *replay[S]) record() *Trace {
 	switch {
+	case r.lasso != nil:
+		return r.lasso
 	case r.Status == Failed:
 		return r.Player.Trace(nil, ModelError)
 	case r.Status != Reproduced || r.target == nil:
@@ -248,7 +250,5 @@ func (r *replay[S]) record() *Trace {
 	if info.Kind.IsWitness() {
 		purpose = Witness
 	}
-	t := r.Player.Trace(&info, purpose)
-	t.Loop = r.loop
-	return t
+	return r.Player.Trace(&info, purpose)
 }

@@ -39,22 +39,20 @@ const DefaultWalkLength = 1000
 // and LeadsTo always are; a witness that a walk reached is Tested; and the run's
 // verdict is never a pass. States and Transitions count what the walks passed
 // through, repeats included, and Depth is the longest walk.
+//
+// Before it walks, it looks for faults in the model among the few hundred
+// nearest states, as Check does.
 func Simulate[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o Simulation) (*Result, error) {
 	if o.Walks < 1 || o.MaxDepth < 0 {
 		return nil, errors.New("a simulation needs at least one walk, and a MaxDepth that is not negative")
 	}
-	if err := search.Validate(m, props); err != nil {
-		return nil, err
-	}
 	m.Resolve = nil
-	for init := range m.Init {
-		if _, err := traces.Start(m, init); err != nil {
-			return nil, err
-		}
-	}
 	s := &simulator[S]{
 		Simulation: o, ctx: ctx, machine: m, props: props, started: time.Now(),
 		finds: map[string]*find{}, result: Result{Assumptions: slices.Clone(m.Assumptions)},
+	}
+	if err := s.audit(); err != nil {
+		return nil, err
 	}
 	walks := int64(0)
 	for ; walks < o.Walks && ctx.Err() == nil && !s.failedFast() && s.finds[actionFault] == nil; walks++ {
@@ -72,6 +70,34 @@ type simulator[S any] struct {
 	finds             map[string]*find // by the property's name, or actionFault
 	result            Result
 	started, reported time.Time
+}
+
+// auditStates is how many states Check watches closely for a faulty model.
+const auditStates = 256
+
+// audit keeps the model errors that a search of the nearest states finds. A walk
+// would not notice a When that edits its state, or a Do with two results.
+func (s *simulator[S]) audit() error {
+	m := s.machine
+	m.Symmetries = nil
+	r, err := Check(s.ctx, m, s.props, Options{Workers: 1, MaxStates: auditStates, MaxDepth: cmp.Or(s.MaxDepth, DefaultWalkLength)})
+	if err != nil {
+		return err
+	}
+	keep := func(name, reason string, t *traces.Trace) {
+		if s.finds[name] = (&find{verdict: invariants.Error, reason: reason}); t != nil {
+			s.finds[name].init, s.finds[name].steps = t.Init, t.Actions()
+		}
+	}
+	if r.Failure != nil {
+		keep(actionFault, r.Failure.Message, r.Failure.Trace)
+	}
+	for _, o := range r.Properties {
+		if o.Verdict == invariants.Error {
+			keep(o.Name, o.Reason, o.Trace)
+		}
+	}
+	return nil
 }
 
 // walk takes one random walk, and keeps what it finds.
@@ -114,7 +140,7 @@ func faultText(err error) string {
 	return err.Error()
 }
 
-// start cannot fail, since Simulate has tried each initial state.
+// start cannot fail, since audit has tried each initial state.
 func (s *simulator[S]) start(init int, props ...invariants.Property[S]) *traces.Player[S] {
 	player, _ := traces.Start(s.machine, init, props...)
 	return player
@@ -163,7 +189,7 @@ func (s *simulator[S]) conclude(walks int64) *Result {
 func (s *simulator[S]) outcome(info invariants.Info) Outcome {
 	o, f := Outcome{Info: info}, s.finds[info.Name]
 	switch {
-	case info.Kind == invariants.KindAlwaysPossible || info.Kind == invariants.KindLeadsTo:
+	case f == nil && (info.Kind == invariants.KindAlwaysPossible || info.Kind == invariants.KindLeadsTo):
 		o.Reason = "random walks cannot decide a property of this kind"
 	case f == nil:
 		o.Reason = s.result.Stopped

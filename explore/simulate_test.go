@@ -79,19 +79,44 @@ func TestSimulateNeverProves(t *testing.T) {
 	}
 }
 
+func TestSimulateSeesEditsAndNondeterminism(t *testing.T) {
+	calls := 0
+	for want, a := range map[string]model.Action[vault]{
+		"edited its state":     {Name: "odd", When: func(s *vault) bool { s.clock++; return false }, Do: func(*vault) {}},
+		"is not deterministic": {Name: "odd", Do: func(s *vault) { calls++; s.clock = calls }},
+	} {
+		m := vaultMachine()
+		m.Actions = append(m.Actions, a)
+		if r := simulate(t, m, explore.Simulation{Walks: 1}); r.Verdict != invariants.Error || !strings.Contains(r.Failure.Message, want) {
+			t.Errorf("%s: %+v", want, r)
+		}
+	}
+	edits := invariants.AlwaysPossible("edits", func(s *vault) bool { s.clock++; return true })
+	if o := simulate(t, vaultMachine(), explore.Simulation{Walks: 1}, edits).Properties[0]; o.Verdict != invariants.Error {
+		t.Errorf("%+v", o)
+	}
+}
+
+// The faults lie beyond the states that are searched before the walks.
 func TestSimulateReportsFaultsInTheModel(t *testing.T) {
+	late := func(s *vault) bool { return s.clock == 100 }
+	waits := slices.Repeat([]string{"wait"}, 100)
 	m := vaultMachine()
-	m.Actions = append(m.Actions, model.Action[vault]{Name: "enter", When: vaultOpen, Do: func(*vault) { panic("alarm") }})
+	m.Actions = append(m.Actions, model.Action[vault]{Name: "enter", When: late, Do: func(*vault) { panic("alarm") }})
 	r := simulate(t, m, explore.Simulation{Walks: 50})
-	if r.Verdict != invariants.Error || r.Failure.Message != `Do of action "enter" panicked: alarm` || !slices.Equal(r.Failure.Trace.Actions(), waysIntoTheVault) {
+	if r.Verdict != invariants.Error || r.Failure.Message != `Do of action "enter" panicked: alarm` || !slices.Equal(r.Failure.Trace.Actions(), waits) {
 		t.Errorf("%+v", r.Failure)
 	}
 
-	calls := 0
+	lied := false
 	r = simulate(t, vaultMachine(), explore.Simulation{Walks: 5},
-		invariants.Always("panics", func(s *vault) bool { return 1/(s.turns-3) < 5 }),
-		invariants.Always("fickle", func(*vault) bool { calls++; return calls != 9 }))
-	if o := r.Properties[0]; o.Verdict != invariants.Error || !slices.Equal(o.Trace.Actions(), waysIntoTheVault) {
+		invariants.Always("panics", func(s *vault) bool { return 1/(s.clock-100) < 5 }),
+		invariants.Always("fickle", func(s *vault) bool {
+			lies := late(s) && !lied
+			lied = lied || lies
+			return !lies
+		}))
+	if o := r.Properties[0]; o.Verdict != invariants.Error || !slices.Equal(o.Trace.Actions(), waits) {
 		t.Errorf("%+v", o)
 	}
 	if o := r.Properties[1]; o.Verdict != invariants.Error || !strings.Contains(o.Reason, "not deterministic") {

@@ -6,6 +6,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -130,7 +131,7 @@ func title(t *traces.Trace) style.Text {
 	if len(t.Steps) == 0 {
 		when = "in the initial state"
 	}
-	name := t.Model
+	name := cmp.Or(t.Model, "the machine")
 	if t.Property != nil {
 		name = t.Property.Name
 	}
@@ -138,7 +139,7 @@ func title(t *traces.Trace) style.Text {
 	case t.Purpose == traces.ModelError:
 		return style.Join(style.Bad.Of(name), style.Bold.Of(" fails with an error "+when))
 	case t.Purpose == traces.Run || t.Property == nil:
-		return style.Bold.Sprintf("A run of %s, %s", t.Model, style.Count(len(t.Steps), "step"))
+		return style.Bold.Sprintf("A run of %s, %s", cmp.Or(t.Model, "the machine"), style.Count(len(t.Steps), "step"))
 	case t.Purpose == traces.Witness:
 		return style.Join(style.Good.Of(name), style.Bold.Of(" is reached "+when))
 	case t.Property.NotPromised:

@@ -15,6 +15,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/syntax"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
@@ -122,7 +123,9 @@ func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error
 		case "trace":
 			return jsonout.Write(w, a.Trace)
 		case "scenario":
-			return writeScenario(w, a.subject, a.Trace, out.Path)
+			run := *a.Trace
+			run.Summary = "" // the expectation says it
+			return writeScenario(w, a.subject, &run, out.Path, scenario.Expectation(a.Expression))
 		}
 		page := style.NewPage(out.Style(cmd))
 		a.describe(page)

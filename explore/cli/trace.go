@@ -14,6 +14,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/report/viewer"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/export"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
@@ -142,12 +143,14 @@ func (a App) exportCommand() *cobra.Command {
 	return cmd
 }
 
-// writeScenario writes t as a scenario that is to be saved at path, if that is known.
-func writeScenario(w io.Writer, s *Subject, t *traces.Trace, path string) error {
+// writeScenario writes t as a scenario that is to be saved at path, if that is
+// known, and that ends with the lines given.
+func writeScenario(w io.Writer, s *Subject, t *traces.Trace, path string, end ...scenario.Line) error {
 	sc, err := s.Transcribe(t)
 	if err != nil {
 		return fmt.Errorf("cannot make a scenario of the trace: %w", err)
 	}
+	sc.Lines = append(sc.Lines, end...)
 	s.Relocate(sc, path)
 	_, err = io.WriteString(w, sc.String())
 	return err

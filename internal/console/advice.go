@@ -28,8 +28,8 @@ func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
 			style.Count(len(saved), "trace"), o.traces, trace, file, replay)
 	case o.traces == "" && len(failingTraces(r)) > 0:
 		Note(cmd, "Next: add --out DIR to save each trace, then view, replay or export it with '%s trace'.", r.Tool.Name)
-	case r.Verdict == invariants.Undecided && limited && cmd.Flags().Lookup("simulate") != nil:
-		Note(cmd, "Next: raise the limit, bound the most varied fields, or look for violations with --simulate 1000.")
+	case r.Verdict == invariants.Undecided && limited && cmd.Context().Err() == nil && cmd.Flags().Lookup("simulate") != nil:
+		Note(cmd, "Next: raise the limit, shrink the model, or hunt for faults with --simulate 100.")
 	}
 }
 

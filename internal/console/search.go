@@ -40,7 +40,7 @@ func (s *Search) Register(cmd *cobra.Command) {
 func (s *Search) Start(cmd *cobra.Command) (ctx context.Context, o explore.Options, stop func()) {
 	ctx, cancel := cmd.Context(), func() {}
 	if s.timeout > 0 {
-		ctx, cancel = context.WithTimeoutCause(ctx, s.timeout, timeLimit(s.timeout))
+		ctx, cancel = context.WithTimeout(ctx, s.timeout)
 	}
 	o, progress := s.options, NewProgress(cmd)
 	if progress.width > 0 {
@@ -51,12 +51,6 @@ func (s *Search) Start(cmd *cobra.Command) (ctx context.Context, o explore.Optio
 		progress.Clear()
 	}
 }
-
-// timeLimit is why a search ended at its deadline.
-type timeLimit time.Duration
-
-func (t timeLimit) Error() string { return fmt.Sprintf("time limit of %s reached", time.Duration(t)) }
-func (t timeLimit) Unwrap() error { return context.DeadlineExceeded }
 
 func describeProgress(p explore.Progress) string {
 	rate := int64(float64(p.States) / max(p.Elapsed.Seconds(), 1e-3))

@@ -2,10 +2,12 @@ package stepper
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
@@ -30,6 +32,25 @@ func (st *stepper) help() {
 	}
 }
 
+func commandNames() []string {
+	names := []string{"help"}
+	for _, c := range commands[1:] {
+		names = append(names, strings.Fields(c[0])[0])
+	}
+	return names
+}
+
+// misspeltCommand returns the command that a word is nearer to than to any
+// action, or "".
+func (st *stepper) misspeltCommand(word string) string {
+	names := commandNames()
+	nearest := suggest.Nearest(word, slices.Concat(st.session.Actions(), names))
+	if nearest == word || !slices.Contains(names, nearest) {
+		return ""
+	}
+	return nearest
+}
+
 // completions returns the words that the Tab key may finish, given what stands
 // before the word.
 func (st *stepper) completions(before string) []string {
@@ -40,9 +61,7 @@ func (st *stepper) completions(before string) []string {
 		}
 		return words
 	}
-	for _, c := range commands[1:] {
-		words = append(words, strings.Fields(c[0])[0])
-	}
+	words = commandNames()
 	enabled, _ := st.session.Enabled() // firing would show the error
 	for _, a := range enabled {
 		words = append(words, a.Name)
@@ -124,19 +143,24 @@ func (st *stepper) showChoices() error {
 	named := map[string]bool{}
 	for i, a := range enabled {
 		family, _, hasArguments := strings.Cut(a.Name, "(")
+		shown := family
 		if hasArguments {
-			family += "(…)"
+			shown += "(…)"
 		}
 		if len(enabled) <= fewChoices {
 			items = append(items, style.Join(style.Dim.Sprintf("%d ", i+1), style.Accent.Of(a.Name)))
 		} else if !named[family] {
-			items, named[family] = append(items, style.Accent.Of(family)), true
+			items, named[family] = append(items, style.Accent.Of(shown)), true
 		}
 	}
 	if len(items) == 0 {
 		items = append(items, style.Plain.Of("nothing can happen"))
 	}
-	st.page.List(style.Dim.Of("next: "), items)
+	// A long list is worth its room only when it has changed.
+	if shown := style.Join(items...).String(); shown != st.choices || len(enabled) <= fewChoices {
+		st.page.List(style.Dim.Of("next: "), items)
+		st.choices = shown
+	}
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/safefile"
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
@@ -25,7 +26,8 @@ type stepper struct {
 	model   string
 	session *scenario.Session
 	page    style.Page
-	typed   bool // a person is at the keys, so the choices follow each step
+	typed   bool   // a person is at the keys, so the choices follow each step
+	choices string // as last shown
 
 	start []scenario.Line // the init and given lines
 	body  []scenario.Line
@@ -76,7 +78,13 @@ func (st *stepper) obey(line, word, rest string) error {
 	case word == "save":
 		return st.save(rest)
 	default:
-		return st.play(line)
+		err := st.play(line)
+		if _, unknown := errors.AsType[*textfile.Error](err); unknown && !strings.Contains(word, "(") {
+			if command := st.misspeltCommand(word); command != "" {
+				return fmt.Errorf("unknown command or action %q; %s", word, suggest.Hint(word, []string{command}))
+			}
+		}
+		return err
 	}
 	return nil
 }

@@ -61,6 +61,9 @@ func (s *Session) fireError(line Line, err error) error {
 		keywords := []string{string(Expect), string(Given), string(Assume), string(Policy), string(Model), string(format), string(Init)}
 		return line.errorf(0, "unknown action or keyword %q; %s", word, suggest.Hint(word, append(keywords, s.scope.Actions...)))
 	}
+	if enabled := s.enabledLike(squeeze(line.Text)); enabled != "" && !strings.Contains(line.Text, "(") {
+		return line.errorf(0, "%s cannot happen without arguments%s", line.Text, enabled)
+	}
 	return line.errorf(0, "unknown action %q; %s", line.Text, suggest.Hint(squeeze(line.Text), s.scope.Actions))
 }
 

@@ -96,6 +96,16 @@ func (s *Scenario) String() string {
 	return b.String()
 }
 
+// Expectation returns the line that expects an expression to hold. One that a
+// line cannot hold as it is, such as one of several lines, becomes a comment.
+func Expectation(expression string) Line {
+	line := Line{Kind: Expect, Text: strings.TrimSpace(expression)}
+	if read, err := ParseLine("", 1, line.String()); err != nil || read.Kind != Expect || read.Text != line.Text || escape.Line(line.Text) != line.Text {
+		return Line{Kind: Comment, Text: "At the end, this holds: " + expression}
+	}
+	return line
+}
+
 var plainName = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./(),=+\[\]-]*$`)
 
 // String returns the line as [ParseLine] reads it.

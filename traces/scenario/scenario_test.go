@@ -143,3 +143,11 @@ func FuzzScenario(f *testing.F) {
 		}
 	})
 }
+
+func TestAnExpectationThatWouldBeMisreadIsAComment(t *testing.T) {
+	for expression, want := range map[string]Kind{"Level > 0": Expect, `Name == "a # b"`: Expect, "Level > 0 &&\nLevel < 9": Comment, "Level > 0 # x": Comment} {
+		if got := Expectation(expression); got.Kind != want || strings.Contains(got.String(), "\n") {
+			t.Errorf("%q gives %q", expression, got)
+		}
+	}
+}

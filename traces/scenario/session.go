@@ -141,6 +141,9 @@ func (s *Session) News() []traces.Finding { return s.moments[s.Steps()].news }
 // Enabled returns the actions that can fire now.
 func (s *Session) Enabled() ([]Action, error) { return s.enabled() }
 
+// Actions returns the name of each of the machine's actions.
+func (s *Session) Actions() []string { return s.scope.Actions }
+
 // Fields returns what expressions can read.
 func (s *Session) Fields() []model.FieldInfo { return s.scope.Fields }
 

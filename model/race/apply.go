@@ -1,79 +1,79 @@
 package race
 
-import (
-	"github.com/latebrake-tools/modelcheck/model/game"
-)
-
-// frameS is the length of a frame. It is a power of two, so that the clock's
-// sums are exact.
-const frameS = 0.25
-
-// apply makes choice c in s: the environment acts, the policy's handler runs,
-// and the environment records what truly came of it.
-func (m *Model) apply(c *choice, s *State, w game.Watcher) {
-	s.Effects.Event = c.event
-	switch c.event {
+// apply takes the step of a in s: the environment acts, the game reacts, and the
+// environment records what truly came of it.
+func (m *Model) apply(a *act, s *State) {
+	switch a.event {
 	case Tick, Cross, Finish:
-		m.frame(c, s, w)
-	case Restart, AbortedRestart:
-		m.restart(c, s, w)
-	case Recover:
-		m.teleport(c, s, w)
+		m.frame(a, s)
+	case Restart:
+		m.restart(a, s)
+	case Recover, AbortedRestart:
+		m.teleport(a, s)
 	case Deliver:
-		m.deliver(c, s, w)
+		m.deliver(a, s)
 	case PauseKey:
-		m.pauseKey(c, s, w)
-	case OpenMenu, CloseMenu, LoseFocus:
-		s.interrupt()
-		switch c.event {
-		case OpenMenu:
-			s.Truth.InMenu = true
-		case CloseMenu:
-			s.release()
-		default:
-			s.Focused, s.Truth.Held, s.Truth.FocusHold = false, true, true
-		}
-		m.handle(c, s, w)
-	case GainFocus:
-		s.Focused = true
-		m.handle(c, s, w)
-	case RecoverRival:
-		m.handle(c, s, w)
+		m.pauseKey(a, s)
 	case Spawn, Possess, Unpossess, Destroy:
 		possessed := s.Possessed
-		if s.changePawns(c); s.Possessed != possessed {
-			m.handle(c, s, w)
-		}
+		s.changePawns(&a.choice)
+		m.tell(a, s, news{unheard: s.Possessed == possessed})
+	default:
+		s.change(a.event)
+		m.tell(a, s, news{unheard: kinds[a.event].handler == noHandler})
+	}
+	if s.inFlight[0].flags != 0 {
+		m.unread.forgetResults(s)
+	}
+}
+
+// change is the environment's side of an event that has no arguments.
+func (s *State) change(e Event) {
+	switch e {
+	case OpenMenu:
+		s.interrupt()
+		s.Truth.InMenu = true
+	case CloseMenu:
+		s.interrupt()
+		s.release()
+	case LoseFocus:
+		s.interrupt()
+		s.Focused, s.Truth.Held, s.Truth.FocusHold = false, true, true
+	case GainFocus:
+		s.Focused = true
 	case BreakPhysics, MendPhysics:
-		s.Healthy = c.event == MendPhysics
+		s.Healthy = e == MendPhysics
 	case EnginePause:
 		s.WorldPaused, s.Truth.UnheardPause = true, s.Truth.Sampled != 0
 	case EngineUnpause:
 		s.WorldPaused = false
 	}
-	m.forget(s)
-	s.Gates = m.gates.decide(s.view())
 }
 
-// handle runs the handler of an event that makes no teleport.
-func (m *Model) handle(c *choice, s *State, w game.Watcher) {
-	var t game.Turn
-	m.begin(&t, c, s, w)
-	t.Handle(kinds[c.event].handler)
-	m.end(&t, c, s)
+// tell lets the game react, and takes what it did into s.
+func (m *Model) tell(a *act, s *State, n news) *reaction {
+	r := m.recall(a, &s.situation, n)
+	s.situation, s.Effects = r.after, r.effects
+	for i := 0; i < len(s.inFlight) && s.inFlight[i].flags != 0; i++ {
+		c := &s.inFlight[i]
+		if c.flags&r.retagged != 0 {
+			c.flags &^= current
+		}
+		if c.is(staged) {
+			c.drift(&r.effects, r.time)
+		}
+	}
+	return r
 }
 
-func (m *Model) frame(c *choice, s *State, w game.Watcher) {
-	truth := &s.Truth
+func (m *Model) frame(a *act, s *State) {
+	truth, e := &s.Truth, &s.Effects
 	racing := s.MustRace()
-	var t game.Turn
-	m.begin(&t, c, s, w)
-	t.Frame(s.Gates, frameS, c.event != Tick)
-	m.end(&t, c, s)
+	m.tell(a, s, news{})
 
-	truth.Finished = truth.Finished || c.event == Finish && t.Effects.Scored
+	truth.Finished = truth.Finished || a.event == Finish && e.Scored
 	switch {
-	case t.Effects.Sampled && s.Healthy:
+	case e.Sampled && s.Healthy:
 		truth.Sampled, truth.UnheardPause = s.Possessed, false
 	case s.Interrupted():
 		s.interrupt()
@@ -84,15 +84,11 @@ func (m *Model) frame(c *choice, s *State, w game.Watcher) {
 	}
 }
 
-func (m *Model) restart(c *choice, s *State, w game.Watcher) {
-	if c.event == AbortedRestart {
-		m.teleport(c, s, w)
-		return
-	}
-	for i := range s.pending() {
+func (m *Model) restart(a *act, s *State) {
+	for i := range s.inFlight {
 		s.inFlight[i].flags &^= awaited
 	}
-	m.teleport(c, s, w)
+	m.teleport(a, s)
 	s.interrupt()
 	s.release()
 	s.Truth.Restarted, s.Truth.Finished, s.Truth.Landed = true, false, 0
@@ -101,54 +97,45 @@ func (m *Model) restart(c *choice, s *State, w game.Watcher) {
 	}
 }
 
-// teleport runs the handler of an event that may move the player's car.
-func (m *Model) teleport(c *choice, s *State, w game.Watcher) {
-	o := c.outcome
-	if o == nil {
-		o = &m.outcomes[0]
-	}
-	var t game.Turn
-	m.begin(&t, c, s, w)
-	t.Answers.Move, t.Answers.Late, t.Answers.SaveFailed = o.move(s.Healthy), c.has(late), c.event == AbortedRestart
-	t.Handle(kinds[c.event].handler)
-	m.end(&t, c, s)
-
-	e := &s.Effects
-	e.BadTarget = o.truth == notAsked && t.Moved
-	e.CarMoved = e.Teleported && o.truth != stays
-	e.CarLanded = e.Teleported && o.truth == lands && s.Healthy
-	e.Recovered = c.event == Recover && e.CarLanded
-	e.FeeDue = e.Recovered && !c.has(late)
+// teleport takes an event that may move the player's car.
+func (m *Model) teleport(a *act, s *State) {
+	fate := m.outcomeOf(&a.choice).truth
+	r, e := m.tell(a, s, news{}), &s.Effects
+	e.BadTarget = fate == notAsked && r.moved
+	e.CarMoved = e.Teleported && fate != stays
+	e.CarLanded = e.Teleported && fate == lands && s.Healthy
+	e.Recovered = a.event == Recover && e.CarLanded
+	e.FeeDue = e.Recovered && !a.has(late)
 	// Teleporting one pawn leaves another's drive unbroken.
 	if e.Teleported && s.Truth.Sampled == s.Possessed {
 		s.interrupt()
-	} else if t.Moved {
+	} else if r.moved {
 		s.Truth.Followed = 0 // the game may treat the attempt as an interruption
 	}
-	if t.Moved && c.has(late|twice) {
-		s.post(m.send(&t, c.has(late), e.Recovered))
+	if result := r.sent; result.flags != 0 {
+		result.set(awaited, a.has(late))
+		result.set(landed, e.Recovered)
+		s.post(result)
 	}
 }
 
-func (m *Model) deliver(c *choice, s *State, w game.Watcher) {
-	i := c.slot(s)
+func (m *Model) deliver(a *act, s *State) {
+	i := a.slot(s)
 	result := s.inFlight[i]
-	if s.inFlight[i].flags &^= awaited; !c.has(again) {
+	if s.inFlight[i].flags &^= awaited; !a.has(again) {
 		copy(s.inFlight[i:], s.inFlight[i+1:])
 		s.inFlight[len(s.inFlight)-1] = callback{}
 	}
-	var t game.Turn
-	m.begin(&t, c, s, w)
-	concrete := m.receive(result, &t.Game)
-	t.Deliver(&concrete)
-	m.end(&t, c, s)
+	told := result
+	told.flags &^= awaited | landed
+	m.tell(a, s, news{result: told})
 
 	e := &s.Effects
 	e.Stale, e.Recovered, e.FeeDue = !result.is(awaited), result.is(landed), result.is(landed|awaited)
 }
 
 // pauseKey decides from ground truth what the player means by the press.
-func (m *Model) pauseKey(c *choice, s *State, w game.Watcher) {
+func (m *Model) pauseKey(a *act, s *State) {
 	truth := &s.Truth
 	s.interrupt()
 	if truth.InMenu {
@@ -156,7 +143,7 @@ func (m *Model) pauseKey(c *choice, s *State, w game.Watcher) {
 	} else {
 		truth.Held = !truth.Held && !truth.FocusHold && !s.WorldPaused
 	}
-	m.handle(c, s, w)
+	m.tell(a, s, news{})
 	// Only the engine's refusal lets a focus hold outlast the press.
 	truth.FocusHold = truth.FocusHold && s.WorldPaused
 }

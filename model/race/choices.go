@@ -63,14 +63,18 @@ func (m *Model) variants(e Event) []choice {
 		if e == Spawn {
 			return withOptions(each, sameAddress)
 		}
-		// Physics can break right after a possession, so only a handler can tell
-		// a pawn that was broken all along.
-		if e == Possess && slices.ContainsFunc(m.served, func(p *policy.Policy) bool { return len(p.On(policy.OnPawnChanged).Steps) > 0 }) {
+		if e == Possess && m.triesBroken() {
 			return withOptions(each, broken)
 		}
 		return each
 	}
 	return plain
+}
+
+// triesBroken reports whether a pawn may be broken when it is possessed. Physics can
+// break right after a possession, so only a handler can tell the difference.
+func (m *Model) triesBroken() bool {
+	return slices.ContainsFunc(m.served, func(p *policy.Policy) bool { return len(p.On(policy.OnPawnChanged).Steps) > 0 })
 }
 
 // withOptions returns choices, then all of them again with each option in turn.

@@ -9,7 +9,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// This file is the abstraction. Before a handler runs, a State becomes a concrete
+// This file is the abstraction. Before a handler runs, a situation becomes a concrete
 // game with stand-in values for the clock and the counters; afterwards only
 // their changes are kept.
 
@@ -19,6 +19,10 @@ const (
 	past uint64 = iota
 	now
 )
+
+// frameS is the length of a frame. It is a power of two, so that the clock's
+// sums are exact.
+const frameS = 0.25
 
 // slack is far above the clock's rounding and far below a frame.
 const slack = 1e-9
@@ -80,20 +84,38 @@ func compareTimes(a, b *rules.Race) int8 {
 func clamp(n int32, most int32) int8 { return int8(max(-most, min(n, most))) }
 
 // fill sets the parts of g that the game's view depends on.
-func (s *State) fill(g *game.Game) {
+func (s *situation) fill(g *game.Game) {
 	g.Guard, g.Latches, g.MenuOpen, g.Handle = s.Guard, s.Latches, s.MenuOpen, s.Handle.concrete()
 	g.CircuitReady, g.WorldPaused, g.Player, g.Healthy = s.CircuitReady, s.WorldPaused, s.Possessed.concrete(), s.Healthy
 	g.Race.Running = !s.Finished
 }
 
-func (s *State) view() uint32 {
+func (s *situation) view() uint32 {
 	var g game.Game
 	s.fill(&g)
 	return g.View()
 }
 
+// react runs the policy on what c brings about in s.
+func (m *Model) react(c *choice, s *situation, n news, w game.Watcher) reaction {
+	var t game.Turn
+	m.begin(&t, c, s, w)
+	switch {
+	case n.unheard:
+	case c.event.IsFrame():
+		t.Frame(m.gates.decide(s.view()), frameS, c.event != Tick)
+	case c.event == Deliver:
+		result := m.receive(n.result, &t.Game)
+		t.Deliver(&result)
+	default:
+		t.Answers.Move, t.Answers.Late, t.Answers.SaveFailed = m.outcomeOf(c).move(s.Healthy), c.has(late), c.event == AbortedRestart
+		t.Handle(kinds[c.event].handler)
+	}
+	return m.end(&t, c, s)
+}
+
 // begin sets up a zero Turn for choice c in s.
-func (m *Model) begin(t *game.Turn, c *choice, s *State, w game.Watcher) {
+func (m *Model) begin(t *game.Turn, c *choice, s *situation, w game.Watcher) {
 	t.Policy, t.Watcher, t.Answers.Refusals = m.policy, w, c.refusals
 	g := &t.Game
 	g.Race = *m.races.of(c)
@@ -115,9 +137,10 @@ func (m *Model) begin(t *game.Turn, c *choice, s *State, w game.Watcher) {
 	}
 }
 
-// end takes what a Turn did back into s.
-func (m *Model) end(t *game.Turn, c *choice, s *State) {
-	g := &t.Game
+// end returns what a Turn did, in the model's terms.
+func (m *Model) end(t *game.Turn, c *choice, from *situation) reaction {
+	r := reaction{after: *from, moved: t.Moved}
+	g, s := &t.Game, &r.after
 	s.Guard, s.Latches, s.MenuOpen, s.Handle = g.Guard, g.Latches, g.MenuOpen, Pawn(g.Handle.ID)
 	s.Finished, s.WorldPaused, s.Healthy = g.Race.Finished(), g.WorldPaused, g.Healthy
 
@@ -129,11 +152,13 @@ func (m *Model) end(t *game.Turn, c *choice, s *State) {
 	default:
 		s.sample.oldEpoch = !g.Sample.SameEpoch(g.Epoch)
 	}
+	m.unread.forgetBeliefs(s)
+	s.Gates = m.gates.decide(s.view())
 
-	e, before := &s.Effects, m.races.of(c)
-	e.Effects, e.FeeRefused = t.Effects, c.has(counterFull|rounding)
-	time := compareTimes(&g.Race, before)
-	e.ClockRan, e.TimeLost = time > 0, time < 0 && !(c.event == Restart && t.Effects.RaceReset)
+	e, before := &r.effects, m.races.of(c)
+	e.Event, e.Effects, e.FeeRefused = c.event, t.Effects, c.has(counterFull|rounding)
+	r.time = compareTimes(&g.Race, before)
+	e.ClockRan, e.TimeLost = r.time > 0, r.time < 0 && !(c.event == Restart && t.Effects.RaceReset)
 	if t.Effects.RaceReset {
 		before = &rules.Race{}
 	}
@@ -144,15 +169,16 @@ func (m *Model) end(t *game.Turn, c *choice, s *State) {
 		e.FeeS = m.policy.Fee()
 	}
 
-	for i := range s.pending() {
-		r := &s.inFlight[i]
-		if g.Tag(r.event()) != now {
-			r.flags &^= current
-		}
-		if r.is(staged) {
-			r.drift(e, time)
-		}
+	if g.PlacementTag != now {
+		r.retagged |= placement
 	}
+	if g.RecoveryTag != now {
+		r.retagged |= recovery
+	}
+	if t.Moved && c.has(late|twice) {
+		r.sent = send(t)
+	}
+	return r
 }
 
 // drift records how the live race has moved away from the copy that c carries.
@@ -169,22 +195,15 @@ func (c *callback) drift(e *Effects, time int8) {
 }
 
 // send returns the result of t's teleport as a callback.
-func (m *Model) send(t *game.Turn, isAwaited, isLanded bool) callback {
+func send(t *game.Turn) callback {
 	r := &t.Result
 	c := callback{flags: recovery}
 	if r.Event == policy.OnPlacementResult {
 		c = callback{flags: placement, pawn: Pawn(r.Pawn.ID)}
 	}
-	set := func(f flags, on bool) {
-		if on {
-			c.flags |= f
-		}
-	}
-	set(current, r.Tag == t.Game.Tag(r.Event))
-	set(verified, r.Verified)
-	set(staged, r.HasStaged)
-	set(awaited, isAwaited)
-	set(landed, isLanded)
+	c.set(current, r.Tag == t.Game.Tag(r.Event))
+	c.set(verified, r.Verified)
+	c.set(staged, r.HasStaged)
 	if r.HasStaged {
 		c.time, c.fees = compareTimes(&r.Staged, &t.Game.Race), clamp(r.Staged.PenaltyCount-t.Game.Race.PenaltyCount, 1)
 	}

@@ -13,9 +13,6 @@ type Coverage struct {
 	policy *policy.Policy
 	steps  []atomic.Bool
 	values map[*policy.Gate]*[2]atomic.Bool // false seen, true seen
-	// missing counts the steps and checkpoint values not yet seen. At zero, a
-	// search stops paying for watching.
-	missing atomic.Int32
 }
 
 func newCoverage(p *policy.Policy) *Coverage {
@@ -25,7 +22,6 @@ func newCoverage(p *policy.Policy) *Coverage {
 			c.values[gate] = new([2]atomic.Bool)
 		}
 	}
-	c.missing.Store(int32(p.StepCount-len(p.On(policy.OnCarDriven).Steps)) + 2) // the race never runs car_driven
 	return c
 }
 
@@ -42,13 +38,6 @@ func (c *Coverage) Constant(gate *policy.Gate) (value, ok bool) {
 	return seen[1].Load(), !seen[0].Load() || !seen[1].Load()
 }
 
-func (c *Coverage) watcher() game.Watcher {
-	if c.missing.Load() == 0 {
-		return nil
-	}
-	return (*coverageWatcher)(c)
-}
-
 func (c *Coverage) flag(gate *policy.Gate, value bool) *atomic.Bool {
 	if value {
 		return &c.values[gate][1]
@@ -56,21 +45,24 @@ func (c *Coverage) flag(gate *policy.Gate, value bool) *atomic.Bool {
 	return &c.values[gate][0]
 }
 
-// raise sets a flag and reports whether this call was the one to do so. It reads
-// first, so that workers do not fight over the cache line.
-func raise(flag *atomic.Bool) bool { return !flag.Load() && flag.CompareAndSwap(false, true) }
+// raise sets a flag. It reads first, so that workers do not fight over the cache line.
+func raise(flag *atomic.Bool) {
+	if !flag.Load() {
+		flag.Store(true)
+	}
+}
 
 type coverageWatcher Coverage
 
 func (c *coverageWatcher) Step(step *policy.Step, _ policy.Facts, fate game.Fate) {
-	if fate != game.Skipped && raise(&c.steps[step.Index]) {
-		c.missing.Add(-1)
+	if fate != game.Skipped {
+		raise(&c.steps[step.Index])
 	}
 }
 
 func (c *coverageWatcher) Gate(gate policy.Output, _ policy.Facts, open bool) {
-	if gate == policy.CheckpointGate && raise((*Coverage)(c).flag(c.policy.Output(gate), open)) {
-		c.missing.Add(-1)
+	if gate == policy.CheckpointGate {
+		raise((*Coverage)(c).flag(c.policy.Output(gate), open))
 	}
 }
 

@@ -56,6 +56,25 @@ func findUnreadResult(h *policy.Handler, readsPayload policy.Op) unreadResult {
 	}
 }
 
+// covers reports whether u forgets all that v does.
+func (u unread) covers(v unread) bool {
+	own, theirs := u.list(), v.list()
+	for i := range own {
+		if theirs[i] && !own[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func (u unread) list() []bool {
+	all := []bool{u.addresses, u.oldEpoch, u.deadPawn, u.oldRevision}
+	for _, r := range []unreadResult{u.placement, u.recovery} {
+		all = append(all, r.old, r.failure, r.tag, r.payload, r.payloadOfFailure)
+	}
+	return all
+}
+
 // needs reports whether c is false whenever the fact is.
 func needs(c policy.Cond, fact policy.Fact) bool { return c.And(policy.Is(fact).Not()).Never() }
 
@@ -87,14 +106,16 @@ func onlyIf(fact policy.Fact, h *policy.Handler, chosen func(policy.Op) bool) bo
 	return true
 }
 
-func (m *Model) forget(s *State) {
-	u := &m.unread
+func (u *unread) forgetBeliefs(s *situation) {
 	if at := s.sample; at.oldEpoch && u.oldEpoch || at.pawn == dead && u.deadPawn || at.oldRevision && u.oldRevision {
 		s.sample = sample{}
 	}
 	if u.addresses && s.Handle&dead != 0 {
 		s.Handle = 0
 	}
+}
+
+func (u *unread) forgetResults(s *State) {
 	for i := range s.pending() {
 		c, r := &s.inFlight[i], &u.placement
 		if c.is(recovery) {

@@ -1,6 +1,7 @@
 package race
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -106,6 +107,9 @@ func judged(all []outcome, p *policy.Policy) []outcome {
 	}
 	return all
 }
+
+// outcomeOf returns how a teleport ends if the game makes one under c.
+func (m *Model) outcomeOf(c *choice) *outcome { return cmp.Or(c.outcome, &m.outcomes[0]) }
 
 // verdict returns what the verifier makes of o, for a pawn that was healthy or not.
 func (o *outcome) verdict(healthy bool) rules.TeleportDecision {

@@ -41,7 +41,7 @@ func (m *Model) Follow(s *State, action string) *Passage {
 		}
 		scratch := *s
 		scratch.Effects = Effects{}
-		m.apply(c, &scratch, (*passageWatcher)(p))
+		m.apply(&act{*c, -1, p.Watcher()}, &scratch)
 	}
 	return p
 }

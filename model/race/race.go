@@ -7,6 +7,8 @@
 package race
 
 import (
+	"slices"
+
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -28,9 +30,11 @@ type Model struct {
 	options  Options
 	outcomes []outcome
 	searched []*outcome // one of each class
+	tried    []act      // the machine's actions
 	races    races
 	unread   unread
 	gates    *gateCache
+	memo     memo
 }
 
 // Options adjust a [Model]. None changes a verdict.
@@ -45,7 +49,26 @@ type Options struct {
 }
 
 // New returns the world for a policy.
-func New(p *policy.Policy, o Options) *Model { return newModel(p, outcomes(p), o) }
+func New(p *policy.Policy, o Options) *Model {
+	m := newModel(p, outcomes(p), o)
+	for _, c := range m.choices() {
+		m.try(c)
+	}
+	return m
+}
+
+// try adds c to the model's own choices.
+func (m *Model) try(c choice) {
+	m.tried = append(m.tried, act{c, len(m.tried), (*coverageWatcher)(m.Coverage())})
+}
+
+// actOf returns c, ready to be made.
+func (m *Model) actOf(c choice) *act {
+	if i := slices.IndexFunc(m.tried, func(a act) bool { return a.choice == c }); i >= 0 {
+		return &m.tried[i]
+	}
+	return &act{c, -1, (*coverageWatcher)(m.Coverage())}
+}
 
 func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	m := &Model{
@@ -60,16 +83,21 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 		for i := range m.outcomes {
 			m.searched = append(m.searched, &m.outcomes[i])
 		}
-		return m
+	} else {
+		m.searched, m.unread = representatives(m.outcomes, others...), findUnread(p)
 	}
-	m.searched, m.unread = representatives(m.outcomes, others...), findUnread(p)
 	return m
 }
 
 // Beside returns the world of [Options.Beside], whose machine resolves each
 // action of m's to the same choice.
 func (m *Model) Beside() *Model {
-	return newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
+	other := newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
+	for _, a := range m.tried {
+		c, _ := other.parse(a.name()) // it has the same outcomes and pawns
+		other.try(*c)
+	}
+	return other
 }
 
 // Policy returns the policy that m runs.
@@ -95,37 +123,43 @@ func (m *Model) Machine() model.Machine[State] {
 			if !ok {
 				return model.Action[State]{}, false
 			}
-			return m.action(c, func(s *State) bool { return m.possible(c, s) }), true
+			return m.action(m.actOf(*c), func(s *State) bool { return m.possible(c, s) }), true
 		},
 	}
-	for _, ready := range []bool{true, false} {
-		const first Pawn = 1
-		s := State{
-			CircuitReady: ready, Focused: true, Possessed: first, Healthy: true, alive: 1 << first,
-			Guard: rules.InitialSpawn, Truth: Truth{Landed: first},
-		}
-		s.Gates = m.gates.decide(s.view())
-		machine.Init = append(machine.Init, s)
-	}
-	for _, c := range m.choices() {
-		machine.Actions = append(machine.Actions, m.action(&c, m.worthTrying(&c)))
+	machine.Init = m.initial()
+	for i := range m.tried {
+		a := &m.tried[i]
+		machine.Actions = append(machine.Actions, m.action(a, m.worthTrying(&a.choice)))
 	}
 	return machine
 }
 
-func (m *Model) action(c *choice, when func(*State) bool) model.Action[State] {
-	coverage := m.Coverage()
-	a := model.Action[State]{
-		Name:        c.name(),
-		Actor:       kinds[c.event].actor,
-		Description: c.describe(),
+func (m *Model) initial() []State {
+	var all []State
+	for _, ready := range []bool{true, false} {
+		const first Pawn = 1
+		s := State{
+			situation: situation{CircuitReady: ready, Possessed: first, Healthy: true, Guard: rules.InitialSpawn},
+			Focused:   true, alive: 1 << first, Truth: Truth{Landed: first},
+		}
+		s.Gates = m.gates.decide(s.view())
+		all = append(all, s)
+	}
+	return all
+}
+
+func (m *Model) action(a *act, when func(*State) bool) model.Action[State] {
+	made := model.Action[State]{
+		Name:        a.name(),
+		Actor:       kinds[a.event].actor,
+		Description: a.describe(),
 		When:        when,
-		Do:          func(s *State) { m.apply(c, s, coverage.watcher()) },
+		Do:          func(s *State) { m.apply(a, s) },
 	}
-	if c.result == placement {
-		a.Fair = model.Weak("the latest restart's result is delivered")
+	if a.result == placement {
+		made.Fair = model.Weak("the latest restart's result is delivered")
 	}
-	return a
+	return made
 }
 
 func (m *Model) assumptions() []model.Assumption {

@@ -10,11 +10,22 @@ import (
 // time and fees appear only as [Effects], and tags, epochs and revisions only as
 // "current or not".
 type State struct {
+	situation
+	Focused bool
+	alive   uint8 // bit p for each living pawn p
+
+	Truth    Truth
+	inFlight [policy.MaxCallbacks]callback // placements first, then oldest first, with no gaps
+
+	Effects Effects `model:"effect"`
+}
+
+// A situation is the part of a [State] that the game can see.
+type situation struct {
 	// The engine.
-	CircuitReady, WorldPaused, Focused bool
-	Possessed                          Pawn
-	Healthy                            bool  // the possessed pawn's physics
-	alive                              uint8 // bit p for each living pawn p
+	CircuitReady, WorldPaused bool
+	Possessed                 Pawn
+	Healthy                   bool // the possessed pawn's physics
 
 	// What the game believes.
 	Latches            uint16
@@ -24,11 +35,6 @@ type State struct {
 	sample             sample
 	// Gates follows from the fields above.
 	Gates game.Gates
-
-	Truth    Truth
-	inFlight [policy.MaxCallbacks]callback // placements first, then oldest first, with no gaps
-
-	Effects Effects `model:"effect"`
 }
 
 // Truth is what really happened. The environment alone writes it, and no policy
@@ -128,6 +134,12 @@ const (
 )
 
 func (c callback) is(f flags) bool { return c.flags&f == f }
+
+func (c *callback) set(f flags, on bool) {
+	if on {
+		c.flags |= f
+	}
+}
 
 func (c callback) event() policy.Event {
 	if c.is(recovery) {

@@ -51,6 +51,16 @@ func (b *Buffer[T]) Resize(n int) error {
 	return nil
 }
 
+// Reset makes Items n zeros. Mapped memory is used again, since fresh pages cost
+// more than clearing; the heap's is let go before more is taken.
+func (b *Buffer[T]) Reset(n int) error {
+	if b.mapped == nil {
+		b.Free()
+	}
+	clear(b.Items)
+	return b.Resize(n)
+}
+
 // Append adds items at the end.
 func (b *Buffer[T]) Append(items ...T) error {
 	if n := len(b.Items) + len(items); n > cap(b.Items) {

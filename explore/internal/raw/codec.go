@@ -34,11 +34,17 @@ type Codec[S any] struct {
 type shape struct {
 	root          *form
 	flat          bool
-	care, effects []uint64 // masks over an image
+	care, effects []uint64     // masks over an image
+	effectWords   []maskedWord // the words of effects that are not zero
 	hasEffects    bool
 	forms         int
 	dictionaries  []dictionary // by target
 	bytes         atomic.Int64
+}
+
+type maskedWord struct {
+	offset int
+	mask   uint64
 }
 
 // NewCodec returns a codec for S, which must have passed deep.For.
@@ -52,6 +58,11 @@ func NewCodec[S any]() *Codec[S] {
 	}
 	root.stored.each(func(at span) { at.mark(sh.care) })
 	root.effects.each(func(at span) { at.mark(sh.effects) })
+	for i, mask := range sh.effects {
+		if mask != 0 {
+			sh.effectWords = append(sh.effectWords, maskedWord{8 * i, mask})
+		}
+	}
 	for _, r := range root.refs {
 		if !r.effect {
 			span{r.offset, 4}.mark(sh.care)
@@ -129,6 +140,17 @@ func (c *Codec[S]) CopyAll(buf, cells []Cell[S]) []Cell[S] {
 	return buf
 }
 
+// Gather makes each of dst a private copy of the cell of src that from names.
+func (c *Codec[S]) Gather(dst, src []Cell[S], from []uint32) {
+	dst = dst[:len(from)]
+	for t, i := range from {
+		dst[t] = src[i]
+	}
+	for t := 0; t < len(from) && !c.flat; t++ {
+		c.cloneRefs(c.root, unsafe.Pointer(&dst[t]), unsafe.Pointer(&src[from[t]]))
+	}
+}
+
 // Same reports whether a and b are equal, effects included.
 func (c *Codec[S]) Same(a, b *Cell[S]) bool {
 	x, y := unsafe.Pointer(a), unsafe.Pointer(b)
@@ -170,6 +192,29 @@ func (c *Codec[S]) Strip(dst, src *Cell[S]) bool {
 		to[i], set = from[i]&^mask, set|from[i]&mask
 	}
 	return set != 0
+}
+
+// StripAll is [Codec.Strip] for those of src that have effects. It fills dst and
+// their positions from the front, and returns how many there are.
+func (c *Codec[S]) StripAll(dst, src []Cell[S], positions []uint32) (n int) {
+	if !c.flat {
+		for t := range src {
+			if positions[n] = uint32(t); c.Strip(&dst[n], &src[t]) {
+				n++
+			}
+		}
+		return n
+	}
+	for t := range src {
+		dst[n], positions[n] = src[t], uint32(t)
+		var set uint64
+		for _, e := range c.effectWords {
+			word := wordAt(unsafe.Pointer(&dst[n]), e.offset)
+			set, *word = set|*word&e.mask, *word&^e.mask
+		}
+		n += int((set | -set) >> 63)
+	}
+	return n
 }
 
 // AppendKey appends bytes that are the same for two states exactly if they are
@@ -218,9 +263,9 @@ func (r ref) numberIn(image unsafe.Pointer) *uint32 { return (*uint32)(unsafe.Ad
 // Encode returns the images of cells, one after the other. They are valid until
 // cells change or Encode is called again.
 //
-// origin may be nil. Otherwise it gives, for each cell, a state that it is
+// origin may be nil. Otherwise it has, for each cell, a state that it is
 // probably much like: an index into like, which Decode must have filled last.
-func (c *Codec[S]) Encode(cells, like []Cell[S], origin func(i int) int) []uint64 {
+func (c *Codec[S]) Encode(cells, like []Cell[S], origin []uint32) []uint64 {
 	var images []uint64
 	if c.flat {
 		images = c.words(cells)
@@ -233,7 +278,7 @@ func (c *Codec[S]) Encode(cells, like []Cell[S], origin func(i int) int) []uint6
 			if origin == nil {
 				c.numberRefs(image, cell, nil, nil)
 			} else {
-				j := origin(i)
+				j := int(origin[i])
 				c.numberRefs(image, cell, c.image(c.decoded, j), unsafe.Pointer(&like[j]))
 			}
 		}

@@ -33,7 +33,7 @@ type chunk struct {
 	first, end int
 	depth      int
 	leaves     bool // look at the states, but take no step from them
-	shared     bool // other workers are busy too
+	crowded    bool // so many workers are busy that committing could hold them up
 
 	expanded    bool
 	ended, took time.Duration
@@ -47,9 +47,8 @@ type chunk struct {
 	failure     *event
 	err         error
 
-	// The transitions, ordered by state and then by action.
-	batch   store.Batch
-	actions []uint32
+	// The transitions less self-loops, ordered by state and then by action.
+	batch store.Batch
 }
 
 func (c *chunk) reset(props, actions int) {
@@ -76,6 +75,9 @@ func (c *chunk) fail(i int, fault string, inStep bool) {
 
 // sized returns a slice of length n, of any content, that reuses buf if it can.
 func sized[T any](buf []T, n int) []T {
+	if n <= cap(buf) {
+		return buf[:n]
+	}
 	return slices.Grow(buf[:0], n)[:n]
 }
 

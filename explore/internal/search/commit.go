@@ -2,7 +2,6 @@ package search
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
@@ -33,11 +32,10 @@ type ledger struct {
 
 // seed stores the initial states.
 func (s *Search[S]) seed(x *expander[S]) {
-	batch := store.Batch{Parents: slices.Repeat([]uint32{store.None}, len(s.inits))}
 	l, inits, at := &s.ledger, x.codec.CopyAll(nil, s.inits), 0
 	fault := ""
 	if s.reduced && !x.finish(func() {
-		fault = x.protect(inSymmetry, 0, func() { x.reduce(inits, func(i int) { at = i }) })
+		fault = x.protect(inSymmetry, 0, func() { x.reduce(x.codec, inits, func(i int) { at = i }) })
 	}) {
 		l.stopped = x.gaveUp().Undecided
 		return
@@ -46,7 +44,10 @@ func (s *Search[S]) seed(x *expander[S]) {
 		l.broken = &Finding{Fault: fault, Init: at}
 		return
 	}
-	if s.store.Prepare(&batch, x.codec.Encode(inits, nil, nil)) != nil || s.add(&batch, 0) != nil {
+	var batch store.Batch
+	x.packer.Begin(nil, 0, 0)
+	err := x.packer.Append(x.codec.Encode(inits, nil, nil), len(inits))
+	if x.packer.Roots(&batch); err != nil || s.add(&batch, 0) != nil {
 		l.stopped = s.budget.reached()
 	}
 	s.roots, l.levelEnd = batch.IDs, s.store.Len()

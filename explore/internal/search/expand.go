@@ -1,9 +1,12 @@
 package search
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -16,31 +19,38 @@ type expander[S any] struct {
 	*Search[S]
 	codec *raw.Codec[S]
 
-	states, next        []raw.Cell[S]
-	bare                []raw.Cell[S] // successors without their effects
-	affected            []uint32      // where in next each of bare is from
-	scratch             [4]raw.Cell[S]
-	stateCopy, nextCopy []raw.Cell[S] // to notice edits by
-	key                 []byte
-	renamer             renamer[S]
-	mirror              mirror[S]
-	finishing           bool // the workers have stopped
+	packer *store.Packer
+
+	states    []raw.Cell[S]
+	backup    []raw.Cell[S] // to notice edits by
+	block     block[S]
+	scratch   [4]raw.Cell[S]
+	key       []byte
+	renamer   renamer[S]
+	mirror    mirror[S]
+	finishing bool // the workers have stopped
 
 	enabled []uint32 // for one action after another, the states that enable it
 	ends    []int    // for each action, the end of its part of enabled
-	starts  []uint32 // for each state, where its successors start in next
-	cursors []uint32
+	labels  []uint32 // for each of enabled, the action
+	live    []bool   // for each state, whether it enables any
+	answers [2 * maxChunk]byte
 
 	// horizon is, for each property, the number of the chunk's states that can
 	// still settle it.
 	horizon []int
 	hits    []*event
 
-	// The function being called, and on which state of the chunk.
+	// The function being called, and on which state of the chunk. The innermost
+	// loops leave on alone, and tell by asking or by stepping instead.
 	role      role
 	index, on int
+	asking    []byte
+	stepping  int  // a position in the block, or noStep
 	left      bool // the worker's loop returned
 }
+
+const noStep = -1
 
 // A role is a kind of function in a model.
 type role uint8
@@ -69,7 +79,8 @@ func (x *expander[S]) calling() string {
 }
 
 func (s *Search[S]) newExpander() *expander[S] {
-	x := &expander[S]{Search: s, codec: s.codec.Fork()}
+	x := &expander[S]{Search: s, codec: s.codec.Fork(), packer: s.store.NewPacker()}
+	x.block.codec = s.codec.Fork()
 	if s.reduced {
 		x.renamer.x, x.renamer.codec, x.mirror.codec = x, s.codec.Fork(), s.codec.Fork()
 	}
@@ -95,12 +106,41 @@ func (x *expander[S]) expand(c *chunk) {
 		x.audit(c, i)
 	}
 	for trouble := x.attempt(c); trouble != ""; trouble = x.attempt(c) {
-		on := x.on
-		x.load(c)
-		if !x.auditAll(c) && c.n > 0 {
-			c.fail(min(on, c.n-1), trouble+", but not when tried again: the model is not deterministic", false)
+		x.investigate(c, trouble)
+	}
+}
+
+const (
+	edited       = "a When or a property edited its state"
+	editedInStep = "a property edited its state"
+)
+
+// investigate audits c after trouble, and fails it if nothing explains that.
+func (x *expander[S]) investigate(c *chunk, trouble string) {
+	on, index, horizon := x.culprit(), x.index, slices.Clone(x.horizon)
+	testingStep := x.role == inProperty && x.stepping != noStep
+	if x.load(c); x.auditAll(c) || c.n == 0 {
+		return
+	}
+	// Steps are tested action by action, so a property may have misbehaved on one
+	// that comes after the step that settles it. That does not count.
+	for _, p := range x.watchers {
+		if x.horizon[p] < horizon[p] && (trouble == editedInStep || testingStep && index == p) {
+			return
 		}
 	}
+	c.fail(min(on, c.n-1), trouble+", but not when tried again: the model is not deterministic", false)
+}
+
+// culprit returns the state on which the last attempt ended.
+func (x *expander[S]) culprit() int {
+	if i := bytes.IndexByte(x.asking, unanswered); i >= 0 {
+		return i
+	}
+	if x.stepping != noStep {
+		return int(x.block.from[min(x.stepping, len(x.block.from)-1)])
+	}
+	return x.on
 }
 
 // rescue, when deferred, ends a panic of abandoned work.
@@ -125,39 +165,33 @@ func (x *expander[S]) finish(work func()) (done bool) {
 
 func (x *expander[S]) load(c *chunk) {
 	x.states = sized(x.states, c.n)
-	x.codec.Decode(x.states, func(images []uint64) { x.store.Load(images, c.first, c.n) })
+	x.codec.Decode(x.states, func(images []uint64) { x.packer.Begin(images, c.first, c.n) })
 }
 
 // attempt expands c the fast way, and says what went wrong if it cannot.
 func (x *expander[S]) attempt(c *chunk) (trouble string) {
-	const edited = "a When or a property edited its state"
 	defer func() {
 		if cause := recover(); cause != nil {
 			trouble = x.panicked(cause)
 		}
 	}()
 	x.states, x.hits = x.states[:c.n], zeroed(x.hits, len(x.props))
-	x.stateCopy = x.codec.CopyAll(x.stateCopy, x.states)
+	x.on, x.asking, x.stepping = 0, nil, noStep
+	x.backup = x.codec.CopyAll(x.backup, x.states)
 	x.findEnabled(c)
 	x.testStates(c)
-	if x.on = 0; !x.codec.SameAll(x.stateCopy, x.states) {
+	if x.on, x.asking = 0, nil; !x.codec.SameAll(x.backup, x.states) {
 		return edited
 	}
 	if !c.leaves {
-		x.takeSteps(c)
-		if x.halt.Load() {
+		if !x.takeSteps(c) || len(x.watchers) > 0 && !x.codec.SameAll(x.backup, x.states) {
+			return editedInStep
+		}
+		if x.role = inSearch; x.halt.Load() {
 			return ""
 		}
-		if !x.testSteps(c) {
-			return edited
-		}
-		origin := func(t int) int { return int(c.batch.Parents[t]) - c.first }
-		if x.reduced {
-			x.reduce(x.next, func(t int) { x.on = origin(t) })
-		}
-		x.role = inSearch
-		if c.err = x.store.Prepare(&c.batch, x.codec.Encode(x.next, x.states, origin)); c.err == nil && c.shared {
-			x.store.Find(&c.batch)
+		if c.err == nil {
+			x.sort(c)
 		}
 	}
 	for p, hit := range x.hits {
@@ -184,50 +218,36 @@ func (x *expander[S]) findEnabled(c *chunk) {
 	x.enabled, x.ends = sized(x.enabled, c.n*len(actions)), sized(x.ends, len(actions))
 	x.role, c.transitions = inWhen, 0
 	for a := range actions {
-		x.index = a
-		if n := x.filter(x.enabled[c.transitions:], actions[a].When); n > 0 {
-			c.transitions += n
-			c.fired[a] = true
+		list, n := x.enabled[c.transitions:], c.n
+		if x.index = a; actions[a].When != nil {
+			n = listYes(list, x.answer(x.states, actions[a].When))
+		} else {
+			for i := range list[:n] {
+				list[i] = uint32(i)
+			}
 		}
-		x.ends[a] = c.transitions
+		c.transitions += n
+		c.fired[a], x.ends[a] = n > 0, c.transitions
 	}
-	x.starts = zeroed(x.starts, c.n+1)
-	for _, i := range x.enabled[:c.transitions] {
-		x.starts[i+1]++
-	}
-	for i := range c.n {
-		x.starts[i+1] += x.starts[i]
-	}
+	x.enabled = x.enabled[:c.transitions]
 }
 
-// filter lists the states in which when holds, and returns how many there are.
-func (x *expander[S]) filter(list []uint32, when func(*S) bool) (n int) {
-	for i := range x.states {
-		x.on, list[n] = i, uint32(i)
-		if when == nil || when(&x.states[i].State) {
-			n++
+// sort makes the packed successors into c's batch.
+func (x *expander[S]) sort(c *chunk) {
+	var labels []uint32
+	if x.graph.labelled {
+		x.labels = sized(x.labels, c.transitions)
+		labels = x.labels
+		start := 0
+		for a, end := range x.ends {
+			for t := start; t < end; t++ {
+				labels[t] = uint32(a)
+			}
+			start = end
 		}
 	}
-	return n
-}
-
-// takeSteps makes the successors, ordered by state and then by action.
-func (x *expander[S]) takeSteps(c *chunk) {
-	x.next, x.cursors = sized(x.next, c.transitions), append(x.cursors[:0], x.starts...)
-	c.batch.Parents, c.actions = sized(c.batch.Parents, c.transitions), sized(c.actions, c.transitions)
-	x.role = inDo
-	start := 0
-	for a, end := range x.ends {
-		x.index = a
-		do := x.machine.Actions[a].Do
-		for _, i := range x.enabled[start:end] {
-			t := x.cursors[i]
-			x.cursors[i]++
-			x.on, c.batch.Parents[t], c.actions[t] = int(i), uint32(c.first)+i, uint32(a)
-			x.codec.Copy(&x.next[t], &x.states[i])
-			do(&x.next[t].State)
-		}
-		start = end
+	if x.packer.Sort(&c.batch, x.enabled, labels); c.crowded {
+		x.store.Find(&c.batch)
 	}
 }
 
@@ -249,90 +269,38 @@ func (x *expander[S]) testStates(c *chunk) {
 		case prop.needsGraph():
 			for k, test := range prop.tests {
 				marks := zeroed(c.marks[p][k], c.n)
-				for i := range states {
-					x.on = i
-					marks[i] = test(&states[i].State)
+				for i, answer := range x.answer(states, test) {
+					marks[i] = answer == 1
 				}
 				c.marks[p][k] = marks
 			}
 		case prop.Kind == invariants.KindNoDeadlock:
+			x.live = zeroed(x.live, c.n)
+			for _, i := range x.enabled {
+				x.live[i] = true
+			}
 			for i := range states {
-				if x.on = i; x.starts[i] == x.starts[i+1] && (prop.tests == nil || !prop.tests[0](&states[i].State)) {
+				if x.on = i; !x.live[i] && (prop.tests == nil || !prop.tests[0](&states[i].State)) {
 					x.hits[p] = c.at(i, noAction, "")
 					break
 				}
 			}
 		case prop.step == nil:
-			test, settles := prop.tests[0], prop.Kind.IsWitness()
-			for i := range states {
-				if x.on = i; test(&states[i].State) == settles {
-					x.hits[p] = c.at(i, noAction, "")
-					break
-				}
+			if x.findState(states, prop.tests[0], prop.Kind.IsWitness()) {
+				x.hits[p] = c.at(x.on, noAction, "")
 			}
 		}
 	}
 }
 
-// testSteps runs whatever looks at a transition, and reports whether all states
-// came through unedited.
-func (x *expander[S]) testSteps(c *chunk) bool {
-	x.role = inProperty
-	watched := false
-	for p := range x.props {
-		prop, steps := &x.props[p], int(x.starts[x.open(c, p)])
-		if steps == 0 || prop.step == nil && (prop.tests == nil || !x.codec.HasEffects()) {
-			continue
-		}
-		if !watched {
-			watched, x.nextCopy = true, x.codec.CopyAll(x.nextCopy, x.next)
-			x.bare, x.affected = x.bare[:0], x.affected[:0]
-		}
-		if x.index = p; prop.step != nil {
-			x.hits[p] = x.testStep(c, prop, steps)
-		} else if hit := x.testEffects(c, prop, steps); hit != nil {
-			x.hits[p] = hit
+// findState moves x.on through states until test gives the wanted answer.
+//
+//go:noinline
+func (x *expander[S]) findState(states []raw.Cell[S], test func(*S) bool, want bool) bool {
+	for i := range states {
+		if x.on = i; test(&states[i].State) == want {
+			return true
 		}
 	}
-	x.on = 0
-	return !watched || x.codec.SameAll(x.stateCopy, x.states) && x.codec.SameAll(x.nextCopy, x.next)
-}
-
-func (x *expander[S]) testStep(c *chunk, prop *property[S], steps int) *event {
-	test, settles, actions := prop.step, prop.Kind.IsWitness(), x.machine.Actions
-	for t, a := range c.actions[:steps] {
-		x.on = int(c.batch.Parents[t]) - c.first
-		if test(&x.states[x.on].State, actions[a].Name, &x.next[t].State) == settles {
-			return c.at(x.on, int(a), "")
-		}
-	}
-	return nil
-}
-
-// testEffects looks for a step whose effects change a state property's answer.
-func (x *expander[S]) testEffects(c *chunk, prop *property[S], steps int) *event {
-	if len(x.bare) == 0 {
-		x.bare = sized(x.bare, len(x.next))
-		for t := range x.next {
-			if x.codec.Strip(&x.bare[len(x.affected)], &x.next[t]) {
-				x.affected = append(x.affected, uint32(t))
-			}
-		}
-	}
-	for k, t := range x.affected {
-		if int(t) >= steps {
-			break
-		}
-		x.on = int(c.batch.Parents[t]) - c.first
-		for _, test := range prop.tests {
-			if test(&x.next[t].State) != test(&x.bare[k].State) {
-				return c.at(x.on, int(c.actions[t]), x.readsEffects())
-			}
-		}
-	}
-	return nil
-}
-
-func (x *expander[S]) readsEffects() string {
-	return x.calling() + " depends on an effect, which a state property never sees; use Step or SometimesStep"
+	return false
 }

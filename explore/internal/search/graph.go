@@ -35,23 +35,18 @@ func (g *graph) add(c *chunk) error {
 	if !g.wanted {
 		return nil
 	}
-	// The chunk's own arrays are done with, so they are compacted in place.
-	from, to, actions := c.batch.Parents, c.batch.IDs, c.actions
-	var err error
-	t, kept := 0, 0
+	from, t, before := c.batch.Parents, 0, len(g.to.Items)
 	for state := uint32(c.first); int(state) < c.first+c.n; state++ {
-		for ; t < len(from) && from[t] == state; t++ {
-			if to[t] != state {
-				to[kept], actions[kept] = to[t], actions[t]
-				kept++
-			}
+		for t < len(from) && from[t] == state {
+			t++
 		}
-		if err = g.first.Append(int64(len(g.to.Items) + kept)); err != nil {
+		if err := g.first.Append(int64(before + t)); err != nil {
 			return err
 		}
 	}
-	if err = g.to.Append(to[:kept]...); err == nil && g.labelled {
-		err = g.action.Append(actions[:kept]...)
+	err := g.to.Append(c.batch.IDs...)
+	if err == nil && g.labelled {
+		err = g.action.Append(c.batch.Labels...)
 	}
 	bytes := g.first.Bytes() + g.to.Bytes() + g.action.Bytes()
 	for p := range g.marks {

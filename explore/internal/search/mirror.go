@@ -158,10 +158,10 @@ func (a *auditor[S]) unmatched(here, there *side, symmetry int) int {
 
 // reduce replaces each of cells by the state that stands for its orbit. A step's
 // effects are lost.
-func (x *expander[S]) reduce(cells []raw.Cell[S], before func(i int)) {
+func (x *expander[S]) reduce(codec *raw.Codec[S], cells []raw.Cell[S], before func(i int)) {
 	for i := range cells {
 		before(i)
-		x.codec.ReadKey(&cells[i], x.renamer.canonical(&cells[i]))
+		codec.ReadKey(&cells[i], x.renamer.canonical(&cells[i]))
 	}
 }
 

@@ -3,58 +3,95 @@ package search
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 const (
-	maxChunk = 256 // states
-	// chunkBytes bounds a chunk's successors if every action is enabled.
-	chunkBytes = 2 << 20
+	maxChunk = 1024 // states
+	// stateBytes bounds a chunk's states, so that they stay in the first-level
+	// cache while every When is called on them.
+	stateBytes = 28 << 10
+	// stepBytes bounds a chunk's successors if every action is enabled.
+	stepBytes = 4 << 20
 	// chunkTime is how long a chunk may take before chunks get smaller, so that
 	// a slow model is still shared out evenly.
-	chunkTime       = 2 * time.Millisecond
+	chunkTime       = 4 * time.Millisecond
 	chunksPerWorker = 4 // in flight
+	// crowd is the number of busy workers from which they look for known states
+	// themselves. With fewer, the first can do it all, and nothing is looked up twice.
+	crowd = 4
+	// spins is how often a worker looks for news before it sleeps: some tens of
+	// microseconds, which is less than being woken takes.
+	spins = 1 << 16
 )
 
 // A queue hands out chunks of stored states and takes them back in order.
-// There is no barrier between levels, and a frontier too narrow to share is
-// left to one worker while the others sleep.
+//
+// The first worker commits every chunk, which keeps the newest part of the store
+// in one core's cache, and expands chunks in between. The others only expand.
+// There is no barrier between levels, and a frontier too narrow to share is left
+// to the first worker while the others sleep.
 type queue struct {
-	mu      sync.Mutex
-	wake    sync.Cond
-	helpers sync.WaitGroup
-	workers int // started
-	idle    int
-	done    bool
+	mu          sync.Mutex
+	first, rest waiters
+	helpers     sync.WaitGroup
+	workers     int // started
+	done        bool
 
 	next, stored    int // states handed out, and states there are
 	depth, levelEnd int // of the oldest state that is not committed
 	lastLevel       int // as in the ledger
 	size, maxSize   int
 
-	flight     []*chunk // in queue order
-	spare      []*chunk
-	committing bool
+	flight []*chunk // in queue order
+	spare  []*chunk
+}
+
+// waiters are workers with nothing to do. Their methods need the queue's lock.
+type waiters struct {
+	sleep sync.Cond
+	count int
+	news  atomic.Uint32
+}
+
+func (w *waiters) wait() {
+	seen := w.news.Load()
+	w.count++
+	w.sleep.L.Unlock()
+	for i := 0; i < spins && w.news.Load() == seen; i++ {
+	}
+	if w.sleep.L.Lock(); w.news.Load() == seen {
+		w.sleep.Wait()
+	}
+	w.count--
+}
+
+func (w *waiters) wake() {
+	if w.count > 0 {
+		w.news.Add(1)
+		w.sleep.Signal()
+	}
 }
 
 // drain works through the queue, and returns when every worker has stopped.
 func (s *Search[S]) drain(x *expander[S]) {
 	q := &s.queue
-	q.wake.L, q.workers, q.lastLevel = &q.mu, 1, s.ledger.lastLevel
+	q.first.sleep.L, q.rest.sleep.L, q.workers, q.lastLevel = &q.mu, &q.mu, 1, s.ledger.lastLevel
 	q.stored, q.levelEnd = s.store.Len(), s.store.Len()
-	perState := 8 * max(1, len(s.codec.Care())) * max(1, len(s.machine.Actions))
-	q.size, q.maxSize = 1, max(1, min(maxChunk, chunkBytes/perState))
+	size := 8 * max(1, len(s.codec.Care()))
+	q.size, q.maxSize = 1, max(1, min(maxChunk, max(64, stateBytes/size&^7), stepBytes/size/max(1, len(s.machine.Actions))))
 	q.done = s.ledger.stopped != ""
 	defer q.helpers.Wait()
-	s.work(x)
+	s.work(x, true)
 }
 
-func (s *Search[S]) work(x *expander[S]) {
+func (s *Search[S]) work(x *expander[S], first bool) {
 	q := &s.queue
 	defer s.leave(x)
 	var finished *chunk
 	for {
-		c, commit := s.assign(finished)
+		c, commit := s.assign(finished, first)
 		if c == nil {
 			x.left = true
 			return
@@ -82,47 +119,56 @@ func (s *Search[S]) leave(x *expander[S]) {
 		s.ledger.broken = &Finding{Init: -1, Fault: x.calling() + " ended its goroutine; return a value instead of calling Fatal or Goexit"}
 	}
 	q.done = true
-	q.wake.Broadcast()
+	q.first.wake()
+	q.rest.wake() // and each that leaves wakes the next
 }
 
 // assign waits for a chunk to commit or else to expand, and returns nil at the end.
-func (s *Search[S]) assign(finished *chunk) (c *chunk, commit bool) {
+func (s *Search[S]) assign(finished *chunk, first bool) (c *chunk, commit bool) {
 	q := &s.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if finished != nil {
 		finished.expanded = true
+		q.first.wake()
 	}
 	for !q.done && !s.halt.Load() {
 		switch {
-		case len(q.flight) > 0 && q.flight[0].expanded && !q.committing:
-			q.committing = true
-			return q.flight[0], true
-		case q.next < q.stored && len(q.flight) < chunksPerWorker*q.workers:
-			c := q.claim()
-			if q.stored-q.next >= q.size {
+		case first && len(q.flight) > 0 && q.flight[0].expanded:
+			if len(q.flight) > 1 {
 				s.recruit()
 			}
-			c.shared = q.workers-q.idle > 1
+			return q.flight[0], true
+		case q.offers(q.size), first && q.offers(1):
+			c := q.claim()
+			s.recruit()
+			c.crowded = q.workers-q.rest.count >= crowd
 			return c, false
-		case len(q.flight) == 0:
+		case !first:
+			q.rest.wait()
+		case len(q.flight) > 0:
+			q.first.wait()
+		default:
 			return nil, false
 		}
-		q.idle++
-		q.wake.Wait()
-		q.idle--
 	}
 	return nil, false
 }
 
-// recruit sets one more worker going, if there can be one.
+// offers reports whether a chunk may be claimed, and n states wait for that.
+func (q *queue) offers(n int) bool {
+	return q.stored-q.next >= n && len(q.flight) < chunksPerWorker*q.workers
+}
+
+// recruit sets one more worker going, if there can be one and it has work.
 func (s *Search[S]) recruit() {
-	q := &s.queue
-	if q.idle > 0 {
-		q.wake.Signal()
-	} else if q.workers < s.config.Workers {
+	switch q := &s.queue; {
+	case !q.offers(q.size):
+	case q.rest.count > 0:
+		q.rest.wake()
+	case q.workers < s.config.Workers:
 		q.workers++
-		q.helpers.Go(func() { s.work(s.newExpander()) })
+		q.helpers.Go(func() { s.work(s.newExpander(), false) })
 	}
 }
 
@@ -147,7 +193,7 @@ func (q *queue) retire(c *chunk, goOn bool, l *ledger) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.flight, q.spare = slices.Delete(q.flight, 0, 1), append(q.spare, c)
-	q.committing, q.done = false, q.done || !goOn
+	q.done = q.done || !goOn
 	q.stored, q.lastLevel = int(l.States), l.lastLevel
 	q.depth, q.levelEnd = l.level, l.levelEnd
 	if c.took > chunkTime {

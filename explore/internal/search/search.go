@@ -71,8 +71,11 @@ type Finding struct {
 
 // A Search explores one machine, once.
 type Search[S any] struct {
-	machine  model.Machine[S]
-	props    []property[S]
+	machine model.Machine[S]
+	props   []property[S]
+	// watchers are the properties that must see each step: those about steps, and
+	// all that could wrongly read an effect.
+	watchers []int
 	config   Config
 	codec    *raw.Codec[S]
 	typ      *deep.Type[S]
@@ -136,11 +139,14 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 				s.props[i].tests = append(s.props[i].tests, test)
 			}
 		}
+		if step != nil || state != nil && s.codec.HasEffects() {
+			s.watchers = append(s.watchers, i)
+		}
 	}
 	s.budget.limit = config.MaxMemory
 	s.graph = newGraph(s.props)
 	s.reduced = len(m.Symmetries) > 0 && !s.graph.labelled
-	s.store = store.New(s.codec.Care(), func(bytes int64) bool { return s.budget.allows(bytes + s.besideStore()) })
+	s.store = store.New(s.codec.Care(), config.Workers, func(bytes int64) bool { return s.budget.allows(bytes + s.besideStore()) })
 	return s, nil
 }
 

@@ -1,83 +1,93 @@
 package store
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 const (
-	firstTable = 64  // slots
-	stride     = 256 // states handled at a time when all are gone through
+	firstTable = 64      // slots
+	stride     = 4096    // states entered at a time in a new table
+	shareFrom  = 1 << 16 // states from which that is shared among goroutines
 )
 
 func footprint(states, width, slots int) int64 {
 	return int64(states)*int64(8*width) + int64(states)/4 + 4*int64(slots)
 }
 
+// room returns how many states a table of the given size may hold.
+func room(size int) int { return size / 4 * 3 }
+
 // reserve makes room for n states.
 func (s *Store) reserve(n int) error {
-	size := len(s.table.slots.Items)
-	if n <= room(size) {
+	if n <= s.reserved {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for size = max(size, firstTable); room(size) < n; {
+	size := max(len(s.slots.Items), firstTable)
+	for room(size) < n {
 		size *= 2
 	}
 	l := s.layout
-	if fresh := planLayout(l.known); len(fresh.pieces) < len(l.pieces) && fresh.width == l.width {
+	if fresh := planLayout(l.known, l.width); len(fresh.folds)+len(fresh.pieces) < len(l.folds)+len(l.pieces) && fresh.width == l.width {
 		l = fresh
 	}
-	return s.rebuild(l, size)
+	if err := s.rebuild(l, size); err != nil {
+		return err
+	}
+	s.reserved = room(size)
+	return nil
 }
 
-// widen finds a place for bits that no state has used before.
-func (s *Store) widen(needed []uint64) error {
+// widen returns a layout with a place for the needed bits.
+func (s *Store) widen(needed []uint64) (*layout, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.layout.holds(needed) {
+		return s.layout, nil
+	}
 	for i, known := range s.layout.known {
 		needed[i] |= known
 	}
 	if l := s.layout.extended(needed); l != nil {
 		s.layout = l
-		return nil
+		return l, nil
 	}
-	return s.rebuild(planLayout(needed), max(len(s.table.slots.Items), firstTable))
+	l := planLayout(needed, s.layout.width)
+	return l, s.rebuild(l, max(len(s.slots.Items), firstTable))
 }
 
-// rebuild moves to a layout and a table size. The old table goes first, so that
-// two never exist together; the keys are enough to fill the new one.
+// rebuild moves to a layout and a table size. The old table is overwritten, so
+// that two never exist together; the keys are enough to fill the new one.
 func (s *Store) rebuild(l *layout, size int) error {
-	if !s.fits(footprint(s.count, l.width, size)) {
+	if s.broken || !s.fits(footprint(s.count, l.width, size)) ||
+		s.keys.Resize(room(size)*l.width) != nil || s.lineage.reserve(room(size)) != nil {
 		return ErrMemory
 	}
-	if s.keys.Resize(room(size)*l.width) != nil || s.lineage.reserve(room(size)) != nil || s.table.reset(size) != nil {
+	if s.broken = s.slots.Reset(size) != nil; s.broken {
 		return ErrMemory
 	}
 	if l != s.layout {
-		s.repack(l)
+		l.convert(s.keys.Items, s.count, s.layout)
+		s.layout = l
 	}
-	hashes := make([]uint64, min(stride, s.count))
-	for first := 0; first < s.count; first += stride {
-		hashes = hashes[:min(stride, s.count-first)]
-		for i := range hashes {
-			hashes[i] = hash(s.keys.Items[(first+i)*l.width:][:l.width])
-		}
-		s.warm(hashes)
-		for i, h := range hashes {
-			id := uint32(first + i)
-			_, slot := s.probe(h, s.keys.Items[(first+i)*l.width:][:l.width])
-			atomic.StoreUint32(slot, s.table.entry(h, id))
-		}
+	var next atomic.Int64
+	var helpers sync.WaitGroup
+	for range min(s.workers-1, s.count/shareFrom) {
+		helpers.Go(func() { s.enter(&next) })
 	}
+	s.enter(&next)
+	helpers.Wait()
 	return nil
 }
 
-// repack rewrites the keys in place, from the last, since they may get wider.
-func (s *Store) repack(l *layout) {
-	images := make([]uint64, min(stride, s.count)*l.words)
-	for end := s.count; end > 0; end -= stride {
-		first := max(0, end-stride)
-		s.layout.unpack(images, s.keys.Items[first*s.layout.width:], end-first)
-		l.pack(s.keys.Items[first*l.width:], images, end-first)
+// enter fills the table with one stride of states after another.
+func (s *Store) enter(next *atomic.Int64) {
+	index, hashes := s.index(), make([]uint64, min(stride, s.count))
+	for first := int(next.Add(stride) - stride); first < s.count; first = int(next.Add(stride) - stride) {
+		hashes = hashes[:min(stride, s.count-first)]
+		hashAll(hashes, index.Keys[first*index.Width:], index.Width)
+		index.Enter(hashes, first)
 	}
-	s.layout = l
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 )
 
 // A layout packs an image into a key by rotating the bits in use of each word
@@ -12,8 +14,9 @@ type layout struct {
 	words  int // of an image
 	width  int // of a key
 	pieces []piece
-	known  []uint64 // for each word of an image, the bits that have a place
-	free   []uint64 // for each word of a key, the bits that hold nothing
+	folds  []raw.Fold // the same pieces, grouped for packing
+	known  []uint64   // for each word of an image, the bits that have a place
+	free   []uint64   // for each word of a key, the bits that hold nothing
 }
 
 // A piece moves some bits of one word of an image to one word of the key.
@@ -24,9 +27,9 @@ type piece struct {
 }
 
 // planLayout finds room for the given bits in few words and few pieces.
-func planLayout(needed []uint64) *layout {
+func planLayout(needed []uint64, minWidth int) *layout {
 	total := ones(needed)
-	l := &layout{words: len(needed), width: max(1, min(len(needed), (total+total/16+63)/64))}
+	l := &layout{words: len(needed), width: max(minWidth, min(len(needed), (total+total/16+63)/64))}
 	l.known, l.free = make([]uint64, l.words), slices.Repeat([]uint64{^uint64(0)}, l.width)
 	order := make([]int, l.words)
 	for i := range order {
@@ -38,6 +41,7 @@ func planLayout(needed []uint64) *layout {
 	for _, word := range order {
 		l.place(word, needed[word])
 	}
+	l.group()
 	return l
 }
 
@@ -47,7 +51,7 @@ func (l *layout) extended(needed []uint64) *layout {
 	if ones(needed) > 64*l.width {
 		return nil
 	}
-	e := &layout{l.words, l.width, slices.Clone(l.pieces), slices.Clone(l.known), slices.Clone(l.free)}
+	e := &layout{l.words, l.width, slices.Clone(l.pieces), nil, slices.Clone(l.known), slices.Clone(l.free)}
 	for i := range e.pieces {
 		p := &e.pieces[i]
 		e.claim(p, needed[p.from]&^e.known[p.from])
@@ -55,7 +59,20 @@ func (l *layout) extended(needed []uint64) *layout {
 	for word, mask := range needed {
 		e.place(word, mask&^e.known[word])
 	}
+	e.group()
 	return e
+}
+
+// group makes the folds.
+func (l *layout) group() {
+	for _, p := range l.pieces {
+		lane := p.from % raw.Lanes
+		i := slices.IndexFunc(l.folds, func(f raw.Fold) bool { return f.From == p.from-lane && f.To == p.to && f.Masks[lane] == 0 })
+		if i < 0 {
+			i, l.folds = len(l.folds), append(l.folds, raw.Fold{From: p.from - lane, To: p.to})
+		}
+		l.folds[i].Masks[lane], l.folds[i].Turns[lane] = p.mask, uint64(p.turn)
+	}
 }
 
 // place adds pieces for mask, each as large as it can be.
@@ -93,25 +110,38 @@ func (l *layout) claim(p *piece, mask uint64) {
 // pack writes the keys of n images. Bits without a place are left out.
 func (l *layout) pack(keys, images []uint64, n int) {
 	clear(keys[:n*l.width])
-	for _, p := range l.pieces {
-		move(keys, p.to, l.width, images, p.from, l.words, n, p.mask, p.turn)
+	for i := range l.folds {
+		l.folds[i].Apply(raw.Rows{Words: keys, Width: l.width}, raw.Rows{Words: images, Width: l.words}, n)
 	}
 }
 
 // unpack writes the images of n keys.
 func (l *layout) unpack(images, keys []uint64, n int) {
 	clear(images[:n*l.words])
+	dst, src := raw.Rows{Words: images, Width: l.words}, raw.Rows{Words: keys, Width: l.width}
 	for _, p := range l.pieces {
-		move(images, p.from, l.words, keys, p.to, l.width, n, bits.RotateLeft64(p.mask, p.turn), -p.turn)
+		raw.Move(dst, p.from, src, p.to, n, bits.RotateLeft64(p.mask, p.turn), -p.turn)
 	}
 }
 
-func move(dst []uint64, d, dstStep int, src []uint64, s, srcStep, n int, mask uint64, turn int) {
-	for range n {
-		dst[d] |= bits.RotateLeft64(src[s]&mask, turn)
-		d += dstStep
-		s += srcStep
+// convert rewrites the first n keys, which were packed by old, in place. It goes
+// from the last, since they may get wider; keys must have room for that.
+func (l *layout) convert(keys []uint64, n int, old *layout) {
+	const stride = 256
+	images := make([]uint64, min(stride, n)*l.words)
+	for end := n; end > 0; end -= stride {
+		first := max(0, end-stride)
+		old.unpack(images, keys[first*old.width:], end-first)
+		l.pack(keys[first*l.width:], images, end-first)
 	}
+}
+
+// converted is convert for a list of keys that may have to grow.
+func (l *layout) converted(keys []uint64, old *layout) []uint64 {
+	n := len(keys) / old.width
+	keys = slices.Grow(keys, n*l.width-len(keys))[:n*l.width]
+	l.convert(keys, n, old)
+	return keys
 }
 
 // holds reports whether every one of the given bits has a place.

@@ -18,14 +18,19 @@ type lineage struct {
 
 func (l *lineage) reserve(states int) error { return l.bits.Resize(states/32 + 1) }
 
-func (l *lineage) add(id, parent uint32) {
-	if parent == None {
-		l.roots++
+// add records the next states, whose parents are the chosen ones among parents.
+// Either all of those are None, or none is.
+func (l *lineage) add(parents, chosen []uint32) {
+	if len(chosen) > 0 && parents[chosen[0]] == None {
+		l.roots += len(chosen)
 		return
 	}
-	at := int(id) - l.roots + int(parent)
-	l.bits.Items[at/64] |= 1 << (at % 64)
-	l.children++
+	words := l.bits.Items
+	for k, i := range chosen {
+		at := uint64(l.children+k) + uint64(parents[i])
+		words[at/64] |= 1 << (at % 64)
+	}
+	l.children += len(chosen)
 }
 
 func (l *lineage) path(id uint32) []uint32 {

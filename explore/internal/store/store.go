@@ -8,7 +8,6 @@ package store
 
 import (
 	"errors"
-	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,7 +18,7 @@ import (
 const (
 	// None stands for no state: the parent of an initial state, or a successor
 	// that was turned away.
-	None = ^uint32(0)
+	None = raw.Absent
 	// Capacity is the most states that a Store can number.
 	Capacity = 3 << 30
 )
@@ -28,31 +27,35 @@ const (
 var ErrMemory = errors.New("memory limit reached")
 
 // A Store is a numbered set of states. Only one goroutine at a time may call
-// Add; any number may call Prepare, Find and Load meanwhile.
+// Add; any number may call Find and Load, and use Packers, meanwhile.
 type Store struct {
-	care []uint64
-	fits func(bytes int64) bool
+	care    []uint64
+	workers int
+	fits    func(bytes int64) bool
 
 	// mu is held for writing to change the layout or to move the arrays.
-	mu      sync.RWMutex
-	layout  *layout
-	keys    raw.Buffer[uint64]
-	table   table
-	lineage lineage
-	count   int
-	bytes   atomic.Int64
+	mu       sync.RWMutex
+	layout   *layout
+	keys     raw.Buffer[uint64]
+	slots    raw.Buffer[uint32]
+	lineage  lineage
+	count    int
+	reserved int  // states that Add knows there is room for
+	broken   bool // the system refused memory, and the slots are lost
+	bytes    atomic.Int64
 }
 
 // New returns an empty store for images in which the bits of care count. Before
 // it grows, the store asks fits whether it may take that many bytes in all.
-func New(care []uint64, fits func(bytes int64) bool) *Store {
-	return &Store{care: care, fits: fits, layout: planLayout(make([]uint64, len(care)))}
+// It grows on up to the given number of goroutines.
+func New(care []uint64, workers int, fits func(bytes int64) bool) *Store {
+	return &Store{care: care, workers: workers, fits: fits, layout: planLayout(make([]uint64, len(care)), 1)}
 }
 
 // Free releases the store's memory.
 func (s *Store) Free() {
 	s.keys.Free()
-	s.table.slots.Free()
+	s.slots.Free()
 	s.lineage.bits.Free()
 }
 
@@ -73,82 +76,40 @@ func (s *Store) Load(images []uint64, first, n int) {
 // was found to lead to the next.
 func (s *Store) Path(id uint32) []uint32 { return s.lineage.path(id) }
 
-// A Batch is a list of states on their way into a Store.
+// A Batch is a list of states on their way into a Store, made by a [Packer].
 type Batch struct {
-	// Parents is set by the caller: for each state, the one that led to it, or
-	// None. Over all batches, in the order of Add, it must never decrease.
+	// Parents has, for each state, the one that led to it, or None. Over all
+	// batches, in the order of Add, it must never decrease.
 	Parents []uint32
+	// Labels has each state's label, if the Packer was given any.
+	Labels []uint32
 	// IDs holds each state's number after Add, or None if it was turned away.
 	IDs []uint32
 
-	layout  *layout
-	keys    []uint64
-	pending []uint32 // indexes of the states that have no number yet
-	hashes  []uint64 // of the pending states
-	needed  []uint64
+	layout *layout
+	query  raw.Query // of the states that have no number yet
+	// sifted says that Find has left in query only the states listed in pending.
+	sifted  bool
+	pending []uint32
+	numbers []uint32
 }
 
-// Prepare fills b from images, one for each of b.Parents.
-func (s *Store) Prepare(b *Batch, images []uint64) error {
-	n := len(b.Parents)
-	b.needed = sized(b.needed, len(s.care))
-	for word, care := range s.care {
-		var seen uint64
-		for i := word; i < len(images); i += len(s.care) {
-			seen |= images[i]
-		}
-		b.needed[word] = seen & care
-	}
-	s.mu.RLock()
-	if !s.layout.holds(b.needed) {
-		s.mu.RUnlock()
-		if err := s.widen(b.needed); err != nil {
-			return err
-		}
-		s.mu.RLock()
-	}
-	defer s.mu.RUnlock()
-	l := s.layout
-	b.layout, b.keys = l, sized(b.keys, n*l.width)
-	l.pack(b.keys, images, n)
-
-	b.IDs, b.pending = append(b.IDs[:0], b.Parents...), sized(b.pending, n)[:0]
-	for i, parent := range b.Parents {
-		if parent == None || !s.isKey(parent, b.key(uint32(i))) {
-			b.pending = append(b.pending, uint32(i))
-		}
-	}
-	b.hash()
-	return nil
-}
-
-func (b *Batch) key(i uint32) []uint64 {
-	w := b.layout.width
-	return b.keys[int(i)*w:][:w]
-}
-
+// hash completes the query once its keys are set.
 func (b *Batch) hash() {
-	b.hashes = sized(b.hashes, len(b.pending))
-	for j, i := range b.pending {
-		b.hashes[j] = hash(b.key(i))
+	b.query.Hashes = sized(b.query.Hashes, len(b.query.Keys)/b.layout.width)
+	hashAll(b.query.Hashes, b.query.Keys, b.layout.width)
+}
+
+// follow packs b again if the layout has changed since it was made.
+func (b *Batch) follow(l *layout) {
+	if b.layout != l {
+		b.layout, b.query.Keys = l, l.converted(b.query.Keys, b.layout)
+		b.hash()
 	}
 }
 
-// convert packs b again if the layout has changed since it was prepared.
-func (b *Batch) convert(l *layout) {
-	if b.layout == l {
-		return
-	}
-	n := len(b.Parents)
-	images := make([]uint64, n*l.words)
-	b.layout.unpack(images, b.keys, n)
-	b.layout, b.keys = l, sized(b.keys, n*l.width)
-	l.pack(b.keys, images, n)
-	b.hash()
-}
-
-func (s *Store) isKey(id uint32, key []uint64) bool {
-	return slices.Equal(s.keys.Items[int(id)*len(key):][:len(key)], key)
+func (s *Store) index() raw.Index {
+	return raw.Index{Slots: s.slots.Items, Keys: s.keys.Items, Width: s.layout.width}
 }
 
 // Find numbers the states of b that are stored already. It only takes work off
@@ -156,55 +117,61 @@ func (s *Store) isKey(id uint32, key []uint64) bool {
 func (s *Store) Find(b *Batch) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	b.convert(s.layout)
-	s.warm(b.hashes)
-	left := 0
-	for j, i := range b.pending {
-		if b.IDs[i], _ = s.probe(b.hashes[j], b.key(i)); b.IDs[i] == None {
-			b.pending[left], b.hashes[left] = i, b.hashes[j]
-			left++
+	if s.broken {
+		return
+	}
+	b.follow(s.layout)
+	q, index := &b.query, s.index()
+	q.Numbers = b.IDs
+	index.Look(q, 0, 0)
+	b.sifted, b.pending = true, b.pending[:0]
+	for i, id := range b.IDs {
+		if left := len(b.pending); id == None {
+			copy(q.Keys[left*index.Width:], q.Keys[i*index.Width:][:index.Width])
+			q.Hashes[left], b.pending = q.Hashes[i], append(b.pending, uint32(i))
 		}
 	}
-	b.pending, b.hashes = b.pending[:left], b.hashes[:left]
+	q.Keys, q.Hashes = q.Keys[:len(b.pending)*index.Width], q.Hashes[:len(b.pending)]
 }
 
 // Add stores the new states of b, in order, until there are limit states. It
 // reports whether it turned any away.
 func (s *Store) Add(b *Batch, limit int) (refused bool, err error) {
-	if err := s.reserve(min(s.count+len(b.pending), limit)); err != nil {
+	q, n := &b.query, len(b.query.Hashes)
+	if err := s.reserve(min(s.count+n, limit)); err != nil {
 		return false, err
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	b.convert(s.layout)
-	s.warm(b.hashes)
-	for j, i := range b.pending {
-		key := b.key(i)
-		id, slot := s.probe(b.hashes[j], key)
-		if id == None && s.count < limit {
-			id = uint32(s.count)
-			copy(s.keys.Items[s.count*len(key):], key)
-			atomic.StoreUint32(slot, s.table.entry(b.hashes[j], id))
-			s.lineage.add(id, b.Parents[i])
-			s.count++
+	if s.broken {
+		return false, ErrMemory
+	}
+	b.follow(s.layout)
+	if q.Numbers = b.IDs; b.sifted {
+		b.numbers = sized(b.numbers, n)
+		q.Numbers = b.numbers
+	}
+	q.Added = sized(q.Added, n)
+	index := s.index()
+	added := q.Added[:index.Look(q, s.count, limit-s.count)]
+	if b.sifted {
+		for j, i := range b.pending {
+			b.IDs[i] = q.Numbers[j]
 		}
-		b.IDs[i] = id
-		refused = refused || id == None
+		for k, j := range added {
+			added[k] = b.pending[j]
+		}
 	}
-	s.bytes.Store(footprint(s.count, s.layout.width, len(s.table.slots.Items)))
-	return refused, nil
-}
-
-func hash(key []uint64) uint64 {
-	h := uint64(0x243f6a8885a308d3)
-	for _, w := range key {
-		hi, lo := bits.Mul64(h^w, 0x9e3779b97f4a7c15)
-		h = hi ^ lo
-	}
-	return h * 0xd6e8feb86659fd93
+	s.lineage.add(b.Parents, added)
+	s.count += len(added)
+	s.bytes.Store(footprint(s.count, s.layout.width, len(s.slots.Items)))
+	return s.count >= limit && slices.Contains(q.Numbers, None), nil
 }
 
 // sized returns a slice of length n, of any content, that reuses buf if it can.
 func sized[T any](buf []T, n int) []T {
+	if n <= cap(buf) {
+		return buf[:n]
+	}
 	return slices.Grow(buf[:0], n)[:n]
 }

@@ -1,0 +1,180 @@
+package search
+
+import (
+	"bytes"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+)
+
+// blockBytes bounds the successors that exist at one time, so that they stay in
+// the first-level cache from Do until they are packed.
+const blockBytes = 12 << 10
+
+// A block is some of a chunk's transitions, and their successors.
+type block[S any] struct {
+	codec  *raw.Codec[S] // owns what the successors refer to
+	from   []uint32      // the source of each, among the chunk's states
+	runs   []run
+	next   []raw.Cell[S]
+	backup []raw.Cell[S] // to notice edits by
+
+	stripped bool
+	bare     []raw.Cell[S] // the successors that have effects, without them
+	affected []uint32      // where in next each of bare is
+}
+
+// A run is the part of a block that one action makes.
+type run struct{ action, start, end int }
+
+// takeSteps makes, tests and packs every successor of c. It reports false if a
+// property edited one.
+func (x *expander[S]) takeSteps(c *chunk) bool {
+	b, action := &x.block, 0
+	size := max(16, min(maxChunk, blockBytes/(8*max(1, len(x.codec.Care())))))
+	for start := 0; start < c.transitions && c.err == nil && !x.halt.Load(); start += size {
+		end := min(start+size, c.transitions)
+		b.from, b.runs = x.enabled[start:end], b.runs[:0]
+		for at := start; at < end; {
+			for x.ends[action] <= at {
+				action++
+			}
+			stop := min(x.ends[action], end)
+			b.runs, at = append(b.runs, run{action, at - start, stop - start}), stop
+		}
+		x.makeSuccessors()
+		if !x.testSteps(c) {
+			return false
+		}
+		if x.reduced {
+			x.reduce(b.codec, b.next, func(t int) { x.on = int(b.from[t]) })
+		}
+		x.role = inSearch
+		c.err = x.packer.Append(x.codec.Encode(b.next, x.states, b.from), len(b.next))
+	}
+	return true
+}
+
+func (x *expander[S]) makeSuccessors() {
+	b := &x.block
+	b.codec.Recycle()
+	b.next, b.stripped = sized(b.next, len(b.from)), false
+	x.role = inSearch
+	b.codec.Gather(b.next, x.states, b.from)
+	x.role = inDo
+	for _, r := range b.runs {
+		x.index = r.action
+		doAll(b.next[r.start:r.end], x.machine.Actions[r.action].Do, &x.stepping, r.start)
+	}
+	x.stepping = noStep
+}
+
+// doAll keeps *at at the position that it has reached, counted from start.
+//
+//go:noinline
+func doAll[S any](cells []raw.Cell[S], do func(*S), at *int, start int) {
+	for i := range cells {
+		*at = start + i
+		do(&cells[i].State)
+	}
+}
+
+// testSteps runs whatever looks at a transition, and reports whether the
+// successors came through unedited.
+func (x *expander[S]) testSteps(c *chunk) bool {
+	b, watched := &x.block, false
+	x.role = inProperty
+	for _, p := range x.watchers {
+		if x.open(c, p) == 0 {
+			continue
+		}
+		if x.index = p; !watched {
+			watched, b.backup = true, b.codec.CopyAll(b.backup, b.next)
+		}
+		if x.props[p].step != nil {
+			x.testStep(c, p)
+		} else {
+			x.testEffects(c, p)
+		}
+	}
+	x.stepping = noStep
+	return !watched || x.codec.SameAll(b.backup, b.next)
+}
+
+// below returns how many of the sorted states in from come before limit.
+func below(from []uint32, limit int) int {
+	n := len(from)
+	for n > 0 && int(from[n-1]) >= limit {
+		n--
+	}
+	return n
+}
+
+// testStep keeps the first step that settles p. Actions come in order, so a later
+// one counts only from an earlier state.
+func (x *expander[S]) testStep(c *chunk, p int) {
+	b, prop := &x.block, &x.props[p]
+	for _, r := range b.runs {
+		end := r.start + below(b.from[r.start:r.end], x.open(c, p))
+		x.stepping = r.start
+		if x.findStep(prop.step, x.machine.Actions[r.action].Name, prop.Kind.IsWitness(), end) {
+			x.hits[p] = c.at(int(b.from[x.stepping]), r.action, "")
+		}
+	}
+}
+
+// findStep moves x.stepping towards end until test gives the wanted answer.
+//
+//go:noinline
+func (x *expander[S]) findStep(test func(*S, string, *S) bool, action string, want bool, end int) bool {
+	for t := x.stepping; t < end; t = x.stepping {
+		if test(&x.states[x.block.from[t]].State, action, &x.block.next[t].State) == want {
+			return true
+		}
+		x.stepping++
+	}
+	return false
+}
+
+// testEffects looks for a step whose effects change the answer of state property p.
+func (x *expander[S]) testEffects(c *chunk, p int) {
+	b := &x.block
+	if !b.stripped {
+		b.bare, b.affected = sized(b.bare, len(b.next)), sized(b.affected, len(b.next))
+		n := b.codec.StripAll(b.bare, b.next, b.affected)
+		b.stripped, b.bare, b.affected = true, b.bare[:n], b.affected[:n]
+	}
+	if x.open(c, p) == c.n && len(b.bare) == len(b.next) && !x.effectsMatter(p) {
+		return
+	}
+	r := b.runs
+	for k, t := range b.affected {
+		for r[0].end <= int(t) {
+			r = r[1:]
+		}
+		x.stepping = int(t)
+		for _, test := range x.props[p].tests {
+			if int(b.from[t]) < x.open(c, p) && test(&b.next[t].State) != test(&b.bare[k].State) {
+				x.hits[p] = c.at(int(b.from[t]), r[0].action, x.readsEffects())
+			}
+		}
+	}
+}
+
+// effectsMatter is a quicker test for a block in which every step has effects.
+func (x *expander[S]) effectsMatter(p int) bool {
+	b := &x.block
+	x.stepping = 0
+	with, without := x.answers[:len(b.next)], x.answers[maxChunk:][:len(b.next)]
+	for _, test := range x.props[p].tests {
+		askAll(with, b.next, test)
+		askAll(without, b.bare, test)
+		if !bytes.Equal(with, without) {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *expander[S]) readsEffects() string {
+	return x.calling() + " depends on an effect, which a state property never sees; use Step or SometimesStep"
+}

@@ -27,11 +27,14 @@ func App() cli.App {
 			}
 			return models.Subject(p)
 		},
+		AfterCheck: writeProof,
 		Extend: func(root *cobra.Command) {
 			root.AddCommand(conformCommand())
 			useGameExamples(root)
 			root.AddCommand(initCommand())
 			root.AddCommand(listCommand())
+			root.AddCommand(gateCommand(), verifyCommand())
+			addProofFlag(root)
 		},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -82,6 +83,14 @@ func (o *Reports) Prepare() error {
 		err = errors.Join(err, PrepareFile(f.path))
 	}
 	return err
+}
+
+// Spare returns an error if a report would be written over the file at path.
+func (o *Reports) Spare(path string) error {
+	if slices.ContainsFunc(o.files, func(f reportFile) bool { return SameFile(f.path, path) }) {
+		return fmt.Errorf("will not write over %s, which is an input", path)
+	}
+	return nil
 }
 
 // Write sends r everywhere that the flags say, and returns what the command

@@ -25,14 +25,19 @@ type Search struct {
 // Register adds --workers, --max-states, --max-depth, --max-memory and --timeout.
 func (s *Search) Register(cmd *cobra.Command) {
 	CountFlag(cmd, &s.options.Workers, "workers", "threads that search (default: one for each core)", mostWorkers)
-	CountFlag(cmd, &s.options.MaxStates, "max-states", "stop a model's search at this many states", math.MaxInt64)
-	CountFlag(cmd, &s.options.MaxDepth, "max-depth", "follow no path of more steps than this", math.MaxInt32)
+	s.RegisterBounds(cmd)
 	cmd.Flags().Var(&value{kind: "SIZE", parse: func(text string) (err error) {
 		s.options.MaxMemory, err = parseSize(text)
 		return err
 	}}, "max-memory", "stop at this much memory, such as 2GiB (default: most of what is free)")
-	TimeFlag(cmd, &s.timeout, "timeout", "stop after this long, such as 30s or 5m")
 	Complete(cmd, "max-memory")
+}
+
+// RegisterBounds adds only --max-states, --max-depth and --timeout.
+func (s *Search) RegisterBounds(cmd *cobra.Command) {
+	CountFlag(cmd, &s.options.MaxStates, "max-states", "stop a model's search at this many states", math.MaxInt64)
+	CountFlag(cmd, &s.options.MaxDepth, "max-depth", "follow no path of more steps than this", math.MaxInt32)
+	TimeFlag(cmd, &s.timeout, "timeout", "stop after this long, such as 30s or 5m")
 }
 
 // Start starts the clock of --timeout, and returns options that draw a progress

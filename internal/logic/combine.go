@@ -105,3 +105,13 @@ func (b *builder) intern(n node) ref {
 	}
 	return r
 }
+
+// Fold works c out from its ends: decide joins the results for where v is false
+// and where it is true. It is called once for each decision.
+func Fold[T any](c Cond, never, always T, decide func(v Var, low, high T) T) T {
+	results := append(make([]T, 0, len(c.nodes)+int(firstNode)), never, always)
+	for _, n := range c.nodes {
+		results = append(results, decide(n.v, results[n.next[0]], results[n.next[1]]))
+	}
+	return results[c.root]
+}

@@ -44,6 +44,7 @@ type built interface {
 	properties() []invariants.Info
 	scope() (query.Scope, error)
 	check(ctx context.Context, plan Plan) (*explore.Result, error)
+	census(ctx context.Context, naive bool, o explore.Options) (*Census, error)
 	find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error)
 	project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error)
 	start(sc *scenario.Scenario) (*scenario.Session, error)

@@ -1,0 +1,62 @@
+package subject
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/twin"
+)
+
+// A Census is a search that counts every state, whatever symmetries there are.
+type Census struct {
+	*explore.Result
+	// Digest is the SHA-256 of the set of states, in hex. It does not depend on
+	// the order in which they were found.
+	Digest string
+}
+
+// Census searches the model's states, and decides no property.
+func (m Model) Census(ctx context.Context, o explore.Options) (*Census, error) {
+	return m.count(ctx, false, o)
+}
+
+// Recount is [Model.Census] by the naive twin, which also decides every property.
+func (m Model) Recount(ctx context.Context, o explore.Options) (*Census, error) {
+	return m.count(ctx, true, o)
+}
+
+func (m Model) count(ctx context.Context, naive bool, o explore.Options) (*Census, error) {
+	b, err := m.build()
+	if err != nil {
+		return nil, err
+	}
+	return b.census(ctx, naive, o)
+}
+
+func (m *machine[S]) census(ctx context.Context, naive bool, o explore.Options) (*Census, error) {
+	typ, err := deep.For[S]()
+	if err != nil {
+		return nil, err
+	}
+	plain, search, props := m.Machine, twin.Visit[S], m.props
+	if plain.Symmetries = nil; !naive {
+		search, props = explore.Visit[S], nil
+	}
+	var key []byte
+	var sums [][sha256.Size]byte
+	result, err := search(ctx, plain, props, o, func(s *S) {
+		key, _ = typ.AppendKey(key[:0], s) // a stored state has no cycle
+		sums = append(sums, sha256.Sum256(key))
+	})
+	slices.SortFunc(sums, func(a, b [sha256.Size]byte) int { return bytes.Compare(a[:], b[:]) })
+	whole := sha256.New()
+	for i := range sums {
+		whole.Write(sums[i][:])
+	}
+	return &Census{result, fmt.Sprintf("%x", whole.Sum(nil))}, err
+}

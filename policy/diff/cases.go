@@ -1,0 +1,96 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// maxCases is the most alternatives that are spelt out for one condition.
+const maxCases = 4
+
+// A shift is how a condition changed.
+type shift struct{ allowed, denied policy.Cond }
+
+func shiftOf(from, to policy.Cond) shift { return shift{to.And(from.Not()), from.And(to.Not())} }
+
+// words returns the phrase that fits: the condition holds in more cases, in
+// fewer, or in others.
+func (s shift) words(more, fewer, others string) string {
+	switch {
+	case s.denied.Never():
+		return more
+	case s.allowed.Never():
+		return fewer
+	}
+	return others
+}
+
+// explain returns a line for each case that is newly allowed or newly denied.
+func (c *Comparison) explain(s shift) []string {
+	return append(c.cases("newly allowed: ", s.allowed), c.cases("newly denied: ", s.denied)...)
+}
+
+type literal struct {
+	fact policy.Fact
+	on   bool
+}
+
+// cases writes target as expressions of which at least one holds. None has a
+// fact that it could do without.
+func (c *Comparison) cases(label string, target policy.Cond) []string {
+	var lines []string
+	outside := possibleStep.And(target.Not())
+	for rest := target; !rest.Never(); {
+		if rest.TooLarge() || len(lines) == maxCases {
+			return append(lines, label+"further cases, too many to list")
+		}
+		literals := example(rest)
+		// Negated facts go first, so that guard_verified stands for its three opposites.
+		for _, on := range []bool{false, true} {
+			for i := len(literals) - 1; i >= 0; i-- {
+				if fewer := slices.Delete(slices.Clone(literals), i, i+1); literals[i].on == on && all(fewer).And(outside).Never() {
+					literals = fewer
+				}
+			}
+		}
+		lines, rest = append(lines, label+c.written(literals)), rest.And(all(literals).Not())
+	}
+	return lines
+}
+
+// example returns the values of a short path on which c holds.
+func example(c policy.Cond) []literal {
+	return logic.Fold(c, nil, []literal{}, func(v policy.Fact, low, high []literal) []literal {
+		if low == nil || high != nil && len(high) <= len(low) {
+			return append([]literal{{v, true}}, high...)
+		}
+		return append([]literal{{v, false}}, low...)
+	})
+}
+
+func all(literals []literal) policy.Cond {
+	c := logic.Const(true)
+	for _, l := range literals {
+		c = c.And(logic.If(logic.Is(l.fact), logic.Const(l.on), logic.Const(!l.on)))
+	}
+	return c
+}
+
+func (c *Comparison) written(literals []literal) string {
+	var terms []string
+	for _, l := range literals {
+		name := c.new.name(l.fact)
+		if v := l.fact % logic.Twin; v >= firstSpareLatch && v < firstOutput {
+			name = c.old.name(l.fact)
+		}
+		if !l.on {
+			name = "!" + name
+		}
+		terms = append(terms, name)
+	}
+	return cmp.Or(strings.Join(terms, " && "), "always")
+}

@@ -1,0 +1,92 @@
+package diff
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// Digest returns the SHA-256 of what p means, in hex, and that of each part: a
+// table of numbers, a gate that the game reads, an event or an invariant.
+//
+// Comments, layout, the division into files, waivers, and the names of helper
+// gates and handlers do not count. The names of latches do.
+func Digest(p *policy.Policy) (whole string, parts map[string]string) {
+	s := newSide(p, p.Latches)
+	parts = map[string]string{}
+	for _, setting := range words.Settings {
+		table := tableOf(setting.Key)
+		parts[table] = hash(parts[table], setting.Key, setting.Value(p))
+	}
+	parts[tableOf(checksKey)] = hash(append(checks(p), parts[tableOf(checksKey)])...)
+	for o, term := range words.Outputs {
+		parts[policy.GateTable+"."+term.Name] = s.digestOf(p.Output(policy.Output(o)).Expr, s.when(p.Output(policy.Output(o)).Expr))
+	}
+	for e, term := range words.Events {
+		form, _ := s.fingerprint(p.On(policy.Event(e)), nil)
+		parts[policy.HandlerTable+"."+term.Name] = hash(form)
+	}
+	for _, invariant := range p.Invariants {
+		parts[policy.InvariantTable+"."+invariant.Name] = s.digestOf(invariant.Expr, s.claim(invariant))
+	}
+	var all []string
+	for _, key := range slices.Sorted(maps.Keys(parts)) {
+		all = append(all, key, parts[key])
+	}
+	return hash(all...), parts
+}
+
+// digestOf returns the digest of e's meaning, or, if that was too large to work
+// out, of the condition that e was compiled to.
+func (s *side) digestOf(e *policy.Expr, meaning policy.Cond) string {
+	if meaning.TooLarge() {
+		meaning = s.cond(e.Cond)
+	}
+	return s.digest(meaning)
+}
+
+func (s *side) digest(c policy.Cond) string {
+	return hash(logic.Fold(c, "false", "true", func(v policy.Fact, low, high string) string { return hash(s.name(v), low, high) }))
+}
+
+// name returns how a policy writes a variable.
+func (s *side) name(v policy.Fact) string {
+	switch {
+	case v >= logic.Twin:
+		return "before(" + s.name(v-logic.Twin) + ")"
+	case v == feeRefused:
+		return "(fee refused)"
+	case v >= firstOutput:
+		return policy.Output(v - firstOutput).String()
+	case v >= firstSpareLatch, v >= policy.FirstLatch && v < policy.FirstLatch+policy.MaxLatches:
+		return s.latchName(v)
+	}
+	return s.FactName(v)
+}
+
+func hash(parts ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+}
+
+const checksKey = "teleport.checks"
+
+// checks returns the verifier's checks that are on, in a fixed order.
+func checks(p *policy.Policy) []string {
+	entry, listed := p.Find(checksKey)
+	var on []string
+	for _, check := range words.Checks {
+		if !listed || slices.ContainsFunc(entry.Value.Items, func(v policy.Value) bool { return v.Text.String() == check.Name }) {
+			on = append(on, check.Name)
+		}
+	}
+	return on
+}
+
+func tableOf(key string) string {
+	table, _ := policy.Entry{Key: key}.Split()
+	return table
+}

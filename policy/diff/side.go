@@ -1,0 +1,154 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// Variables of this package, above all the facts.
+const (
+	firstSpareLatch policy.Fact = 96 // the latches that only the base has
+	firstOutput                 = firstSpareLatch + policy.MaxLatches
+	feeRefused      policy.Fact = logic.Twin - 1
+)
+
+var (
+	words    = policy.Vocabulary()
+	possible = policy.Possible()
+	// possibleStep holds before and after any step.
+	possibleStep = possible.And(possible.OnTwins())
+)
+
+// A side is one policy of a comparison. Both sides number their latches alike.
+type side struct {
+	*policy.Policy
+	latches []policy.Fact // the variable of each of the policy's latches
+	moved   bool          // some differ from the policy's own
+	opaque  map[*policy.Gate]policy.Cond
+}
+
+// newSide numbers p's latches as they stand in names.
+func newSide(p *policy.Policy, names []string) *side {
+	s := &side{Policy: p, opaque: map[*policy.Gate]policy.Cond{}}
+	for i, name := range p.Latches {
+		v := firstSpareLatch + policy.Fact(i)
+		if at := slices.Index(names, name); at >= 0 {
+			v = policy.FirstLatch + policy.Fact(at)
+		}
+		s.latches, s.moved = append(s.latches, v), s.moved || v != policy.FirstLatch+policy.Fact(i)
+	}
+	for o := range words.Outputs {
+		s.opaque[p.Output(policy.Output(o))] = logic.Is(firstOutput + policy.Fact(o))
+	}
+	return s
+}
+
+// variable returns the comparison's variable for one of the policy's facts.
+func (s *side) variable(f policy.Fact) policy.Fact {
+	if i := int(f%logic.Twin) - int(policy.FirstLatch); i >= 0 && i < len(s.latches) {
+		return s.latches[i] + f&logic.Twin
+	}
+	return f
+}
+
+// latchName returns the name of the latch that v stands for, or "".
+func (s *side) latchName(v policy.Fact) string {
+	if i := slices.Index(s.latches, v); i >= 0 {
+		return s.Latches[i]
+	}
+	return ""
+}
+
+// cond returns c in the comparison's variables.
+func (s *side) cond(c policy.Cond) policy.Cond {
+	if !s.moved || c.TooLarge() {
+		return c
+	}
+	return logic.Fold(c, logic.Const(false), logic.Const(true), func(v policy.Fact, low, high policy.Cond) policy.Cond {
+		return logic.If(logic.Is(s.variable(v)), high, low)
+	})
+}
+
+// when returns the meaning of a gate or of a step's condition, which may be nil.
+// It is false for facts that cannot be.
+func (s *side) when(e *policy.Expr) policy.Cond {
+	if e == nil {
+		return possible
+	}
+	return s.cond(e.Cond).And(possible)
+}
+
+// claim returns the meaning of an invariant. A gate that the game reads is a
+// variable in it, because the invariant is there to judge edits of that gate. A
+// helper gate is only a part of its wording.
+func (s *side) claim(invariant *policy.Gate) policy.Cond {
+	return s.cond(invariant.Expr.CondWith(s.worded)).And(possibleStep)
+}
+
+func (s *side) worded(g *policy.Gate) policy.Cond {
+	if _, known := s.opaque[g]; !known {
+		s.opaque[g] = g.Expr.CondWith(s.worded)
+	}
+	return s.opaque[g]
+}
+
+func (s *side) isOutput(name string) bool {
+	return slices.ContainsFunc(words.Outputs, func(t policy.Term) bool { return t.Name == name })
+}
+
+func find(gates []*policy.Gate, name string) *policy.Gate {
+	if i := slices.IndexFunc(gates, func(g *policy.Gate) bool { return g.Name == name }); i >= 0 {
+		return gates[i]
+	}
+	return nil
+}
+
+// A reading is the set of gates and latches that some part of a policy names,
+// directly or through others.
+type reading map[string]bool
+
+// expr adds what e names. It looks into a gate only if enter allows that.
+func (r reading) expr(e *policy.Expr, enter func(*policy.Gate) bool) reading {
+	if e == nil {
+		return r
+	}
+	if named := e.Kind == policy.FactExpr || e.Kind == policy.GateExpr; named && !r[e.Name] {
+		if r[e.Name] = true; e.Gate != nil && enter(e.Gate) {
+			r.expr(e.Gate.Expr, enter)
+		}
+	}
+	for _, arg := range e.Args {
+		r.expr(arg, enter)
+	}
+	return r
+}
+
+func anyGate(*policy.Gate) bool { return true }
+
+func readBy(e *policy.Expr) reading { return reading{}.expr(e, anyGate) }
+
+func readByHandler(h *policy.Handler) reading {
+	r := reading{}
+	for _, step := range flatten(h) {
+		r.expr(step.When, anyGate)
+	}
+	return r
+}
+
+// flatten returns h's steps with those of each handler that it runs. A run with
+// no condition is left out.
+func flatten(h *policy.Handler) []*policy.Step {
+	var steps []*policy.Step
+	for i := range h.Steps {
+		step := &h.Steps[i]
+		if step.Op != policy.Run || step.When != nil {
+			steps = append(steps, step)
+		}
+		if step.Target != nil {
+			steps = append(steps, flatten(step.Target)...)
+		}
+	}
+	return steps
+}

@@ -1,0 +1,100 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+const (
+	assumeTable  = "assume"
+	promiseTable = "promises"
+)
+
+// Weakenings returns the edits that loosen the check itself: narrowed
+// assumptions, changed promises, invariants that are removed, edited or hollowed
+// out, and new waivers. Each has another Subject.
+func (c *Comparison) Weakenings() []Edit {
+	edits := Narrowed(c.old.Policy, c.new.Policy)
+	for _, e := range c.numbers() {
+		if tableOf(e.Subject) == promiseTable {
+			e.Message += " That moves what the properties demand."
+			edits = append(edits, e)
+		}
+	}
+	changed := c.invariants()
+	for _, old := range c.old.Invariants {
+		new := find(c.new.Invariants, old.Name)
+		i := slices.IndexFunc(changed, func(e Edit) bool { return e.Subject == policy.InvariantTable+"."+old.Name })
+		if i >= 0 && !c.onlyStricter(old, new) {
+			edits = append(edits, changed[i])
+		} else if e, hollow := c.hollowed(old, new); hollow {
+			edits = append(edits, e)
+		}
+	}
+	for _, w := range c.new.Waivers {
+		key := policy.WaiverTable + "." + w.Mutant
+		if _, known := c.old.Find(key); !known {
+			edits = append(edits, c.edit("waiver", key, "A new waiver lets the mutant %q survive.", w.Mutant))
+		}
+	}
+	return edits
+}
+
+// Narrowed returns an Edit for each assumption under which the candidate faces
+// less than the base.
+func Narrowed(base, candidate *policy.Policy) []Edit {
+	c := Comparison{new: &side{Policy: candidate}}
+	var edits []Edit
+	for _, s := range words.Settings {
+		if tableOf(s.Key) == assumeTable && s.Number(candidate) < s.Number(base) {
+			edits = append(edits, c.edit("number", s.Key, "%s narrows from %s to %s, so the proof covers less.", s.Key, s.Value(base), s.Value(candidate)))
+		}
+	}
+	return edits
+}
+
+// onlyStricter reports whether an invariant kept its words, and its helper gates
+// make it forbid all that it did.
+func (c *Comparison) onlyStricter(old, new *policy.Gate) bool {
+	return new != nil && old.Expr.String() == new.Expr.String() &&
+		// One that begins to read an effect no longer judges the initial states.
+		(new.Expr.OfState() || !old.Expr.OfState()) &&
+		shiftOf(c.old.claim(old), c.new.claim(new)).allowed.Never()
+}
+
+// hollowed reports whether an invariant that says what it did has lost its hold
+// on the game: a latch in it is written otherwise, or a changed part of the game
+// no longer reads one of its latches or helper gates.
+func (c *Comparison) hollowed(old, new *policy.Gate) (Edit, bool) {
+	facts := c.old.claim(old).Support()
+	if c.old.claim(old).TooLarge() {
+		facts = policy.Facts{^uint64(0), ^uint64(0)}
+	}
+	if event, latch := c.rewritten(c.old.latchesIn(facts)); event != nil {
+		e := c.invariant(new, "depends on the latch %s, which %s now writes otherwise.", latch, event.Name)
+		if i := slices.IndexFunc(flatten(event), c.new.writing(latch)); i >= 0 {
+			at := flatten(event)[i].Text.Span()
+			e.At = &at
+		}
+		return e, true
+	}
+	helper := func(g *policy.Gate) bool { return !c.new.isOutput(g.Name) }
+	for _, name := range slices.Sorted(maps.Keys(reading{}.expr(new.Expr, helper))) {
+		if g := find(c.new.Gates, name); (g == nil || !helper(g)) && !slices.Contains(c.new.Latches, name) {
+			continue
+		}
+		for _, o := range c.outputs {
+			if readBy(c.old.Output(o).Expr)[name] && !readBy(c.new.Output(o).Expr)[name] {
+				return c.invariant(new, "speaks of %s, which the changed gate %s no longer reads.", name, o), true
+			}
+		}
+		for _, e := range c.events {
+			if readByHandler(c.old.On(e))[name] && !readByHandler(c.new.On(e))[name] {
+				return c.invariant(new, "speaks of %s, which the changed handler %s no longer reads.", name, e), true
+			}
+		}
+	}
+	return Edit{}, false
+}

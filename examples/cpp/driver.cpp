@@ -12,13 +12,12 @@
 using modelcheck::Call;
 
 static void restartGuard(Call& call) {
-    static const char* const states[] = {"initial-spawn", "awaiting-placement", "rejected-placement", "verified-placement"};
     static sample::RestartGuard guard;
     if (call.is("new")) guard = {};
     if (call.is("request")) guard.request();
     if (call.is("result")) call.out("accepted", guard.result(call.flag("verified")));
     if (call.is("can_race")) call.out("can_race", guard.canRace(call.flag("same_pawn")));
-    call.out("state", states[static_cast<int>(guard.state())]);
+    call.out("state", guard.name());
 }
 
 static void drive(Call& call) {

@@ -5,17 +5,20 @@
 //   driver.rule("drive", [](modelcheck::Call& call) { ...read inputs, call the game, give outputs... });
 //   return driver.serve();
 //
-// docs/conformance.md lists each rule's operations and fields.
+// docs/conformance.md lists each rule's operations and fields. Log, at the end,
+// writes the logs that docs/audit.md describes.
 #pragma once
 
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <iostream>
 #include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -34,6 +37,13 @@ public:
         write(name);
         members_ += ':';
         write(value);
+        return *this;
+    }
+
+    // add with no name takes over all the members of another object.
+    Fields& add(const Fields& more) {
+        if (!members_.empty() && !more.members_.empty()) members_ += ',';
+        members_ += more.members_;
         return *this;
     }
 
@@ -192,6 +202,54 @@ public:
 
 private:
     std::map<std::string, std::function<void(Call&)>> rules_;
+};
+
+// Log writes a log for `modelcheck audit`, from any number of threads.
+//
+//   const auto tick = log.call("game", "tick", Fields().add("dt_s", dt));
+//   ...take the game's lock, run the frame, read what it did...
+//   log.done(tick, Fields().add("elapsed_s", elapsed));
+class Log {
+public:
+    // Open is a call that has not returned. One that is never done, as after a
+    // crash, may or may not have taken effect.
+    struct Open {
+        std::uint64_t id;
+        std::string name;
+    };
+
+    // The sink gets one line at a time, without its end. It should flush, so
+    // that a crash loses nothing.
+    explicit Log(std::function<void(const std::string&)> sink) : sink_(std::move(sink)) {}
+
+    // begin starts a session. Call it once for each game, before any call.
+    void begin(const Fields& world = {}) {
+        const std::lock_guard lock(mutex_);
+        write(Fields().add("begin", "race").add(world));
+    }
+
+    // call comes before the handler reads or changes anything. `thread` is any
+    // name or number that stands for the calling thread.
+    template <class Thread>
+    [[nodiscard]] Open call(const Thread& thread, std::string_view name, const Fields& inputs = {}) {
+        const std::lock_guard lock(mutex_);
+        const std::uint64_t at = ++clock_;
+        write(Fields().add("at", at).add("call", name).add("id", at).add("thread", thread).add(inputs));
+        return {at, std::string(name)};
+    }
+
+    // done comes after the handler's last change.
+    void done(const Open& open, const Fields& observed = {}) {
+        const std::lock_guard lock(mutex_);
+        write(Fields().add("at", ++clock_).add("return", open.name).add("id", open.id).add(observed));
+    }
+
+private:
+    void write(const Fields& record) { sink_(Fields().add("modelcheck", 1).add(record).json()); }
+
+    std::function<void(const std::string&)> sink_;
+    std::mutex mutex_;
+    std::uint64_t clock_ = 0;  // a count never ties, as a real clock can
 };
 
 }  // namespace modelcheck

@@ -15,7 +15,11 @@ class RestartGuard {
 public:
     enum class State { InitialSpawn, Awaiting, Rejected, Verified };
 
-    State state() const { return state_; }
+    const char* name() const {
+        constexpr std::array names = {"initial-spawn", "awaiting-placement", "rejected-placement", "verified-placement"};
+        return names[static_cast<std::size_t>(state_)];
+    }
+
     void request() { state_ = State::Awaiting; }
 
     bool result(bool verified) {

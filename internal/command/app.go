@@ -29,6 +29,7 @@ func App() cli.App {
 		},
 		AfterCheck: writeProof,
 		Extend: func(root *cobra.Command) {
+			root.AddCommand(auditCommand())
 			root.AddCommand(conformCommand())
 			useGameExamples(root)
 			root.AddCommand(initCommand())
@@ -37,12 +38,4 @@ func App() cli.App {
 			addProofFlag(root)
 		},
 	}
-}
-
-func builtinNames() []string {
-	var names []string
-	for _, b := range policy.Builtins() {
-		names = append(names, b.Name)
-	}
-	return names
 }

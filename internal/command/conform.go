@@ -13,6 +13,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/conform"
 	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/jsonout"
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -28,7 +29,7 @@ type conformRun struct {
 }
 
 func conformCommand() *cobra.Command {
-	run := conformRun{policy: policy.Default, seed: 1, sequences: 200, callTimeout: 10 * time.Second}
+	run := conformRun{seed: 1, sequences: 200, callTimeout: 10 * time.Second}
 	cmd := &cobra.Command{
 		Use:   "conform {--calls FILE... | -- COMMAND...}",
 		Short: "Compare the game's own code with the rules that the proof is about",
@@ -50,7 +51,7 @@ func conformCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVar(&run.files, "calls", nil, "check the calls in this `FILE`, and in any files named after it")
-	console.PathFlag(cmd, &run.policy, "policy", "POLICY", "take the rules' numbers from this policy (default "+run.policy+")")
+	policyFlag(cmd, &run.policy, "take the rules' numbers from this policy")
 	console.ChoiceFlag(cmd, &run.format, "format", "how to print the result", "text", "json")
 	console.NamesFlag(cmd, &run.rules, "rule", "test only this rule, which the program must offer (repeatable)")
 	console.CountFlag(cmd, &run.sequences, "sequences", fmt.Sprintf("random sequences for each rule (default %d)", run.sequences), math.MaxInt64)
@@ -58,10 +59,6 @@ func conformCommand() *cobra.Command {
 	console.PathFlag(cmd, &run.save, "save", "FILE", "write the shrunk calls of each mismatch here, as a call file")
 	cmd.Flags().DurationVar(&run.callTimeout, "call-timeout", run.callTimeout, "how long the program may take over one answer, its start included")
 	console.Complete(cmd, "rule", conform.RuleNames()...)
-	// This fails only for a flag that is missing or already has a completion.
-	_ = cmd.RegisterFlagCompletionFunc("policy", func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return console.CompleteFiles(typed, "toml", builtinNames()...)
-	})
 	return cmd
 }
 
@@ -141,7 +138,7 @@ func (r *conformRun) write(cmd *cobra.Command, p *policy.Policy, report *conform
 	}
 	err := console.Print(cmd, func(w io.Writer) error {
 		if r.format == "json" {
-			return report.WriteJSON(w)
+			return jsonout.Write(w, report)
 		}
 		return report.WriteText(w, console.Style(cmd))
 	})

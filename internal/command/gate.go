@@ -100,4 +100,3 @@ func loadBase(ctx context.Context, revision, name string, candidate *policy.Poli
 	}
 	return gate.Base{Name: name, Policy: p}, err
 }
-

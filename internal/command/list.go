@@ -94,16 +94,6 @@ func listCommand() *cobra.Command {
 	return cmd
 }
 
-// policyFlag adds --policy to a command whose arguments are something else.
-func policyFlag(cmd *cobra.Command, name *string, usage string) {
-	cmd.Flags().StringVar(name, "policy", policy.Default, usage+": a file or a built-in `POLICY`")
-	_ = cmd.RegisterFlagCompletionFunc("policy", completePolicy) // fails only for an unknown flag
-}
-
-func completePolicy(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return console.CompleteFiles(typed, "toml", builtinNames()...)
-}
-
 func writeSections(w io.Writer, s style.Style, sections []section) error {
 	const widest = 32
 	page := style.NewPage(s)

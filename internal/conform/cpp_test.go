@@ -8,17 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
 // buildSample compiles examples/cpp/driver.cpp as strictly as a game would.
 func buildSample(t *testing.T) string {
-	if _, err := exec.LookPath("g++"); err != nil {
-		if os.Getenv("MODELCHECK_REQUIRE_TOOLS") == "1" {
-			t.Fatal("g++ is not installed, and MODELCHECK_REQUIRE_TOOLS=1 requires it")
-		}
-		t.Skip("g++ is not installed, so the C++ adapter goes untested")
-	}
+	tooltest.Need(t, "g++")
 	folder := filepath.Join("..", "..", "examples", "cpp")
 	// go test runs again when a folder that it listed changes, but cannot see what g++ reads.
 	if _, err := os.ReadDir(folder); err != nil {

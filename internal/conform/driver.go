@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
 )
 
@@ -81,7 +82,7 @@ func (d *Driver) answer(ctx context.Context, r *rule, c call) ([]value, error) {
 			d.offered[r] = true
 			return out, nil
 		}
-		e.Problem, e.Printed = "printed a line that is no answer: "+f.message, d.output.Text()
+		e.Problem, e.Printed = "printed a line that is no answer: "+f.Message, d.output.Text()
 	}
 	return nil, d.fail(e)
 }
@@ -135,11 +136,11 @@ func (d *Driver) fail(e *DriverError) error {
 // parse reads the current line as the answer to c. Only "out" is needed, but
 // whatever the line repeats of the call must be the call. With neither outputs
 // nor a fault, the rule is not offered.
-func (d *Driver) parse(r *rule, c call) ([]value, *fault) {
+func (d *Driver) parse(r *rule, c call) ([]value, *jsonline.Fault) {
 	e, f := openEnvelope(d.output.Bytes())
 	if f != nil {
-		if f.message == notACall {
-			f.message = `an answer is one JSON object with "out", and logs belong on stderr`
+		if f.Message == notACall {
+			f.Message = `an answer is one JSON object with "out", and logs belong on stderr`
 		}
 		return nil, f
 	}
@@ -147,29 +148,29 @@ func (d *Driver) parse(r *rule, c call) ([]value, *fault) {
 		return nil, f
 	}
 	switch {
-	case !e.unsupported.present() || e.unsupported.startsWith('f'):
+	case !e.unsupported.Present() || e.unsupported.StartsWith('f'):
 		return e.values(e.out, "output", r.op(c.op).out)
-	case !e.unsupported.startsWith('t') || e.out.present():
-		return nil, e.whole.faultf(`"unsupported" must be true, and come without "out"`)
+	case !e.unsupported.StartsWith('t') || e.out.Present():
+		return nil, e.whole.Faultf(`"unsupported" must be true, and come without "out"`)
 	case d.offered[r]:
-		return nil, e.whole.faultf("it has answered calls of %s before, and a rule is offered whole or not at all", r.name)
+		return nil, e.whole.Faultf("it has answered calls of %s before, and a rule is offered whole or not at all", r.name)
 	}
 	return nil, nil
 }
 
-func (e envelope) echoes(r *rule, c call) *fault {
-	names := func(p piece, want string) bool {
-		return !p.present() || p.startsWith('"') && string(p.unquoted()) == want
+func (e envelope) echoes(r *rule, c call) *jsonline.Fault {
+	names := func(p jsonline.Value, want string) bool {
+		return !p.Present() || p.StartsWith('"') && string(p.Unquoted()) == want
 	}
 	if !names(e.rule, r.name) || !names(e.op, c.op) {
-		return e.whole.faultf("it names another rule or op than the call")
+		return e.whole.Faultf("it names another rule or op than the call")
 	}
-	if !e.in.present() {
+	if !e.in.Present() {
 		return nil
 	}
 	in, f := e.values(e.in, "input", r.op(c.op).in)
 	if f == nil && !r.agrees(c.in, in) {
-		return e.in.faultf("it repeats other inputs than those of the call")
+		return e.in.Faultf("it repeats other inputs than those of the call")
 	}
 	return f
 }

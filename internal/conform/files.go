@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/latebrake-tools/modelcheck/internal/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
 )
 
@@ -54,7 +55,7 @@ func (c *fileCheck) open(ctx context.Context, stdin io.Reader) error {
 }
 
 func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
-	input, stop := interruptible(ctx, source)
+	input, stop := textfile.Interruptible(ctx, source)
 	defer stop()
 	lines := textfile.NewScanner(c.name, input)
 	for lines.Scan() {
@@ -63,7 +64,7 @@ func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
 		}
 		r, next, f := c.parse(lines.Bytes())
 		if f != nil {
-			return lines.Errorf(f.column(lines.Bytes()), "%s", f.message)
+			return lines.Errorf(f.Column(lines.Bytes()), "%s", f.Message)
 		}
 		next.line = lines.Line()
 		if err := c.compare(ctx, r, next); err != nil {
@@ -76,22 +77,7 @@ func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
 	return lines.Err()
 }
 
-// interruptible returns a reader that fails when ctx ends, even while source,
-// a terminal or a pipe, has nothing to give.
-func interruptible(ctx context.Context, source io.Reader) (_ io.Reader, stop func()) {
-	r, w := io.Pipe()
-	go func() {
-		_, err := io.Copy(w, source)
-		w.CloseWithError(err)
-	}()
-	release := context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
-	return r, func() {
-		release()
-		r.Close()
-	}
-}
-
-func (c *fileCheck) parse(line []byte) (*rule, call, *fault) {
+func (c *fileCheck) parse(line []byte) (*rule, call, *jsonline.Fault) {
 	e, f := openEnvelope(line)
 	if f != nil {
 		return nil, call{}, f
@@ -99,10 +85,10 @@ func (c *fileCheck) parse(line []byte) (*rule, call, *fault) {
 	r, next, f := e.request()
 	switch {
 	case f != nil:
-	case e.unsupported.present():
-		f = e.unsupported.faultf(`"unsupported" is for a driver's answer, not for a recorded call`)
+	case e.unsupported.Present():
+		f = e.unsupported.Faultf(`"unsupported" is for a driver's answer, not for a recorded call`)
 	case r.stateful() && next.op != opNew && c.tracks[r] == nil:
-		f = e.op.faultf(`%s keeps state from call to call, so its first call in a file must be "new"`, r.name)
+		f = e.op.Faultf(`%s keeps state from call to call, so its first call in a file must be "new"`, r.name)
 	case c.driver == nil:
 		next.out, f = e.values(e.out, "output", r.op(next.op).out)
 	}

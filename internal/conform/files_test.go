@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/latebrake-tools/modelcheck/internal/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/jsonout"
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -189,7 +190,7 @@ func TestAnswersStayText(t *testing.T) {
 	for _, hostile := range escapetest.Names() {
 		report, err := checkText(t, string(call{op: opNew, out: []value{name(hostile)}}.json(&guardRule)))
 		var document strings.Builder
-		if err := errors.Join(err, report.WriteJSON(&document)); err != nil || len(report.Mismatches) != 1 {
+		if err := errors.Join(err, jsonout.Write(&document, report)); err != nil || len(report.Mismatches) != 1 {
 			t.Fatalf("%q: %v", hostile, err)
 		}
 		escapetest.CheckLog(t, reportText(t, report)+document.String())
@@ -280,7 +281,7 @@ func FuzzCallFile(f *testing.F) {
 				t.Fatal("a mismatch without a difference")
 			}
 		}
-		if err := report.WriteJSON(io.Discard); err != nil {
+		if err := jsonout.Write(io.Discard, report); err != nil {
 			t.Fatal(err)
 		}
 		reportText(t, report)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -100,16 +99,6 @@ func newMismatch(r *rule, calls []call, want []value) Mismatch {
 		m.Calls = append(m.Calls, shown)
 	}
 	return m
-}
-
-// WriteJSON writes the report as one JSON document.
-func (r *Report) WriteJSON(w io.Writer) error {
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, "%s\n", escape.JSON(data))
-	return err
 }
 
 // WriteCalls writes the calls of all mismatches as a call file.

@@ -128,6 +128,15 @@ func CountFlag[N int | int64](cmd *cobra.Command, n *N, name, usage string, most
 	Complete(cmd, name)
 }
 
+// SizeFlag adds a flag that takes a number of bytes, such as 2GiB.
+func SizeFlag(cmd *cobra.Command, size *int64, name, usage string) {
+	cmd.Flags().Var(&value{kind: "SIZE", parse: func(text string) (err error) {
+		*size, err = parseSize(text)
+		return err
+	}}, name, usage)
+	Complete(cmd, name)
+}
+
 var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?b)?|b)?$`)
 
 // parseSize reads a number of bytes. KB, MB, GB and TB are powers of 1000; KiB

@@ -26,11 +26,7 @@ type Search struct {
 func (s *Search) Register(cmd *cobra.Command) {
 	CountFlag(cmd, &s.options.Workers, "workers", "threads that search (default: one for each core)", mostWorkers)
 	s.RegisterBounds(cmd)
-	cmd.Flags().Var(&value{kind: "SIZE", parse: func(text string) (err error) {
-		s.options.MaxMemory, err = parseSize(text)
-		return err
-	}}, "max-memory", "stop at this much memory, such as 2GiB (default: most of what is free)")
-	Complete(cmd, "max-memory")
+	SizeFlag(cmd, &s.options.MaxMemory, "max-memory", "stop at this much memory, such as 2GiB (default: most of what is free)")
 }
 
 // RegisterBounds adds only --max-states, --max-depth and --timeout.

@@ -81,6 +81,25 @@ type Answers struct {
 	Move       Move
 	// Late keeps a teleport's result from being handled inside the call.
 	Late bool
+	// Rounding is for a caller that does not know the clock to its last bit.
+	Rounding Rounding
+}
+
+// Rounding says whether the clock's last bits refuse a fee.
+type Rounding uint8
+
+// The answers for Rounding.
+const (
+	RoundsByClock Rounding = iota // as the rule finds on Game.Race
+	RoundsUp                      // they never do
+	RoundsDown                    // they do
+)
+
+func (r Rounding) charge(race *rules.Race, fee float64) bool {
+	if r == RoundsUp {
+		return race.Settle(fee)
+	}
+	return r == RoundsByClock && race.Charge(fee)
 }
 
 // A Move is how a teleport goes, if the event makes one.

@@ -115,9 +115,10 @@ func (t *Turn) run(h *policy.Handler) {
 // charge carries out the two steps that can be refused.
 func (t *Turn) charge(op policy.Op) bool {
 	if op == policy.ChargeFee {
-		return t.Game.Race.Charge(t.Policy.Fee())
+		return t.Answers.Rounding.charge(&t.Game.Race, t.Policy.Fee())
 	}
-	t.staged, t.hasStaged = t.Game.Race.Stage(t.Policy.Fee())
+	t.staged = t.Game.Race
+	t.hasStaged = t.Answers.Rounding.charge(&t.staged, t.Policy.Fee())
 	return t.hasStaged
 }
 
@@ -202,6 +203,9 @@ func (t *Turn) perform(step *policy.Step) {
 		t.car.perform(step.Op, t.Policy.Braking())
 	}
 }
+
+// PauseCalls returns how many pause and unpause calls the event has made.
+func (t *Turn) PauseCalls() int { return int(t.calls) }
 
 func (t *Turn) askEngine(pause bool, asked *bool) {
 	if t.Game.WorldPaused == pause {

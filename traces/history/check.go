@@ -90,7 +90,7 @@ func (c *checker[S, I, O]) conclude(s *stretch[S, I, O], from checkpoint[S], leg
 		}
 	}
 	summary := *r
-	r.timeline = func() ([]byte, error) { return c.timeline(summary, from) }
+	r.timeline = func(headline string) ([]byte, error) { return c.timeline(summary, headline, from) }
 	return r
 }
 

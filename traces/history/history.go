@@ -91,7 +91,10 @@ type Result[S any] struct {
 	// tried, for saying what was expected instead.
 	Before []S
 
-	timeline func() ([]byte, error)
+	// Headline, if the caller sets it, stands for the verdict on the timeline.
+	Headline string
+
+	timeline func(headline string) ([]byte, error)
 }
 
 // MaxBefore is the most states that [Result.Before] holds.

@@ -32,14 +32,18 @@ func (r *Result[S]) WriteHTML(w io.Writer) error {
 	if r.timeline == nil {
 		return errors.New("only a Result from Check has a timeline")
 	}
-	page, err := r.timeline()
+	page, err := r.timeline(r.Headline)
 	if err == nil {
 		_, err = w.Write(page)
 	}
 	return err
 }
 
-func (c *checker[S, I, O]) timeline(r Result[S], from checkpoint[S]) ([]byte, error) {
+func (c *checker[S, I, O]) timeline(r Result[S], headline string, from checkpoint[S]) ([]byte, error) {
+	mark := "stuck here"
+	if headline == "" {
+		mark, headline = r.Verdict.String(), strings.TrimSuffix("The history is "+r.Verdict.String()+": "+r.Reason, ": ")
+	}
 	s := c.timelineStretch(r, from)
 	var notes []string
 	if len(s.members) > maxShownCalls {
@@ -72,10 +76,10 @@ func (c *checker[S, I, O]) timeline(r Result[S], from checkpoint[S]) ([]byte, er
 	if r.Culprit != noCall {
 		call := c.calls[r.Culprit]
 		info.AddAnnotations([]porcupine.Annotation{{
-			Tag: "verdict", Start: call.Start, End: call.end(), Description: r.Verdict.String(), Details: r.Reason, BackgroundColor: "#ffb3b3",
+			Tag: "verdict", Start: call.Start, End: call.end(), Description: mark, Details: r.Reason, BackgroundColor: "#ffb3b3",
 		}})
 	}
-	return render(model, info, strings.TrimSuffix("The history is "+r.Verdict.String()+": "+clip(r.Reason, maxStateText), ": "), append(notes, lanes))
+	return render(model, info, clip(headline, maxStateText), append(notes, lanes))
 }
 
 func (c *checker[S, I, O]) timelineStretch(r Result[S], from checkpoint[S]) *stretch[S, I, O] {

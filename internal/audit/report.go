@@ -1,0 +1,129 @@
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/latebrake-tools/modelcheck/traces/history"
+)
+
+// reportFormat is the version of a [Report]'s JSON.
+const reportFormat = 1
+
+// A Verdict is what an audit found. Of several, the greatest stands for all.
+type Verdict uint8
+
+// The verdicts. The zero value is no pass.
+const (
+	none      Verdict = iota
+	Legal             // some order of the calls is a run of the model
+	Undecided         // time or memory ran out
+	Outside           // the log leaves the policy's assumptions, so the proof says nothing of it
+	Illegal           // no order is
+	Error             // the audit itself failed
+)
+
+func (v Verdict) String() string {
+	return [...]string{"undecided", "legal", "undecided", "outside-assumptions", "illegal", "error"}[v]
+}
+
+// MarshalText gives the verdict's name.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// A Report is the result of an audit.
+type Report struct {
+	Format   int        `json:"format"`
+	Verdict  Verdict    `json:"verdict"`
+	Policy   string     `json:"policy"`
+	Sessions []*Finding `json:"sessions"`
+	Warnings []string   `json:"warnings,omitempty"`
+	Errors   []string   `json:"errors,omitempty"` // of logs that could not be read
+
+	// worst is the first session with the report's verdict. Only it keeps its calls, for the timeline.
+	worst *Finding
+}
+
+// A Finding is the result of one session of a log.
+type Finding struct {
+	File    string  `json:"file"`
+	Line    int     `json:"line"` // of its begin record
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason,omitempty"`
+
+	Calls         int `json:"calls"`
+	NeverReturned int `json:"never_returned"`
+	Threads       int `json:"threads"`
+	Pawns         int `json:"pawns"` // alive at once
+
+	// Call is the first that nothing explains, or that leaves the assumptions.
+	Call        *Call        `json:"call,omitempty"`
+	Context     []Call       `json:"context,omitempty"`
+	Differences []Difference `json:"differences,omitempty"`
+	Because     []Reason     `json:"because,omitempty"`
+	// Assume is the KEY=VALUE under which a proof would cover Call.
+	Assume string   `json:"assume,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+
+	timeline *history.Result[world]
+}
+
+// A Call is one call of a log.
+type Call struct {
+	Line       int    `json:"line"`
+	ReturnLine int    `json:"return_line,omitempty"` // 0 if it never returned
+	Thread     string `json:"thread,omitempty"`
+	Text       string `json:"text"`
+	Overlaps   bool   `json:"overlaps,omitempty"` // the finding's call
+}
+
+// A Difference is a field in which the log contradicts the nearest legal outcomes.
+type Difference struct {
+	Field    string   `json:"field"`
+	Logged   string   `json:"logged"`
+	Expected []string `json:"expected"` // any one would do
+}
+
+// A Reason is a part of the policy that decided what was expected.
+type Reason struct {
+	Place string `json:"place"`
+	Text  string `json:"text"`
+}
+
+func (f *Finding) note(format string, args ...any) {
+	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) add(f *Finding) {
+	r.Sessions = append(r.Sessions, f)
+	if f.Verdict <= r.Verdict {
+		f.timeline = nil
+		return
+	}
+	if r.worst != nil {
+		r.worst.timeline = nil
+	}
+	r.Verdict, r.worst = f.Verdict, f
+}
+
+// conclude keeps a log that could not be read from counting as legal.
+func (r *Report) conclude() {
+	if len(r.Errors) > 0 {
+		r.Verdict = max(r.Verdict, Undecided)
+	}
+}
+
+// HasTimeline reports whether the search of the session that decides the verdict began.
+func (r *Report) HasTimeline() bool { return r.worst != nil && r.worst.timeline != nil }
+
+// WriteHTML writes porcupine's timeline of the first session that has the report's verdict.
+func (r *Report) WriteHTML(w io.Writer) error {
+	if !r.HasTimeline() {
+		return errors.New("no log was searched, so there is no timeline")
+	}
+	r.worst.timeline.Headline = r.worst.headline().String()
+	for _, d := range r.worst.Differences {
+		r.worst.timeline.Headline += fmt.Sprintf("; %s", d.sentence())
+	}
+	return r.worst.timeline.WriteHTML(w)
+}

@@ -29,12 +29,8 @@ func App() cli.App {
 		},
 		AfterCheck: writeProof,
 		Extend: func(root *cobra.Command) {
-			root.AddCommand(auditCommand())
-			root.AddCommand(conformCommand())
+			root.AddCommand(gateCommand(), verifyCommand(), mutateCommand(), conformCommand(), auditCommand(), initCommand(), listCommand())
 			useGameExamples(root)
-			root.AddCommand(initCommand())
-			root.AddCommand(listCommand())
-			root.AddCommand(gateCommand(), verifyCommand())
 			addProofFlag(root)
 		},
 	}

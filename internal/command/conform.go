@@ -181,7 +181,7 @@ func (r *conformRun) repeat(cmd *cobra.Command, rule string) string {
 	}
 	line := cmd.CommandPath()
 	for _, word := range slices.Concat(words, []string{"--"}, r.driver) {
-		line += " " + shellWord(word)
+		line += " " + console.ShellWord(word)
 	}
 	return line
 }

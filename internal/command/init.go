@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -57,8 +55,6 @@ func create(path, text string) error {
 	return err
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_./\\:-]+$`)
-
 // policyArgument returns path as it must be typed to name the file.
 func policyArgument(path string) string {
 	for _, name := range builtinNames() {
@@ -66,13 +62,5 @@ func policyArgument(path string) string {
 			return "./" + path
 		}
 	}
-	return shellWord(path)
-}
-
-// shellWord returns word as it must be typed in a shell.
-func shellWord(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return console.ShellWord(path)
 }

@@ -2,10 +2,10 @@ package gate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/diff"
@@ -61,8 +61,6 @@ func fullKeys(given, known []string) ([]string, error) {
 	return keys, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\pL\pN_.-]+$`)
-
 // sortWeakenings puts each weakening among the accepted or the refused.
 func sortWeakenings(change *report.Change, weakenings []diff.Edit, accepted []string) {
 	for _, w := range weakenings {
@@ -70,11 +68,7 @@ func sortWeakenings(change *report.Change, weakenings []diff.Edit, accepted []st
 			change.Accepted = append(change.Accepted, report.Finding(w))
 			continue
 		}
-		key := w.Subject
-		if !plainWord.MatchString(key) {
-			key = "'" + strings.ReplaceAll(key, "'", `'\''`) + "'"
-		}
-		w.Details = append(slices.Clip(w.Details), "If that is meant, pass --accept "+key)
+		w.Details = append(slices.Clip(w.Details), "If that is meant, pass --accept "+console.ShellWord(w.Subject))
 		change.Weakenings = append(change.Weakenings, report.Finding(w))
 	}
 }

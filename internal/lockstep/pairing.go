@@ -24,7 +24,16 @@ type pairing[S any] struct {
 	// be able to do the same to both.
 	alike     func(a, b *S) bool
 	behaviour []model.Field[S]
+	// together, if set, is false once the two differ in what another model judges.
+	// Such a pair is neither compared nor followed further.
+	together func(a, b *S) bool
 }
+
+func (p *pairing[S]) parted(s *pair[S]) bool {
+	return p.together != nil && !p.together(&s.Base, &s.Candidate)
+}
+
+func (p *pairing[S]) agrees(s *pair[S]) bool { return p.alike(&s.Base, &s.Candidate) || p.parted(s) }
 
 type pair[S any] struct{ Base, Candidate S }
 
@@ -46,9 +55,7 @@ func (p *pairing[S]) machine() (model.Machine[pair[S]], error) {
 			theirs.Do(&s.Base)
 			own.Do(&s.Candidate)
 		}}
-		if own.When != nil {
-			both.When = func(s *pair[S]) bool { return own.When(&s.Candidate) }
-		}
+		both.When = func(s *pair[S]) bool { return (own.When == nil || own.When(&s.Candidate)) && !p.parted(s) }
 		m.Actions = append(m.Actions, both)
 	}
 	return m, nil
@@ -61,11 +68,11 @@ func (p *pairing[S]) compare(ctx context.Context, o explore.Options) (Outcome, e
 		return outcome, err
 	}
 	for i, s := range m.Init {
-		if !p.alike(&s.Base, &s.Candidate) {
+		if !p.agrees(&s) {
 			return p.tell(outcome, i, nil)
 		}
 	}
-	alike := invariants.Step("alike", func(_ *pair[S], _ string, after *pair[S]) bool { return p.alike(&after.Base, &after.Candidate) })
+	alike := invariants.Step("alike", func(_ *pair[S], _ string, after *pair[S]) bool { return p.agrees(after) })
 	o.FailFast = true
 	r, err := explore.Check(ctx, m, []invariants.Property[pair[S]]{alike}, o)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -18,6 +19,7 @@ var worlds = []struct {
 	pair func(base, candidate *policy.Policy) comparison
 }{
 	{race.Name, func(base, candidate *policy.Policy) comparison { return pairRace(base, candidate, false) }},
+	{braking.Name, pairBraking},
 }
 
 func pairRace(base, candidate *policy.Policy, unreduced bool) *pairing[race.State] {
@@ -25,5 +27,14 @@ func pairRace(base, candidate *policy.Policy, unreduced bool) *pairing[race.Stat
 	return &pairing[race.State]{
 		policy: candidate, candidate: lead.Machine(), base: lead.Beside().Machine(),
 		alike: race.Alike, behaviour: race.Behaviour(),
+	}
+}
+
+func pairBraking(base, candidate *policy.Policy) comparison {
+	return &pairing[braking.State]{
+		policy:    candidate,
+		candidate: braking.New(candidate, braking.Options{Beside: base}).Machine(),
+		base:      braking.New(base, braking.Options{Beside: candidate}).Machine(),
+		alike:     braking.Alike, behaviour: braking.Behaviour(), together: braking.Together,
 	}
 }

@@ -18,6 +18,9 @@ import (
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
+// Versions gives the version of each model, which proof records carry.
+var Versions = map[string]int{race.Name: race.Version, braking.Name: braking.Version}
+
 // A builder makes one model's machine and properties for a policy.
 type builder[S any] func(*policy.Policy) (model.Machine[S], []invariants.Property[S])
 

@@ -8,15 +8,15 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// Behaviour is the group of the fields that show the brakes and the HUD.
-// [State.Observed] holds them and the effects.
-const Behaviour = "the brakes"
-
+// The groups of fields.
 const (
-	ofGame  = "the game"
-	isTrue  = "what is true"
-	effects = "effects"
+	ofBrakes = "the brakes"
+	ofGame   = "the game"
+	isTrue   = "what is true"
+	effects  = "effects"
 )
+
+var layoutPrefixes = [Layouts]string{Short: "short_", Compact: "compact_", Short | Compact: "short_compact_"}
 
 // A fieldList gathers the fields of one group after another.
 type fieldList struct {
@@ -46,19 +46,16 @@ func (l *fieldList) measure(name, meaning string, get func(*Outcome) float64) {
 }
 
 func (m *Model) fields() []model.Field[State] {
-	l := &fieldList{group: Behaviour}
+	l := &fieldList{group: ofBrakes}
 	l.class("heat", "the class of the player's brake heat", heatNames[:], func(s *State) uint8 { return uint8(s.Cars[Player].Heat) })
 	l.flag("heat_sampled", "that heat counts: its latest frame was valid, and nothing has suspended it", func(s *State) bool { return s.Cars[Player].Sampling })
 	l.class("estimate", "the class of the player's braking estimate", estimateNames[:], func(s *State) uint8 { return uint8(s.Cars[Player].Estimate) })
 	l.class("rival_heat", "the class of the rival's brake heat", heatNames[:], func(s *State) uint8 { return uint8(s.Cars[Rival].Heat) })
 	l.flag("rival_heat_sampled", "that heat counts", func(s *State) bool { return s.Cars[Rival].Sampling })
-	for _, on := range []struct {
-		prefix string
-		Layout
-	}{{"", Desktop}, {"short_", Short}, {"compact_", Compact}} {
-		l.quiet = on.Layout != Desktop
-		l.flag(on.prefix+"heat_warning", on.String()+" shows the heat warning", func(s *State) bool { return s.HUD.Warns(on.Layout) })
-		l.flag(on.prefix+"estimate_readout", on.String()+" shows the braking distance", func(s *State) bool { return s.HUD.Reads(on.Layout) })
+	for _, on := range []Layout{Desktop, Short, Compact} {
+		l.quiet = on != Desktop
+		l.flag(layoutPrefixes[on]+"heat_warning", on.String()+" shows the heat warning", func(s *State) bool { return s.HUD.Warns(on) })
+		l.flag(layoutPrefixes[on]+"estimate_readout", on.String()+" shows the braking distance", func(s *State) bool { return s.HUD.Reads(on) })
 	}
 
 	l.group, l.quiet = isTrue, false
@@ -70,6 +67,17 @@ func (m *Model) fields() []model.Field[State] {
 
 	l.group = effects
 	l.flag("drove", "the step drove a car", func(s *State) bool { return s.Effects.Drove })
+	l.outcomeFields()
+
+	l.group = ofGame
+	m.gameFields(l)
+	order := []string{ofBrakes, isTrue, ofGame, effects}
+	slices.SortStableFunc(l.all, func(a, b model.Field[State]) int { return slices.Index(order, a.Group) - slices.Index(order, b.Group) })
+	return l.all
+}
+
+// outcomeFields adds what a frame made of its car.
+func (l *fieldList) outcomeFields() {
 	l.measure("resistance", "the share of its forward speed that the car loses per second", func(o *Outcome) float64 { return o.Resistance })
 	l.measure("sideways_cm_s", "its speed across its heading after the caps", func(o *Outcome) float64 { return o.Sideways })
 	l.measure("vertical_cm_s", "its vertical speed after the caps", func(o *Outcome) float64 { return o.Vertical })
@@ -79,12 +87,6 @@ func (m *Model) fields() []model.Field[State] {
 	l.measure("distance_m", "the live estimate", func(o *Outcome) float64 { return o.DistanceM })
 	l.measure("forward_cm_s", "the car's speed along its heading after the caps; negative in reverse", func(o *Outcome) float64 { return o.Forward })
 	l.flag("neutralised", "a cap met bad input and stopped the car", func(s *State) bool { return s.Effects.Got.Neutralised })
-
-	l.group = ofGame
-	m.gameFields(l)
-	order := []string{Behaviour, isTrue, ofGame, effects}
-	slices.SortStableFunc(l.all, func(a, b model.Field[State]) int { return slices.Index(order, a.Group) - slices.Index(order, b.Group) })
-	return l.all
 }
 
 // gameFields adds the game's view, under its names in the policy language.

@@ -113,18 +113,3 @@ type Outcome struct {
 	Warns                 bool // the heat is sampled and high enough for the warning
 	Estimate              Estimate
 }
-
-// An Observation is all that a player or the engine could notice of the brakes
-// after a step. Two policies brake alike where their observations are equal.
-type Observation struct {
-	Cars [2]Brakes
-	HUD  HUD
-	// Heat is each car's after the step, and Got the outcome of a frame that drove.
-	Heat [2]float64
-	Got  Outcome
-}
-
-// Observed returns what can be noticed of the brakes in s, its effects included.
-func (s *State) Observed() Observation {
-	return Observation{s.Cars, s.HUD, s.Effects.HeatAfter, s.Effects.Got}
-}

@@ -1,0 +1,36 @@
+package braking
+
+import (
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Alike reports whether two policies that have met the same events brake alike:
+// whether a and b agree in all of [Behaviour].
+func Alike(a, b *State) bool {
+	return a.Cars == b.Cars && a.HUD == b.HUD && a.Effects.HeatAfter == b.Effects.HeatAfter && a.Effects.Got == b.Effects.Got
+}
+
+// Together reports whether a and b agree in who may race and in what the engine
+// was made to do. This model lets results and pawns come more freely than they
+// can, so whether such a difference is real is for the race model to say.
+func Together(a, b *State) bool {
+	return a.Gates == b.Gates && a.Truth == b.Truth && a.WorldPaused == b.WorldPaused && a.Healthy == b.Healthy && a.Finished == b.Finished
+}
+
+// Behaviour returns a field for each thing that [Alike] compares.
+func Behaviour() []model.Field[State] {
+	l := &fieldList{}
+	for d, prefix := range [...]string{Player: "", Rival: "rival_"} {
+		l.class(prefix+"heat", "", heatNames[:], func(s *State) uint8 { return uint8(s.Cars[d].Heat) })
+		l.flag(prefix+"heat_sampled", "", func(s *State) bool { return s.Cars[d].Sampling })
+		l.class(prefix+"estimate", "", estimateNames[:], func(s *State) uint8 { return uint8(s.Cars[d].Estimate) })
+		l.add(prefix+"heat_level", "", nil, func(s *State) model.Value { return model.Float(s.Effects.HeatAfter[d]) })
+	}
+	for layout, prefix := range layoutPrefixes {
+		l.flag(prefix+"heat_warning", "", func(s *State) bool { return s.HUD.Warns(Layout(layout)) })
+		l.flag(prefix+"estimate_readout", "", func(s *State) bool { return s.HUD.Reads(Layout(layout)) })
+	}
+	l.flag("heat_high", "", func(s *State) bool { return s.Effects.Got.Warns })
+	l.outcomeFields()
+	return l.all
+}

@@ -144,3 +144,19 @@ func TestAnUnknownModelIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheBrakesAreComparedToo(t *testing.T) {
+	for edit, want := range map[string]string{
+		`heat.cooling = 0.0401`:                                  "heat_level is ",
+		`speed.simulation_reverse_cm_s = 999`:                    "forward_cm_s is ",
+		`gates.heat_warning = "heat_sampled && heat_high"`:       "compact_heat_warning is true",
+		`on.focus_gained = ["run suspend_brakes"]`:               "rival_heat_sampled is true",
+		`on.suspend_brakes = ["clear_estimate", "suspend_heat"]`: "",
+		untagged: "", // who may race is the other model's to compare
+	} {
+		got := compareIn(t, "braking", edited(t, ""), edited(t, edit), explore.Options{})
+		if want == "" && got.Verdict != Alike || want != "" && (got.Verdict != Different || !strings.Contains(got.Trace.Summary, want)) {
+			t.Errorf("%s: got %v with %v, want %q", edit, got.Verdict, got.Differences, want)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+//go:build unix
+
+// Bench runs the checker, Spin and rumur back to back on three models, and prints
+// their times and memory as a Markdown table. It needs spin, rumur and gcc.
+//
+//	go run ./bench [-quick] [-runs N] [MODEL...]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"slices"
+)
+
+// A size is a model's parameter, and the number of states that it must give.
+type size struct {
+	n      int
+	states int64
+}
+
+type benchmark struct {
+	name         string
+	full, medium size
+	// spinDepth is how deep Spin's search goes on one core and on two.
+	spinDepth [2]int
+	// rumurSlot is what one slot of rumur's set counts against --set-capacity.
+	rumurSlot int64
+}
+
+var benchmarks = []benchmark{
+	{"twophase", size{9, 10_340_352}, size{7, 296_448}, [2]int{100, 100}, 72},
+	{"german", size{5, 22_030_785}, size{4, 1_105_353}, [2]int{50_000, 50_000}, 112},
+	{"ticket", size{65536, 8_454_144}, size{4096, 528_384}, [2]int{3_200_000, 200_000}, 112},
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 1 && os.Args[1] == searchCommand {
+		search(os.Args[2:])
+		return
+	}
+	quick := flag.Bool("quick", false, "use the medium sizes")
+	runs := flag.Int("runs", 3, "runs of each program, of which the median counts")
+	alone := flag.Bool("alone", false, "leave out Spin and rumur")
+	flag.Parse()
+	for _, name := range flag.Args() {
+		if !slices.ContainsFunc(benchmarks, func(b benchmark) bool { return b.name == name }) {
+			log.Fatalf("unknown model %q: the models are twophase, german and ticket", name)
+		}
+	}
+	for _, tool := range []string{"spin", "rumur", "gcc"} {
+		if _, err := exec.LookPath(tool); err != nil && !*alone {
+			log.Fatalf("%s is not installed: run `apt-get install spin rumur gcc`, or pass -alone", tool)
+		}
+	}
+	fmt.Print(tableHead)
+	for _, b := range benchmarks {
+		if flag.NArg() > 0 && !slices.Contains(flag.Args(), b.name) {
+			continue
+		}
+		at := b.full
+		if *quick {
+			at = b.medium
+		}
+		if err := b.race(at, max(1, *runs), *alone); err != nil {
+			log.Fatalf("%s %d: %v", b.name, at.n, err)
+		}
+	}
+}
+
+// race builds every contender, and then runs them in turn, so that a slow spell of
+// the machine falls on all alike.
+func (b benchmark) race(at size, runs int, alone bool) error {
+	folder, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	contenders, err := b.ours(at)
+	if err != nil {
+		return err
+	}
+	if !alone {
+		peers, err := b.peers(at, folder)
+		if err != nil {
+			return err
+		}
+		contenders = append(contenders, peers...)
+	}
+	for range runs {
+		for _, c := range contenders {
+			if err := c.run(folder, at.states); err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+		}
+	}
+	printRows(fmt.Sprint(b.name, " ", at.n), at.states, contenders)
+	return nil
+}

@@ -1,5 +1,5 @@
 -- German's directory protocol, N clients, one cache line, one data bit.
---  Data that means nothing is held at 0.
+-- Data that means nothing is held at 0.
 const N: 2;
 
 type

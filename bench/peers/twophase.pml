@@ -1,5 +1,5 @@
 /* Two-phase commit, N resource managers (1..12).  spin -DN=9 -a twophase.pml
-  Per-manager facts are N-bit sets, because Spin
+   Per-manager facts are N-bit sets, because Spin
    spends a whole byte on each element of a bit array. */
 #ifndef N
 #define N 3

@@ -245,12 +245,25 @@ func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
 		cells[i] = Cell[S]{}
 		c.root.stored.each(func(at span) { copy(at.bytes(cell), at.bytes(image)) })
 		for _, r := range c.root.refs {
-			text := noItems
-			if !r.effect {
-				text = c.caches[r.number].text(*r.numberIn(image))
+			if to := unsafe.Add(cell, r.offset); r.effect {
+				c.readRef(noItems, r.target, to)
+			} else {
+				c.readNumbered(*r.numberIn(image), r.target, to)
 			}
-			c.readRef(text, r.target, unsafe.Add(cell, r.offset))
 		}
+	}
+}
+
+// readNumbered sets the variable at p to the value with a number. A small map of
+// scalars is built once and then copied, which spares it all hashing.
+func (c *Codec[S]) readNumbered(number uint32, t *target, p unsafe.Pointer) {
+	known := c.caches[t.number].lookUp(number)
+	if known.built != nil && c.cloneSmall(t, p, unsafe.Pointer(&known.built)) {
+		return
+	}
+	c.readRef(known.text, t, p)
+	if known.uses++; known.uses == 2 {
+		known.built = t.group.keep(p)
 	}
 }
 

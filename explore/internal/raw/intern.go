@@ -2,7 +2,6 @@ package raw
 
 import (
 	"encoding/binary"
-	"hash/maphash"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -11,10 +10,7 @@ import (
 const (
 	shardBits    = 3
 	maxTextBlock = 1 << 20
-	cacheSize    = 1 << 10
 )
-
-var textSeed = maphash.MakeSeed()
 
 // A dictionary numbers byte strings, so that an image can hold a number in
 // place of each string, slice, map or pointer of a state. The numbers depend on
@@ -100,34 +96,4 @@ func (s *shard) grow() int64 {
 	}
 	s.slots = slots
 	return 8 * int64(len(slots))
-}
-
-// A cache is one worker's way to a dictionary, and takes no lock for what it
-// has seen lately.
-type cache struct {
-	*dictionary
-	byText, byNumber *[cacheSize]entry
-}
-
-func (c *cache) number(text []byte) uint32 {
-	if c.byText == nil {
-		c.byText = new([cacheSize]entry)
-	}
-	hash := maphash.Bytes(textSeed, text)
-	e := &c.byText[hash>>shardBits%cacheSize]
-	if e.text != string(text) {
-		*e = c.intern(text, hash)
-	}
-	return e.number
-}
-
-func (c *cache) text(number uint32) string {
-	if c.byNumber == nil {
-		c.byNumber = new([cacheSize]entry)
-	}
-	e := &c.byNumber[number%cacheSize]
-	if e.number != number || e.text == "" {
-		*e = c.lookUp(number)
-	}
-	return e.text
 }

@@ -74,6 +74,9 @@ func (h *heap) writeRef(buf []byte, t *target, p unsafe.Pointer, effects bool) [
 
 // writeMap writes the entries in the order of their own bytes.
 func (h *heap) writeMap(buf []byte, t *target, p unsafe.Pointer, effects bool) []byte {
+	if slots, full, small := t.group.open(p); small && t.key.dense && t.elem.dense {
+		return writeDense(buf, t, slots, full)
+	}
 	start, below := len(buf), len(h.entries)
 	h.eachEntry(t, p, func(key, elem unsafe.Pointer) {
 		from := len(buf)

@@ -1,6 +1,7 @@
 package raw
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"reflect"
 	"unsafe"
@@ -109,6 +110,22 @@ func (h *heap) cloneSmall(t *target, dst, src unsafe.Pointer) bool {
 	return true
 }
 
+// keep returns a copy of the map variable at p that no pool will take back, or nil
+// unless that is a small map with no pointers in it.
+func (g *group) keep(p unsafe.Pointer) *mapHeader {
+	if g == nil || !g.plain {
+		return nil
+	}
+	slots, full, _ := g.open(p)
+	if full == 0 {
+		return nil
+	}
+	kept := **(**mapHeader)(p)
+	kept.group = reflect.New(g.typ).UnsafePointer()
+	copy(bytesAt(kept.group, 8+8*g.slotSize), bytesAt(slots, 8+8*g.slotSize))
+	return &kept
+}
+
 // cloneSlots also zeroes the slots that fall empty: the runtime counts on that
 // when a new entry is read and written in one statement, as in m[k]++.
 func (h *heap) cloneSlots(t *target, dst, src unsafe.Pointer, full uint64) {
@@ -124,6 +141,46 @@ func (h *heap) cloneSlots(t *target, dst, src unsafe.Pointer, full uint64) {
 		h.clone(t.key, toKey, key)
 		h.clone(t.elem, toElem, elem)
 	}
+}
+
+// writeDense is writeMap for a small map of booleans and integers.
+func writeDense(buf []byte, t *target, slots unsafe.Pointer, full uint64) []byte {
+	var keys [8]unsafe.Pointer
+	n := 0
+	for ; full != 0; full, n = full&(full-1), n+1 {
+		key, _ := t.group.entry(slots, full)
+		i := n
+		for ; i > 0 && precedes(key, keys[i-1], t.key.size); i-- {
+			keys[i] = keys[i-1]
+		}
+		keys[i] = key
+	}
+	buf = append(buf, byte(n))
+	for _, key := range keys[:n] {
+		buf = appendScalars(appendScalars(buf, key, t.key.size), unsafe.Add(key, t.group.elemOffset), t.elem.size)
+	}
+	return buf
+}
+
+// precedes compares bytes in place, since most keys differ in their first.
+func precedes(a, b unsafe.Pointer, size uintptr) bool {
+	for i := range size {
+		if x, y := *(*byte)(unsafe.Add(a, i)), *(*byte)(unsafe.Add(b, i)); x != y {
+			return x < y
+		}
+	}
+	return false
+}
+
+// appendScalars spares the commonest sizes a call.
+func appendScalars(buf []byte, p unsafe.Pointer, size uintptr) []byte {
+	switch size {
+	case 1:
+		return append(buf, *(*byte)(p))
+	case 8:
+		return binary.LittleEndian.AppendUint64(buf, binary.LittleEndian.Uint64(bytesAt(p, 8)))
+	}
+	return append(buf, bytesAt(p, size)...)
 }
 
 // identicalSmall reports whether two small maps have the same entries in the

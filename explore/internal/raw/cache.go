@@ -1,0 +1,57 @@
+package raw
+
+import "hash/maphash"
+
+// A cache starts small, so that a small search stays quick, and grows while it misses.
+const (
+	firstCache = 1 << 6
+	lastCache  = 1 << 14
+)
+
+var textSeed = maphash.MakeSeed()
+
+// A cache is one worker's way to a dictionary, and takes no lock for what it
+// has seen lately.
+type cache struct {
+	dictionary *dictionary
+	byText     recent[entry]
+	byNumber   recent[decoded]
+}
+
+type decoded struct {
+	entry
+	uses  uint32
+	built *mapHeader // the value itself, if it is a map that is quicker to copy than to read
+}
+
+// recent is a table in which each key has one place, and evicts what is there.
+type recent[T any] struct {
+	slots  []T
+	misses int
+}
+
+func (r *recent[T]) slot(key uint64) *T {
+	if n := len(r.slots); r.misses >= 4*n && n < lastCache {
+		r.slots, r.misses = make([]T, max(firstCache, 4*n)), 0
+	}
+	return &r.slots[key&uint64(len(r.slots)-1)]
+}
+
+func (c *cache) number(text []byte) uint32 {
+	hash := maphash.Bytes(textSeed, text)
+	e := c.byText.slot(hash >> shardBits)
+	if e.text != string(text) {
+		*e = c.dictionary.intern(text, hash)
+		c.byText.misses++
+	}
+	return e.number
+}
+
+func (c *cache) lookUp(number uint32) *decoded {
+	e := c.byNumber.slot(uint64(number))
+	if e.number != number || e.text == "" {
+		*e = decoded{entry: c.dictionary.lookUp(number)}
+		c.byNumber.misses++
+	}
+	return e
+}

@@ -6,6 +6,9 @@ import "unsafe"
 // system calls would cost more than a small search does.
 const mapFrom = 1 << 20
 
+// HugePage is the unit in which mapped memory comes, in bytes.
+const HugePage = 2 << 20
+
 // Plain is what a [Buffer] can hold: nothing that the collector must see.
 type Plain interface {
 	~bool | ~uint8 | ~uint32 | ~uint64 | ~int64 | ~int
@@ -59,6 +62,14 @@ func (b *Buffer[T]) Reset(n int) error {
 	}
 	clear(b.Items)
 	return b.Resize(n)
+}
+
+// Populate asks the system for the memory of the nth huge page now, so that the
+// first write to it need not wait. It may run beside writes to Items.
+func (b *Buffer[T]) Populate(n int) {
+	if (n+1)*HugePage <= len(b.mapped) {
+		populate(b.mapped[n*HugePage:][:HugePage])
+	}
 }
 
 // Append adds items at the end.

@@ -4,14 +4,11 @@ package raw
 
 import "golang.org/x/sys/unix"
 
-const (
-	canMap   = true
-	hugePage = 2 << 20
-)
+const canMap = true
 
 // remap returns at least size bytes that begin with old, which may be nil.
 func remap(old []byte, size int) (mapped []byte, err error) {
-	size = (size + hugePage - 1) &^ (hugePage - 1)
+	size = (size + HugePage - 1) &^ (HugePage - 1)
 	if size <= len(old) {
 		return old, nil
 	}
@@ -27,4 +24,8 @@ func remap(old []byte, size int) (mapped []byte, err error) {
 
 func unmap(mapped []byte) {
 	_ = unix.Munmap(mapped) // fails only for memory that remap did not return
+}
+
+func populate(mapped []byte) {
+	_ = unix.Madvise(mapped, unix.MADV_POPULATE_WRITE) // only a hint
 }

@@ -9,3 +9,5 @@ const canMap = false
 func remap([]byte, int) ([]byte, error) { return nil, errors.ErrUnsupported }
 
 func unmap([]byte) {}
+
+func populate([]byte) {}

@@ -3,6 +3,8 @@ package store
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 )
 
 const (
@@ -38,6 +40,19 @@ func (s *Store) reserve(n int) error {
 	}
 	s.reserved = room(size)
 	return nil
+}
+
+// populateAhead has another goroutine take the page fault of the next keys. Where
+// the frontier is too narrow to share, that is work for an idle core.
+func (s *Store) populateAhead() {
+	if page := s.count*s.layout.width/(raw.HugePage/8) + 1; page > s.populated && page > 1 && s.workers > 1 {
+		s.populated = page
+		s.background.Go(func() {
+			s.mu.RLock()
+			defer s.mu.RUnlock()
+			s.keys.Populate(page)
+		})
+	}
 }
 
 // widen returns a layout with a place for the needed bits.

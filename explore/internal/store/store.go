@@ -43,6 +43,9 @@ type Store struct {
 	reserved int  // states that Add knows there is room for
 	broken   bool // the system refused memory, and the slots are lost
 	bytes    atomic.Int64
+
+	populated  int // the last huge page of keys that was asked for ahead
+	background sync.WaitGroup
 }
 
 // New returns an empty store for images in which the bits of care count. Before
@@ -54,6 +57,7 @@ func New(care []uint64, workers int, fits func(bytes int64) bool) *Store {
 
 // Free releases the store's memory.
 func (s *Store) Free() {
+	s.background.Wait()
 	s.keys.Free()
 	s.slots.Free()
 	s.lineage.bits.Free()
@@ -164,6 +168,7 @@ func (s *Store) Add(b *Batch, limit int) (refused bool, err error) {
 	}
 	s.lineage.add(b.Parents, added)
 	s.count += len(added)
+	s.populateAhead()
 	s.bytes.Store(footprint(s.count, s.layout.width, len(s.slots.Items)))
 	return s.count >= limit && slices.Contains(q.Numbers, None), nil
 }

@@ -34,9 +34,6 @@ func TestCommandsPrintWhatThePagesShow(t *testing.T) {
 	bash := tooltest.Need(t, "bash")
 	tooltest.Need(t, "git")
 	for _, p := range pages(t) {
-		if p.path == "docs/tutorial.md" {
-			continue // followed from a module of its own, by its own test
-		}
 		for _, command := range p.unrun {
 			if runElsewhere[command] == "" {
 				t.Errorf("%s: no test runs %q; put it in a console block", p.path, command)
@@ -59,6 +56,9 @@ var outsideTools = regexp.MustCompile(`(?:^|\| |&& )(g\+\+|dot|make) `)
 func (p *page) run(t *testing.T, bash string) string {
 	results, home := t.TempDir(), t.TempDir()
 	script := "git init -q -b main && git add -A && git commit -qm start || exit\n"
+	if p.path == "docs/tutorial.md" { // it starts beside a clone, and builds a module of its own
+		script += `git clone -q . "$GOBIN/modelcheck" && cd "$GOBIN" || exit` + "\n"
+	}
 	for i, s := range p.steps {
 		base := fmt.Sprintf(`"$RESULTS/%d"`, i)
 		if s.file != "" {
@@ -73,7 +73,8 @@ func (p *page) run(t *testing.T, bash string) string {
 	}
 	shell := exec.CommandContext(t.Context(), bash, "-c", script)
 	shell.Dir = copyRepository(t)
-	shell.Env = append(os.Environ(), "RESULTS="+results, "GOBIN="+home, "GIT_CONFIG_GLOBAL="+filepath.Join(home, "gitconfig"))
+	shell.Env = append(os.Environ(), "RESULTS="+results, "GOBIN="+home, "GIT_CONFIG_GLOBAL="+filepath.Join(home, "gitconfig"),
+		"GOFLAGS=-trimpath -buildvcs=false") // so that every copy shares one build cache
 	write(t, filepath.Join(home, "gitconfig"), "[user]\nname = Test\nemail = test@example.com\n")
 	if output, err := shell.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

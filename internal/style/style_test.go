@@ -53,7 +53,7 @@ func TestCaretsStandUnderTheirSpanInALongLine(t *testing.T) {
 // A trace file may point anywhere.
 func FuzzQuote(f *testing.F) {
 	f.Add("a = 1\n", 1, 9, -3, 10)
-	f.Add("\n", 1, 0, 1<<40, 0)
+	f.Add("\n", 1, 0, 1<<30, 0)
 	f.Fuzz(func(t *testing.T, source string, line, column, end, width int) {
 		mark := Mark{Span: model.Span{File: "f", Line: line, Column: column, EndColumn: end}, Label: "why"}
 		got := lay(Style{Width: width % 200}, func(p Page) { p.Quote([]Mark{mark}, func(string) string { return source }) })

@@ -138,9 +138,10 @@ func (c *Comparison) gates() []Edit {
 func (c *Comparison) gate(old, new *policy.Gate) Edit {
 	s := shiftOf(c.old.when(old.Expr), c.new.when(new.Expr))
 	e := c.edit("gate", policy.GateTable+"."+new.Name, "Gate %s %s", new.Name, s.words("allows more", "allows less", "allows other cases"))
-	e.Details = c.explain(s)
 	if causes := c.edited(readBy(new.Expr)); old.Expr.String() == new.Expr.String() && causes != nil {
-		e.Message, e.At = e.Message+", through "+namesOf(causes), &causes[0].At
+		e.Message, e.At = e.Message+", through "+namesOf(causes), &causes[0].At // which have the cases
+	} else {
+		e.Details = c.explain(s)
 	}
 	e.Message += "."
 	return e

@@ -14,7 +14,7 @@ func TestLayers(t *testing.T) {
 		outside = `^[^/]*\.` // the standard library has no dot there
 	)
 	for _, c := range []struct{ packages, forbidden, except string }{
-		{"./model ./invariants ./explore/... ./traces/... ./report/... ./internal/twin", own + `(policy|model/|invariants/|internal/models)`, "^$"},
+		{"./model ./invariants ./explore/... ./traces/... ./report/... ./internal/twin", own + `(policy|model/|invariants/|internal/(models|game))`, "^$"},
 		{"./explore", outside, own + `|^golang\.org/x/`},
 		{"./policy/rules", outside, "^$"},
 		{"./cmd/modelcheck", `rapid|chromedp|^testing$`, "^$"},

@@ -141,7 +141,7 @@ func TestLogsAsTheyReallyCome(t *testing.T) {
 		unreal := "Log file open\n" + strings.ReplaceAll(log, `{"modelcheck"`, "LogNet: {a} ok\n[2026.01.02-03.04.05:678][ 12]LogRace: Display: "+`{"modelcheck"`)
 		crlf := strings.ReplaceAll(unreal, "\n", "\r\n")
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-		for form, text := range map[string]string{"plain": log, "Unreal": unreal, "BOM and CRLF": "\ufeff" + crlf, "UTF-16": wide, "cut": log[:len(log)-20], "cut UTF-16": wide[:len(wide)-41]} {
+		for form, text := range map[string]string{"plain": log, "1.0": strings.ReplaceAll(log, `"modelcheck":1`, `"modelcheck":1.0`), "Unreal": unreal, "BOM and CRLF": "\ufeff" + crlf, "UTF-16": wide, "cut": log[:len(log)-20], "cut UTF-16": wide[:len(wide)-41]} {
 			r, err := auditText(t.Context(), load(t, policy.Default), text, Options{})
 			if err != nil || r.Verdict != want || (len(r.Warnings) > 0) != strings.HasPrefix(form, "cut") {
 				t.Errorf("%s, %s: got %v, %v, %q", name, form, r.Verdict, err, r.Warnings)

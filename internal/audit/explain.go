@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/model/game"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/traces/history"

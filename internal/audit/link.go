@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
-	"github.com/latebrake-tools/modelcheck/model/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )

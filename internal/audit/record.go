@@ -14,7 +14,7 @@ import (
 // logFormat is the version of the log format. Every record states it, under the
 // key that also tells a record from the other lines of a log.
 const (
-	logFormat  = "1"
+	logFormat  = 1
 	versionKey = "modelcheck"
 )
 
@@ -123,12 +123,12 @@ func (r *reader) parse(text []byte) (record, *jsonline.Fault) {
 		key = jsonline.Value{}
 	}
 	switch version := parts[keyVersion]; {
-	case version.Present() && string(version.Text) != logFormat: // another format may have other keys
-		return record{}, version.Faultf("the record is in format %s, and this version of modelcheck reads format %s", version, logFormat)
+	case version.Present() && !version.IsVersion(logFormat): // another format may have other keys
+		return record{}, version.Faultf("the record is in format %s, and this version of modelcheck reads format %d", version, logFormat)
 	case badKey != nil:
 		return record{}, badKey
 	case !version.Present():
-		return record{}, whole.Faultf(`the record lacks its version; add "%s":%s`, versionKey, logFormat)
+		return record{}, whole.Faultf(`the record lacks its version; add "%s":%d`, versionKey, logFormat)
 	}
 	var rec record
 	if f = rec.readKind(whole, parts); f == nil {

@@ -26,7 +26,7 @@ func openEnvelope(line []byte) (envelope, *jsonline.Fault) {
 	}
 	var parts [6]jsonline.Value
 	f = members(whole, envelopeKeys, parts[:], "key")
-	if version := parts[5]; version.Present() && string(version.Text) != strconv.Itoa(format) {
+	if version := parts[5]; version.Present() && !version.IsVersion(format) {
 		f = version.Faultf("the line is in format %s, and this version of modelcheck reads format %d", version, format)
 	}
 	return envelope{whole, parts[0], parts[1], parts[2], parts[3], parts[4]}, f

@@ -56,3 +56,9 @@ func (p Value) Number(name, kind string) (float64, *Fault) {
 	}
 	return 0, p.Faultf("%q must be %s without quotes, not %s", name, kind, p)
 }
+
+// IsVersion reports whether p is the given number, written as 1 or as 1.0.
+func (p Value) IsVersion(version int) bool {
+	x, err := strconv.ParseFloat(string(p.Text), 64)
+	return err == nil && x == float64(version)
+}

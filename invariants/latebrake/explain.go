@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/model/game"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )

@@ -3,8 +3,8 @@ package race
 import (
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/model/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

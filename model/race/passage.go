@@ -1,8 +1,8 @@
 package race
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/model/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

@@ -109,16 +109,6 @@ func (b BrakeHeat) Resistance(m HeatModel, serviceBrake, handbrake bool) float64
 	return m.CoastRate
 }
 
-// Deceleration returns what a resistance takes from the forward speed per
-// second, with the speed's sign. It never takes more in one frame than the car
-// has, and is 0 for a frame that is not finite and positive.
-func Deceleration(resistance, dt, forwardSpeed float64) float64 {
-	if !(dt > 0 && finite(dt) && finite(forwardSpeed) && resistance > 0) {
-		return 0
-	}
-	return min(resistance, 1/dt) * forwardSpeed
-}
-
 // HUD is the layout and the preferences of the player's display.
 type HUD struct {
 	Compact bool // the touch layout, which has no room for advisories

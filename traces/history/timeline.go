@@ -22,6 +22,7 @@ const (
 	maxShownCalls  = 400
 	maxShownSteps  = 4000     // over all the orders that are drawn
 	timelineMemory = 64 << 20 // for the search that finds those orders
+	maxLabel       = 20       // characters on a call's bar, which is as wide as its label; its tooltip has them all
 	returnsBeyond  = 4        // how far the timeline goes past the culprit
 )
 
@@ -60,7 +61,7 @@ func (c *checker[S, I, O]) timeline(r Result[S], headline string, from checkpoin
 		}
 		return s.step(n, place)
 	})
-	model.DescribeOperation = func(place, _ any) string { return c.describeCall(c.calls[s.members[place.(int)]]) }
+	model.DescribeOperation = func(place, _ any) string { return clip(c.describeCall(c.calls[s.members[place.(int)]]), maxLabel) }
 	// Porcupine sets a call's description as text, but these two as HTML.
 	model.DescribeState = func(n any) string { return html.EscapeString(c.describeWorlds(n.(*node[S]).worlds)) }
 	model.DescribeOperationMetadata = func(call any) string { return html.EscapeString(c.locate(int(call.(int32)))) }

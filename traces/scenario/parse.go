@@ -12,15 +12,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-// Read parses the file at path, in any usual encoding.
-func Read(path string) (*Scenario, error) {
-	text, err := textfile.ReadAtMost(path, MaxSize)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, text)
-}
-
 // Parse reads a scenario. Errors begin with file:line:column. Names are checked
 // later, against a machine.
 func Parse(file, text string) (*Scenario, error) {

@@ -101,9 +101,6 @@ func (c *Codec[S]) Recycle() { c.reset() }
 // Care returns the bits of an image that tell states apart.
 func (c *Codec[S]) Care() []uint64 { return c.care }
 
-// Flat reports whether assignment is as good as [Codec.Copy].
-func (c *Codec[S]) Flat() bool { return c.flat }
-
 // HasEffects reports whether S has a field that is an effect, at any depth.
 func (c *Codec[S]) HasEffects() bool { return c.hasEffects }
 

@@ -31,6 +31,7 @@ var runElsewhere = map[string]string{
 }
 
 func TestCommandsPrintWhatThePagesShow(t *testing.T) {
+	tooltest.Long(t)
 	bash := tooltest.Need(t, "bash")
 	tooltest.Need(t, "git")
 	for _, p := range pages(t) {

@@ -27,6 +27,7 @@ func run(t testing.TB, want int, args ...string) string {
 }
 
 func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
+	tooltest.Long(t)
 	git, folder := tooltest.Need(t, "git"), t.TempDir()
 	file := filepath.Join(folder, "race.toml")
 	extend := func(name string) {

@@ -12,6 +12,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -134,6 +135,7 @@ func TestAnInterruptedRunIsUndecided(t *testing.T) {
 // Every mutant of the default policy is a test case for the shortcuts that stand
 // in for a search: none may call a mutant unchanged that a search tells apart.
 func TestShortcutsAgreeWithSearching(t *testing.T) {
+	tooltest.Long(t)
 	p := edited(t, `invariants.tautology = "placed || !placed"`)
 	r, err := Run(t.Context(), p, Options{Models: []string{race.Name}})
 	if err != nil {

@@ -1,4 +1,5 @@
-// Package tooltest finds the outside programs that some tests need.
+// Package tooltest decides which tests can run: those that need an outside program,
+// and those that take long.
 package tooltest
 
 import (

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -74,6 +75,7 @@ func mustProve(t *testing.T, p *policy.Policy) {
 var small = []string{"callbacks=1"}
 
 func TestSoundPoliciesAreProved(t *testing.T) {
+	tooltest.Long(t)
 	for _, b := range policy.Builtins() {
 		if !b.Fault {
 			t.Run(b.Name, func(t *testing.T) { mustProve(t, builtin(t, b.Name)) })

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -54,6 +55,7 @@ func look(t *testing.T, p *policy.Policy, o race.Options, depth int) sight {
 // The search tries one teleport outcome of each class, skips choices that repeat
 // another, and forgets what the policy never reads. None of that may show.
 func TestReductionsChangeNothing(t *testing.T) {
+	tooltest.Long(t)
 	same := func(t *testing.T, p *policy.Policy, depth int) {
 		if diff := cmp.Diff(look(t, p, race.Options{Unreduced: true}, depth), look(t, p, race.Options{}, depth)); diff != "" {
 			t.Errorf("(-unreduced +reduced):\n%.2000s", diff)

@@ -69,7 +69,7 @@ func addExamples(root *cobra.Command) {
 
 // UsageError returns an error that ends by pointing at cmd's help.
 func UsageError(cmd *cobra.Command, format string, args ...any) error {
-	return fmt.Errorf("%s\nRun '%s --help' for its usage and examples.", fmt.Sprintf(format, args...), cmd.CommandPath())
+	return fmt.Errorf("%s\nRun '%s --help' for its usage and examples", fmt.Sprintf(format, args...), cmd.CommandPath())
 }
 
 // explainUsage makes a missing or unknown subcommand an error, where cobra would

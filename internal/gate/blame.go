@@ -162,9 +162,7 @@ func (b *blamer) mix(edits set) *mixture {
 	m, known := b.mixtures[key]
 	if !known {
 		if p, err := b.patch.Apply(edits); err == nil {
-			if s, err := models.Subject(p); err == nil {
-				m = &mixture{policy: p, subject: s}
-			}
+			m = &mixture{policy: p, subject: models.Bare(p)}
 		}
 		b.mixtures[key] = m
 	}

@@ -197,13 +197,9 @@ func (j *judge) bounded() explore.Options {
 // check searches a policy other than the candidate for the named properties, or
 // for all. It returns nil if that cannot be done.
 func (j *judge) check(ctx context.Context, p *policy.Policy, properties []string, failFast bool) *report.Report {
-	s, err := models.Subject(p)
-	if err != nil {
-		return nil
-	}
 	plan := subject.Plan{Models: j.Models, Properties: properties, Options: j.bounded()}
-	plan.Options.FailFast, s.Vacuity = failFast, nil
-	r, _ := s.Check(ctx, plan)
+	plan.Options.FailFast = failFast
+	r, _ := models.Bare(p).Check(ctx, plan)
 	return r
 }
 

@@ -2,8 +2,6 @@ package models
 
 import (
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -13,19 +11,11 @@ import (
 // Bare is [Subject] for a check whose traces nobody reads. It does not explain
 // them, which can take longer than the search.
 func Bare(p *policy.Policy) *subject.Subject {
-	return bare(p, func() *race.Model { return race.New(p, race.Options{}) })
+	return bare(p, func() model.Machine[race.State] { return race.New(p, race.Options{}).Machine() })
 }
 
-func bare(p *policy.Policy, world func() *race.Model) *subject.Subject {
-	return &subject.Subject{Origin: Origin(p), Models: []subject.Model{
-		subject.NewModel(race.Name, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
-			return world().Machine(), latebrake.Race(p), nil
-		}),
-		subject.NewModel(braking.Name, func() (model.Machine[braking.State], []invariants.Property[braking.State], error) {
-			m, props := buildBraking(p)
-			return m, props, nil
-		}),
-	}}
+func bare(p *policy.Policy, world func() model.Machine[race.State]) *subject.Subject {
+	return assemble(p, world, func() model.Machine[braking.State] { return braking.New(p, braking.Options{}).Machine() })
 }
 
 // A Baseline is a [Bare] subject that many small edits are compared with.
@@ -34,10 +24,11 @@ type Baseline struct {
 	world *race.Model
 }
 
-// NewBaseline returns the baseline of p.
-func NewBaseline(p *policy.Policy) *Baseline {
+// NewBaseline returns the baseline of p, or the error that [Subject] would.
+func NewBaseline(p *policy.Policy) (*Baseline, error) {
 	world := race.New(p, race.Options{})
-	return &Baseline{bare(p, func() *race.Model { return world }), world}
+	s := bare(p, world.Machine)
+	return &Baseline{s, world}, checkNames(p, s)
 }
 
 // Covers reports whether the named model has the same states, steps and verdicts

@@ -56,34 +56,40 @@ func Origin(p *policy.Policy) *traces.Origin {
 // Subject returns every model of the game under p, with traces that explain themselves.
 func Subject(p *policy.Policy) (*subject.Subject, error) {
 	world, brakes := race.New(p, race.Options{}), braking.New(p, braking.Options{})
-	s := &subject.Subject{
-		Origin: Origin(p),
-		Models: []subject.Model{
-			subject.NewModel(race.Name, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
-				explain := func(path model.Path[race.State]) (string, []model.Note) { return latebrake.ExplainRace(world, path) }
-				return explained(world.Machine(), p, explain, buildRace), latebrake.Race(p), nil
-			}),
-			subject.NewModel(braking.Name, func() (model.Machine[braking.State], []invariants.Property[braking.State], error) {
-				explain := func(path model.Path[braking.State]) (string, []model.Note) {
-					return latebrake.ExplainBraking(brakes, path)
-				}
-				return explained(brakes.Machine(), p, explain, buildBraking), latebrake.Braking(p), nil
-			}),
-		},
-		Vacuity: func(_ context.Context, r *report.Report) []report.Finding {
-			var seen coverage
-			for _, m := range r.Models {
-				switch m.Name {
-				case race.Name:
-					seen.race = world.Coverage()
-				case braking.Name:
-					seen.braking = brakes.Coverage()
-				}
+	s := assemble(p, func() model.Machine[race.State] {
+		explain := func(path model.Path[race.State]) (string, []model.Note) { return latebrake.ExplainRace(world, path) }
+		return explained(world.Machine(), p, explain, buildRace)
+	}, func() model.Machine[braking.State] {
+		explain := func(path model.Path[braking.State]) (string, []model.Note) {
+			return latebrake.ExplainBraking(brakes, path)
+		}
+		return explained(brakes.Machine(), p, explain, buildBraking)
+	})
+	s.Vacuity = func(_ context.Context, r *report.Report) []report.Finding {
+		var seen coverage
+		for _, m := range r.Models {
+			switch m.Name {
+			case race.Name:
+				seen.race = world.Coverage()
+			case braking.Name:
+				seen.braking = brakes.Coverage()
 			}
-			return vacuity(p, seen)
-		},
+		}
+		return vacuity(p, seen)
 	}
 	return s, checkNames(p, s)
+}
+
+// assemble gives each machine, which is made when first needed, its properties.
+func assemble(p *policy.Policy, world func() model.Machine[race.State], brakes func() model.Machine[braking.State]) *subject.Subject {
+	return &subject.Subject{Origin: Origin(p), Models: []subject.Model{
+		subject.NewModel(race.Name, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
+			return world(), latebrake.Race(p), nil
+		}),
+		subject.NewModel(braking.Name, func() (model.Machine[braking.State], []invariants.Property[braking.State], error) {
+			return brakes(), latebrake.Braking(p), nil
+		}),
+	}}
 }
 
 // checkNames refuses an invariant that has another property's name. Case does not

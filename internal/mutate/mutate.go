@@ -55,10 +55,11 @@ type trial struct {
 
 // Run judges p's mutants. If ctx ends, those that are left are undecided.
 func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
-	if _, err := models.Subject(p); err != nil {
+	baseline, err := models.NewBaseline(p)
+	if err != nil {
 		return nil, err
 	}
-	t := &trial{policy: p, baseline: models.NewBaseline(p), search: o.Search}
+	t := &trial{policy: p, baseline: baseline, search: o.Search}
 	proof, err := t.baseline.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search})
 	if err != nil {
 		return nil, err

@@ -144,7 +144,10 @@ func TestShortcutsAgreeWithSearching(t *testing.T) {
 	if !slices.Contains(r.Idle, "tautology") || slices.Contains(r.Idle, "authority-stays-with-pawn") || slices.Contains(r.Idle, "restart-is-answered") {
 		t.Errorf("these kill nothing: %v", r.Idle)
 	}
-	baseline := models.NewBaseline(p)
+	baseline, err := models.NewBaseline(p)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if _, err := baseline.Check(t.Context(), subject.Plan{}); err != nil {
 		t.Fatal(err)
 	}

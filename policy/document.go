@@ -43,6 +43,12 @@ type Entry struct {
 	Value Value
 }
 
+// The tables that describe the check, and not the game.
+const (
+	AssumeTable  = "assume"
+	PromiseTable = "promises"
+)
+
 // The tables whose keys a policy chooses.
 const (
 	LatchTable     = "latches"
@@ -131,7 +137,7 @@ func assumption(pair string) (Entry, error) {
 	name, text = strings.TrimPrefix(strings.TrimSpace(name), "assume."), strings.TrimSpace(text)
 	setting, ok := findSetting("assume." + name)
 	if !ok {
-		return Entry{}, fmt.Errorf("unknown assumption %q; %s", name, suggest.Hint(name, keysOf("assume")))
+		return Entry{}, fmt.Errorf("unknown assumption %q; %s", name, suggest.Hint(name, keysOf(AssumeTable)))
 	}
 	e := Entry{Key: setting.Key}
 	if setting.IsSwitch() {

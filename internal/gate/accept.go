@@ -19,7 +19,7 @@ const baseKey = "base"
 func Keys(policies ...*policy.Policy) []string {
 	keys := []string{baseKey}
 	for _, s := range policy.Vocabulary().Settings {
-		if strings.HasPrefix(s.Key, "assume.") || strings.HasPrefix(s.Key, "promises.") {
+		if strings.HasPrefix(s.Key, policy.AssumeTable+".") || strings.HasPrefix(s.Key, policy.PromiseTable+".") {
 			keys = append(keys, s.Key)
 		}
 	}

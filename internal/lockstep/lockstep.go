@@ -117,7 +117,7 @@ func inWorldOf(world, p *policy.Policy) (*policy.Policy, error) {
 	}
 	ofWorld := func(e policy.Entry) bool {
 		table, _ := e.Split()
-		return table == "assume" || table == "promises"
+		return table == policy.AssumeTable || table == policy.PromiseTable
 	}
 	d := p.Document
 	d.Entries = slices.DeleteFunc(slices.Clone(d.Entries), ofWorld)

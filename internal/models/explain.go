@@ -86,7 +86,7 @@ func cure(d policy.Document, reference *policy.Policy, cured func(policy.Documen
 	for _, theirs := range reference.Entries {
 		table, _ := theirs.Split()
 		switch own, ok := d.Find(theirs.Key); {
-		case table == "assume" || table == "promises" || table == policy.WaiverTable:
+		case table == policy.AssumeTable || table == policy.PromiseTable || table == policy.WaiverTable:
 		case !ok:
 			missing = append(missing, theirs)
 		case own.Written() != theirs.Written():

@@ -32,7 +32,7 @@ func mutantsOf(p *policy.Policy) []mutant {
 			found = ofGate(e, p.Gates[slices.IndexFunc(p.Gates, func(g *policy.Gate) bool { return g.Name == name })])
 		case table == policy.HandlerTable:
 			found = ofHandler(e, p.Handlers[slices.IndexFunc(p.Handlers, func(h *policy.Handler) bool { return h.Name == name })])
-		case table == "assume", table == "promises":
+		case table == policy.AssumeTable, table == policy.PromiseTable:
 		case e.Value.Kind == tomldoc.Number:
 			found = ofNumber(e)
 		case e.Value.Kind == tomldoc.List:

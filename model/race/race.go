@@ -166,9 +166,9 @@ func (m *Model) assumptions() []model.Assumption {
 	var all []model.Assumption
 	for _, s := range policy.Vocabulary().Settings {
 		switch table, name := (policy.Entry{Key: s.Key}).Split(); {
-		case table == "assume":
+		case table == policy.AssumeTable:
 			all = append(all, model.Assumption{Name: name, Value: s.Value(m.policy), Meaning: s.Meaning})
-		case table == "promises" && !s.IsBraking() && s.Number(m.policy) != *s.Default:
+		case table == policy.PromiseTable && !s.IsBraking() && s.Number(m.policy) != *s.Default:
 			all = append(all, model.Assumption{Name: s.Key, Value: s.Value(m.policy), Meaning: s.Meaning + ", as the policy overrides it"})
 		}
 	}

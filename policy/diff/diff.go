@@ -77,7 +77,9 @@ func (c *Comparison) SameRules() bool {
 }
 
 // judges reports whether a setting belongs to the check and not to the game.
-func judges(key string) bool { return tableOf(key) == assumeTable || tableOf(key) == promiseTable }
+func judges(key string) bool {
+	return tableOf(key) == policy.AssumeTable || tableOf(key) == policy.PromiseTable
+}
 
 func (c *Comparison) numbers() []Edit {
 	var edits []Edit

@@ -7,18 +7,13 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-const (
-	assumeTable  = "assume"
-	promiseTable = "promises"
-)
-
 // Weakenings returns the edits that loosen the check itself: narrowed
 // assumptions, changed promises, invariants that are removed, edited or hollowed
 // out, and new waivers. Each has another Subject.
 func (c *Comparison) Weakenings() []Edit {
 	edits := Narrowed(c.old.Policy, c.new.Policy)
 	for _, e := range c.numbers() {
-		if tableOf(e.Subject) == promiseTable {
+		if tableOf(e.Subject) == policy.PromiseTable {
 			e.Message += " That moves what the properties demand."
 			edits = append(edits, e)
 		}
@@ -48,7 +43,7 @@ func Narrowed(base, candidate *policy.Policy) []Edit {
 	c := Comparison{new: &side{Policy: candidate}}
 	var edits []Edit
 	for _, s := range words.Settings {
-		if tableOf(s.Key) == assumeTable && s.Number(candidate) < s.Number(base) {
+		if tableOf(s.Key) == policy.AssumeTable && s.Number(candidate) < s.Number(base) {
 			edits = append(edits, c.edit("number", s.Key, "%s narrows from %s to %s, so the proof covers less.", s.Key, s.Value(base), s.Value(candidate)))
 		}
 	}

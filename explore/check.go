@@ -58,7 +58,11 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	r := resultOf(m, props, sum)
 	r.Assumptions = append(r.Assumptions, fairnessOf(m, props)...)
 	if sum.Failure == nil {
-		r.Assumptions = append(r.Assumptions, sharingOf(m, s, int(sum.States))...)
+		r.Storage = sharingOf(m, s, int(sum.States))
+		r.Assumptions = append(r.Assumptions, r.Storage...)
+	}
+	if o.Strict {
+		r.failStrictly()
 	}
 	if sum.Limited {
 		r.Spread = spreadOf(m, s, int(sum.States))

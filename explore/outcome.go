@@ -23,6 +23,7 @@ func resultOf[S any](m model.Machine[S], props []invariants.Property[S], sum *se
 		Properties:  make([]Outcome, len(props)),
 		Assumptions: slices.Clone(m.Assumptions),
 		Unfired:     sum.Unfired,
+		Vacuity:     vacuityOf(props, sum),
 	}
 	for i, p := range props {
 		r.Properties[i] = outcomeOf(m, p, sum.Findings[i], sum)

@@ -22,6 +22,9 @@ type Options struct {
 	// Progress, if set, is called a few times a second during a long search,
 	// never from two goroutines at once.
 	Progress func(Progress)
+	// Strict makes the run's verdict Violated if its result has a [Vacuity] or a
+	// storage assumption. Each property keeps its own verdict.
+	Strict bool
 }
 
 // Progress is a snapshot of a running search.
@@ -55,6 +58,22 @@ type Result struct {
 	// Spread lists the fields with the most distinct values, in a search that a
 	// limit cut short.
 	Spread []Spread
+
+	// Vacuity lists the claims that hold only because they say nothing.
+	Vacuity []Vacuity
+	// Storage repeats those of Assumptions that say where plain Go was seen to
+	// act otherwise than the search does, which stores each state by value.
+	Storage []model.Assumption
+	// StrictFailures has a sentence for each entry of Vacuity and Storage that
+	// failed the run. It is empty without [Options.Strict].
+	StrictFailures []string
+}
+
+// A Vacuity is an empty proof: a LeadsTo whose premise is true in no reachable
+// state, or a run that promises no property.
+type Vacuity struct {
+	Property string // empty if it is about the whole run
+	Message  string // a sentence that stands alone
 }
 
 // An Outcome is the verdict on one property.

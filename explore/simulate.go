@@ -26,6 +26,8 @@ type Simulation struct {
 	FailFast bool
 	// Progress, if set, is called a few times a second.
 	Progress func(Progress)
+	// Strict is as in [Options]. Only the nearest states are looked at for it.
+	Strict bool
 }
 
 // DefaultWalkLength is the most steps in a walk whose [Simulation] gives no MaxDepth.
@@ -84,6 +86,8 @@ func (s *simulator[S]) audit() error {
 	if err != nil {
 		return err
 	}
+	s.result.Vacuity, s.result.Storage = r.Vacuity, r.Storage
+	s.result.Assumptions = append(s.result.Assumptions, r.Storage...)
 	keep := func(name, reason string, t *traces.Trace) {
 		if s.finds[name] = (&find{verdict: invariants.Error, reason: reason}); t != nil {
 			s.finds[name].init, s.finds[name].steps = t.Init, t.Actions()
@@ -183,6 +187,9 @@ func (s *simulator[S]) conclude(walks int64) *Result {
 		r.Properties[i] = s.outcome(p.Info())
 	}
 	r.Verdict = overallVerdict(r)
+	if s.Strict {
+		r.failStrictly()
+	}
 	return r
 }
 

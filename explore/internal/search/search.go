@@ -55,6 +55,8 @@ type Summary struct {
 	Failure *Finding
 	// Unfired names the actions that were never enabled.
 	Unfired []string
+	// Vacuous names the LeadsTo properties whose premise is true in no state.
+	Vacuous []string
 }
 
 // A Finding is a violation, a witness or a fault, with a shortest run to it.

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -26,6 +27,8 @@ func (s *Search[S]) summarize(x *expander[S]) *Summary {
 		case sum.Stopped != "":
 		case s.props[p].Kind == invariants.KindAlwaysPossible:
 			sum.Findings[p] = x.checkPossible(p)
+		case s.props[p].Kind == invariants.KindLeadsTo && !slices.Contains(s.graph.marks[p][0].Items, true):
+			sum.Vacuous = append(sum.Vacuous, s.props[p].Name)
 		case s.props[p].Kind == invariants.KindLeadsTo:
 			sum.Findings[p] = x.checkLeadsTo(p)
 		}

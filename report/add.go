@@ -11,7 +11,7 @@ func ModelOf(name string, result *explore.Result) Model {
 	return Model{
 		Name: name, States: result.States, Transitions: result.Transitions, Depth: result.Depth,
 		Complete: result.Complete, Stopped: result.Stopped,
-		Assumptions: result.Assumptions, Failure: result.Failure, Spread: result.Spread,
+		Assumptions: result.Assumptions, Failure: result.Failure, Spread: result.Spread, Storage: result.Storage,
 	}
 }
 
@@ -30,5 +30,15 @@ func (r *Report) Add(name string, result *explore.Result) {
 			Kind: "action", Subject: action,
 			Message: fmt.Sprintf("The action %s of model %s never fired.", action, name),
 		})
+	}
+	for _, empty := range result.Vacuity {
+		f := Finding{Kind: KindPremise, Subject: empty.Property, Message: inModel(name, empty.Message)}
+		if empty.Property == "" {
+			f.Kind, f.Subject = KindNoProperties, name
+		}
+		r.Vacuity = append(r.Vacuity, f)
+	}
+	if len(result.StrictFailures) > 0 {
+		r.Strict()
 	}
 }

@@ -6,6 +6,11 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/jsonout"
 )
 
-// WriteJSON writes r's JSON form. It holds no timings, so the same search gives
-// the same bytes.
-func (r *Report) WriteJSON(w io.Writer) error { return jsonout.Write(w, r) }
+// WriteJSON writes r's JSON form, with its [Counts]. It holds no timings, so the
+// same search gives the same bytes.
+func (r *Report) WriteJSON(w io.Writer) error {
+	return jsonout.Write(w, struct {
+		*Report
+		Counts Counts `json:"counts"`
+	}{r, r.Counts()})
+}

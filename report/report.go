@@ -21,8 +21,13 @@ type Report struct {
 	Policy     string             `json:"policy"` // what was checked
 	Models     []Model            `json:"models"`
 	Properties []Property         `json:"properties"`
-	// Vacuity lists what never happened in a complete search. It fails nothing.
+	// Vacuity lists what never happened in a complete search, and the empty
+	// proofs. By itself it fails nothing.
 	Vacuity []Finding `json:"vacuity,omitempty"`
+	// StrictFailures are the caveats that fail the run: see [Report.Strict].
+	StrictFailures []Finding `json:"strict_failures,omitempty"`
+	// InputErrors say why nothing was checked: see [OfErrors].
+	InputErrors []Finding `json:"input_errors,omitempty"`
 	// Change is set when the check judges a change from an earlier policy.
 	Change *Change `json:"change,omitempty"`
 
@@ -45,6 +50,9 @@ type Model struct {
 	Assumptions []model.Assumption `json:"assumptions,omitempty"`
 	Failure     *explore.Failure   `json:"failure,omitempty"`
 	Spread      []explore.Spread   `json:"spread,omitempty"`
+	// Storage repeats those of Assumptions that say where plain Go was seen to
+	// act otherwise than the search.
+	Storage []model.Assumption `json:"storage,omitempty"`
 }
 
 // Property is the verdict on one property of one model.

@@ -14,6 +14,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/command"
 	"github.com/latebrake-tools/modelcheck/internal/sample"
+	"github.com/latebrake-tools/modelcheck/internal/textfile"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -135,7 +136,10 @@ func TestRealResultsFitTheSchema(t *testing.T) {
 
 func TestEveryOptionalPartFitsTheSchema(t *testing.T) {
 	schema := compileClosed(t, resultSchema)
-	for _, r := range []*report.Report{sample.Mixed(), sample.Gate(), sample.Named("name")} {
+	strict := sample.Hollow()
+	strict.Strict()
+	unread := report.OfErrors("a.toml", []error{&textfile.Error{File: "a.toml", Line: 2, Message: "no such key"}})
+	for _, r := range []*report.Report{strict, unread, sample.Mixed(), sample.Gate(), sample.Named("name")} {
 		var out strings.Builder
 		if err := r.WriteJSON(&out); err != nil {
 			t.Fatal(err)

@@ -72,6 +72,9 @@ func Run(ctx context.Context, base Base, candidate *policy.Policy, o Options) (*
 	if j.r, err = s.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search}); err != nil {
 		return nil, err
 	}
+	if o.Search.Strict {
+		j.r.Strict()
+	}
 	j.left = slices.DeleteFunc(s.ModelNames(), func(name string) bool { return len(o.Models) == 0 || slices.Contains(o.Models, name) })
 
 	change := &report.Change{Base: base.Name, Edits: []report.Finding{}}
@@ -185,6 +188,7 @@ const (
 
 func (j *judge) bounded() explore.Options {
 	o := j.Search
+	o.Strict = false
 	if o.MaxStates == 0 {
 		o.MaxStates = leastStates
 		for _, m := range j.r.Models {

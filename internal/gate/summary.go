@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 )
@@ -35,32 +36,28 @@ func (j *judge) summary() string {
 }
 
 func (j *judge) verdict() string {
-	total, counts := 0, map[invariants.Verdict]int{}
-	for _, p := range j.r.Properties {
-		if !p.NotPromised {
-			total++
-			counts[p.Verdict]++
-		}
-	}
-	name, all := j.r.Policy, style.Count(total, "property")
+	name, counts := j.r.Policy, j.r.Counts()
 	switch j.r.Verdict {
 	case invariants.Error:
 		return "the check of " + name + " hit a fault in the model itself"
 	case invariants.Violated:
-		return fmt.Sprintf("%s breaks %d of %s%s", name, counts[invariants.Violated], all, j.inherited())
+		return name + " " + wording.Broken(j.r) + j.inherited()
 	case invariants.Undecided:
-		return fmt.Sprintf("%s is undecided, with %d of %s still open, which is no pass", name, counts[invariants.Undecided], all)
+		return fmt.Sprintf("%s is undecided, with %d of %s still open, which is no pass", name, counts.Undecided, style.Count(counts.Total(), "property"))
 	}
-	if tested := counts[invariants.Tested]; tested > 0 {
-		all += fmt.Sprintf(" (%d tested on samples)", tested)
+	if caveats := wording.Caveats(j.r.Caveats()); caveats != "" {
+		return name + " keeps " + wording.Kept(counts) + ", but has " + caveats
 	}
-	return name + " keeps " + all
+	return name + " keeps " + wording.Kept(counts)
 }
 
 // inherited says how many of the broken properties the base broke too.
 func (j *judge) inherited() string {
 	if j.alreadyBroken == 0 {
 		return ""
+	}
+	if len(j.r.StrictFailures)+j.r.Counts().Undecided > 0 { // other words stand after the count
+		return fmt.Sprintf("; the base already broke %d", j.alreadyBroken)
 	}
 	return fmt.Sprintf(", of which the base already broke %d", j.alreadyBroken)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/diff"
@@ -71,6 +72,9 @@ var (
 // New returns the record, to be saved at path, of a check that passed. It
 // searches each model once more, for the digest of its states.
 func New(ctx context.Context, path string, s *subject.Subject, r *report.Report, o explore.Options) (*Record, error) {
+	if strict := wording.Strict(r); strict != "" {
+		return nil, fmt.Errorf("%s %s", r.Policy, strict)
+	}
 	if !r.Verdict.Passed() {
 		return nil, ErrNotProved
 	}

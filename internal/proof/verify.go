@@ -14,9 +14,11 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/diff"
+	"github.com/latebrake-tools/modelcheck/report"
 )
 
 // Status is the answer of [Verify].
@@ -40,6 +42,8 @@ type Result struct {
 	Policy      string       `json:"policy"`
 	Summary     string       `json:"summary"`
 	Differences []Difference `json:"differences"`
+	// Counts is set for a record that is verified.
+	Counts *report.Counts `json:"counts,omitempty"`
 }
 
 // A Difference is a field that is not as it should be. Recorded and Derived are
@@ -77,6 +81,7 @@ func Verify(ctx context.Context, f *File, name string, o explore.Options) (*Resu
 	}
 	v.compare(derived, "")
 	if v.intact && len(v.Differences) == 0 {
+		v.Counts = new(v.found.Counts())
 		v.Status, v.Summary = Verified, v.praise(derived, diff.Narrowed(own, p))
 		return &v.Result, nil
 	}
@@ -94,7 +99,8 @@ func Verify(ctx context.Context, f *File, name string, o explore.Options) (*Resu
 type verifier struct {
 	*File
 	Result
-	intact bool // the record matches its checksum
+	intact bool          // the record matches its checksum
+	found  report.Report // by the twin
 }
 
 // derive adds the twin's search of each model to derived. decided is true if
@@ -117,6 +123,7 @@ func (v *verifier) derive(ctx context.Context, p *policy.Policy, derived *Record
 	for i, census := range censuses {
 		name := s.Models[i].Name()
 		verdict = verdict.And(census.Verdict)
+		v.found.Add(name, census.Result)
 		derived.add(name, census, census.Properties)
 		if census.Failure != nil {
 			reason = census.Failure.Message
@@ -178,18 +185,10 @@ func (v *verifier) renew() string {
 
 func (v *verifier) praise(r *Record, narrowed []diff.Edit) string {
 	var states int64
-	counts := map[invariants.Verdict]int{}
 	for _, m := range r.Models {
 		states += m.States
-		for _, verdict := range m.Properties {
-			counts[verdict]++
-		}
 	}
-	sentence := fmt.Sprintf("%s holds for %s: %s proved", v.Path, v.Result.Policy, style.Count(counts[invariants.Proved], "property"))
-	if tested := counts[invariants.Tested]; tested > 0 {
-		sentence += fmt.Sprintf(" and %d tested on samples", tested)
-	}
-	sentence += ", in " + style.Count(states, "state")
+	sentence := fmt.Sprintf("%s holds for %s: %s, in %s", v.Path, v.Result.Policy, wording.Kept(*v.Counts), style.Count(states, "state"))
 	if len(r.Policy.Overrides) > 0 {
 		sentence += ", assuming " + strings.Join(r.Policy.Overrides, " and ")
 	}

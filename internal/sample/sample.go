@@ -134,6 +134,18 @@ func Mixed() *report.Report {
 	return r
 }
 
+// Hollow returns [Clean] with an empty proof, a storage assumption and a step that never ran.
+func Hollow() *report.Report {
+	r, at := Clean(), span(File, 5, 1, "open")
+	shared := model.Assumption{Name: "storage", Value: `Queue after "swipe"`, Meaning: "Queue and Log share an array"}
+	r.Models[0].Assumptions, r.Models[0].Storage = append(r.Models[0].Assumptions, shared), []model.Assumption{shared}
+	r.Vacuity = []report.Finding{
+		{Kind: "step", Subject: "on.swipe", Message: "Step beep never ran."},
+		{Kind: report.KindPremise, Subject: "invariants.one-request", Message: "Nothing ever asks.", At: &at},
+	}
+	return r
+}
+
 // Gate returns [Violated] as a refused change.
 func Gate() *report.Report {
 	r, difference := Violated(), Counterexample()

@@ -113,7 +113,11 @@ func describeChange(f files, c *report.Change) string {
 func describeModel(m report.Model) string {
 	lines := []string{escape.Line(m.Name + ": " + digest.Extent(m))}
 	for _, a := range m.Assumptions {
-		lines = append(lines, escape.Line("Assumes "+a.Name+" = "+a.Value))
+		line := "Assumes " + a.Name + " = " + a.Value
+		if a.Meaning != "" {
+			line += ": " + a.Meaning
+		}
+		lines = append(lines, escape.Line(line))
 	}
 	return strings.Join(lines, "\n")
 }

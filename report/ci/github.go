@@ -2,15 +2,12 @@ package ci
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/escape"
 	"github.com/latebrake-tools/modelcheck/internal/style"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/internal/digest"
@@ -26,8 +23,8 @@ const (
 // GitHub writes r as workflow commands, which GitHub Actions shows on the lines
 // of a pull request, followed by the text report for the log.
 //
-// What fails the run is an error, an accepted weakening is a warning, and a
-// change's effects and the user's lines that never ran are notices.
+// What fails the run is an error, a caveat or an accepted weakening is a warning,
+// and a change's effects and the user's lines that never ran are notices.
 func GitHub(w io.Writer, r *report.Report) error {
 	f := filesOf(r)
 	var failures, warnings, notices []annotation
@@ -38,6 +35,8 @@ func GitHub(w io.Writer, r *report.Report) error {
 			undecided = append(undecided, escape.Line(e.Lead()))
 		case e.Standing.Fails():
 			failures = append(failures, annotation{e.Title(), explain(r, f, e), places(e)})
+		case e.Standing == digest.Caveat:
+			warnings = append(warnings, annotation{e.Title(), explain(r, f, e), places(e)})
 		case e.Standing == digest.Differs:
 			notices = append(notices, annotation{e.Title(), explain(r, f, e), places(e)})
 		}
@@ -47,10 +46,10 @@ func GitHub(w io.Writer, r *report.Report) error {
 		failures = append(failures, annotation{title: title, message: strings.Join(undecided, "\n")})
 	}
 	if r.Change != nil {
-		warnings = annotate("accepted weakening", r.Change.Accepted...)
+		warnings = append(warnings, annotate("accepted weakening", r.Change.Accepted...)...)
 		notices = append(notices, annotate("edited", r.Change.Edits...)...)
 	}
-	for _, finding := range r.Vacuity {
+	for _, finding := range digest.NeverHappened(r) {
 		if f.owns(finding.At) {
 			notices = append(notices, annotate("never happened", finding)...)
 		}
@@ -71,17 +70,11 @@ func GitHub(w io.Writer, r *report.Report) error {
 // GitHubErrors writes the errors that kept a command from making a report as
 // workflow commands. One that names a line of a file is shown on that line.
 func GitHubErrors(w io.Writer, errs []error) error {
-	f := files{paths: map[string]string{}}
+	r := report.OfErrors("", errs)
+	f := filesOf(r)
 	var list []annotation
-	for _, err := range errs {
-		a := annotation{title: "The check could not be completed", message: err.Error()}
-		if fault, ok := errors.AsType[*textfile.Error](err); ok {
-			if _, err := os.Stat(fault.File); err == nil { // not built in, nor from another revision
-				f.paths[fault.File] = repositoryPath(fault.File)
-				a.places = []*model.Span{{File: fault.File, Line: fault.Line, Column: fault.Column}}
-			}
-		}
-		list = append(list, a)
+	for _, fault := range r.InputErrors {
+		list = append(list, annotation{"The check could not be completed", fault.Message, []*model.Span{fault.At}})
 	}
 	var out bytes.Buffer
 	writeAnnotations(&out, f, "error", list)

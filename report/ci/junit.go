@@ -18,8 +18,9 @@ const junitText = 4 << 20
 
 // JUnit writes r as JUnit XML, with a case for each property.
 //
-// A violation or a refused weakening is a failure. An undecided property or a
-// fault in the model is an error, never a skip, which services count as a pass.
+// A violation, a refused weakening or a strict run's caveat is a failure. An
+// undecided property or a fault in the model or the input is an error, never a
+// skip, which services count as a pass.
 // What is not promised passes, with its trace as output.
 func JUnit(w io.Writer, r *report.Report) error {
 	f, entries := filesOf(r), digest.Entries(r)
@@ -62,7 +63,7 @@ type junitCase struct {
 
 func junitCaseOf(r *report.Report, f files, e digest.Entry) junitCase {
 	c := junitCase{
-		class: cmp.Or(e.Model, "change"), name: e.ID,
+		class: cmp.Or(e.Model, e.Topic, "change"), name: e.ID,
 		kind: string(e.Standing), message: e.Lead(), text: explain(r, f, e),
 	}
 	switch e.Standing {
@@ -99,11 +100,11 @@ func attribute(s string, limit int) string {
 }
 
 func describeSearch(r *report.Report, f files) string {
-	var lines []string
+	lines := []string{digest.Tally(r)}
 	for _, m := range r.Models {
 		lines = append(lines, describeModel(m))
 	}
-	for _, finding := range r.Vacuity {
+	for _, finding := range digest.NeverHappened(r) {
 		lines = append(lines, escape.Line("Never happened: "+f.tell(finding)))
 	}
 	return strings.Join(lines, "\n")

@@ -61,17 +61,17 @@ func markdown(r *report.Report, limit int) string {
 	d := document{report: r, files: filesOf(r)}
 	entries := digest.Entries(r)
 	for i, e := range entries {
-		if e.Standing.Fails() {
+		if e.Standing.Fails() || e.Standing == digest.Caveat {
 			d.failure(e, i < maxOpen)
 		}
 	}
 	d.change(entries)
 	d.properties(entries)
-	d.findings("Never happened", r.Vacuity)
+	d.findings("Never happened", digest.NeverHappened(r))
 	d.models()
 
-	mark := marks[digest.Kept]
-	if !digest.Passed(r) {
+	mark := marks[digest.Proved]
+	if len(entries) > 0 && (!digest.Passed(r) || entries[0].Standing == digest.Caveat) {
 		mark = marks[entries[0].Standing]
 	}
 	var b strings.Builder
@@ -92,8 +92,8 @@ func markdown(r *report.Report, limit int) string {
 }
 
 var marks = map[digest.Standing]string{
-	digest.Error: "💥", digest.Violated: "❌", digest.Refused: "❌", digest.Undecided: "⚠️",
-	digest.Kept: "✅", digest.Reached: "✅", digest.Remark: "ℹ️",
+	digest.Error: "💥", digest.Violated: "❌", digest.Refused: "❌", digest.Undecided: "⚠️", digest.Caveat: "⚠️",
+	digest.Proved: "✅", digest.Tested: "✅", digest.Reached: "✅", digest.Remark: "ℹ️",
 }
 
 // A document is a list of blocks, each of which may be left out on its own.

@@ -22,6 +22,11 @@ type files struct {
 
 func filesOf(r *report.Report) files {
 	f := files{paths: map[string]string{}, lines: map[string][]string{}}
+	for _, fault := range r.InputErrors {
+		if fault.At != nil && exists(fault.At.File) { // not built in, nor from another revision
+			f.paths[fault.At.File] = repositoryPath(fault.At.File)
+		}
+	}
 	if r.Origin == nil {
 		return f
 	}
@@ -42,12 +47,17 @@ func filesOf(r *report.Report) files {
 func repositoryPath(name string) string {
 	if abs, err := filepath.Abs(name); err == nil {
 		for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			if exists(filepath.Join(dir, ".git")) {
 				return filepath.ToSlash(abs[len(dir)+1:])
 			}
 		}
 	}
 	return filepath.ToSlash(filepath.Clean(name))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // owns reports whether at lies in one of the user's files.

@@ -29,8 +29,8 @@ const (
 const maxAllFlowSteps = 10_000
 
 // SARIF writes r as SARIF 2.1.0 for code scanning. Whatever fails the run is a
-// result of level error, with its trace as a code flow. Accepted weakenings and
-// the user's lines that never ran are notes.
+// result of level error, with its trace as a code flow. A caveat that fails nothing
+// is a warning. Accepted weakenings and the user's lines that never ran are notes.
 func SARIF(w io.Writer, r *report.Report) error {
 	s := sarifWriter{report: r, files: filesOf(r), ruleIndex: map[string]int{}, stepsLeft: maxAllFlowSteps}
 	s.run.Tool.Driver = sarifDriver{Name: cmp.Or(r.Tool.Name, "modelcheck"), Version: r.Tool.Version, Rules: []sarifRule{}}
@@ -44,7 +44,7 @@ func SARIF(w io.Writer, r *report.Report) error {
 			s.addNote("accepted-weakening", "A weakening of the check was accepted.", finding)
 		}
 	}
-	for _, finding := range r.Vacuity {
+	for _, finding := range digest.NeverHappened(r) {
 		if s.files.owns(finding.At) {
 			s.addNote("never-happened", "No reachable state uses this, so the proof says nothing of it.", finding)
 		}
@@ -69,15 +69,24 @@ type sarifWriter struct {
 	stepsLeft int
 }
 
+var topics = map[string]string{
+	digest.Empty:   "A proof shows nothing if its premise is never true, or if there is no promise to check.",
+	digest.Storage: "The proof is of the states as the search stores them, and plain Go was seen to act otherwise.",
+	digest.Input:   "Nothing is checked until the input can be read.",
+}
+
 func (s *sarifWriter) addEntry(e digest.Entry) {
 	id, description := e.ID, cmp.Or(e.Promise(), e.Name)
 	if e.Standing == digest.Refused {
 		id, description = "refused-change", "A change may not loosen its own check unless that is accepted."
 	}
+	if e.Topic != "" {
+		id, description = e.Topic, topics[e.Topic]
+	}
 	if e.Property != nil {
 		s.rule(id, description, "error") // also if it passes, so that an old alert closes
 	}
-	if !e.Standing.Fails() {
+	if !e.Standing.Fails() && e.Standing != digest.Caveat {
 		return
 	}
 	lines := append([]string{e.Lead()}, e.Details...)
@@ -104,6 +113,9 @@ func (s *sarifWriter) addEntry(e digest.Entry) {
 	}
 	result := s.result(s.rule(id, description, "error"), e.ID, lines, places(e))
 	result.Related = related
+	if e.Standing == digest.Caveat {
+		result.Level = "warning"
+	}
 	if e.Trace != nil {
 		result.CodeFlows = []sarifCodeFlow{{ThreadFlows: []sarifThreadFlow{s.flow(e.Trace, places(e))}}}
 	}
@@ -195,6 +207,7 @@ func (s *sarifWriter) finish() {
 	notify := func(lines ...string) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(lines...)})
 	}
+	notify(digest.Tally(s.report))
 	for _, m := range s.report.Models {
 		notify(strings.Split(describeModel(m), "\n")...)
 	}

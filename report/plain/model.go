@@ -1,9 +1,12 @@
 package plain
 
 import (
+	"slices"
+
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/internal/digest"
 )
 
 // labelWidth fits the longest label of a model's rows, "unreachable".
@@ -67,23 +70,32 @@ func (p printer) properties(page style.Page, m report.Model) {
 	}
 	for _, prop := range append(promises, witnesses...) {
 		word, remark := describe(prop, m)
+		if digest.IsEmpty(p.r, prop) {
+			remark = "but its premise is never true"
+		}
 		name := style.Join(style.Plain.Of(prop.Name).Pad(names), style.Space(2))
 		page.Hang(style.Join(toneOf(prop.Verdict).Of(word).Pad(labelWidth), name), style.Dim.Of(remark))
 	}
 }
 
 // assumptions are explained beside a pass, which is worth only as much as they
-// are, and merely listed beside a failure.
+// are, and merely listed beside a failure. One about storage may be why a
+// failure was missed, so it is always explained.
 func (p printer) assumptions(page style.Page, m report.Model) {
 	label := style.Dim.Of("assuming").Pad(labelWidth)
 	var packed []style.Text
 	for _, a := range m.Assumptions {
 		setting := style.Plain.Sprintf("%s = %s", a.Name, a.Value)
-		if a.Meaning == "" || !p.passed() {
+		if a.Meaning == "" || !p.passed() && !slices.Contains(m.Storage, a) {
 			packed = append(packed, setting)
 			continue
 		}
-		page.Hang(label, setting, style.Dim.Of(": "+a.Meaning))
+		// Further lines are set in, so that each assumption's name stands out.
+		const inset = 2
+		for _, line := range style.Join(setting, style.Dim.Of(": "+a.Meaning)).Wrap(page.Room() - labelWidth - inset) {
+			page.Line(label, line)
+			label = style.Space(labelWidth + inset)
+		}
 		label = style.Space(labelWidth)
 	}
 	if len(packed) > 0 {
@@ -146,12 +158,13 @@ func (p printer) notPromised() {
 const mostUnfired = 20
 
 func (p printer) vacuity() {
-	if len(p.r.Vacuity) == 0 {
+	findings := digest.NeverHappened(p.r)
+	if len(findings) == 0 {
 		return
 	}
 	page := p.section(style.Bold.Of("Never happened"), style.Dim.Of(" (these fail nothing)"))
 	var unfired []style.Text
-	for _, f := range p.r.Vacuity {
+	for _, f := range findings {
 		if f.Kind == "action" {
 			unfired = append(unfired, style.Accent.Of(f.Subject))
 		} else {
@@ -164,6 +177,15 @@ func (p printer) vacuity() {
 	if len(unfired) > 0 {
 		page.List(style.Plain.Of("- Actions that never fired: "), unfired)
 	}
+}
+
+// caveats lists the empty proofs, and whatever else fails a strict run.
+func (p printer) caveats() {
+	harmless := slices.DeleteFunc(p.r.Caveats(), func(f report.Finding) bool {
+		return f.Kind == report.KindStorage || digest.FailsStrictly(p.r, f)
+	})
+	p.findings(style.Warn.Of("Empty proofs"), harmless)
+	p.findings(style.Bad.Of("Not allowed under --strict"), p.r.StrictFailures)
 }
 
 func finding(page style.Page, f report.Finding) {

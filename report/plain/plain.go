@@ -4,11 +4,14 @@ package plain
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/internal/digest"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
@@ -24,6 +27,11 @@ type Options struct {
 // the eye rests in a terminal or a failed job's log.
 func Write(w io.Writer, r *report.Report, o Options) error {
 	p := printer{style.NewPage(style.Style(o)), r}
+	for _, f := range r.InputErrors {
+		for line := range strings.SplitSeq(f.Message, "\n") {
+			p.Line(style.Plain.Of(line))
+		}
+	}
 	for _, m := range r.Models {
 		p.model(m)
 	}
@@ -39,6 +47,7 @@ func Write(w io.Writer, r *report.Report, o Options) error {
 	p.violations()
 	p.errors()
 	p.blame()
+	p.caveats()
 	p.Gap()
 	p.verdict()
 	return p.Flush(w)
@@ -144,6 +153,9 @@ func (p printer) errors() {
 func (p printer) verdict() {
 	r := p.r
 	word, tone, sentence := r.Verdict.String(), toneOf(r.Verdict), summary(r)
+	if digest.Outcome(r) == "empty" {
+		word, tone = "empty", style.Warn
+	}
 	if r.Change != nil {
 		word, tone, sentence = "refused", style.Bad, r.Change.Summary
 		if r.Change.Allowed {
@@ -165,38 +177,27 @@ func toneOf(v invariants.Verdict) style.Tone {
 
 // summary counts the verdicts in a sentence.
 func summary(r *report.Report) string {
-	total, counts := 0, map[invariants.Verdict]int{}
-	for _, prop := range r.Properties {
-		if !prop.NotPromised {
-			total++
-			counts[prop.Verdict]++
-		}
-	}
-	all, open := style.Count(total, "property"), counts[invariants.Undecided]
+	counts := r.Counts()
 	switch {
+	case len(r.InputErrors) > 0:
+		return "the run failed on its input, so nothing was checked."
 	case r.Verdict == invariants.Error:
 		return fmt.Sprintf("the check of %s hit a fault in the model itself, so nothing is proved.", r.Policy)
-	case r.Verdict == invariants.Violated && open > 0:
-		return fmt.Sprintf("%s breaks %d of %s, with %d undecided.", r.Policy, counts[invariants.Violated], all, open)
-	case r.Verdict == invariants.Violated && total == 1:
-		return fmt.Sprintf("%s breaks the one property that was checked.", r.Policy)
 	case r.Verdict == invariants.Violated:
-		return fmt.Sprintf("%s breaks %d of %s.", r.Policy, counts[invariants.Violated], all)
-	case r.Verdict == invariants.Undecided && open == 0:
+		return r.Policy + " " + wording.Broken(r) + "."
+	case r.Verdict == invariants.Undecided && counts.Undecided == 0:
 		return fmt.Sprintf("the search of %s is not complete%s. This is not a pass.", r.Policy, whyStopped(r))
 	case r.Verdict == invariants.Undecided:
-		return fmt.Sprintf("%s has %s still open%s. This is not a pass.", r.Policy, style.Count(open, "property"), whyStopped(r))
-	case total == 0:
-		return fmt.Sprintf("%s has no promise to check.", r.Policy)
+		return fmt.Sprintf("%s has %s still open%s. This is not a pass.", r.Policy, style.Count(counts.Undecided, "property"), whyStopped(r))
+	case counts.Total() == 0:
+		return fmt.Sprintf("%s has no promise to check, so this run shows nothing.", r.Policy)
 	}
-	sentence := fmt.Sprintf("%s keeps %s", r.Policy, all)
-	if tested := counts[invariants.Tested]; tested > 0 {
-		sentence += fmt.Sprintf(" (%d proved, %d tested on samples)", counts[invariants.Proved], tested)
+	sentence := r.Policy + " keeps " + wording.Kept(counts)
+	if slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Assumptions) > 0 }) {
+		sentence += " under the assumptions above"
 	}
-	for _, m := range r.Models {
-		if len(m.Assumptions) > 0 {
-			return sentence + " under the assumptions above."
-		}
+	if caveats := wording.Caveats(r.Caveats()); caveats != "" {
+		sentence += ", but has " + caveats
 	}
 	return sentence + "."
 }

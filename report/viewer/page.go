@@ -46,6 +46,7 @@ type header struct {
 }
 
 type overview struct {
+	Tally   string           `json:"tally"`
 	Models  []modelView      `json:"models"`
 	Vacuity []report.Finding `json:"vacuity"`
 	Change  *report.Change   `json:"change"`
@@ -82,7 +83,7 @@ type saved struct {
 }
 
 func overviewOf(r *report.Report) *overview {
-	o := &overview{Models: []modelView{}, Vacuity: r.Vacuity}
+	o := &overview{Models: []modelView{}, Vacuity: digest.NeverHappened(r), Tally: digest.Tally(r)}
 	for _, m := range r.Models {
 		m.Failure = nil // an entry of its own
 		o.Models = append(o.Models, modelView{m, digest.Extent(m)})
@@ -196,7 +197,7 @@ func (c content) fallback() string {
 		lines = append(lines, c.Subject+": "+c.Outcome+". "+c.Headline, "")
 	}
 	for _, e := range c.entries[:min(len(c.entries), maxEntries)] {
-		if e.Standing.Fails() || c.Overview == nil {
+		if e.Standing.Fails() || e.Standing == digest.Caveat || c.Overview == nil {
 			lines = append(lines, e.Lead())
 			if e.Trace != nil {
 				lines = append(lines, "    "+text.Brief(e.Trace))

@@ -23,18 +23,21 @@ const (
 	Violated  Standing = "violated"
 	Refused   Standing = "refused"
 	Undecided Standing = "undecided"
+	Caveat    Standing = "caveat"  // an empty proof or a storage assumption, in a run that is not strict
 	Differs   Standing = "differs" // a run on which a change behaves differently
-	Kept      Standing = "kept"
+	Proved    Standing = "proved"
+	Tested    Standing = "tested"
 	Reached   Standing = "reached" // a witness
 	Remark    Standing = "remark"  // a property that is not promised
 )
 
-var order = []Standing{Error, Violated, Refused, Undecided, Differs, Kept, Reached, Remark}
+var order = []Standing{Error, Violated, Refused, Undecided, Caveat, Differs, Proved, Tested, Reached, Remark}
 
 // Fails reports whether an entry of this standing keeps the run from passing.
 func (s Standing) Fails() bool { return slices.Index(order, s) <= slices.Index(order, Undecided) }
 
-// An Entry is a property, a model's failure, a refused weakening or a difference.
+// An Entry is a property, a model's failure, a refused weakening, a difference, a
+// caveat or an error in the input.
 type Entry struct {
 	ID       string // unique in the report and stable between runs
 	Name     string
@@ -46,12 +49,25 @@ type Entry struct {
 	Property *invariants.Info
 	Trace    *traces.Trace
 	Blame    []report.Finding // a smallest set of edits that breaks the property
-	At       *model.Span      // of a weakening
+	At       *model.Span      // of a weakening, a caveat or an error in the input
+	// Topic groups the entries that are of no model and no change: [Empty],
+	// [Storage] or [Input].
+	Topic string
 }
+
+// The topics.
+const (
+	Empty   = "empty-proof"
+	Storage = "storage-assumption"
+	Input   = "input-error"
+)
 
 // Entries returns all that r has to tell. At least one entry fails if r does.
 func Entries(r *report.Report) []Entry {
 	var entries []Entry
+	for _, f := range r.InputErrors {
+		entries = append(entries, Entry{Name: Input, Topic: Input, Standing: Error, Label: "nothing was checked", Summary: f.Message, At: f.At})
+	}
 	for _, m := range r.Models {
 		if m.Failure != nil {
 			entries = append(entries, Entry{
@@ -67,6 +83,9 @@ func Entries(r *report.Report) []Entry {
 		if p.Verdict != invariants.Violated || !p.Failed() {
 			entries = append(entries, ofProperty(r, p))
 		}
+	}
+	for _, f := range r.Caveats() {
+		entries = append(entries, ofCaveat(r, f))
 	}
 	if r.Change != nil {
 		entries = append(entries, ofChange(r.Change)...)
@@ -97,6 +116,9 @@ func ofProperty(r *report.Report, p report.Property) Entry {
 	if p.Trace != nil {
 		e.Summary = cmp.Or(e.Summary, p.Trace.Summary)
 	}
+	if IsEmpty(r, p) {
+		e.Summary = cmp.Or(e.Summary, "The proof is empty: its premise is never true.")
+	}
 	if p.Samples != "" {
 		e.Details = []string{"Samples: " + p.Samples}
 	}
@@ -107,6 +129,38 @@ func ofProperty(r *report.Report, p report.Property) Entry {
 			}
 		}
 	}
+	return e
+}
+
+// IsEmpty reports whether p holds only because its premise is never true.
+func IsEmpty(r *report.Report, p report.Property) bool {
+	return p.Verdict.Passed() && slices.ContainsFunc(r.Vacuity, func(f report.Finding) bool { return f.Empties(p) })
+}
+
+// NeverHappened returns the findings of vacuity that are no caveat.
+func NeverHappened(r *report.Report) []report.Finding {
+	caveats := r.Caveats()
+	return slices.DeleteFunc(slices.Clone(r.Vacuity), func(f report.Finding) bool { return among(caveats, f) })
+}
+
+// FailsStrictly reports whether a caveat fails the run.
+func FailsStrictly(r *report.Report, caveat report.Finding) bool {
+	return among(r.StrictFailures, caveat)
+}
+
+func among(list []report.Finding, f report.Finding) bool {
+	return slices.ContainsFunc(list, func(other report.Finding) bool { return other.Kind == f.Kind && other.Subject == f.Subject })
+}
+
+func ofCaveat(r *report.Report, f report.Finding) Entry {
+	e := Entry{Topic: Empty, Standing: Caveat, Label: "shows nothing", Summary: f.Message, Details: f.Details, At: f.At}
+	if f.Kind == report.KindStorage {
+		e.Topic, e.Label = Storage, "plain Go differs"
+	}
+	if FailsStrictly(r, f) {
+		e.Standing, e.Label = Violated, "fails under --strict"
+	}
+	e.Name = e.Topic + "/" + f.Subject
 	return e
 }
 
@@ -122,8 +176,10 @@ func standing(p report.Property) Standing {
 		return Undecided
 	case p.Kind.IsWitness():
 		return Reached
+	case p.Verdict == invariants.Tested:
+		return Tested
 	}
-	return Kept
+	return Proved
 }
 
 func label(p report.Property) string {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -17,6 +18,8 @@ import (
 // Outcome is the run's result in one word.
 func Outcome(r *report.Report) string {
 	switch {
+	case r.Change == nil && r.Verdict.Passed() && r.Counts().Total() == 0:
+		return "empty"
 	case r.Change == nil || r.Verdict == invariants.Error:
 		return r.Verdict.String()
 	case Passed(r):
@@ -27,7 +30,10 @@ func Outcome(r *report.Report) string {
 
 // Headline is the run's result in a line.
 func Headline(r *report.Report) string {
-	if r.Change != nil && r.Change.Summary != "" {
+	switch {
+	case len(r.InputErrors) > 0:
+		return "The run failed on its input, so nothing was checked."
+	case r.Change != nil && r.Change.Summary != "":
 		return r.Change.Summary
 	}
 	for _, m := range r.Models {
@@ -35,33 +41,25 @@ func Headline(r *report.Report) string {
 			return "The model " + m.Name + " failed: " + m.Failure.Message
 		}
 	}
-	tally := map[invariants.Verdict]int{}
-	promised := 0
-	for _, p := range r.Properties {
-		if !p.NotPromised || p.Failed() {
-			tally[p.Verdict]++
-			promised++
-		}
+	headline := Tally(r)
+	if caveats := wording.Caveats(r.Caveats()); caveats != "" {
+		headline += " The run " + cmp.Or(wording.Strict(r), "has "+caveats) + "."
 	}
-	var parts []string
-	for _, v := range []invariants.Verdict{invariants.Error, invariants.Violated, invariants.Undecided, invariants.Proved, invariants.Tested} {
-		switch n := tally[v]; {
-		case n > 0 && v == invariants.Error:
-			parts = append(parts, style.Number(n)+" in error")
-		case n > 0:
-			parts = append(parts, style.Number(n)+" "+v.String())
-		}
-	}
-	if promised == 0 {
-		return "No promises were checked."
-	}
-	headline := style.Count(promised, "property") + ": " + strings.Join(parts, ", ") + "."
 	for _, m := range r.Models {
 		if !m.Complete && m.Stopped != "" {
 			return headline + " The search of " + m.Name + " is incomplete: " + m.Stopped + "."
 		}
 	}
 	return headline
+}
+
+// Tally counts the properties in a sentence.
+func Tally(r *report.Report) string {
+	counts := r.Counts()
+	if counts.Total() == 0 {
+		return "No promises were checked."
+	}
+	return style.Count(counts.Total(), "property") + ": " + counts.String() + "."
 }
 
 // sentence gives a phrase a capital letter and a full stop.

@@ -5,9 +5,11 @@ const SECTIONS = {
   violated: ['Violated', '✕'],
   refused: ['Refused', '✕'],
   undecided: ['Undecided', '?'],
+  caveat: ['Caveats', '!'],
   differs: ['Changed behaviour', '≠'],
-  kept: ['Kept', '✓'],
-  reached: ['Shown to be possible', '✓'],
+  proved: ['Proved', '✓'],
+  tested: ['Tested on samples', '✓'],
+  reached: ['Reached', '✓'],
   remark: ['Not promised', 'i'],
 };
 
@@ -24,21 +26,21 @@ function navView(page) {
     el('a.home', { href: '#overview' }, page.overview.change ? 'The change' : 'Overview'),
     sections(page).map(({ title, entries }) => [
       el('h3', `${title} · ${number(entries.length)}`),
-      entries.map((entry) => el('a', { href: link(entry.id), title: `${entry.id}: ${entry.label}` }, icon(entry), el('span', entry.id),
-        entry.label === 'tested' && el('small.muted', 'tested'))),
+      entries.map((entry) => el('a', { href: link(entry.id), title: `${entry.id}: ${entry.label}` }, icon(entry), el('span', entry.id))),
     ]));
 }
 
 function overviewView(page) {
-  const { models, vacuity, change } = page.overview;
+  const { tally, models, vacuity, change } = page.overview;
   const sources = page.own.map((i) => page.sources[i]);
   const findings = (title, list) => some(list) && panel(title, findingsView(list, sources));
   const [urgent, others] = [true, false].map((wanted) => sections(page)
-    .filter(({ entries: [first] }) => (first.fails || first.standing === 'differs') === wanted)
+    .filter(({ entries: [first] }) => (first.fails || ['caveat', 'differs'].includes(first.standing)) === wanted)
     .map(({ title, entries }) => panel(title, entries.map(rowView))));
   return el('article',
     el('div.title', el('h1', page.subject), el(`span.pill.${page.outcome}`, page.outcome)),
     el('p.lead', page.headline),
+    change && el('p.muted', tally),
     urgent,
     change && [
       (change.blame ?? []).map(({ properties, edits }) => findings(`To blame for ${(properties ?? []).join(', ')}`, edits)),

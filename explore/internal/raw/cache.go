@@ -15,13 +15,7 @@ var textSeed = maphash.MakeSeed()
 type cache struct {
 	dictionary *dictionary
 	byText     recent[entry]
-	byNumber   recent[decoded]
-}
-
-type decoded struct {
-	entry
-	uses  uint32
-	built *mapHeader // the value itself, if it is a map that is quicker to copy than to read
+	byNumber   recent[entry]
 }
 
 // recent is a table in which each key has one place, and evicts what is there.
@@ -47,11 +41,11 @@ func (c *cache) number(text []byte) uint32 {
 	return e.number
 }
 
-func (c *cache) lookUp(number uint32) *decoded {
+func (c *cache) text(number uint32) string {
 	e := c.byNumber.slot(uint64(number))
 	if e.number != number || e.text == "" {
-		*e = decoded{entry: c.dictionary.lookUp(number)}
+		*e = c.dictionary.lookUp(number)
 		c.byNumber.misses++
 	}
-	return e
+	return e.text
 }

@@ -48,9 +48,7 @@ func (h *heap) cloneRefs(f *form, dst, src unsafe.Pointer) {
 			from := *(*unsafe.Pointer)(src)
 			*(*unsafe.Pointer)(dst) = h.cloneItems(r.elem, from, count(from))
 		case reflect.Map:
-			if !h.cloneSmall(r.target, dst, src) {
-				h.cloneMap(r.target, dst, src)
-			}
+			h.cloneMap(r.target, dst, src)
 		}
 		h.depth--
 	}
@@ -79,14 +77,6 @@ func (h *heap) cloneItems(f *form, src unsafe.Pointer, n int) unsafe.Pointer {
 	return dst
 }
 
-func (h *heap) cloneMap(t *target, dst, src unsafe.Pointer) {
-	m, dup := h.emptyMap(t, dst), h.alloc(t.elem, 1)
-	h.eachEntry(t, src, func(key, elem unsafe.Pointer) {
-		h.clone(t.elem, dup, elem)
-		put(m, t, key, dup)
-	})
-}
-
 // identical is a quick test for a value and an unedited clone of it. If it is
 // true the two are equal, effects included; if it is false they still may be.
 func (h *heap) identical(f *form, a, b unsafe.Pointer) bool {
@@ -106,7 +96,7 @@ func (h *heap) identicalRef(t *target, a, b unsafe.Pointer) (same bool) {
 	}
 	h.descend()
 	if t.kind == reflect.Map {
-		same = h.identicalSmall(t, a, b)
+		same = h.identicalMaps(t, a, b)
 	} else {
 		x, n := items(t, a)
 		y, m := items(t, b)

@@ -88,6 +88,7 @@ func (s span) mark(mask []uint64) {
 func (c *Codec[S]) Fork() *Codec[S] {
 	fork := &Codec[S]{shape: c.shape, caches: make([]cache, len(c.dictionaries))}
 	fork.blocks, fork.maps = make([]block, c.forms), make([]mapPool, len(c.dictionaries))
+	fork.rooms = make([][]*entryRoom, len(c.dictionaries))
 	for i := range fork.caches {
 		fork.caches[i].dictionary = &c.dictionaries[i]
 	}
@@ -245,22 +246,9 @@ func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
 			if to := unsafe.Add(cell, r.offset); r.effect {
 				c.readRef(noItems, r.target, to)
 			} else {
-				c.readNumbered(*r.numberIn(image), r.target, to)
+				c.readRef(c.caches[r.number].text(*r.numberIn(image)), r.target, to)
 			}
 		}
-	}
-}
-
-// readNumbered sets the variable at p to the value with a number. A small map of
-// scalars is built once and then copied, which spares it all hashing.
-func (c *Codec[S]) readNumbered(number uint32, t *target, p unsafe.Pointer) {
-	known := c.caches[t.number].lookUp(number)
-	if known.built != nil && c.cloneSmall(t, p, unsafe.Pointer(&known.built)) {
-		return
-	}
-	c.readRef(known.text, t, p)
-	if known.uses++; known.uses == 2 {
-		known.built = t.group.keep(p)
 	}
 }
 

@@ -39,7 +39,6 @@ type target struct {
 	kind      reflect.Kind
 	number    int // among the targets of one state type
 	key, elem *form
-	group     *group // of a map, if its memory can be read directly
 }
 
 // A catalog holds the forms of a state type and of all that it refers to. The
@@ -125,7 +124,7 @@ func (c *catalog) target(t reflect.Type) *target {
 		tg.elem = c.form(t.Elem())
 	}
 	if tg.kind == reflect.Map {
-		tg.key, tg.group = c.form(t.Key()), groupOf(t)
+		tg.key = c.form(t.Key())
 	}
 	return tg
 }

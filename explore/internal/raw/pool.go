@@ -15,8 +15,9 @@ const (
 // A heap makes, copies and compares the values that states refer to. It recycles
 // their memory at each reset, so that a step allocates nothing.
 type heap struct {
-	blocks  []block   // by form
-	maps    []mapPool // by target
+	blocks  []block        // by form
+	maps    []mapPool      // by target
+	rooms   [][]*entryRoom // by target
 	depth   int
 	entries []span // a stack of the map entries being sorted
 	sorted  []byte
@@ -27,13 +28,6 @@ type block struct {
 	base       unsafe.Pointer
 	used, size int
 }
-
-type mapPool struct {
-	all  []pooledMap
-	used int
-}
-
-type pooledMap struct{ m, group unsafe.Pointer }
 
 type sliceHeader struct {
 	data     unsafe.Pointer
@@ -62,56 +56,4 @@ func (h *heap) alloc(f *form, n int) unsafe.Pointer {
 
 func item(base unsafe.Pointer, f *form, i int) unsafe.Pointer {
 	return unsafe.Add(base, uintptr(i)*f.size)
-}
-
-// takeMap returns a map of any content.
-func (h *heap) takeMap(t *target) pooledMap {
-	pool := &h.maps[t.number]
-	if pool.used == len(pool.all) {
-		fresh := pooledMap{m: reflect.MakeMap(t.typ).UnsafePointer()}
-		if t.group != nil {
-			fresh.group = reflect.New(t.group.typ).UnsafePointer()
-		}
-		if pool.used == maxMaps {
-			return fresh
-		}
-		pool.all = append(pool.all, fresh)
-	}
-	pool.used++
-	return pool.all[pool.used-1]
-}
-
-// emptyMap sets the map variable at p to an empty map, and returns that.
-func (h *heap) emptyMap(t *target, p unsafe.Pointer) reflect.Value {
-	pooled := h.takeMap(t)
-	*(*unsafe.Pointer)(p) = pooled.m
-	m := reflect.NewAt(t.typ, p).Elem()
-	if t.group != nil {
-		t.group.empty(pooled)
-	} else {
-		m.Clear()
-	}
-	return m
-}
-
-func put(m reflect.Value, t *target, key, elem unsafe.Pointer) {
-	m.SetMapIndex(reflect.NewAt(t.key.typ, key).Elem(), reflect.NewAt(t.elem.typ, elem).Elem())
-}
-
-// eachEntry visits the entries of the map variable at p, in any order.
-func (h *heap) eachEntry(t *target, p unsafe.Pointer, visit func(key, elem unsafe.Pointer)) {
-	if slots, full, ok := t.group.open(p); ok {
-		for ; full != 0; full &= full - 1 {
-			visit(t.group.entry(slots, full))
-		}
-		return
-	}
-	key, elem := h.alloc(t.key, 1), h.alloc(t.elem, 1)
-	keyValue, elemValue := reflect.NewAt(t.key.typ, key).Elem(), reflect.NewAt(t.elem.typ, elem).Elem()
-	var it reflect.MapIter
-	for it.Reset(reflect.NewAt(t.typ, p).Elem()); it.Next(); {
-		keyValue.SetIterKey(&it)
-		elemValue.SetIterValue(&it)
-		visit(key, elem)
-	}
 }

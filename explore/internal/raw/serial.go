@@ -74,13 +74,10 @@ func (h *heap) writeRef(buf []byte, t *target, p unsafe.Pointer, effects bool) [
 
 // writeMap writes the entries in the order of their own bytes.
 func (h *heap) writeMap(buf []byte, t *target, p unsafe.Pointer, effects bool) []byte {
-	if slots, full, small := t.group.open(p); small && t.key.dense && t.elem.dense {
-		return writeDense(buf, t, slots, full)
-	}
 	start, below := len(buf), len(h.entries)
-	h.eachEntry(t, p, func(key, elem unsafe.Pointer) {
+	h.eachEntry(t, h.mapAt(t, p), func(key, elem variable) {
 		from := len(buf)
-		buf = h.write(h.write(buf, t.key, key, effects), t.elem, elem, effects)
+		buf = h.write(h.write(buf, t.key, key.at, effects), t.elem, elem.at, effects)
 		h.entries = append(h.entries, span{uintptr(from - start), uintptr(len(buf) - from)})
 	})
 	entries := h.entries[below:]
@@ -119,15 +116,7 @@ func (h *heap) readRef(text string, t *target, p unsafe.Pointer) string {
 		*(*string)(p) = text[:n]
 		return text[n:]
 	case reflect.Map:
-		m := h.emptyMap(t, p)
-		if n > 0 {
-			key, elem := h.alloc(t.key, 1), h.alloc(t.elem, 1)
-			for range n {
-				text = h.read(h.read(text, t.key, key), t.elem, elem)
-				put(m, t, key, elem)
-			}
-		}
-		return text
+		return h.readMap(text, n, t, p)
 	}
 	var data unsafe.Pointer
 	if n > 0 {

@@ -33,7 +33,7 @@ func (v Value) appendJSON(b []byte) ([]byte, error) {
 	switch v.Kind {
 	case NoValue:
 		return append(b, "null"...), nil
-	case BoolValue, IntValue:
+	case BoolValue, IntValue, UintValue:
 		return append(b, v.String()...), nil
 	case FloatValue:
 		if math.IsNaN(v.Float) || math.IsInf(v.Float, 0) {
@@ -143,6 +143,9 @@ func readValue(d *json.Decoder) (Value, error) {
 func readNumber(text json.Number) (Value, error) {
 	if n, err := text.Int64(); err == nil {
 		return Int(n), nil
+	}
+	if n, err := strconv.ParseUint(text.String(), 10, 64); err == nil {
+		return Uint(n), nil
 	}
 	f, err := text.Float64()
 	if err != nil {

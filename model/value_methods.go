@@ -21,6 +21,8 @@ func (v Value) Equal(w Value) bool {
 		return v.Bool == w.Bool
 	case IntValue:
 		return v.Int == w.Int
+	case UintValue:
+		return v.Uint == w.Uint
 	case FloatValue:
 		return math.Float64bits(v.Float) == math.Float64bits(w.Float) || math.IsNaN(v.Float) && math.IsNaN(w.Float)
 	case TextValue:
@@ -53,6 +55,8 @@ func (v Value) write(b *strings.Builder) {
 		b.WriteString(strconv.FormatBool(v.Bool))
 	case IntValue:
 		b.WriteString(strconv.FormatInt(v.Int, 10))
+	case UintValue:
+		b.WriteString(strconv.FormatUint(v.Uint, 10))
 	case FloatValue:
 		b.WriteString(formatFloat(v.Float))
 	case TextValue:

@@ -73,6 +73,9 @@ func (t *Trace) States() iter.Seq2[int, []model.Value] {
 }
 
 func zeroLike(v model.Value) model.Value {
+	if v.Kind == model.UintValue {
+		return model.Int(0)
+	}
 	zero := model.Value{Kind: v.Kind}
 	if v.Kind == model.RecordValue {
 		zero.Keys = v.Keys

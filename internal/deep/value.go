@@ -3,7 +3,6 @@ package deep
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -12,7 +11,7 @@ import (
 )
 
 // Value returns s, effects included, as a [model.Value]. A type with a String
-// method shows as that text, and so does an unsigned number beyond int64.
+// method shows as that text.
 func (t *Type[S]) Value(s *S) (model.Value, error) {
 	if err := t.Acyclic(s); err != nil {
 		return model.Value{}, err
@@ -87,10 +86,8 @@ func scalar(v reflect.Value) model.Value {
 		return model.Float(v.Float())
 	case v.CanInt():
 		return model.Int(v.Int())
-	case v.Uint() > math.MaxInt64:
-		return model.Text(strconv.FormatUint(v.Uint(), 10))
 	}
-	return model.Int(int64(v.Uint()))
+	return model.Uint(v.Uint())
 }
 
 func (sh *shape) mapValue(v reflect.Value, withEffects bool) model.Value {
@@ -127,7 +124,8 @@ func compare(a, b model.Value) int {
 		return cmp.Compare(a.String(), b.String())
 	}
 	return cmp.Or(
-		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Int, b.Int), cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text),
+		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Int, b.Int), cmp.Compare(a.Uint, b.Uint),
+		cmp.Compare(a.Float, b.Float), cmp.Compare(a.Text, b.Text),
 		slices.CompareFunc(a.Keys, b.Keys, compare), slices.CompareFunc(a.Items, b.Items, compare),
 	)
 }

@@ -142,10 +142,22 @@ func (c *compiler) membership(n *ast.BinaryNode) term {
 }
 
 func toFloat(v model.Value) float64 {
-	if v.Kind == model.IntValue {
+	switch v.Kind {
+	case model.IntValue:
 		return float64(v.Int)
+	case model.UintValue:
+		return float64(v.Uint)
 	}
 	return v.Float
+}
+
+func isWhole(v model.Value) bool { return v.Kind == model.IntValue || v.Kind == model.UintValue }
+
+func toBig(v model.Value) *big.Int {
+	if v.Kind == model.UintValue {
+		return new(big.Int).SetUint64(v.Uint)
+	}
+	return big.NewInt(v.Int)
 }
 
 // compareNumbers returns the sign of a-b, unless one is NaN or no number.
@@ -155,6 +167,8 @@ func compareNumbers(a, b model.Value) (sign int, ordered bool) {
 	switch {
 	case !aNumber.has(a) || !aNumber.has(b):
 		return 0, false
+	case !whole && isWhole(a) && isWhole(b):
+		return toBig(a).Cmp(toBig(b)), true
 	case x < y || whole && a.Int < b.Int:
 		return -1, true
 	case x > y || whole && a.Int > b.Int:
@@ -174,8 +188,11 @@ func arithmetic(node ast.Node, op string, left, right term) term {
 		case y == 0 && (op == "/" || op == "%"):
 			e.fail(syntax.Errorf(right.node, "%s is 0, and nothing can be divided by it", right.source))
 			return model.Value{}
-		case a.Kind == model.IntValue && b.Kind == model.IntValue && op != "/":
-			exact := wholeOperators[op](new(big.Int), big.NewInt(a.Int), big.NewInt(b.Int))
+		case isWhole(a) && isWhole(b) && op != "/":
+			exact := wholeOperators[op](new(big.Int), toBig(a), toBig(b))
+			if exact.IsUint64() && (a.Kind == model.UintValue || b.Kind == model.UintValue) {
+				return model.Uint(exact.Uint64())
+			}
 			if !exact.IsInt64() {
 				e.fail(syntax.Errorf(node, "the result, %s, does not fit in 64 bits", exact))
 			}

@@ -159,7 +159,7 @@ type class struct {
 
 var (
 	aCondition  = class{"true or false", []model.ValueKind{model.BoolValue}}
-	aNumber     = class{"a number", []model.ValueKind{model.IntValue, model.FloatValue}}
+	aNumber     = class{"a number", []model.ValueKind{model.IntValue, model.UintValue, model.FloatValue}}
 	aText       = class{"text", []model.ValueKind{model.TextValue}}
 	aList       = class{"a list", []model.ValueKind{model.ListValue}}
 	aMap        = class{"a map", []model.ValueKind{model.MapValue}}

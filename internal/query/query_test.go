@@ -43,6 +43,7 @@ func newFixture() fixture {
 	add(model.FieldInfo{Name: "who"}, model.Text(""), model.Text("ann"))
 	add(model.FieldInfo{Name: "n"}, model.Int(0), model.Int(5))
 	add(model.FieldInfo{Name: "big"}, model.Int(0), model.Int(math.MaxInt64))
+	add(model.FieldInfo{Name: "huge"}, model.Uint(0), model.Uint(math.MaxInt64+1))
 	add(model.FieldInfo{Name: "heat"}, model.Float(0), model.Float(math.NaN()))
 	add(model.FieldInfo{Name: "lamp.on"}, model.Bool(false), model.Bool(true))
 	add(model.FieldInfo{Name: "a|b"}, model.Int(0), model.Int(1))
@@ -62,6 +63,7 @@ func TestValues(t *testing.T) {
 		`not locked and (n > 4 or n < 0)`: true, `locked || n <= 4`: false,
 		`n >= 5 && n <= 5.0 && n == 5.0`: true, `n / 2 == 2.5 && n % 2 == 1 && -n * 2 + 1 == -9`: true,
 		`big > big - 1`: true, `big == big - 1`: false,
+		`huge > big && huge - 1 == big && huge + 1 > huge && huge % 10 == 8 && huge / 2 > 1.0`: true, `huge == big`: false,
 		`heat < 1 || heat >= 1`: false, `heat == heat`: true,
 		`lamp.on`: true, `field("a|b") == 1`: true,
 		`jobs[1].Owner == "bob" && jobs[-2].Tries == 1`: true, `last == jobs[n - 4]`: true,

@@ -1,10 +1,12 @@
 package traces
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -21,13 +23,15 @@ const (
 	Reproduced
 	// Gone: these events no longer show it. Other events still may.
 	Gone
-	// Failed: the model panicked.
+	// Failed: the model panicked, or ended its goroutine.
 	Failed
+	// Interrupted: the context of [ReplayContext] ended first.
+	Interrupted
 )
 
 // String returns the status in lower-case words.
 func (s Status) String() string {
-	return [...]string{"needs a search", "reproduced", "gone", "failed"}[min(s, Failed)]
+	return [...]string{"needs a search", "reproduced", "gone", "failed", "interrupted"}[min(s, Interrupted)]
 }
 
 // Replayed is what [Replay] found.
@@ -47,24 +51,61 @@ type Replayed struct {
 // no search. The error is for a machine that cannot start, or that has lost the
 // property of a counterexample.
 func Replay[S any](t *Trace, m model.Machine[S], props []invariants.Property[S]) (*Replayed, error) {
-	p, err := startLike(t, m, props)
-	if err != nil {
+	return ReplayContext(context.Background(), t, m, props)
+}
+
+// ReplayContext is [Replay] that returns soon after ctx ends, even if one of the
+// machine's functions does not. The Reason then names it, and the steps before.
+func ReplayContext[S any](ctx context.Context, t *Trace, m model.Machine[S], props []invariants.Property[S]) (*Replayed, error) {
+	w := watchdog.New(ctx)
+	m, props = watchdog.Machine(w, m), watchdog.Properties(w, props)
+	r := &replay[S]{saved: t}
+	var err error
+	fault := w.Run(func() { err = r.play(m, props) })
+	switch {
+	case err != nil:
 		return nil, err
+	case fault != nil:
+		return r.cutShort(w, fault), nil
 	}
-	r := &replay[S]{Player: p, saved: t}
+	return &r.Replayed, nil
+}
+
+// cutShort returns the result of a replay that w gave up on.
+func (r *replay[S]) cutShort(w *watchdog.Watchdog, fault *watchdog.Fault) *Replayed {
+	result, purpose := &Replayed{Status: Interrupted, Others: r.Others}, Run
+	if fault.Exited {
+		result.Status, purpose = Failed, ModelError
+	}
+	result.Trace = &Trace{Format: Format, Model: r.saved.Model, Purpose: purpose, Fields: []model.FieldInfo{}, Start: []Binding{}, Steps: []Step{}}
+	if r.Player != nil {
+		for _, a := range r.fired {
+			result.Trace.Steps = append(result.Trace.Steps, Step{Action: a.Name})
+		}
+		w.Run(func() { result.Trace = r.Player.Trace(nil, purpose) }) // or else the bare steps must do
+	}
+	result.Reason = fault.Where(watchdog.After(result.Trace.Actions()))
+	return result
+}
+
+func (r *replay[S]) play(m model.Machine[S], props []invariants.Property[S]) (err error) {
+	t := r.saved
+	if r.Player, err = startLike(t, m, props); err != nil {
+		return err
+	}
 	if t.Property != nil && (t.Purpose == Counterexample || t.Purpose == Witness) {
 		i := slices.IndexFunc(props, func(p invariants.Property[S]) bool { return p.Info().Name == t.Property.Name })
 		if i >= 0 {
 			r.target = &props[i]
 		} else if t.Purpose == Counterexample {
-			return nil, fmt.Errorf("the machine has no property %q, so nothing can say whether it still breaks", t.Property.Name)
+			return fmt.Errorf("the machine has no property %q, so nothing can say whether it still breaks", t.Property.Name)
 		}
 	}
 	if err := r.run(); err != nil {
 		r.conclude(Failed, "%v", err)
 	}
 	r.Replayed.Trace = r.record()
-	return &r.Replayed, nil
+	return nil
 }
 
 // startLike starts from the initial state that looks like t's first, since a

@@ -91,6 +91,11 @@ func TestVerdicts(t *testing.T) {
 		{"but not within one", "latebrake", []string{
 			`do recover "thread":"a","at":1 -> "thread":"a","at":2,"verified":true`, `do tick "thread":"a","at":2 -> "thread":"a","at":3,"recovery_count":0`}, Illegal, ""},
 
+		{"focus that the game has already", "latebrake", []string{`do gain_focus`, `do gain_focus`}, Legal, ""},
+		{"a menu that is opened twice", "latebrake", []string{`do open_menu -> "menu_open":true`, `do open_menu`}, Outside, "already open"},
+		{"a second RECOVER and the finish while a result is due", "deferred-recovery", []string{
+			`do recover "attempt":1 -> "late":true`, `do recover`, `do tick "crossing":"finish"`}, Legal, ""},
+
 		{"a late result that is assumed away", "v0.5.52", []string{`do restart "attempt":1 -> "late":true`, `do placement_result "attempt":1,"verified":true`}, Outside, "late_placement"},
 		{"which hides what follows", "v0.5.52", []string{`do restart -> "late":true`, `do tick -> "motor_drove":true`}, Outside, ""},
 		{"but not what came before", "v0.5.52", []string{count(7), `do restart -> "late":true`}, Illegal, ""},

@@ -157,7 +157,7 @@ func (s *stepper) frames(w world, d *details, yield func(*outcome)) {
 			w.Clock = atLeast
 		}
 	}
-	for _, crossed := range s.crossings(&w, d) {
+	for _, crossed := range s.crossings(d) {
 		if w.Game.Race.NextGate = 0; crossed == finishCrossing {
 			w.Game.Race.NextGate = w.Game.Race.GateCount - 1
 		}
@@ -175,12 +175,12 @@ func (s *stepper) frames(w world, d *details, yield func(*outcome)) {
 	}
 }
 
-func (s *stepper) crossings(w *world, d *details) []crossing {
+func (s *stepper) crossings(d *details) []crossing {
 	all := []crossing{noCrossing, checkpointCrossing, finishCrossing}
 	switch {
 	case d.has(crossingField):
 		return all[d.crossing : d.crossing+1]
-	case !w.RecoveryPending && (d.is(finishedField) || s.reading != plain && !d.has(finishedField)):
+	case d.is(finishedField) || s.reading != plain && !d.has(finishedField):
 		return all
 	case d.is(scoredField): // otherwise a checkpoint changes nothing that is kept
 		return all[:finishCrossing]
@@ -208,7 +208,7 @@ func (s *stepper) moves(w world, d *details, yield func(*outcome)) {
 	for _, failed := range d.options(saveFailedField, false, d.event == restart && w.Game.Race.Finished()) {
 		w := w
 		if d.event == restart && !failed {
-			w.InMenu, w.RecoveryPending = false, false
+			w.InMenu = false
 		}
 		for _, late := range d.options(lateField, false, mayBeLate) {
 			for _, move := range s.teleports(&w) {
@@ -227,7 +227,7 @@ func (s *stepper) moves(w world, d *details, yield func(*outcome)) {
 
 // send puts a move's result in flight. One that came inside the call may come again.
 func (s *stepper) send(o *outcome, r game.Result, clock precision, d *details) {
-	f := flight{Result: r, Awaited: o.late && d.event == recovery, Unnamed: d.attempt == 0}
+	f := flight{Result: r, Unnamed: d.attempt == 0}
 	if d.answered {
 		f.Attempt, f.Named, f.Until = d.attempt, true, d.lastResult
 	}
@@ -236,7 +236,6 @@ func (s *stepper) send(o *outcome, r game.Result, clock precision, d *details) {
 	} else {
 		f.Result.Staged = rules.Race{}
 	}
-	o.RecoveryPending = o.RecoveryPending || f.Awaited
 	o.Flights = append(slices.Clip(o.Flights), f)
 }
 
@@ -246,7 +245,7 @@ func (s *stepper) deliveries(w world, d *details, yield func(*outcome)) {
 			continue
 		}
 		s.turns(&w, d.event, game.Answers{}, func(t *game.Turn) { t.Deliver(&f.Result) }, func(_ *game.Turn, o *outcome) {
-			o.verified, o.RecoveryPending = f.Result.Verified, o.RecoveryPending && !f.Awaited
+			o.verified = f.Result.Verified
 			if race := o.Game.Race; f.Result.HasStaged && race == f.Result.Staged {
 				o.Clock = f.Clock
 			} else if race != w.Game.Race {

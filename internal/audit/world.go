@@ -17,8 +17,8 @@ type world struct {
 	Clock precision // of Game.Race.Elapsed
 
 	// What the race model's environment goes by.
-	InMenu, Unfocused, RecoveryPending bool
-	Dead                               []uint32 // the destroyed pawns that a call may yet name
+	InMenu bool
+	Dead   []uint32 // the destroyed pawns that a call may yet name
 
 	// Flights are the results that a later call may deliver.
 	Flights []flight
@@ -34,9 +34,8 @@ const (
 )
 
 type flight struct {
-	Result  game.Result
-	Clock   precision // of the staged copy
-	Awaited bool      // it is the pending recovery's
+	Result game.Result
+	Clock  precision // of the staged copy
 	// Named results can deliver it until the time Until. A result with no attempt can deliver any.
 	Attempt label
 	Named   bool
@@ -81,16 +80,10 @@ func (w *world) objection(d *details) string {
 		return "the pawn is already possessed"
 	case e == unpossess && !player.Exists():
 		return "no pawn is possessed"
-	case e == openMenu && w.InMenu:
+	case e == openMenu && w.InMenu && w.Game.MenuOpen:
 		return "the menu is already open"
-	case e == closeMenu && !w.InMenu:
+	case e == closeMenu && !w.InMenu && !w.Game.MenuOpen:
 		return "the menu is not open"
-	case e == gainFocus && !w.Unfocused:
-		return "the game already has focus"
-	case e == recovery && w.RecoveryPending:
-		return "an earlier recovery still waits for its result"
-	case d.crossing == finishCrossing && w.RecoveryPending:
-		return "the car reaches the finish while a recovery waits for its result"
 	case d.is(saveFailedField) && !w.Game.Race.Finished():
 		return "a career save fails though the race has not finished"
 	}
@@ -106,8 +99,6 @@ func (w *world) arrive(s *session, d *details) (heard bool) {
 		return false
 	case openMenu, closeMenu, pauseKey:
 		w.InMenu = d.event == openMenu
-	case loseFocus, gainFocus:
-		w.Unfocused = d.event == loseFocus
 	case possess:
 		g.Player, g.Healthy = s.pawn(d.id), true
 	case unpossess:
@@ -156,7 +147,6 @@ func (w *world) tidy(s *session, time int64) {
 		if f.Result.Tag = renumber(f.Result.Tag, g.Tag(f.Result.Event)); f.Named && time > f.Until {
 			f.Attempt, f.Named, f.Until = 0, false, 0
 		}
-		f.Awaited = f.Awaited && w.RecoveryPending
 		if until, any := s.unnamed[f.move()]; (f.Named || any && time <= until) && !slices.Contains(kept, f) {
 			kept = append(kept, f)
 		}
@@ -213,7 +203,6 @@ func (s *session) describeWorld(w world) string {
 	add(!g.CircuitReady, "circuit not ready")
 	add(g.MenuOpen, "menu open")
 	add(g.Race.Finished(), "finished")
-	add(w.RecoveryPending, "recovery pending")
 	return strings.Join(words, ", ")
 }
 

@@ -121,11 +121,17 @@ func narrow(path string, saved, v model.Value) (string, model.Value, model.Value
 }
 
 // alike is Equal, less what a JSON tool may have changed in a saved value: 5.0
-// to 5, and the order of a record's fields.
+// to 5, and the order of a record's fields. A large uint64 may be saved as text.
 func alike(saved, v model.Value) bool {
 	switch {
 	case saved.Kind == model.IntValue && v.Kind == model.FloatValue:
 		return float64(saved.Int) == v.Float
+	case saved.Kind == model.UintValue && v.Kind == model.FloatValue:
+		return float64(saved.Uint) == v.Float
+	case saved.Kind == model.FloatValue && v.Kind == model.UintValue:
+		return saved.Float == float64(v.Uint)
+	case saved.Kind == model.TextValue && v.Kind == model.UintValue:
+		return saved.Text == v.String()
 	case saved.Kind != v.Kind || len(saved.Items) == 0 || len(saved.Items) != len(v.Items):
 		return saved.Equal(v)
 	case v.Kind != model.RecordValue:

@@ -3,7 +3,6 @@ package export
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -26,6 +25,9 @@ func (s *shape) learn(v model.Value) {
 	if v.Kind == model.NoValue {
 		s.optional = true
 		return
+	}
+	if v.Kind == model.UintValue {
+		v = model.Int(0) // Apalache's integers have no bounds
 	}
 	if s.kind == model.NoValue {
 		s.become(v)
@@ -121,8 +123,8 @@ func (s *shape) encodePlain(v model.Value) any {
 	switch v.Kind {
 	case model.BoolValue:
 		return v.Bool
-	case model.IntValue:
-		return map[string]string{"#bigint": strconv.FormatInt(v.Int, 10)}
+	case model.IntValue, model.UintValue:
+		return map[string]string{"#bigint": v.String()}
 	case model.TextValue:
 		if utf8.ValidString(v.Text) {
 			return v.Text

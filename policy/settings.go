@@ -72,7 +72,7 @@ var settings = func() []Setting {
 var raceSettings = []Setting{
 	{Key: "assume.pawns", Meaning: "pawns alive at once", Min: 1, Max: MaxPawns, Whole: true,
 		integer: func(p *Policy) *int { return &p.Assume.Pawns }},
-	{Key: "assume.callbacks", Meaning: "results in flight at once", Min: 1, Max: MaxCallbacks, Whole: true,
+	{Key: "assume.callbacks", Meaning: "results in flight at once, counting those that never come", Min: 1, Max: MaxCallbacks, Whole: true,
 		integer: func(p *Policy) *int { return &p.Assume.Callbacks }},
 	{Key: "assume.late_placement", Meaning: "whether a restart's result may come late, out of order or twice",
 		flag: func(p *Policy) *bool { return &p.Assume.LatePlacement }},

@@ -31,6 +31,7 @@ find a violation, and never prove anything.`,
 	console.ModelFlag(cmd, &plan.Models)
 	console.PropertyFlag(cmd, &plan.Properties)
 	search.Register(cmd)
+	search.RegisterStrict(cmd)
 	reports.Register(cmd)
 	console.CountFlag(cmd, &plan.Walks, "simulate", "take this many random walks instead of searching", math.MaxInt64)
 	seed := int64(1)

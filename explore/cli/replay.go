@@ -43,7 +43,7 @@ dead end. The limits apply to that search.`,
 		if err != nil {
 			return err
 		}
-		replayed, err := s.Replay(t)
+		replayed, err := subject.Replay(cmd.Context(), s, t)
 		if err != nil {
 			return err
 		}
@@ -105,6 +105,8 @@ func describeReplay(page style.Page, s *Subject, t *traces.Trace, replayed *trac
 	console.AddTrace(page, replayed.Trace, text.Options{})
 	page.Gap()
 	switch d := replayed.Difference; {
+	case d == nil && replayed.Status == traces.Interrupted:
+		page.Paragraph(style.Plain.Of("The replay did not come to its end."))
 	case d == nil:
 		page.Paragraph(style.Plain.Of("Every saved step happens as it did."))
 	case d.Step == 0:
@@ -136,7 +138,7 @@ func judgeReplay(purpose traces.Purpose, status traces.Status) (string, console.
 	switch {
 	case status == traces.Failed:
 		return "error", console.Broken
-	case status == traces.NeedsSearch:
+	case status == traces.NeedsSearch || status == traces.Interrupted:
 		return "undecided", console.Undecided
 	case status == traces.Reproduced && wanted:
 		return "reproduced", console.OK

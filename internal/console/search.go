@@ -29,6 +29,11 @@ func (s *Search) Register(cmd *cobra.Command) {
 	SizeFlag(cmd, &s.options.MaxMemory, "max-memory", "stop at this much memory, such as 2GiB (default: most of what is free)")
 }
 
+// RegisterStrict adds --strict.
+func (s *Search) RegisterStrict(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.options.Strict, "strict", false, "fail on an empty proof, and on one that assumes that storing a state changes nothing")
+}
+
 // RegisterBounds adds only --max-states, --max-depth and --timeout.
 func (s *Search) RegisterBounds(cmd *cobra.Command) {
 	CountFlag(cmd, &s.options.MaxStates, "max-states", "stop a model's search at this many states", math.MaxInt64)

@@ -89,6 +89,15 @@ func CompileCondition(text string, scope Scope) (*Query, error) {
 	return q, nil
 }
 
+// ReadsAction reports whether an expression may read the name of a step's action.
+func ReadsAction(text string) bool {
+	tree, err := syntax.Parse(text)
+	return err == nil && ast.Find(tree, func(node ast.Node) bool {
+		name, is := node.(*ast.IdentifierNode)
+		return is && name.Value == actionName
+	}) != nil
+}
+
 // Eval returns the expression's value, or a [*syntax.Error].
 func (q *Query) Eval(step Step) (model.Value, error) {
 	e := env{step: step}

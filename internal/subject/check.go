@@ -21,7 +21,7 @@ type Plan struct {
 	// Options apply to each model's search by itself.
 	Options explore.Options
 	// Walks, if not 0, replaces each search by that many random walks, which
-	// Seed picks. Of the Options, they heed MaxDepth, FailFast and Progress.
+	// Seed picks. Of the Options, they heed MaxDepth, FailFast, Strict and Progress.
 	Walks int64
 	Seed  uint64
 }
@@ -50,7 +50,11 @@ func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) 
 		complete = complete && result.Complete
 	}
 	if complete && s.Vacuity != nil {
-		r.Vacuity = append(r.Vacuity, s.Vacuity(ctx, r)...)
+		found := s.Vacuity(ctx, r) // it may edit r.Vacuity
+		r.Vacuity = append(r.Vacuity, found...)
+	}
+	if plan.Options.Strict {
+		r.Strict()
 	}
 	r.Elapsed = time.Since(started)
 	return r, nil
@@ -62,7 +66,7 @@ func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, err
 	})
 	if o := plan.Options; plan.Walks > 0 {
 		return explore.Simulate(ctx, m.Machine, props, explore.Simulation{
-			Walks: plan.Walks, Seed: plan.Seed, MaxDepth: o.MaxDepth, FailFast: o.FailFast, Progress: o.Progress,
+			Walks: plan.Walks, Seed: plan.Seed, MaxDepth: o.MaxDepth, FailFast: o.FailFast, Strict: o.Strict, Progress: o.Progress,
 		})
 	}
 	return explore.Check(ctx, m.Machine, props, plan.Options)

@@ -35,7 +35,7 @@ func (m *machine[S]) scope() (query.Scope, error) {
 // ModelFor names the first model in which the expression makes sense. If there
 // is none, it names the one in which the most of it does.
 func (s *Subject) ModelFor(expression string) string {
-	return s.bestModel(len(expression), func(scope query.Scope) int {
+	return s.bestModel(expression, len(expression), func(scope query.Scope) int {
 		_, err := query.CompileCondition(expression, scope)
 		if problem, ok := errors.AsType[*syntax.Error](err); ok {
 			return min(problem.Offset, len(expression)-1)
@@ -46,7 +46,7 @@ func (s *Subject) ModelFor(expression string) string {
 
 // ModelWith names the first of the models that have the most of the fields.
 func (s *Subject) ModelWith(fields []string) string {
-	return s.bestModel(len(fields), func(scope query.Scope) (known int) {
+	return s.bestModel("", len(fields), func(scope query.Scope) (known int) {
 		for _, name := range fields {
 			if slices.ContainsFunc(scope.Fields, func(f model.FieldInfo) bool { return f.Name == name }) {
 				known++
@@ -58,10 +58,10 @@ func (s *Subject) ModelWith(fields []string) string {
 
 // bestModel builds no model after one that has the perfect score. It names one
 // that cannot be built, so that the caller meets its error.
-func (s *Subject) bestModel(perfect int, score func(query.Scope) int) (name string) {
+func (s *Subject) bestModel(expression string, perfect int, score func(query.Scope) int) (name string) {
 	best := 0
 	for i, m := range s.Models {
-		scope, err := m.scope()
+		scope, err := m.reading(expression).scope()
 		if err != nil {
 			return m.name
 		}

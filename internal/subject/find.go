@@ -23,7 +23,7 @@ type Found struct {
 // expression holds, or to such a step if it is about steps. An error in the
 // expression is a *syntax.Error.
 func (s *Subject) Find(ctx context.Context, model, expression string, o explore.Options) (*Found, error) {
-	m, b, err := s.built(model)
+	m, b, err := s.built(model, expression)
 	if err != nil {
 		return nil, err
 	}

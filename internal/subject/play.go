@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -12,7 +13,13 @@ import (
 
 // Start returns a session on the named model, in the scenario's initial state.
 func (s *Subject) Start(model string, sc *scenario.Scenario) (*scenario.Session, error) {
-	_, b, err := s.built(model)
+	var expressions []string
+	for _, line := range sc.Lines {
+		if line.Kind == scenario.Expect || line.Kind == scenario.Given {
+			expressions = append(expressions, line.Text)
+		}
+	}
+	_, b, err := s.built(model, expressions...)
 	if err != nil {
 		return nil, err
 	}
@@ -25,19 +32,24 @@ func (m *machine[S]) start(sc *scenario.Scenario) (*scenario.Session, error) {
 
 // Replay runs t's events on the model of t's name.
 func (s *Subject) Replay(t *traces.Trace) (*traces.Replayed, error) {
+	return Replay(context.Background(), s, t)
+}
+
+// Replay is [Subject.Replay] that returns soon after ctx ends.
+func Replay(ctx context.Context, s *Subject, t *traces.Trace) (*traces.Replayed, error) {
 	b, err := s.modelOf(t)
 	if err != nil {
 		return nil, err
 	}
-	replayed, err := b.replay(t)
+	replayed, err := b.replay(ctx, t)
 	if err == nil {
 		s.stamp(replayed.Trace)
 	}
 	return replayed, err
 }
 
-func (m *machine[S]) replay(t *traces.Trace) (*traces.Replayed, error) {
-	return traces.Replay(t, m.Machine, m.props)
+func (m *machine[S]) replay(ctx context.Context, t *traces.Trace) (*traces.Replayed, error) {
+	return traces.ReplayContext(ctx, t, m.Machine, m.props)
 }
 
 // Transcribe returns t as a scenario.

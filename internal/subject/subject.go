@@ -37,6 +37,7 @@ type Subject struct {
 type Model struct {
 	name  string
 	build func() (built, error)
+	whole *Model // see WithEveryAction; nil if this one has them all
 }
 
 // built is a [machine] without its type parameter.
@@ -48,7 +49,7 @@ type built interface {
 	find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error)
 	project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error)
 	start(sc *scenario.Scenario) (*scenario.Session, error)
-	replay(t *traces.Trace) (*traces.Replayed, error)
+	replay(ctx context.Context, t *traces.Trace) (*traces.Replayed, error)
 }
 
 type machine[S any] struct {
@@ -59,11 +60,27 @@ type machine[S any] struct {
 // NewModel returns a model that calls build at most once. name replaces the
 // machine's own, so that a trace finds its model again.
 func NewModel[S any](name string, build func() (model.Machine[S], []invariants.Property[S], error)) Model {
-	return Model{name, sync.OnceValues(func() (built, error) {
+	return Model{name: name, build: sync.OnceValues(func() (built, error) {
 		m, props, err := build()
 		m.Name = name
 		return &machine[S]{m, props}, err
 	})}
+}
+
+// WithEveryAction returns m, which leaves out an action where another does the
+// same, with the whole model that leaves out none. That one answers the
+// expressions that read an action's name.
+func WithEveryAction(m, whole Model) Model {
+	m.whole = &whole
+	return m
+}
+
+// reading returns the form of m in which the expressions have their true values.
+func (m Model) reading(expressions ...string) Model {
+	if m.whole != nil && slices.ContainsFunc(expressions, query.ReadsAction) {
+		return *m.whole
+	}
+	return m
 }
 
 // Name returns the name that --model takes.
@@ -120,12 +137,12 @@ func (s *Subject) Model(name string) (Model, error) {
 	return Model{}, fmt.Errorf("unknown model %q (the models are %s); %s", name, strings.Join(names, ", "), suggest.Hint(name, names))
 }
 
-// built returns the named model, or the first if name is empty, ready for use.
-func (s *Subject) built(name string) (Model, built, error) {
+// built returns the named model, or the first if name is empty, ready for the expressions.
+func (s *Subject) built(name string, expressions ...string) (Model, built, error) {
 	m, err := s.Model(name)
 	if err != nil {
 		return m, nil, err
 	}
-	b, err := m.build()
+	b, err := m.reading(expressions...).build()
 	return m, b, err
 }

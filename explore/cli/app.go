@@ -102,22 +102,23 @@ func For[S any](m model.Machine[S], props ...invariants.Property[S]) App {
 func Main[S any](m model.Machine[S], props ...invariants.Property[S]) { For(m, props...).Main() }
 
 // Main runs the process's command line and exits. The first Ctrl-C or SIGTERM
-// ends a search with its partial result, and a second one ends the process.
+// ends the command with its partial result, and a second one ends the process at
+// once. The memory limit applies to the whole process.
 func (a App) Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
 	// A closed pipe then fails the write instead of killing the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	os.Exit(a.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(int(console.Execute(ctx, a.root(), console.Process{Args: os.Args[1:], Dedicated: true, DefaultMemory: defaultMemory})))
 }
 
 // Run runs one command line, without the program's name, and returns its exit
-// code. A run whose ctx has ended never returns 0.
+// code. A run whose ctx has ended never returns 0. Since the process may have
+// other work, the memory limit applies only to searches.
 func (a App) Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := a.root()
-	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	return int(console.Execute(ctx, root))
+	return int(console.Execute(ctx, root, console.Process{Args: args, DefaultMemory: defaultMemory}))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
@@ -37,11 +38,18 @@ find a violation, and never prove anything.`,
 	seed := int64(1)
 	console.CountFlag(cmd, &seed, "seed", "picks the walks of --simulate (default 1)", math.MaxInt64)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := errors.Join(reports.Prepare(), checkSimulation(cmd, plan.Walks)); err != nil {
+		if err := checkSimulation(cmd, plan.Walks); err != nil {
 			return err
 		}
-		s, err := loader.load(args)
+		s, err := loader.load(cmd, args)
 		if err != nil {
+			return err
+		}
+		properties, err := console.Load(cmd, s.Name(), func() ([]invariants.Info, error) { return subject.Planned(s, plan) })
+		if err != nil {
+			return err
+		}
+		if err := reports.Expect(cmd, properties); err != nil {
 			return err
 		}
 		ctx, options, stop := search.Start(cmd)

@@ -25,9 +25,9 @@ func (a App) completeNames(cmd *cobra.Command) {
 		// This fails, rightly, where cmd lacks the flag or completes it itself.
 		_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			l := loader{app: a, after: max(len(args)-1, 0)}
-			s, err := l.load(args)
+			s, err := l.load(cmd, args)
 			if err != nil {
-				if s, err = l.load(nil); err != nil {
+				if s, err = l.load(cmd, nil); err != nil {
 					return nil, cobra.ShellCompDirectiveNoFileComp
 				}
 			}

@@ -39,7 +39,10 @@ names an effect, the action or before(FIELD) is a question about a step.`,
 	out := console.OutFlag(cmd)
 	search.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := loader.load(args)
+		if err := out.Claim(cmd); err != nil {
+			return err
+		}
+		s, err := loader.load(cmd, args)
 		if err != nil {
 			return err
 		}
@@ -116,7 +119,7 @@ func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error
 		console.Note(cmd, "%s: %s", a.Answer, a.sentence)
 		return nil
 	}
-	return out.Write(cmd, a.subject.Origin, nil, func(w io.Writer) error {
+	return out.Write(cmd, func(w io.Writer) error {
 		switch format {
 		case "json":
 			return jsonout.Write(w, a)

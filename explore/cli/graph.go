@@ -37,7 +37,10 @@ first argument is card.`,
 	out := console.OutFlag(cmd)
 	search.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := loader.load(args)
+		if err := out.Claim(cmd); err != nil {
+			return err
+		}
+		s, err := loader.load(cmd, args)
 		if err != nil {
 			return err
 		}
@@ -59,7 +62,7 @@ first argument is card.`,
 		if !extent.Complete {
 			err = console.Fail(console.Undecided, fmt.Errorf("the graph may lack nodes and edges: %s", extent.Stopped))
 		}
-		return errors.Join(err, out.Write(cmd, s.Origin, nil, write))
+		return errors.Join(err, out.Write(cmd, write))
 	}
 	return cmd
 }

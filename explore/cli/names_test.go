@@ -88,6 +88,10 @@ func TestNamesBreakNoOutput(t *testing.T) {
 			t.Run("drawn", func(t *testing.T) { checkDrawing(t, output(0, "", "graph"), name) })
 
 			output(2, "", "check", "--out", "out", "--property", name+"?")
+			output(1, "", "trace", "replay", saved[0])
+			if got := run(t, cli.For(counting(1), below("other", 9)), "", "check", "--out", "out"); got.code != 0 {
+				t.Fatalf("%+v", got)
+			}
 			if left, _ := os.ReadDir("out"); len(left) > 0 {
 				t.Errorf("stale traces: %v", left)
 			}

@@ -35,11 +35,11 @@ dead end. The limits apply to that search.`,
 	}
 	search.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := console.ReadTrace(args[0])
+		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		s, err := a.loadFor(t, *instead, assume)
+		s, err := a.loadFor(cmd, t, *instead, assume)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,7 @@ func (a App) root() *cobra.Command {
 		Version: cmp.Or(a.Version, moduleVersion()),
 		Example: a.examples("check", "check --out traces", "trace show traces/PROPERTY.json"),
 	}
-	root.Annotations = map[string]string{console.ArgumentFlag: a.flag()}
+	root.Annotations = map[string]string{console.ArgumentFlag: a.flag(), console.InputExtension: a.Argument.Extension}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.AddCommand(a.checkCommand(), a.traceCommand(), a.runCommand(), a.findCommand(), a.graphCommand())
 	if a.Extend != nil {
@@ -100,7 +101,7 @@ func (a App) takeArgument(cmd *cobra.Command, after int) *loader {
 	return l
 }
 
-func (l *loader) load(args []string) (*Subject, error) {
+func (l *loader) load(cmd *cobra.Command, args []string) (*Subject, error) {
 	name := l.app.Argument.Default
 	if len(args) > l.after {
 		// An unset variable in a script must not check the default instead.
@@ -108,5 +109,17 @@ func (l *loader) load(args []string) (*Subject, error) {
 			return nil, errors.New(l.app.Argument.Name + " is empty")
 		}
 	}
-	return l.app.Load(traces.Origin{Name: name, Assume: l.assume})
+	return l.app.load(cmd, traces.Origin{Name: name, Assume: l.assume})
+}
+
+// load calls a.Load, and claims the files that the subject is built from.
+func (a App) load(cmd *cobra.Command, o traces.Origin) (*Subject, error) {
+	s, err := console.Load(cmd, cmp.Or(o.Name, "the model"), func() (*Subject, error) { return a.Load(o) })
+	if err != nil {
+		return nil, err
+	}
+	if (s.Origin == nil || len(s.Origin.Sources) == 0) && !slices.Contains(a.Argument.Names, o.Name) {
+		return s, console.Inputs(cmd, o.Name)
+	}
+	return s, console.Sources(cmd, s.Origin)
 }

@@ -59,11 +59,12 @@ With no file, step through events by hand, and save them as a scenario.`,
 	var format string
 	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json")
 	show := cmd.Flags().Bool("show", false, "print the steps of the scenarios that pass, too")
+	console.LimitFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return r.interact(cmd)
 		}
-		results, problems := r.runAll(cmd.Context(), args, *show)
+		results, problems := r.runAll(cmd, args, *show)
 		return errors.Join(problems, console.Exit(results.code()), console.Print(cmd, func(w io.Writer) error {
 			if format == "json" {
 				return jsonout.Write(w, results)
@@ -80,7 +81,7 @@ func (r *runner) interact(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("format") || cmd.Flags().Changed("show") {
 		return console.UsageError(cmd, "--format and --show are for scenario files; name at least one")
 	}
-	s, err := r.load("", &scenario.Scenario{})
+	s, err := r.load(cmd, "", &scenario.Scenario{})
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func (r *runner) interact(cmd *cobra.Command) error {
 }
 
 // runAll goes on after a file that cannot be run, and returns all such errors.
-func (r *runner) runAll(ctx context.Context, args []string, show bool) (results runResults, problems error) {
+func (r *runner) runAll(cmd *cobra.Command, args []string, show bool) (results runResults, problems error) {
 	results = runResults{Format: runFormat, Scenarios: []runResult{}}
 	add := func(result runResult, err error) {
 		if result.Status = statusOf(result.Failure, err); result.Status == invalid {
@@ -102,7 +103,7 @@ func (r *runner) runAll(ctx context.Context, args []string, show bool) (results 
 			add(runResult{File: arg}, err)
 		}
 		for _, file := range files {
-			add(r.run(ctx, file, show))
+			add(r.run(cmd, file, show))
 		}
 	}
 	return results, problems
@@ -125,19 +126,27 @@ func scenarioFiles(arg string) (files []string, err error) {
 	return files, err
 }
 
-func (r *runner) run(ctx context.Context, file string, show bool) (result runResult, err error) {
+func (r *runner) run(cmd *cobra.Command, file string, show bool) (result runResult, err error) {
+	ctx := cmd.Context()
 	result.File = file
 	if err := ctx.Err(); err != nil {
 		return result, err
 	}
-	if result.source, err = textfile.ReadAtMost(file, scenario.MaxSize); err != nil {
+	if err := console.Inputs(cmd, file); err != nil {
 		return result, err
 	}
-	sc, err := scenario.Parse(file, result.source)
+	sc, err := console.Load(cmd, file, func() (*scenario.Scenario, error) {
+		text, err := textfile.ReadAtMost(file, scenario.MaxSize)
+		if err != nil {
+			return nil, err
+		}
+		result.source = text
+		return scenario.Parse(file, text)
+	})
 	if err != nil {
 		return result, err
 	}
-	s, err := r.load(file, sc)
+	s, err := r.load(cmd, file, sc)
 	if err != nil {
 		return result, err
 	}
@@ -185,7 +194,7 @@ func suggestModel(ctx context.Context, s *Subject, sc *scenario.Scenario, compla
 }
 
 // load builds the subject that the scenario in file asks for.
-func (r *runner) load(file string, sc *scenario.Scenario) (*Subject, error) {
+func (r *runner) load(cmd *cobra.Command, file string, sc *scenario.Scenario) (*Subject, error) {
 	origin := traces.Origin{Name: r.app.Argument.Default}
 	for _, line := range slices.Concat(sc.All(scenario.Policy), sc.All(scenario.Assume)) {
 		var err error
@@ -204,7 +213,7 @@ func (r *runner) load(file string, sc *scenario.Scenario) (*Subject, error) {
 	origin.Name, origin.Assume = cmp.Or(*r.instead, origin.Name), override(origin.Assume, r.assume)
 	key := fmt.Sprintf("%q %q", origin.Name, origin.Assume)
 	if r.subjects[key] == nil {
-		s, err := r.app.Load(origin)
+		s, err := r.app.load(cmd, origin)
 		if err != nil && file != "" {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		} else if err != nil {
@@ -240,5 +249,5 @@ func override(base, top []string) []string {
 }
 
 func errorAt(line scenario.Line, err error) error {
-	return &textfile.Error{File: line.At.File, Line: line.At.Line, Column: line.At.Column, Message: err.Error()}
+	return textfile.Errorf(line.At.File, line.At.Line, line.At.Column, "%v", err)
 }

@@ -43,8 +43,9 @@ func (a App) showCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Full, "full", false, "show every field at every step")
 	console.NamesFlag(cmd, &options.Fields, "fields", "show only these fields, at every step")
 	cmd.MarkFlagsMutuallyExclusive("full", "fields")
+	console.LimitFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := console.ReadTrace(args[0])
+		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
 			return err
 		}
@@ -95,15 +96,19 @@ func (a App) viewCommand() *cobra.Command {
 		Example: a.examples("trace view trace.json --out trace.html"),
 	}
 	out := console.OutFlag(cmd)
+	console.LimitFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := console.ReadTrace(args[0])
+		if err := out.Claim(cmd); err != nil {
+			return err
+		}
+		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
 			return err
 		}
 		if out.Path == "" && console.IsTerminal(cmd.OutOrStdout()) {
 			return console.UsageError(cmd, "a web page is of no use in a terminal; add --out PAGE.html")
 		}
-		return out.Write(cmd, t.Origin, args, func(w io.Writer) error { return viewer.Trace(w, t, console.Tool(cmd)) })
+		return out.Write(cmd, func(w io.Writer) error { return viewer.Trace(w, t, console.Tool(cmd)) })
 	}
 	return cmd
 }
@@ -123,22 +128,26 @@ func (a App) exportCommand() *cobra.Command {
 	var format string
 	console.ChoiceFlag(cmd, &format, "format", "what to write", "scenario", "qa", "mermaid", "itf")
 	out := console.OutFlag(cmd)
+	console.LimitFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := console.ReadTrace(args[0])
+		if err := out.Claim(cmd); err != nil {
+			return err
+		}
+		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
 			return err
 		}
 		write := map[string]func(io.Writer, *traces.Trace) error{
 			"qa": export.QA, "mermaid": export.Mermaid, "itf": export.ITF,
 			"scenario": func(w io.Writer, t *traces.Trace) error {
-				s, err := a.loadFor(t, "", nil)
+				s, err := a.loadFor(cmd, t, "", nil)
 				if err != nil {
 					return err
 				}
 				return writeScenario(w, s, t, out.Path)
 			},
 		}[format]
-		return out.Write(cmd, t.Origin, args, func(w io.Writer) error { return write(w, t) })
+		return out.Write(cmd, func(w io.Writer) error { return write(w, t) })
 	}
 	return cmd
 }
@@ -158,7 +167,7 @@ func writeScenario(w io.Writer, s *Subject, t *traces.Trace, path string, end ..
 
 // loadFor builds the subject that t was recorded on, or else the one that is
 // named instead, under t's overrides and then those of assume.
-func (a App) loadFor(t *traces.Trace, instead string, assume []string) (*Subject, error) {
+func (a App) loadFor(cmd *cobra.Command, t *traces.Trace, instead string, assume []string) (*Subject, error) {
 	origin := traces.Origin{Name: a.Argument.Default}
 	if t.Origin != nil {
 		origin = *t.Origin
@@ -169,5 +178,5 @@ func (a App) loadFor(t *traces.Trace, instead string, assume []string) (*Subject
 	if len(assume) > 0 {
 		origin.Assume = override(origin.Assume, assume)
 	}
-	return a.Load(origin)
+	return a.load(cmd, origin)
 }

@@ -48,7 +48,7 @@ func (s *session) link() error {
 }
 
 func (s *session) errorAt(line int, format string, args ...any) error {
-	return &textfile.Error{File: s.file, Line: line, Message: fmt.Sprintf(format, args...)}
+	return textfile.Errorf(s.file, line, 0, format, args...)
 }
 
 // end returns the time by which c has taken effect, if it ever does.

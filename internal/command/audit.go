@@ -1,27 +1,21 @@
 package command
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/audit"
 	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/jsonout"
-	"github.com/latebrake-tools/modelcheck/internal/models"
-	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // auditRun holds the flags of one audit command.
 type auditRun struct {
 	policy, format, html string
 	assume               []string
-	timeout              time.Duration
 	options              audit.Options
 }
 
@@ -47,37 +41,30 @@ func auditCommand() *cobra.Command {
 	policyFlag(cmd, &run.policy, "the policy that the game should follow")
 	console.AssumeFlag(cmd, &run.assume)
 	console.ChoiceFlag(cmd, &run.format, "format", "how to print the result", "text", "json")
-	console.PathFlag(cmd, &run.html, "html", "FILE", "write a timeline of the calls around the verdict")
+	console.HTMLFlag(cmd, &run.html, "write a timeline of the calls around the verdict")
 	console.TimeFlag(cmd, &run.options.Slack, "clock-slack", "how far a logged clock may be off, as when it is printed with few digits")
-	console.TimeFlag(cmd, &run.timeout, "timeout", "stop after this long, such as 30s or 5m")
-	console.SizeFlag(cmd, &run.options.MaxMemory, "max-memory", "stop at about this much memory (default 1GiB)")
+	console.TimeoutFlag(cmd)
+	console.MemoryFlag(cmd, audit.DefaultMaxMemory)
 	return cmd
 }
 
 func (r *auditRun) checkArguments(cmd *cobra.Command, logs []string) error {
-	switch {
-	case len(logs) == 0:
+	if len(logs) == 0 {
 		return console.UsageError(cmd, "name a log to audit, or - for stdin")
-	case r.html == "":
-		return nil
-	case slices.ContainsFunc(logs, func(log string) bool { return console.SameFile(r.html, log) }):
-		return fmt.Errorf("will not write over %s, which is a log to audit", r.html)
 	}
-	return console.PrepareFile(r.html)
+	if err := console.InputsAs(cmd, "a log to audit", logs...); err != nil || r.html == "" {
+		return err
+	}
+	return console.Output(cmd, "--html", r.html)
 }
 
 func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
-	p, err := policy.Load(r.policy, r.assume...)
+	p, err := loadPolicy(cmd, r.policy, r.assume...)
 	if err != nil {
 		return err
 	}
-	ctx := cmd.Context()
-	if r.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, r.timeout)
-		defer cancel()
-	}
-	report, unread := audit.Files(ctx, p, logs, cmd.InOrStdin(), r.options)
+	r.options.MaxMemory = console.MaxMemory(cmd)
+	report, unread := audit.Files(cmd.Context(), p, logs, cmd.InOrStdin(), r.options)
 	for _, warning := range report.Warnings {
 		console.Note(cmd, "warning: %s", warning)
 	}
@@ -91,9 +78,10 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 		return report.WriteText(w, console.Style(cmd))
 	})
 	if r.html != "" && report.HasTimeline() {
-		err = errors.Join(err, console.WriteFile(r.html, models.Origin(p), report.WriteHTML))
-	} else if r.html != "" {
-		console.Note(cmd, "warning: %s was not written, since the search never began", r.html)
+		err = errors.Join(err, console.WriteOutput(cmd, r.html, report.WriteHTML))
+	} else if r.html != "" && unread == nil {
+		// As an error, this replaces an earlier run's page.
+		err = errors.Join(err, console.Fail(auditCode(report.Verdict), fmt.Errorf("%s has no timeline, since the search never began", r.html)))
 	}
 	return errors.Join(unread, err, console.Exit(auditCode(report.Verdict)))
 }

@@ -1,12 +1,15 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +17,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/conform"
 	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/jsonout"
-	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -58,6 +60,7 @@ func conformCommand() *cobra.Command {
 	console.CountFlag(cmd, &run.seed, "seed", fmt.Sprintf("choose other random sequences (default %d)", run.seed), math.MaxInt64)
 	console.PathFlag(cmd, &run.save, "save", "FILE", "write the shrunk calls of each mismatch here, as a call file")
 	cmd.Flags().DurationVar(&run.callTimeout, "call-timeout", run.callTimeout, "how long the program may take over one answer, its start included")
+	console.TimeoutFlag(cmd)
 	console.Complete(cmd, "rule", conform.RuleNames()...)
 	return cmd
 }
@@ -90,14 +93,27 @@ func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("unknown rule %q; %s", name, suggest.Hint(name, conform.RuleNames()))
 		}
 	}
-	if r.save == "" {
-		return nil
+	return r.claimFiles(cmd)
+}
+
+func (r *conformRun) claimFiles(cmd *cobra.Command) error {
+	problems := []error{console.InputsAs(cmd, "a file of calls", r.files...)}
+	if len(r.driver) > 0 {
+		program, _ := exec.LookPath(r.driver[0]) // starting it reports one that is missing
+		problems = append(problems, console.InputsAs(cmd, "the driver", cmp.Or(program, r.driver[0])))
+		for _, word := range r.driver[1:] {
+			_, value, _ := strings.Cut(word, "=")
+			problems = append(problems, console.InputsAs(cmd, "an argument of the driver", word, value))
+		}
 	}
-	return console.PrepareFile(r.save)
+	if r.save != "" {
+		problems = append(problems, console.Output(cmd, "--save", r.save))
+	}
+	return errors.Join(problems...)
 }
 
 func (r *conformRun) execute(cmd *cobra.Command) error {
-	p, err := policy.Load(r.policy)
+	p, err := loadPolicy(cmd, r.policy)
 	if err != nil {
 		return err
 	}
@@ -121,7 +137,7 @@ func (r *conformRun) execute(cmd *cobra.Command) error {
 		}
 	}
 	report.Policy = p.Name
-	return errors.Join(r.write(cmd, p, report, err), conformStatus(cmd.Context(), report, err))
+	return errors.Join(r.write(cmd, report, err), conformStatus(cmd.Context(), report, err))
 }
 
 func ruleNumbers(p *policy.Policy) conform.Numbers {
@@ -132,7 +148,7 @@ func ruleNumbers(p *policy.Policy) conform.Numbers {
 }
 
 // write prints the report, unless bad input left nothing in it worth reading.
-func (r *conformRun) write(cmd *cobra.Command, p *policy.Policy, report *conform.Report, stopped error) error {
+func (r *conformRun) write(cmd *cobra.Command, report *conform.Report, stopped error) error {
 	if stopped != nil && stopCode(cmd.Context(), stopped) == console.BadInput && len(report.Mismatches) == 0 {
 		return nil
 	}
@@ -146,7 +162,7 @@ func (r *conformRun) write(cmd *cobra.Command, p *policy.Policy, report *conform
 		return err
 	}
 	// With no mismatch the file becomes empty, so that an old one does not look current.
-	return errors.Join(err, console.WriteFile(r.save, models.Origin(p), report.WriteCalls))
+	return errors.Join(err, console.WriteOutput(cmd, r.save, report.WriteCalls))
 }
 
 func conformStatus(ctx context.Context, report *conform.Report, stopped error) error {

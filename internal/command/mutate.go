@@ -47,7 +47,7 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		if name == "" {
 			return errors.New("POLICY is empty")
 		}
-		p, err := policy.Load(name, assume...)
+		p, err := loadPolicy(cmd, name, assume...)
 		if err != nil {
 			return err
 		}

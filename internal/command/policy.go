@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -24,4 +25,13 @@ func builtinNames() []string {
 		names = append(names, b.Name)
 	}
 	return names
+}
+
+// loadPolicy loads a policy, and claims its files as inputs.
+func loadPolicy(cmd *cobra.Command, name string, assume ...string) (*policy.Policy, error) {
+	p, err := console.Load(cmd, name, func() (*policy.Policy, error) { return policy.Load(name, assume...) })
+	if err != nil {
+		return nil, err
+	}
+	return p, console.Sources(cmd, models.Origin(p))
 }

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -28,7 +30,7 @@ func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
 			style.Count(len(saved), "trace"), o.traces, trace, file, replay)
 	case o.traces == "" && len(failingTraces(r)) > 0:
 		Note(cmd, "Next: add --out DIR to save each trace, then view, replay or export it with '%s trace'.", r.Tool.Name)
-	case r.Verdict == invariants.Undecided && limited && cmd.Context().Err() == nil && cmd.Flags().Lookup("simulate") != nil:
+	case r.Verdict == invariants.Undecided && limited && !errors.Is(context.Cause(cmd.Context()), context.Canceled) && cmd.Flags().Lookup("simulate") != nil:
 		Note(cmd, "Next: raise the limit, shrink the model, or hunt for faults with --simulate 100.")
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/sample"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -72,7 +74,7 @@ func TestAlikeNamesGetFilesOfTheirOwn(t *testing.T) {
 		r.Properties = append(r.Properties, p)
 	}
 	dir := traceFolder(t.TempDir())
-	paths, err := dir.save(r)
+	paths, err := dir.save(new(cobra.Command), r)
 	distinct := map[string]bool{}
 	for _, path := range paths {
 		distinct[strings.ToLower(path)] = true
@@ -80,7 +82,7 @@ func TestAlikeNamesGetFilesOfTheirOwn(t *testing.T) {
 	if err != nil || len(distinct) != len(r.Properties) {
 		t.Fatalf("saved %q, %v", paths, err)
 	}
-	err = dir.clear()
+	err = dir.clear(new(cobra.Command))
 	if left, _ := os.ReadDir(string(dir)); err != nil || len(left) > 0 {
 		t.Errorf("left %v, %v", left, err)
 	}

@@ -12,12 +12,31 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
-	"github.com/latebrake-tools/modelcheck/report/ci"
+	"github.com/latebrake-tools/modelcheck/internal/textfile"
 )
 
+// A Process is where a command line runs.
+type Process struct {
+	Args []string // without the program's name
+	// Dedicated says that the process does nothing else, so that the memory limit
+	// can apply to all of it and not only to its searches.
+	Dedicated bool
+	// DefaultMemory returns the memory limit of a command that is given none.
+	DefaultMemory func() int64
+}
+
 // Execute runs root, prints its errors and returns the exit code. It gives every
-// command the same messages for bad usage.
-func Execute(ctx context.Context, root *cobra.Command) Code {
+// command the same messages for bad usage, enforces its limits, and writes the
+// errors of one that fails into the reports that it was asked for.
+func Execute(ctx context.Context, root *cobra.Command, p Process) Code {
+	r := &run{Process: p}
+	for _, stream := range []*claim{redirected("standard output", root.OutOrStdout()), redirected("standard error", root.ErrOrStderr())} {
+		if stream != nil {
+			r.claims.outputs = append(r.claims.outputs, stream)
+		}
+	}
+	r.supervise(root)
+	root.SetArgs(append([]string{}, p.Args...)) // nil would mean os.Args
 	root.SilenceErrors, root.SilenceUsage = true, true
 	// A command with subcommands runs only to say that one is missing.
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "{{if .Runnable}}", "{{if not .HasAvailableSubCommands}}", 1))
@@ -38,16 +57,24 @@ func Execute(ctx context.Context, root *cobra.Command) Code {
 	})
 	explainUsage(root)
 
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteContextC(context.WithValue(ctx, runKey{}, r))
 	code, problems := Outcome(errors.Join(err, helpErr))
 	if code == OK && ctx.Err() != nil {
 		code, problems = Undecided, []error{errors.New("interrupted")}
 	}
-	for _, err := range problems {
-		Note(root, "%s: %v", root.Name(), err)
+	if len(problems) == 0 {
+		return code
 	}
-	if format := cmd.Flag("format"); format != nil && format.Value.String() == "github" && len(problems) > 0 {
-		_ = ci.GitHubErrors(cmd.OutOrStdout(), problems) // they are on stderr already
+	if r.abandoned.Load() && IsTerminal(root.ErrOrStderr()) {
+		fmt.Fprint(root.ErrOrStderr(), "\r\x1b[K") // a progress line may be left
+	}
+	for i, err := range problems {
+		problems[i] = textfile.Abridged(err)
+		note(root, "%s: %v", root.Name(), problems[i])
+	}
+	_, unwritten := Outcome(r.reportFailure(cmd, code, problems))
+	for _, err := range unwritten {
+		note(root, "%s: %v", root.Name(), err)
 	}
 	return code
 }

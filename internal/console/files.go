@@ -7,13 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/safefile"
 	"github.com/latebrake-tools/modelcheck/internal/style"
-	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // PrepareFile makes the folder of a file that is to be written, and returns an
@@ -42,26 +39,6 @@ func prepareFolder(dir string) error {
 	return err
 }
 
-// WriteFile stores what write produces, whole or not at all. It refuses to
-// replace one of the sources of origin, which may be nil.
-func WriteFile(path string, origin *traces.Origin, write func(w io.Writer) error) error {
-	if origin != nil {
-		for _, source := range origin.Sources {
-			if !source.Builtin && SameFile(path, source.Name) {
-				return fmt.Errorf("will not write over %s, which the model is built from", path)
-			}
-		}
-	}
-	return safefile.WriteFunc(path, write)
-}
-
-// SameFile reports whether both paths lead to one file that exists.
-func SameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
 // Out is the --out flag of a command that writes one document.
 type Out struct {
 	Path string // "" for stdout
@@ -84,19 +61,20 @@ func (o *Out) Style(cmd *cobra.Command) style.Style {
 
 func (o *Out) isStdout() bool { return o.Path == "" || o.Path == "-" }
 
-// Write sends the document where the flag says, but never over one of the
-// command's input files or of origin's sources.
-func (o *Out) Write(cmd *cobra.Command, origin *traces.Origin, inputs []string, write func(w io.Writer) error) error {
+// Claim claims the file, as [Output] does.
+func (o *Out) Claim(cmd *cobra.Command) error {
+	if o.isStdout() {
+		return nil
+	}
+	return Output(cmd, "--out", o.Path)
+}
+
+// Write sends the document where the flag says.
+func (o *Out) Write(cmd *cobra.Command, write func(w io.Writer) error) error {
 	if o.isStdout() {
 		return Print(cmd, write)
 	}
-	if slices.ContainsFunc(inputs, func(input string) bool { return SameFile(o.Path, input) }) {
-		return fmt.Errorf("will not write over %s, which is the input", o.Path)
-	}
-	if err := PrepareFile(o.Path); err != nil {
-		return err
-	}
-	err := WriteFile(o.Path, origin, write)
+	err := WriteOutput(cmd, o.Path, write)
 	if err == nil && IsTerminal(cmd.ErrOrStderr()) {
 		Note(cmd, "Wrote %s.", o.Path)
 	}

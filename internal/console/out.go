@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/latebrake-tools/modelcheck/internal/safefile"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -25,8 +27,19 @@ import (
 // copy under another name is safe.
 type traceFolder string
 
-// ReadTrace loads a trace file.
-func ReadTrace(path string) (*traces.Trace, error) {
+// ReadTrace loads a trace file, and claims it and its sources as inputs.
+func ReadTrace(cmd *cobra.Command, path string) (*traces.Trace, error) {
+	if err := InputsAs(cmd, "the input", path); err != nil {
+		return nil, err
+	}
+	t, err := Load(cmd, path, func() (*traces.Trace, error) { return readTrace(path) })
+	if err != nil {
+		return nil, err
+	}
+	return t, Sources(cmd, t.Origin)
+}
+
+func readTrace(path string) (*traces.Trace, error) {
 	if inside, _ := fs.Glob(os.DirFS(path), "*.json"); len(inside) > 0 {
 		return nil, fmt.Errorf("%s is a folder; name one trace in it, such as %s", path, ShellWord(filepath.Join(path, inside[0])))
 	}
@@ -37,13 +50,26 @@ func ReadTrace(path string) (*traces.Trace, error) {
 	return traces.Load(path, []byte(text))
 }
 
-// clear removes the traces of an earlier run.
-func (dir traceFolder) clear() error {
+// claim makes the folder, which no other output may then be.
+func (dir traceFolder) claim(cmd *cobra.Command) error {
 	if dir == "" {
 		return nil
 	}
 	if err := prepareFolder(string(dir)); err != nil {
 		return err
+	}
+	return runOf(cmd).claims.addOutput(&claim{role: "--out", path: string(dir)})
+}
+
+// pathOf returns where the trace of a property goes, unless another has that name.
+func (dir traceFolder) pathOf(p invariants.Info) string {
+	return filepath.Join(string(dir), fileName(&traces.Trace{Property: &p}, false))
+}
+
+// clear removes the traces of an earlier run.
+func (dir traceFolder) clear(cmd *cobra.Command) error {
+	if dir == "" {
+		return nil
 	}
 	entries, err := os.ReadDir(string(dir))
 	if err != nil {
@@ -52,7 +78,7 @@ func (dir traceFolder) clear() error {
 	for _, entry := range entries {
 		path := filepath.Join(string(dir), entry.Name())
 		if entry.Type().IsRegular() && filepath.Ext(path) == ".json" && isOurs(path) {
-			if err := os.Remove(path); err != nil {
+			if err := runOf(cmd).change(path, func() error { return os.Remove(path) }); err != nil {
 				return fmt.Errorf("cannot remove an earlier run's trace: %w", err)
 			}
 		}
@@ -61,7 +87,7 @@ func (dir traceFolder) clear() error {
 }
 
 func isOurs(path string) bool {
-	t, err := ReadTrace(path)
+	t, err := readTrace(path)
 	if err != nil || t.Purpose != traces.Counterexample && t.Purpose != traces.ModelError {
 		return false
 	}
@@ -71,7 +97,7 @@ func isOurs(path string) bool {
 
 // save writes the trace of each violation and each error, and returns their
 // paths, the most telling first.
-func (dir traceFolder) save(r *report.Report) (paths []string, err error) {
+func (dir traceFolder) save(cmd *cobra.Command, r *report.Report) (paths []string, err error) {
 	if dir == "" {
 		return nil, nil
 	}
@@ -81,7 +107,7 @@ func (dir traceFolder) save(r *report.Report) (paths []string, err error) {
 		name := fileName(t, taken[strings.ToLower(fileName(t, false))])
 		taken[strings.ToLower(name)] = true
 		path := filepath.Join(string(dir), name)
-		if problem := saveTrace(path, t); problem != nil {
+		if problem := saveTrace(cmd, path, t); problem != nil {
 			err = errors.Join(err, problem)
 		} else {
 			paths = append(paths, path)
@@ -97,7 +123,7 @@ func (dir traceFolder) leftovers(r *report.Report, saved []string) (paths []stri
 		if dir == "" || p.Failed() && p.Trace != nil {
 			continue
 		}
-		path := filepath.Join(string(dir), fileName(&traces.Trace{Property: &p.Info}, false))
+		path := dir.pathOf(p.Info)
 		if _, err := os.Lstat(path); err == nil && !slices.Contains(saved, path) {
 			paths = append(paths, path)
 		}
@@ -105,7 +131,10 @@ func (dir traceFolder) leftovers(r *report.Report, saved []string) (paths []stri
 	return paths
 }
 
-func saveTrace(path string, t *traces.Trace) error {
+func saveTrace(cmd *cobra.Command, path string, t *traces.Trace) error {
+	if err := Output(cmd, "--out", path); err != nil {
+		return err
+	}
 	if _, err := os.Lstat(path); err == nil && !isOurs(path) {
 		return fmt.Errorf("will not write over %s, which is not a trace that --out saved; move it or choose another folder", path)
 	}
@@ -113,7 +142,7 @@ func saveTrace(path string, t *traces.Trace) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return safefile.Write(path, data)
+	return runOf(cmd).change(path, func() error { return safefile.Write(path, data) })
 }
 
 func failingTraces(r *report.Report) []*traces.Trace {

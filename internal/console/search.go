@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,16 +19,12 @@ import (
 const mostWorkers = 1024
 
 // Search holds the flags that limit and tune a search.
-type Search struct {
-	options explore.Options
-	timeout time.Duration
-}
+type Search struct{ options explore.Options }
 
 // Register adds --workers, --max-states, --max-depth, --max-memory and --timeout.
 func (s *Search) Register(cmd *cobra.Command) {
 	CountFlag(cmd, &s.options.Workers, "workers", "threads that search (default: one for each core)", mostWorkers)
 	s.RegisterBounds(cmd)
-	SizeFlag(cmd, &s.options.MaxMemory, "max-memory", "stop at this much memory, such as 2GiB (default: most of what is free)")
 }
 
 // RegisterStrict adds --strict.
@@ -34,28 +32,29 @@ func (s *Search) RegisterStrict(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.options.Strict, "strict", false, "fail on an empty proof, and on one that assumes that storing a state changes nothing")
 }
 
-// RegisterBounds adds only --max-states, --max-depth and --timeout.
+// RegisterBounds is [Search.Register] without --workers.
 func (s *Search) RegisterBounds(cmd *cobra.Command) {
 	CountFlag(cmd, &s.options.MaxStates, "max-states", "stop a model's search at this many states", math.MaxInt64)
 	CountFlag(cmd, &s.options.MaxDepth, "max-depth", "follow no path of more steps than this", math.MaxInt32)
-	TimeFlag(cmd, &s.timeout, "timeout", "stop after this long, such as 30s or 5m")
+	LimitFlags(cmd)
 }
 
-// Start starts the clock of --timeout, and returns options that draw a progress
-// line on a terminal. Call stop before printing anything.
+// Start returns the command's context, and options that draw a progress line on
+// a terminal. Call stop before printing anything.
 func (s *Search) Start(cmd *cobra.Command) (ctx context.Context, o explore.Options, stop func()) {
-	ctx, cancel := cmd.Context(), func() {}
-	if s.timeout > 0 {
-		ctx, cancel = context.WithTimeout(ctx, s.timeout)
-	}
 	o, progress := s.options, NewProgress(cmd)
+	o.MaxMemory = MaxMemory(cmd)
 	if progress.width > 0 {
 		o.Progress = func(p explore.Progress) { progress.Show(describeProgress(p)) }
 	}
-	return ctx, o, func() {
-		cancel()
-		progress.Clear()
-	}
+	return cmd.Context(), o, progress.Clear
+}
+
+// SearchOptions returns the workers and the memory limit for a further search by
+// a command that has [Search.Register]'s flags.
+func SearchOptions(cmd *cobra.Command) explore.Options {
+	workers, _ := strconv.Atoi(strings.ReplaceAll(cmd.Flags().Lookup("workers").Value.String(), "_", "")) // none is 0
+	return explore.Options{Workers: workers, MaxMemory: MaxMemory(cmd)}
 }
 
 func describeProgress(p explore.Progress) string {

@@ -45,11 +45,18 @@ func Style(cmd *cobra.Command) style.Style {
 
 // Print sends what write produces to stdout, or nothing if write fails.
 func Print(cmd *cobra.Command, write func(w io.Writer) error) error {
-	var whole bytes.Buffer
-	if err := write(&whole); err != nil {
+	data, err := render(write)
+	r := runOf(cmd)
+	switch {
+	case err != nil || len(data) == 0:
 		return err
+	case r.abandoned.Load():
+		return errAbandoned
 	}
-	_, err := whole.WriteTo(cmd.OutOrStdout())
+	r.printed.Store(true)
+	r.printing.Store(true)
+	defer r.printing.Store(false)
+	_, err = cmd.OutOrStdout().Write(data)
 	switch {
 	case errors.Is(err, syscall.EPIPE):
 		return Exit(BadInput) // the reader left on purpose, as head does
@@ -59,8 +66,20 @@ func Print(cmd *cobra.Command, write func(w io.Writer) error) error {
 	return nil
 }
 
+func render(write func(w io.Writer) error) ([]byte, error) {
+	var whole bytes.Buffer
+	err := write(&whole)
+	return whole.Bytes(), err
+}
+
 // Note prints a remark on stderr.
 func Note(cmd *cobra.Command, format string, args ...any) {
+	if !runOf(cmd).abandoned.Load() {
+		note(cmd, format, args...)
+	}
+}
+
+func note(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(cmd.ErrOrStderr(), escape.Text(fmt.Sprintf(format, args...)))
 }
 

@@ -40,7 +40,7 @@ func Create(path string, data []byte) error {
 }
 
 func write(path string, data []byte) error {
-	if isStream(path) {
+	if IsStream(path) {
 		return writeStream(path, data)
 	}
 	target, err := followLinks(path)
@@ -63,7 +63,7 @@ func write(path string, data []byte) error {
 }
 
 func create(path string, data []byte) error {
-	if isStream(path) {
+	if IsStream(path) {
 		return writeStream(path, data)
 	}
 	if _, err := os.Lstat(path); err == nil {

@@ -5,13 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
-// isStream reports whether path is a device, a pipe or an open descriptor. A
+// IsStream reports whether path is a device, a pipe or an open descriptor. A
 // descriptor may lead to a regular file, which the shell has open: replacing
 // that would lose everything else that is written there.
-func isStream(path string) bool {
+func IsStream(path string) bool {
 	if standardStream(path) != nil || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/") {
 		return true
 	}
@@ -43,6 +44,27 @@ func writeStream(path string, data []byte) error {
 		return err
 	}
 	return stream.Close()
+}
+
+// Same reports whether two paths lead to one file, which need not exist yet.
+func Same(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	if errA == nil || errB == nil {
+		return errA == nil && errB == nil && os.SameFile(first, second)
+	}
+	a, errA = followLinks(a)
+	b, errB = followLinks(b)
+	folderA, nameA := filepath.Split(a)
+	folderB, nameB := filepath.Split(b)
+	// These systems' usual file systems do not tell letter cases apart.
+	caseless := runtime.GOOS == "windows" || runtime.GOOS == "darwin"
+	if errA != nil || errB != nil || nameA != nameB && !(caseless && strings.EqualFold(nameA, nameB)) {
+		return false
+	}
+	first, errA = os.Stat(folderA + ".")
+	second, errB = os.Stat(folderB + ".")
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // followLinks returns the file that path names, which need not exist yet.

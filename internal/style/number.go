@@ -40,3 +40,14 @@ func Bytes(n int64) string {
 	}
 	return fmt.Sprintf("%d KiB", n>>10)
 }
+
+// Size is [Bytes] for a limit, with the digits that it was given in: "1.25 GiB".
+func Size(n int64) string {
+	amount, unit := float64(n), "bytes"
+	for _, larger := range [...]string{"KiB", "MiB", "GiB"} {
+		if amount >= 1024 {
+			amount, unit = amount/1024, larger
+		}
+	}
+	return fmt.Sprintf("%.4g %s", amount, unit)
+}

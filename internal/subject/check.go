@@ -72,6 +72,17 @@ func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, err
 	return explore.Check(ctx, m.Machine, props, plan.Options)
 }
 
+// Planned builds the models that plan would search, and describes their properties.
+func Planned(s *Subject, plan Plan) ([]invariants.Info, error) {
+	models, err := s.planned(plan)
+	var all []invariants.Info
+	for _, m := range models {
+		infos, _ := m.Properties() // planned has met any error
+		all = append(all, infos...)
+	}
+	return all, err
+}
+
 // planned returns the models to search, in the subject's order.
 func (s *Subject) planned(plan Plan) ([]Model, error) {
 	for _, name := range append([]string{""}, plan.Models...) {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"unicode/utf8"
 )
@@ -83,7 +82,7 @@ func (s *Scanner) Err() error { return s.err }
 
 // Errorf returns an error at a column of the current line, or for column 0 at the whole line.
 func (s *Scanner) Errorf(column int, format string, args ...any) *Error {
-	return &Error{File: s.name, Line: s.number, Column: column, Message: fmt.Sprintf(format, args...)}
+	return Errorf(s.name, s.number, column, format, args...)
 }
 
 // split ends a line at LF, CRLF, CR, or the CRCRLF that a second conversion to CRLF leaves.

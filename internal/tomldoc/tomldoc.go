@@ -77,7 +77,7 @@ func Parse(file, text string) ([]Entry, error) {
 
 // ErrorAt returns an error that prints as file:line:column: message.
 func ErrorAt(at model.Span, format string, args ...any) error {
-	return &textfile.Error{File: at.File, Line: at.Line, Column: at.Column, Message: fmt.Sprintf(format, args...)}
+	return textfile.Errorf(at.File, at.Line, at.Column, format, args...)
 }
 
 type reader struct {

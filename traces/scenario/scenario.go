@@ -123,5 +123,5 @@ func (l Line) String() string {
 
 // errorf returns an error about the line's text, from the given character on.
 func (l Line) errorf(offset int, format string, args ...any) error {
-	return &textfile.Error{File: l.At.File, Line: l.At.Line, Column: l.At.Column + offset, Message: fmt.Sprintf(format, args...)}
+	return textfile.Errorf(l.At.File, l.At.Line, l.At.Column+offset, format, args...)
 }

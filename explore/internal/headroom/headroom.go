@@ -11,5 +11,8 @@ func Usable() int64 {
 	if !ok {
 		bytes = unknown
 	}
-	return max(1, bytes/100*share)
+	return Share(bytes)
 }
+
+// Share returns the part of so many available bytes that a search may take.
+func Share(bytes int64) int64 { return max(1, bytes/100*share) }

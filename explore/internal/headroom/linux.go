@@ -8,3 +8,7 @@ import "os"
 const share = 80
 
 func available() (int64, bool) { return availableIn(os.DirFS("/")) }
+
+// LeftInGroup returns the bytes that the process's control groups have left, or
+// the largest number if they set no limit.
+func LeftInGroup() int64 { return leftInGroup(os.DirFS("/")) }

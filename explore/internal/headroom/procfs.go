@@ -4,6 +4,7 @@ package headroom
 
 import (
 	"io/fs"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -11,20 +12,25 @@ import (
 )
 
 // A hierarchy names the files of one version of control groups.
-type hierarchy struct{ root, limit, usage, cache string }
+type hierarchy struct{ root, limit, usage, prefix string }
 
 var (
-	version1 = hierarchy{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"}
-	version2 = hierarchy{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"}
+	version1 = hierarchy{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"}
+	version2 = hierarchy{"sys/fs/cgroup", "memory.max", "memory.current", ""}
 )
 
 // availableIn returns the least of what the machine has free and what each
 // control group above this process has left.
 func availableIn(root fs.FS) (int64, bool) {
-	var bounds []int64
+	left := leftInGroup(root)
 	if kib, ok := number(root, "proc/meminfo", "MemAvailable:"); ok {
-		bounds = append(bounds, kib<<10)
+		left = min(left, kib<<10)
 	}
+	return left, left < math.MaxInt64
+}
+
+func leftInGroup(root fs.FS) int64 {
+	bounds := []int64{math.MaxInt64}
 	groups, _ := fs.ReadFile(root, "proc/self/cgroup") // none is no limit
 	for line := range strings.Lines(string(groups)) {
 		switch parts := strings.SplitN(strings.TrimSpace(line), ":", 3); {
@@ -35,10 +41,7 @@ func availableIn(root fs.FS) (int64, bool) {
 			bounds = version1.appendLeft(bounds, root, parts[2])
 		}
 	}
-	if len(bounds) == 0 {
-		return 0, false
-	}
-	return slices.Min(bounds), true
+	return slices.Min(bounds)
 }
 
 // appendLeft appends what group and each of its ancestors has left. Cached
@@ -48,8 +51,9 @@ func (h hierarchy) appendLeft(bounds []int64, root fs.FS, group string) []int64 
 		dir := path.Join(h.root, group)
 		if limit, ok := number(root, path.Join(dir, h.limit), ""); ok {
 			usage, _ := number(root, path.Join(dir, h.usage), "")
-			cache, _ := number(root, path.Join(dir, "memory.stat"), h.cache+" ")
-			bounds = append(bounds, limit-max(0, usage-cache))
+			active, _ := number(root, path.Join(dir, "memory.stat"), h.prefix+"active_file ")
+			inactive, _ := number(root, path.Join(dir, "memory.stat"), h.prefix+"inactive_file ")
+			bounds = append(bounds, limit-max(0, usage-active-inactive))
 		}
 		if group == "/" {
 			return bounds

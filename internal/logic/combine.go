@@ -115,3 +115,32 @@ func Fold[T any](c Cond, never, always T, decide func(v Var, low, high T) T) T {
 	}
 	return results[c.root]
 }
+
+// Given returns what is left of c where v has the given value.
+func Given(c Cond, v Var, value bool) Cond {
+	if c.tooLarge {
+		return c
+	}
+	b := builder{made: map[node]ref{}}
+	root := Fold(c, no, yes, func(u Var, low, high ref) ref {
+		switch {
+		case u != v:
+			return b.intern(node{u, [2]ref{low, high}})
+		case value:
+			return high
+		}
+		return low
+	})
+	return If(Cond{nodes: b.nodes, root: root}, Const(true), Const(false)) // which puts the nodes in order
+}
+
+// Exists returns the condition that some values of vars satisfy c.
+func Exists(c Cond, vars Vars) Cond {
+	support := c.Support()
+	for i := range 2 * Twin {
+		if v := Var(i); vars.Has(v) && support.Has(v) {
+			c = Given(c, v, false).Or(Given(c, v, true))
+		}
+	}
+	return c
+}

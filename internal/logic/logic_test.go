@@ -63,3 +63,28 @@ func TestAnExplodingConditionIsFlaggedAndStaysSo(t *testing.T) {
 		t.Errorf("TooLarge, Never, Always = %v, %v, %v", c.TooLarge(), c.Never(), c.Always())
 	}
 }
+
+func TestGivenAndExistsMatchEvaluation(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 300 {
+		c, _ := random(r, 5)
+		v := testVars[r.IntN(len(testVars))]
+		var only Vars
+		only.Add(v, true)
+		low, high, either := Given(c, v, false), Given(c, v, true), Exists(c, only)
+		if !If(Is(v), high, low).Equal(c) {
+			t.Fatalf("the halves of %v on %d do not make it up", c, v)
+		}
+		for row := range 1 << len(testVars) {
+			var without Vars
+			for i, u := range testVars {
+				without.Add(u, u != v && row>>i&1 == 1)
+			}
+			with := without
+			with.Add(v, true)
+			if low.Holds(&with) != c.Holds(&without) || high.Holds(&without) != c.Holds(&with) || either.Holds(&with) != (c.Holds(&with) || c.Holds(&without)) {
+				t.Fatalf("%v on %d is wrong in row %d", c, v, row)
+			}
+		}
+	}
+}

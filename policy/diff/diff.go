@@ -29,6 +29,9 @@ type Comparison struct {
 	// The gates that the game reads, and the events, whose meaning differs.
 	outputs []policy.Output
 	events  []policy.Event
+	// The candidate's decisions, and the base's in terms of each proxy, once needed.
+	decided decisions
+	wirings map[string]decisions
 }
 
 // Compare returns the comparison of two policies. It is for one goroutine.
@@ -197,8 +200,12 @@ func (c *Comparison) sameClaim(old, new *policy.Gate) bool {
 	if before.TooLarge() && after.TooLarge() {
 		return old.Expr.String() == new.Expr.String() && c.old.cond(old.Expr.Cond).Equal(new.Expr.Cond)
 	}
-	return before.Equal(after)
+	return before.Equal(after) && keepsStart(old, new)
 }
+
+// keepsStart is false if an invariant begins to read an effect or an earlier state,
+// since it then no longer judges the initial states.
+func keepsStart(old, new *policy.Gate) bool { return new.Expr.OfState() || !old.Expr.OfState() }
 
 func (c *Comparison) invariant(g *policy.Gate, format string, args ...any) Edit {
 	return c.edit("invariant", policy.InvariantTable+"."+g.Name, "Invariant %s %s", g.Name, fmt.Sprintf(format, args...))

@@ -11,6 +11,7 @@ import (
 const (
 	firstSpareLatch policy.Fact = 96 // the latches that only the base has
 	firstOutput                 = firstSpareLatch + policy.MaxLatches
+	standIn         policy.Fact = logic.Twin - 2 // for a gate that is a [proxy]
 	feeRefused      policy.Fact = logic.Twin - 1
 )
 
@@ -128,14 +129,6 @@ func (r reading) expr(e *policy.Expr, enter func(*policy.Gate) bool) reading {
 func anyGate(*policy.Gate) bool { return true }
 
 func readBy(e *policy.Expr) reading { return reading{}.expr(e, anyGate) }
-
-func readByHandler(h *policy.Handler) reading {
-	r := reading{}
-	for _, step := range flatten(h) {
-		r.expr(step.When, anyGate)
-	}
-	return r
-}
 
 // flatten returns h's steps with those of each handler that it runs. A run with
 // no condition is left out.

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -53,15 +52,13 @@ func Narrowed(base, candidate *policy.Policy) []Edit {
 // onlyStricter reports whether an invariant kept its words, and its helper gates
 // make it forbid all that it did.
 func (c *Comparison) onlyStricter(old, new *policy.Gate) bool {
-	return new != nil && old.Expr.String() == new.Expr.String() &&
-		// One that begins to read an effect no longer judges the initial states.
-		(new.Expr.OfState() || !old.Expr.OfState()) &&
+	return new != nil && old.Expr.String() == new.Expr.String() && keepsStart(old, new) &&
 		shiftOf(c.old.claim(old), c.new.claim(new)).allowed.Never()
 }
 
 // hollowed reports whether an invariant that says what it did has lost its hold
-// on the game: a latch in it is written otherwise, or a changed part of the game
-// no longer reads one of its latches or helper gates.
+// on the game: a latch in it is written otherwise, or a decision has come loose
+// from something that it speaks of.
 func (c *Comparison) hollowed(old, new *policy.Gate) (Edit, bool) {
 	facts := c.old.claim(old).Support()
 	if c.old.claim(old).TooLarge() {
@@ -75,21 +72,5 @@ func (c *Comparison) hollowed(old, new *policy.Gate) (Edit, bool) {
 		}
 		return e, true
 	}
-	helper := func(g *policy.Gate) bool { return !c.new.isOutput(g.Name) }
-	for _, name := range slices.Sorted(maps.Keys(reading{}.expr(new.Expr, helper))) {
-		if g := find(c.new.Gates, name); (g == nil || !helper(g)) && !slices.Contains(c.new.Latches, name) {
-			continue
-		}
-		for _, o := range c.outputs {
-			if readBy(c.old.Output(o).Expr)[name] && !readBy(c.new.Output(o).Expr)[name] {
-				return c.invariant(new, "speaks of %s, which the changed gate %s no longer reads.", name, o), true
-			}
-		}
-		for _, e := range c.events {
-			if readByHandler(c.old.On(e))[name] && !readByHandler(c.new.On(e))[name] {
-				return c.invariant(new, "speaks of %s, which the changed handler %s no longer reads.", name, e), true
-			}
-		}
-	}
-	return Edit{}, false
+	return c.bypassed(old, new)
 }

@@ -1,0 +1,267 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/internal/probe"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// An invariant often judges the game through a proxy. With sample = may_sample,
+// "!(may_sample && in_menu)" keeps sample false in the menu without naming it. A
+// change to sample = "may_sample || chassis_ready" leaves the invariant true, and
+// takes that away.
+//
+// So the base is read with the proxy as a free variable. That gives the cases in
+// which the invariant forbids one value of the proxy, and the decisions to which
+// that value can lead. In those cases, the candidate may make such a decision only
+// where the base could with the allowed value. Only the candidate's truth tables
+// count, so its spelling neither saves a change nor refuses one.
+
+// A proxy is a gate, a latch or a fact written by steps, which an invariant reads
+// and on which the base's decisions depend.
+type proxy struct {
+	name     string
+	gate     *policy.Gate // nil for a latch or a fact
+	variable policy.Fact
+}
+
+// bypassed returns an Edit if the candidate makes a decision that the invariant
+// ruled out through a proxy, and no longer does.
+func (c *Comparison) bypassed(old, new *policy.Gate) (Edit, bool) {
+	if len(c.outputs)+len(c.events) == 0 {
+		return Edit{}, false
+	}
+	if c.decided == nil {
+		c.decided, c.wirings = c.new.plainDecisions(), map[string]decisions{"": c.old.plainDecisions()}
+	}
+	named := reading{}.expr(old.Expr, func(g *policy.Gate) bool { return !c.old.isOutput(g.Name) })
+	allowed, judged := c.allowedBy(new, named), judgedDirectly(named)
+	for _, p := range c.proxies(old.Expr, reading{}) {
+		if d, cases, lost := c.loss(old, p, named, allowed, judged); lost {
+			e := c.invariant(new, "speaks of %s, but now %s in cases that the invariant ruled out.", p.name, d)
+			if at := c.edit("", d.key, "").At; at != nil {
+				e.At = at
+			}
+			e.Details = c.cases("no longer covered: ", cases)[:1]
+			return e, true
+		}
+	}
+	return Edit{}, false
+}
+
+// allowedBy returns the cases that the candidate's invariant lets pass, with the
+// variable of each named gate of the game tied to that gate's meaning.
+func (c *Comparison) allowedBy(invariant *policy.Gate, named reading) policy.Cond {
+	allowed := c.new.claim(invariant)
+	for o, term := range words.Outputs {
+		if g := c.new.Output(policy.Output(o)); named[term.Name] {
+			tie := equal(c.new.opaque[g], g.Expr.Cond)
+			allowed = allowed.And(tie).And(tie.OnTwins())
+		}
+	}
+	return allowed
+}
+
+func equal(a, b policy.Cond) policy.Cond { return logic.If(a, b, b.Not()) }
+
+// judgedDirectly returns the variables of what an invariant can judge with no proxy: the
+// game's deeds, and the named ones among its gates.
+func judgedDirectly(named reading) policy.Facts {
+	judged := probe.Deeds()
+	for o, term := range words.Outputs {
+		judged.Add(firstOutput+policy.Fact(o), named[term.Name])
+	}
+	return judged
+}
+
+// proxies returns those in e. It looks into a helper gate only if no decision
+// depends on that gate as a whole.
+func (c *Comparison) proxies(e *policy.Expr, seen reading) []proxy {
+	if e.Kind != policy.FactExpr && e.Kind != policy.GateExpr {
+		var all []proxy
+		for _, arg := range e.Args {
+			all = append(all, c.proxies(arg, seen)...)
+		}
+		return all
+	}
+	if seen[e.Name] {
+		return nil
+	}
+	seen[e.Name] = true
+	if e.Kind == policy.FactExpr {
+		fact, _, _, _ := e.Cond.Split()
+		if v := c.old.variable(fact); slices.Contains(written, v) || c.old.latchName(v) != "" {
+			return []proxy{{e.Name, nil, v}}
+		}
+		return nil
+	}
+	if p := (proxy{e.Name, e.Gate, standIn}); c.old.isOutput(e.Name) || e.OfView() && c.wiring(p).dependOn(standIn) {
+		return []proxy{p}
+	}
+	return c.proxies(e.Gate.Expr, seen)
+}
+
+func (all decisions) dependOn(v policy.Fact) bool {
+	for _, when := range all {
+		if support := when.Support(); support.Has(v) || when.TooLarge() {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *side) plainDecisions() decisions {
+	d := decider{side: s, meaning: func(e *policy.Expr) policy.Cond { return s.cond(e.Cond) }}
+	return d.decide(func(g *policy.Gate) policy.Cond { return d.meaning(g.Expr) })
+}
+
+// wiring returns the base's decisions in terms of p's variable.
+func (c *Comparison) wiring(p proxy) decisions {
+	if p.gate == nil {
+		return c.wirings[""]
+	}
+	if c.wirings[p.name] == nil {
+		cut := c.old.cutAt(p.gate)
+		d := decider{side: c.old, behind: c.old.cond(p.gate.Expr.Cond).Support()}
+		d.meaning = func(e *policy.Expr) policy.Cond { return c.old.cond(cut.expr(e)) }
+		c.wirings[p.name] = d.decide(func(g *policy.Gate) policy.Cond { return c.old.cond(cut.gate(g)) })
+	}
+	return c.wirings[p.name]
+}
+
+// A cut reads expressions with standIn in place of one gate. A gate or a step's
+// condition that means the same counts as that gate, so that writing it out in
+// one change does not free the next.
+type cut struct {
+	*side
+	at    *policy.Gate
+	known map[*policy.Gate]policy.Cond
+}
+
+func (s *side) cutAt(g *policy.Gate) cut {
+	return cut{s, g, map[*policy.Gate]policy.Cond{g: logic.Is(standIn)}}
+}
+
+func (c cut) gate(g *policy.Gate) policy.Cond {
+	if _, done := c.known[g]; done {
+		return c.known[g]
+	}
+	// The game's gates are often equal, and an invariant on one says nothing of another.
+	if c.isOutput(c.at.Name) {
+		c.known[g] = g.Expr.CondWith(c.gate)
+	} else {
+		c.known[g] = c.expr(g.Expr)
+	}
+	return c.known[g]
+}
+
+func (c cut) expr(e *policy.Expr) policy.Cond {
+	meaning, target := e.Cond.And(possible), c.at.Expr.Cond
+	switch {
+	case c.isOutput(c.at.Name) && e.Kind == policy.GateExpr && c.isOutput(e.Name):
+	case meaning.Equal(target.And(possible)):
+		return logic.Is(standIn)
+	case meaning.Equal(target.Not().And(possible)):
+		return logic.Is(standIn).Not()
+	}
+	return e.CondWith(c.gate)
+}
+
+// loss returns a decision that the invariant ruled out through p, and the cases
+// among allowed in which the candidate makes it.
+func (c *Comparison) loss(invariant *policy.Gate, p proxy, named reading, allowed policy.Cond, judged policy.Facts) (_ decision, cases policy.Cond, lost bool) {
+	wiring := c.wiring(p)
+	for _, b := range c.bans(invariant, p) {
+		// Where the invariant bans a value only while the game acts, it judges that act,
+		// and the proxy just describes the situation. It then holds no decision open.
+		idle := b.cases.And(noneOf(judged, c.old.opaque[p.gate]))
+		for _, d := range wiring.sorted() {
+			_, name := (policy.Entry{Key: d.key}).Split()
+			if !c.changed(d) || d.action == "" && named[name] {
+				continue
+			}
+			within := idle
+			if d.taken && !slices.Contains(written, p.variable) {
+				within = b.cases
+			}
+			banned, left := logic.Given(wiring[d], p.variable, b.value), logic.Given(wiring[d], p.variable, !b.value)
+			leads, made := banned.And(left.Not()), c.decided.when(d).And(left.Not())
+			if b.before {
+				leads, made = leads.OnTwins(), made.OnTwins()
+			}
+			cases = within.And(allowed).And(made)
+			if !within.And(leads).And(possibleStep).Never() && !cases.Never() {
+				return d, cases, true
+			}
+		}
+	}
+	return decision{}, cases, false
+}
+
+// changed reports whether the gate or the event behind d differs in meaning.
+func (c *Comparison) changed(d decision) bool {
+	if d.key == "" {
+		return len(c.events) > 0
+	}
+	return slices.ContainsFunc(c.outputs, func(o policy.Output) bool { return d.key == policy.GateTable+"."+o.String() }) ||
+		slices.ContainsFunc(c.events, func(e policy.Event) bool { return d.key == policy.HandlerTable+"."+e.String() })
+}
+
+// noneOf returns the condition that facts, but for those of except, are all false.
+func noneOf(facts policy.Facts, except policy.Cond) policy.Cond {
+	none, spared := logic.Const(true), except.Support()
+	for v := range policy.Fact(logic.Twin) {
+		if facts.Has(v) && !spared.Has(v) {
+			none = none.And(logic.Is(v).Not())
+		}
+	}
+	return none
+}
+
+// A ban has the cases in which an invariant forbids one value of a proxy and allows
+// the other: after the step, or before it.
+type ban struct {
+	cases         policy.Cond
+	value, before bool
+}
+
+func (c *Comparison) bans(invariant *policy.Gate, p proxy) []ban {
+	claim, meaning := c.old.cond(invariant.Expr.CondWith(c.old.wordedWith(p.gate))), policy.Cond{}
+	if p.gate != nil {
+		meaning = c.old.cond(c.old.worded(p.gate))
+	}
+	var bans []ban
+	for _, before := range []bool{false, true} {
+		free, other, otherMeaning := p.variable, p.variable+logic.Twin, meaning.OnTwins()
+		if before {
+			free, other, otherMeaning = other, free, meaning
+		}
+		holds := claim
+		if p.gate != nil {
+			holds = logic.If(otherMeaning, logic.Given(claim, other, true), logic.Given(claim, other, false))
+		}
+		for _, value := range []bool{true, false} {
+			if cases := logic.Given(holds, free, !value).And(logic.Given(holds, free, value).Not()); !cases.Never() {
+				bans = append(bans, ban{cases, value, before})
+			}
+		}
+	}
+	return bans
+}
+
+// wordedWith is [side.worded] with standIn for one gate, which may be nil.
+func (s *side) wordedWith(at *policy.Gate) func(*policy.Gate) policy.Cond {
+	known := map[*policy.Gate]policy.Cond{at: logic.Is(standIn)}
+	var meaning func(*policy.Gate) policy.Cond
+	meaning = func(g *policy.Gate) policy.Cond {
+		if _, done := known[g]; !done && s.isOutput(g.Name) {
+			known[g] = s.opaque[g]
+		} else if !done {
+			known[g] = g.Expr.CondWith(meaning)
+		}
+		return known[g]
+	}
+	return meaning
+}

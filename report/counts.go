@@ -45,7 +45,7 @@ func (c Counts) Total() int {
 	return c.Proved + c.Tested + c.Reached + c.Violated + c.Undecided + c.Errors
 }
 
-// String lists the counts that are not zero: "21 proved, 7 tested on samples, 7 reached".
+// String lists the counts that are not zero: "21 proved, 7 tested, 7 reached".
 func (c Counts) String() string {
 	var parts []string
 	add := func(n int, words string) {
@@ -57,7 +57,7 @@ func (c Counts) String() string {
 	add(c.Violated, "violated")
 	add(c.Undecided, "undecided")
 	add(c.Proved, "proved")
-	add(c.Tested, "tested on samples")
+	add(c.Tested, "tested")
 	add(c.Reached, "reached")
 	return strings.Join(parts, ", ")
 }

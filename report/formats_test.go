@@ -45,7 +45,7 @@ func wantIn(t *testing.T, format string, r *report.Report, parts ...string) {
 
 func TestEveryFormatCountsWitnessesApart(t *testing.T) {
 	for format := range writers {
-		want := "1 proved, 1 tested on samples, 1 reached"
+		want := "1 proved, 1 tested, 1 reached"
 		if format == "json" {
 			want = `"proved": 1, "tested": 1, "reached": 1 }`
 		}

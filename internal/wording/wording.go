@@ -9,7 +9,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-// Kept reads "35 properties (21 proved, 7 tested on samples, 7 reached)". It has
+// Kept reads "35 properties (21 proved, 7 tested, 7 reached)". It has
 // no brackets if all are proved.
 func Kept(c report.Counts) string {
 	all := style.Count(c.Total(), "property")

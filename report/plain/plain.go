@@ -156,13 +156,16 @@ func (p printer) verdict() {
 	if digest.Outcome(r) == "empty" {
 		word, tone = "empty", style.Warn
 	}
-	if r.Change != nil {
-		word, tone, sentence = "refused", style.Bad, r.Change.Summary
-		if r.Change.Allowed {
-			word, tone = "allowed", style.Good
-		}
+	if r.Change == nil {
+		p.Hang(tone.Of(word+": "), style.Bold.Of(sentence))
+		return
 	}
-	p.Hang(tone.Of(word+": "), style.Bold.Of(sentence))
+	word, tone = "refused", style.Bad
+	if r.Change.Allowed {
+		word, tone = "allowed", style.Good
+	}
+	// Not wrapped, so that a search of a job's log finds every reason and key.
+	p.Line(tone.Of(word+": "), style.Bold.Of(r.Change.Summary))
 }
 
 func toneOf(v invariants.Verdict) style.Tone {

@@ -11,9 +11,9 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
-          fetch-depth: 0 # the gate reads the policy as of the base
+          fetch-depth: 2 # the pull request's merge commit, and its parents
           submodules: true
       - uses: actions/setup-go@v6
         with:
@@ -21,10 +21,9 @@ jobs:
           cache-dependency-path: tools/modelcheck/go.sum
       - run: go install -C tools/modelcheck ./cmd/modelcheck
       - name: Gate the change
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: modelcheck gate --base "$BASE" race.toml --format github --report html=modelcheck-out/report.html --out modelcheck-out/traces
-      - uses: actions/upload-artifact@v4
+        # HEAD^1 is the target branch as it was merged, so only this change is judged.
+        run: modelcheck gate --base HEAD^1 race.toml --strict --format github --report html=modelcheck-out/report.html --out modelcheck-out/traces
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: modelcheck

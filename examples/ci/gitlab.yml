@@ -5,11 +5,13 @@ race-policy:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
-    GIT_DEPTH: 0 # the gate reads the policy as of the base
     GIT_SUBMODULE_STRATEGY: normal
   script:
     - go install -C tools/modelcheck ./cmd/modelcheck
-    - modelcheck gate --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" race.toml --report junit=modelcheck-out/junit.xml --report html=modelcheck-out/report.html --out modelcheck-out/traces
+    # The target branch as it was merged, in a merged results pipeline. Otherwise, the merge base.
+    - BASE="${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}"
+    - git fetch --depth 1 origin "$BASE"
+    - modelcheck gate --base "$BASE" race.toml --strict --report junit=modelcheck-out/junit.xml --report html=modelcheck-out/report.html --out modelcheck-out/traces
   artifacts:
     when: always
     paths:

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/jsonout"
@@ -28,13 +26,13 @@ func addProofFlag(root *cobra.Command) {
 		if path == "" {
 			return nil
 		}
+		if err := console.Output(cmd, "--proof", path); err != nil {
+			return err
+		}
 		for _, flag := range []string{"property", "model", "simulate"} {
 			if cmd.Flags().Changed(flag) {
 				return fmt.Errorf("--proof records a whole check: leave out --%s", flag)
 			}
-		}
-		if err := console.PrepareFile(path); err != nil {
-			return err
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !proof.Replaceable(path) {
 			return fmt.Errorf("will not write over %s, which is not a proof record; the policy goes first, as in `check POLICY --proof FILE`", path)
@@ -48,16 +46,14 @@ func writeProof(cmd *cobra.Command, s *cli.Subject, r *report.Report) error {
 	if path == "" {
 		return nil
 	}
-	// The check has just kept within its limits, and this search is smaller.
-	workers, _ := strconv.Atoi(cmd.Flags().Lookup("workers").Value.String())
-	record, err := proof.New(cmd.Context(), path, s, r, explore.Options{Workers: workers})
+	record, err := proof.New(cmd.Context(), path, s, r, console.SearchOptions(cmd))
 	if errors.Is(err, proof.ErrInterrupted) {
 		err = console.Fail(console.Undecided, err)
 	}
 	if err != nil {
 		return fmt.Errorf("%s was not written: %w", path, err)
 	}
-	return console.WriteFile(path, s.Origin, func(w io.Writer) error {
+	return console.WriteOutput(cmd, path, func(w io.Writer) error {
 		_, err := w.Write(record.Encode())
 		return err
 	})
@@ -91,7 +87,10 @@ Without POLICY it takes the one that the record names.`,
 	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json")
 	search.RegisterBounds(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		file, err := proof.Read(args[0])
+		if err := console.Inputs(cmd, args[0]); err != nil {
+			return err
+		}
+		file, err := console.Load(cmd, args[0], func() (*proof.File, error) { return proof.Read(args[0]) })
 		if err != nil {
 			return err
 		}

@@ -42,7 +42,6 @@ type Reports struct {
 	format string
 	files  []reportFile
 	traces traceFolder
-	cmd    *cobra.Command
 }
 
 // A reportFile is a report that a flag asks for.
@@ -82,7 +81,6 @@ func reportsOf(cmd *cobra.Command) *Reports {
 // Register adds --format, --report and --out.
 func (o *Reports) Register(cmd *cobra.Command) {
 	ChoiceFlag(cmd, &o.format, "format", "what to print", reportFormats...)
-	o.cmd = cmd
 	cmd.Flags().Var(reportFlag{&value{kind: "FORMAT=FILE", parse: o.addFile}, parseReport, o}, "report", "also write a report to a file (repeatable)")
 	PathFlag(cmd, (*string)(&o.traces), "out", "DIR", "save each violation's trace as DIR/PROPERTY.json")
 	_ = cmd.MarkFlagDirname("out") // fails only for an unknown flag

@@ -12,7 +12,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-// baseKey accepts a base that cannot be read.
+// baseKey accepts a base that cannot be read or found.
 const baseKey = "base"
 
 // Keys returns what can be accepted between policies, any of which may be nil.

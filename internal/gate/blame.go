@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/models"
+	"github.com/latebrake-tools/modelcheck/internal/shorten"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -30,9 +31,13 @@ type set = []int
 // A blamer applies some of a change's edits to the base, and sees what breaks.
 type blamer struct {
 	*judge
-	patch    *diff.Patch
-	all      set
-	mixtures map[string]*mixture
+	patch *diff.Patch
+	all   set
+	// A compiled policy can take megabytes and thousands are tried, so only the
+	// candidate's is kept.
+	whole *mixture
+	// searched has what a search of each set found of the properties in together.
+	searched map[string]map[string]report.Property
 	// together names the broken properties that only a complete search decides.
 	// One search of a mixture serves them all.
 	together []string
@@ -41,14 +46,13 @@ type blamer struct {
 
 // A mixture is the base with a set of edits. It is nil if that is no policy.
 type mixture struct {
-	policy   *policy.Policy
-	subject  *subject.Subject
-	searched *report.Report // for the properties in together
+	policy  *policy.Policy
+	subject *subject.Subject
 }
 
 // blame finds a smallest set of edits for each property that the change breaks.
 func (j *judge) blame(ctx context.Context, patch *diff.Patch, before *report.Report) {
-	b := blamer{judge: j, patch: patch, mixtures: map[string]*mixture{}}
+	b := blamer{judge: j, patch: patch, whole: &mixture{j.candidate, models.Bare(j.candidate)}, searched: map[string]map[string]report.Property{}}
 	for i := range patch.Edits {
 		b.all = append(b.all, i)
 	}
@@ -138,35 +142,45 @@ func (b *blamer) firstOf(ctx context.Context, most, limit int, test func(set) bo
 // breaksInSearch reports whether a search finds p broken in the base with the
 // edits, and, where a replay can tell, on a run that the candidate takes too.
 func (b *blamer) breaksInSearch(ctx context.Context, edits set, p report.Property) bool {
-	m := b.mix(edits)
-	if m == nil || len(edits) == len(b.all) {
-		return m != nil
+	if len(edits) == len(b.all) {
+		return true
 	}
 	var found report.Property
-	if replayable(p) {
+	if !replayable(p) {
+		found = b.searchTogether(ctx, edits)[p.Name]
+	} else if m := b.mix(edits); m != nil {
 		found = outcome(b.check(ctx, m.policy, []string{p.Name}, true), p.Name)
-	} else {
-		if m.searched == nil {
-			m.searched = b.check(ctx, m.policy, b.together, false)
-		}
-		found = outcome(m.searched, p.Name)
 	}
 	if found.Name != "" && found.Verdict == invariants.Undecided {
 		b.cutShort(smallerSet)
 	}
-	return found.Verdict == invariants.Violated && (!replayable(p) || b.mix(b.all).reproduces(found.Trace))
+	return found.Verdict == invariants.Violated && (!replayable(p) || b.whole.reproduces(found.Trace))
+}
+
+func (b *blamer) searchTogether(ctx context.Context, edits set) map[string]report.Property {
+	key := fmt.Sprint(edits)
+	if b.searched[key] != nil {
+		return b.searched[key]
+	}
+	found := map[string]report.Property{}
+	if m := b.mix(edits); m != nil {
+		r := b.check(ctx, m.policy, b.together, false)
+		for _, name := range b.together {
+			p := outcome(r, name)
+			p.Trace = nil
+			found[name] = p
+		}
+	}
+	b.searched[key] = found
+	return found
 }
 
 func (b *blamer) mix(edits set) *mixture {
-	key := fmt.Sprint(edits)
-	m, known := b.mixtures[key]
-	if !known {
-		if p, err := b.patch.Apply(edits); err == nil {
-			m = &mixture{policy: p, subject: models.Bare(p)}
-		}
-		b.mixtures[key] = m
+	p, err := b.patch.Apply(edits)
+	if err != nil {
+		return nil
 	}
-	return m
+	return &mixture{p, models.Bare(p)}
 }
 
 func (m *mixture) reproduces(t *traces.Trace) bool {
@@ -199,10 +213,5 @@ func subsets(n, most int) iter.Seq[set] {
 
 // shrink drops edits for as long as the rest still pass the test.
 func shrink(ctx context.Context, edits set, test func(set) bool) set {
-	for i := len(edits) - 1; i >= 0 && len(edits) > 1 && ctx.Err() == nil; i-- {
-		if fewer := slices.Delete(slices.Clone(edits), i, i+1); test(fewer) {
-			edits, i = fewer, len(fewer)
-		}
-	}
-	return edits
+	return shorten.Run(ctx, edits, func(fewer set) (set, bool) { return fewer, len(fewer) > 0 && test(fewer) })
 }

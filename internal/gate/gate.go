@@ -1,17 +1,19 @@
 // Package gate decides whether a change to a policy may merge, and explains it.
 //
-// The decision rests on two things only: the full check of the candidate, and
-// the weakenings that [diff] finds in the two policies as they are written. The
-// other searches explain, and no limit on them can turn a refusal into a pass.
+// The decision rests on the full check of the candidate, on the weakenings that
+// [diff] finds in the two policies as they are written, and on the probes of their
+// invariants. The other searches explain. No limit can turn a refusal into a pass.
 package gate
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/lockstep"
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
@@ -20,14 +22,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/diff"
 	"github.com/latebrake-tools/modelcheck/report"
 )
-
-// A Base is what a candidate replaces. With neither Policy nor Fault, the
-// candidate is new.
-type Base struct {
-	Name   string
-	Policy *policy.Policy
-	Fault  error // why it cannot be loaded
-}
 
 // Options adjust [Run].
 type Options struct {
@@ -43,7 +37,8 @@ type Options struct {
 type judge struct {
 	Options
 	base      Base
-	candidate *policy.Policy
+	candidate *policy.Policy // under Assume
+	assumed   *policy.Policy // the base, under Assume
 	r         *report.Report
 	left      []string // the models that were not checked
 	// alreadyBroken counts the properties that both policies break.
@@ -69,6 +64,15 @@ func Run(ctx context.Context, base Base, candidate *policy.Policy, o Options) (*
 	if err != nil {
 		return nil, err
 	}
+	var written *comparison
+	if base.Policy != nil {
+		if j.assumed, err = assuming(base.Policy, o.Assume); err != nil {
+			return nil, err
+		}
+		if written, err = unlessDone(ctx, func() *comparison { return compare(base.Policy, candidate) }); err != nil {
+			return nil, console.Fail(console.Undecided, fmt.Errorf("the two policies were not compared: %w", err))
+		}
+	}
 	if j.r, err = s.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search}); err != nil {
 		return nil, err
 	}
@@ -79,22 +83,46 @@ func Run(ctx context.Context, base Base, candidate *policy.Policy, o Options) (*
 
 	change := &report.Change{Base: base.Name, Edits: []report.Finding{}}
 	j.r.Change = change
-	var written *diff.Comparison
-	if base.Policy != nil {
-		written = diff.Compare(base.Policy, candidate)
-		change.Edits = findings(written.Edits())
-	} else {
+	weakenings := j.weakenings(written, candidate)
+	if written == nil {
 		change.Edits = append(change.Edits, report.Finding{Kind: "file", Subject: candidate.Name, Message: j.noBase()})
+	} else {
+		change.Edits = findings(written.edits)
 	}
-	sortWeakenings(change, j.weakenings(written, candidate), accepted)
+	if written != nil && !written.sameRules {
+		weakenings = append(weakenings, j.starved(ctx, j.assumed, weakenings)...)
+	}
+	sortWeakenings(change, weakenings, accepted)
 	change.Allowed = j.r.Verdict.Passed() && len(change.Weakenings) == 0
 	if written != nil && len(change.Edits) > 0 {
-		if err := j.explain(ctx); err != nil {
-			return nil, err
-		}
+		j.explain(ctx, written.sameRules)
 	}
 	change.Summary, j.r.Elapsed = j.summary(), time.Since(started)
 	return j.r, nil
+}
+
+// A comparison is what [diff] finds in two policies as they are written.
+type comparison struct {
+	edits, weakenings []diff.Edit
+	sameRules         bool
+}
+
+func compare(base, candidate *policy.Policy) *comparison {
+	c := diff.Compare(base, candidate)
+	return &comparison{c.Edits(), c.Weakenings(), c.SameRules()}
+}
+
+// unlessDone returns the result of work, which cannot be stopped and must have no
+// effects, or leaves it behind when ctx ends.
+func unlessDone[T any](ctx context.Context, work func() T) (result T, err error) {
+	finished := make(chan T, 1)
+	go func() { finished <- work() }()
+	select {
+	case result = <-finished:
+		return result, nil
+	case <-ctx.Done():
+		return result, context.Cause(ctx)
+	}
 }
 
 func assuming(p *policy.Policy, overrides []string) (*policy.Policy, error) {
@@ -117,23 +145,36 @@ func findings(edits []diff.Edit) []report.Finding {
 }
 
 func (j *judge) noBase() string {
-	if j.base.Fault != nil {
+	switch {
+	case j.base.Fault != nil:
 		return "The earlier policy cannot be loaded, so there is nothing to compare with."
+	case j.base.Doubts != nil:
+		return "The earlier policy cannot be found, so there is nothing to compare with."
 	}
 	return j.candidate.Name + " is new, so there is nothing to compare with."
 }
 
 // weakenings returns those of the files, which written compares unless it is
 // nil, and those of the command line.
-func (j *judge) weakenings(written *diff.Comparison, candidate *policy.Policy) []diff.Edit {
+func (j *judge) weakenings(written *comparison, candidate *policy.Policy) []diff.Edit {
 	var list []diff.Edit
 	if written != nil {
-		list = written.Weakenings()
+		list = written.weakenings
 	}
 	if j.base.Fault != nil {
 		list = append(list, diff.Edit{
 			Kind: "file", Subject: baseKey, Details: strings.Split(j.base.Fault.Error(), "\n"),
 			Message: "What " + j.base.Name + " assumed and promised is unknown, because it cannot be loaded.",
+		})
+	}
+	if doubts := j.base.Doubts; doubts != nil {
+		const most = 10
+		if len(doubts) > most+1 {
+			doubts = append(doubts[:most:most], fmt.Sprintf("There are %d more.", len(doubts)-most))
+		}
+		list = append(list, diff.Edit{
+			Kind: "file", Subject: baseKey, Details: doubts,
+			Message: candidate.Name + " may replace a policy that it was not compared with. `gate BASE CANDIDATE` compares any two files.",
 		})
 	}
 	for _, e := range diff.Narrowed(candidate, j.candidate) {
@@ -147,14 +188,9 @@ func (j *judge) weakenings(written *diff.Comparison, candidate *policy.Policy) [
 
 // explain finds a run on which the two policies differ, the edits to blame, and
 // what the change fixed.
-func (j *judge) explain(ctx context.Context) error {
-	base, err := assuming(j.base.Policy, j.Assume)
-	if err != nil {
-		return err
-	}
-	c := diff.Compare(base, j.candidate)
-	if j.alike = c.SameRules(); !j.alike {
-		compared, err := lockstep.Compare(ctx, base, j.candidate, lockstep.Options{Models: j.Models, Search: j.bounded()})
+func (j *judge) explain(ctx context.Context, sameRules bool) {
+	if j.alike = sameRules; !j.alike {
+		compared, err := lockstep.Compare(ctx, j.assumed, j.candidate, lockstep.Options{Models: j.Models, Search: j.bounded()})
 		if err == nil {
 			j.r.Change.Differences, j.alike = compared.Traces(), compared.Verdict == lockstep.Alike
 		}
@@ -162,15 +198,20 @@ func (j *judge) explain(ctx context.Context) error {
 			j.cutShort("the comparison of behaviour")
 		}
 	}
-	before := j.check(ctx, base, nil, false)
+	before := j.check(ctx, j.assumed, nil, false)
 	if before == nil || !complete(before) {
 		j.cutShort("the check of the base")
 	}
-	if before != nil {
-		j.r.Change.Fixed = j.fixed(ctx, c.Patch(), before)
-		j.blame(ctx, c.Patch(), before)
+	if before == nil || len(before.Violations())+len(j.r.Violations()) == 0 {
+		return
 	}
-	return nil
+	patch, err := unlessDone(ctx, func() *diff.Patch { return diff.Compare(j.assumed, j.candidate).Patch() })
+	if err != nil {
+		j.cutShort("the search for blame")
+		return
+	}
+	j.r.Change.Fixed = j.fixed(ctx, patch, before)
+	j.blame(ctx, patch, before)
 }
 
 func (j *judge) cutShort(what string) {

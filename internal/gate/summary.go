@@ -21,7 +21,7 @@ func (j *judge) summary() string {
 		clauses = append(clauses, "accepted: "+subjects(change.Accepted))
 	}
 	switch {
-	case j.base.Policy == nil && j.base.Fault == nil:
+	case j.base.isNew():
 		clauses = append(clauses, "it is a new file")
 	case len(change.Edits) == 0, j.alike && change.Allowed && len(change.Accepted) == 0:
 		clauses = append(clauses, "no change in behaviour")

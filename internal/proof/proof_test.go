@@ -1,6 +1,8 @@
 package proof
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/models"
+	"github.com/latebrake-tools/modelcheck/internal/sample"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -53,6 +56,47 @@ func TestAForgedRecordWithATrueChecksumIsRefused(t *testing.T) {
 		if got, err := Verify(t.Context(), file, "", explore.Options{}); err != nil || got.Status != c.want {
 			t.Errorf("%s: got %+v, %v; want %s", name, got, err, c.want)
 		}
+	}
+}
+
+func TestARecordOfAnotherModelVersionIsStaleWithoutASearch(t *testing.T) {
+	stored, err := os.ReadFile(filepath.Join("..", "..", "testdata", "formats", "1", "proof.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	stopped, stop := context.WithCancel(t.Context()) // a search would be undecided
+	stop()
+	current := models.Versions
+	t.Cleanup(func() { models.Versions = current })
+	for name, c := range map[string]struct {
+		version      int
+		policy, edit string
+		want         Status
+		says         string
+	}{
+		"a newer model":         {2, "", "", Stale, "newer version (braking was 1 and is 2, race was 1 and is 2). Renew it with `modelcheck check "},
+		"and a faulty policy":   {2, "fee-before-move", "", Stale, "newer version"},
+		"and no policy at all":  {2, "gone.toml", "", Stale, "--proof 'my proof.json'`"},
+		"and an edit":           {2, "", `"depth": 1`, Edited, "does not match its checksum"},
+		"an older modelcheck's": {0, "", "", Stale, "Upgrade modelcheck"},
+	} {
+		models.Versions = map[string]int{"race": c.version, "braking": c.version}
+		file, err := Parse("my proof.json", strings.Replace(string(stored), `"depth": `, cmp.Or(c.edit, `"depth": `), 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := Verify(stopped, file, c.policy, explore.Options{})
+		if err != nil || got.Status != c.want || !strings.Contains(got.Summary, c.says) || got.Differences[0].Field != "models.braking.version" {
+			t.Errorf("%s: got %+v, %v; want %s and %q", name, got, err, c.want, c.says)
+		}
+	}
+}
+
+func TestAStrictRunWithAnEmptyProofGetsNoRecord(t *testing.T) {
+	r := sample.Hollow()
+	r.Strict()
+	if _, err := New(t.Context(), "proof.json", nil, r, explore.Options{}); err == nil || !strings.Contains(err.Error(), "--strict") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/style"
-	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -60,6 +61,9 @@ type Difference struct {
 func Verify(ctx context.Context, f *File, name string, o explore.Options) (*Result, error) {
 	v := verifier{File: f, intact: f.fields.text(checksumField) == f.fields.checksum()}
 	v.Result = Result{Format: Format, Record: f.Path, Policy: cmp.Or(name, f.Policy()), Differences: []Difference{}}
+	if names := v.otherVersions(); len(names) > 0 {
+		return v.outdated(names), nil
+	}
 	own, err := policy.Load(v.Result.Policy)
 	switch {
 	case err != nil && name == "" && (errors.Is(err, fs.ErrNotExist) || !v.intact):
@@ -103,6 +107,37 @@ type verifier struct {
 	found  report.Report // by the twin
 }
 
+// otherVersions names the models that the record has in another version than this
+// program. No search could confirm or refute it then.
+func (v *verifier) otherVersions() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(models.Versions)), func(name string) bool {
+		recorded, err := strconv.Atoi(v.fields[versionField(name)].json)
+		return err != nil || recorded == models.Versions[name]
+	})
+}
+
+func versionField(model string) string { return "models." + model + ".version" }
+
+func (v *verifier) outdated(names []string) *Result {
+	var changes []string
+	newer := false
+	for _, name := range names {
+		recorded, _ := strconv.Atoi(v.fields[versionField(name)].json) // otherVersions has read it
+		v.differ(versionField(name), strconv.Itoa(models.Versions[name]))
+		changes = append(changes, fmt.Sprintf("%s was %d and is %d", name, recorded, models.Versions[name]))
+		newer = newer || recorded > models.Versions[name]
+	}
+	list := strings.Join(changes, ", ")
+	switch {
+	case !v.intact:
+		v.differ(checksumField, fmt.Sprintf("%q", v.fields.checksum()))
+		return v.mismatch("does not match its checksum, and names another version of the model (%s). %s", list, v.renew())
+	case newer:
+		return v.mismatch("was written by a later modelcheck, for a version of the model that this one lacks (%s). Upgrade modelcheck.", list)
+	}
+	return v.mismatch("is out of date, because the model has a newer version (%s). %s", list, v.renew())
+}
+
 // derive adds the twin's search of each model to derived. decided is true if
 // that settles the result, because the policy is not proved.
 func (v *verifier) derive(ctx context.Context, p *policy.Policy, derived *Record, o explore.Options) (decided bool, err error) {
@@ -111,17 +146,13 @@ func (v *verifier) derive(ctx context.Context, p *policy.Policy, derived *Record
 		return false, err
 	}
 	o.FailFast = true
-	censuses, errs := make([]*subject.Census, len(s.Models)), make([]error, len(s.Models))
-	var searches sync.WaitGroup
-	for i, m := range s.Models {
-		searches.Go(func() { censuses[i], errs[i] = m.Recount(ctx, o) })
-	}
-	if searches.Wait(); errors.Join(errs...) != nil {
-		return false, errors.Join(errs...)
-	}
 	verdict, reason := invariants.Proved, ""
-	for i, census := range censuses {
-		name := s.Models[i].Name()
+	for _, m := range s.Models { // in turn, so that one memory limit bounds them all
+		census, err := m.Recount(ctx, o)
+		if err != nil {
+			return false, err
+		}
+		name := m.Name()
 		verdict = verdict.And(census.Verdict)
 		v.found.Add(name, census.Result)
 		derived.add(name, census, census.Properties)
@@ -176,11 +207,11 @@ func (v *verifier) mismatch(format string, args ...any) *Result {
 }
 
 func (v *verifier) renew() string {
-	command := "modelcheck check " + v.Result.Policy
+	command := "modelcheck check " + console.ShellWord(v.Result.Policy)
 	for _, pair := range v.overrides() {
-		command += " --assume " + pair
+		command += " --assume " + console.ShellWord(pair)
 	}
-	return "Renew it with `" + command + " --proof " + v.Path + "`."
+	return "Renew it with `" + command + " --proof " + console.ShellWord(v.Path) + "`."
 }
 
 func (v *verifier) praise(r *Record, narrowed []diff.Edit) string {

@@ -1,0 +1,73 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/models"
+	"github.com/latebrake-tools/modelcheck/internal/probe"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/diff"
+)
+
+// starved returns a weakening for each invariant that holds, and no longer meets a
+// case in which it judges something that the game does. "!(guard_rejected && scored)"
+// is starved by a change after which the guard never rejects. One that a limit
+// leaves open counts too. known has the weakenings so far.
+func (j *judge) starved(ctx context.Context, base *policy.Policy, known []diff.Edit) []diff.Edit {
+	var probes []probe.Probe
+	for _, old := range base.Invariants {
+		key := policy.InvariantTable + "." + old.Name
+		if outcome(j.r, old.Name).Verdict.Passed() && !slices.ContainsFunc(known, func(e diff.Edit) bool { return e.Subject == key }) {
+			probes = append(probes, probe.Of(old)...)
+		}
+	}
+	now := j.judges(ctx, j.candidate, probes)
+	probes = slices.DeleteFunc(probes, func(p probe.Probe) bool { return now[p] == invariants.Violated })
+	before := j.judges(ctx, base, probes)
+
+	var list []diff.Edit
+	for _, p := range probes {
+		entry, _ := j.candidate.Find(policy.InvariantTable + "." + p.Invariant)
+		if before[p].Passed() || slices.ContainsFunc(list, func(e diff.Edit) bool { return e.Subject == entry.Key }) {
+			continue
+		}
+		message := "Invariant %s no longer judges %s: no run now meets a case in which that matters to it."
+		if !now[p].Passed() || before[p] != invariants.Violated {
+			message = "Invariant %s may no longer judge %s: the search that would tell did not finish."
+		}
+		list = append(list, diff.Edit{Kind: "invariant", Subject: entry.Key, Message: fmt.Sprintf(message, p.Invariant, p.Negated), At: &entry.At})
+	}
+	return list
+}
+
+// judges returns the verdict on each probe under p. Violated means that the
+// invariant does judge what the probe negates.
+func (j *judge) judges(ctx context.Context, p *policy.Policy, probes []probe.Probe) map[probe.Probe]invariants.Verdict {
+	verdicts := map[probe.Probe]invariants.Verdict{}
+	if len(probes) == 0 || ctx.Err() != nil {
+		return verdicts
+	}
+	probed, err := probe.Policy(p, probes)
+	if half := len(probes) / 2; err != nil && half > 0 {
+		maps.Copy(verdicts, j.judges(ctx, p, probes[:half]))
+		maps.Copy(verdicts, j.judges(ctx, p, probes[half:]))
+	}
+	if err != nil {
+		return verdicts
+	}
+	plan := subject.Plan{Options: j.Search}
+	plan.Options.Strict = false
+	for i := range probes {
+		plan.Properties = append(plan.Properties, probe.Name(i))
+	}
+	r, _ := models.Bare(probed).Check(ctx, plan) // with no report, each is undecided
+	for i, p := range probes {
+		verdicts[p] = outcome(r, probe.Name(i)).Verdict
+	}
+	return verdicts
+}

@@ -1,0 +1,132 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const separator = string(filepath.Separator)
+
+// repositoryFor returns the top of the work tree in which a revision is looked up:
+// that of the working folder. A file that is no part of it, not even through a link
+// or a submodule, has the history of its own repository.
+func repositoryFor(ctx context.Context, path string) (string, error) {
+	here := rootOf(absolute("."))
+	name, inside := within(here, path)
+	if inside && !inStrangeRepository(ctx, here, name) {
+		return here, nil
+	}
+	for _, spelling := range []string{absolute(path), resolved(absolute(path))} {
+		if own := rootOf(filepath.Dir(spelling)); own != "" {
+			return own, nil
+		}
+	}
+	return "", fmt.Errorf("%s is in no git repository: give the earlier policy as a file, as in `gate BASE %[1]s`", path)
+}
+
+// inStrangeRepository reports whether name lies in a repository inside root's work
+// tree, of which root's index knows nothing.
+func inStrangeRepository(ctx context.Context, root, name string) bool {
+	var outermost string
+	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
+		if full := filepath.Join(root, dir); hasRepository(full) && resolved(full) == filepath.Join(resolved(root), dir) {
+			outermost = dir
+		}
+	}
+	if outermost == "" {
+		return false
+	}
+	known, err := revision{root: root}.git(ctx, "", "--no-literal-pathspecs", "ls-files", "--", ":(literal,icase)"+filepath.ToSlash(outermost))
+	return err == nil && known == ""
+}
+
+func hasRepository(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// rootOf returns the top of the work tree that holds an absolute folder, or "".
+func rootOf(dir string) string {
+	for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
+		if hasRepository(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// resolved returns path with its links followed, or as it is if it leads nowhere.
+func resolved(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	return path
+}
+
+// absolute follows links only in the working folder, and where ".." comes after
+// them. The others may be part of the change, and have led elsewhere before it.
+func absolute(path string) string {
+	if !filepath.IsAbs(path) {
+		dir, _ := os.Getwd() // without one, the file could not have been read
+		path = resolved(dir) + separator + path
+	}
+	path = filepath.FromSlash(path)
+	up := separator + ".." + separator
+	if i := strings.LastIndex(path, up); i >= 0 {
+		return filepath.Join(resolved(path[:i+len(up)]), path[i+len(up):])
+	}
+	return filepath.Clean(path)
+}
+
+// maxLinks is how many links one path may lead through.
+const maxLinks = 40
+
+// within returns the name that path has in the work tree at root. It follows links
+// only until it gets there, and reports false if it never does.
+func within(root, path string) (name string, inside bool) {
+	top, err := os.Stat(root)
+	if err != nil {
+		return "", false
+	}
+	path = absolute(path)
+	for range maxLinks {
+		next := ""
+		for _, prefix := range prefixes(path) {
+			rest := strings.TrimPrefix(path[len(prefix):], separator)
+			if target, err := os.Readlink(prefix); err == nil {
+				next = filepath.Join(linked(prefix, target), rest)
+				break
+			}
+			if info, err := os.Stat(prefix); err == nil && os.SameFile(info, top) {
+				return filepath.ToSlash(rest), true
+			}
+		}
+		if next == "" {
+			break
+		}
+		path = next
+	}
+	return "", false
+}
+
+// linked returns where the link at an absolute path leads.
+func linked(link, target string) string {
+	if filepath.IsAbs(target) {
+		return absolute(target)
+	}
+	return absolute(filepath.Dir(link) + separator + target)
+}
+
+// prefixes returns each folder above a clean, absolute path from the top down, and the path.
+func prefixes(path string) []string {
+	var all []string
+	for below := ""; path != below; below, path = path, filepath.Dir(path) {
+		all = append(all, path)
+	}
+	slices.Reverse(all)
+	return all
+}

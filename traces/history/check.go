@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 )
 
 // firstEffort is how many steps a stretch may spend on finding all its endings
@@ -18,6 +20,8 @@ type checker[S, I, O any] struct {
 	typ       *deep.Type[S]
 	calls     []Call[I, O]
 	maxMemory int64
+	watchdog  *watchdog.Watchdog
+	current   *stretch[S, I, O]
 }
 
 // A checkpoint is what is known at a cut between two stretches.
@@ -28,6 +32,7 @@ type checkpoint[S any] struct {
 	// partial is set once some possible worlds may be missing. A legal history
 	// can still be shown legal from here, but no history illegal.
 	partial bool
+	allowed allowance // of the stretch that ends here
 }
 
 // check goes through the history one stretch at a time. Finding every ending of
@@ -36,10 +41,14 @@ type checkpoint[S any] struct {
 func (c *checker[S, I, O]) check(ctx context.Context) *Result[S] {
 	var full, previous, at checkpoint[S]
 	cramped := false
-	for effort := int64(firstEffort); ; {
-		s := c.newStretch(ctx, at, c.cutAfter(at.at, len(at.open), fewestReturns, mostReturns))
-		next, found := s.search(effort)
+	for p := (plan{effort: firstEffort, stuck: -1}); ; {
+		to := c.cutAfter(at.at, len(at.open), fewestReturns, mostReturns)
+		s := c.newStretch(ctx, at, to, p.allowance(at.at, to))
+		c.current = s
+		next, found := s.search(p.effort)
+		stuck := c.spans[s.owed()].end
 		cramped = cramped || errors.Is(s.stopped, errMemory)
+		widened := !found && s.withheld && s.stopped == nil && p.widen(at.at, stuck)
 		switch {
 		case s.failure != nil || found && int(next.at) == len(c.marks):
 			return c.conclude(s, previous, found)
@@ -47,13 +56,17 @@ func (c *checker[S, I, O]) check(ctx context.Context) *Result[S] {
 			if previous, at = at, next; !next.partial {
 				full = next
 			}
-		case at.partial && !cramped && ctx.Err() == nil:
-			previous, at, effort = full, full, effort*8
+		case widened:
+		case (at.partial || s.withheld) && !cramped && ctx.Err() == nil:
+			if at.partial {
+				previous, at = full, full
+			}
+			p.deepen(stuck)
 		default:
 			if ctx.Err() != nil {
 				s.stopped = stopReason(ctx)
 			} else if cramped {
-				s.stopped = errMemory
+				s.stopped = fmt.Errorf("the memory budget of %s ran out", style.Size(c.maxMemory))
 			}
 			return c.conclude(s, previous, false)
 		}
@@ -66,16 +79,20 @@ var (
 )
 
 func stopReason(ctx context.Context) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return errors.New("time ran out")
+	case errors.Is(cause, context.Canceled):
+		return errors.New("the check was interrupted")
+	default:
+		return cause
 	}
-	return errors.New("the check was interrupted")
 }
 
 // conclude makes the result from the last stretch. Its timeline starts at the
 // checkpoint before that stretch's own, to show what led up to the end.
 func (c *checker[S, I, O]) conclude(s *stretch[S, I, O], from checkpoint[S], legal bool) *Result[S] {
-	r := &Result[S]{Culprit: int(s.members[min(s.furthest, len(s.members)-1)])}
+	r := &Result[S]{Culprit: s.owed()}
 	switch {
 	case s.failure != nil:
 		r.Verdict, r.Culprit, r.Reason = Error, int(s.failedCall), s.failure.Error()
@@ -89,8 +106,7 @@ func (c *checker[S, I, O]) conclude(s *stretch[S, I, O], from checkpoint[S], leg
 			r.Before = append(r.Before, c.copyOf(state))
 		}
 	}
-	summary := *r
-	r.timeline = func(headline string) ([]byte, error) { return c.timeline(summary, headline, from) }
+	c.attachTimeline(s.ctx, r, from, allowance{s.from.allowed.most + s.allowed.most, max(s.from.allowed.until, s.allowed.until)})
 	return r
 }
 

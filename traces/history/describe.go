@@ -16,20 +16,25 @@ const (
 
 // locate names a call in a message.
 func (c *checker[S, I, O]) locate(i int) string {
-	where := fmt.Sprintf("call %d", i+1)
-	if line := c.calls[i].Line; line > 0 {
-		where = fmt.Sprintf("the call on line %d", line)
-	}
+	where := c.number(i)
 	if client := c.calls[i].Client; client != "" {
 		where += " by " + clip(client, maxCallText)
 	}
 	return where + ": " + c.describeCall(c.calls[i])
 }
 
+func (c *checker[S, I, O]) number(i int) string {
+	if line := c.calls[i].Line; line > 0 {
+		return fmt.Sprintf("the call on line %d", line)
+	}
+	return fmt.Sprintf("call %d", i+1)
+}
+
 func (c *checker[S, I, O]) describeCall(call Call[I, O]) string {
 	text := clip(safely(func() string {
 		switch {
 		case c.DescribeCall != nil:
+			defer c.watchdog.Leave(c.watchdog.Enter(describeCallName))
 			return c.DescribeCall(call)
 		case call.Pending:
 			return show(call.In)
@@ -51,6 +56,7 @@ func (c *checker[S, I, O]) describeWorlds(set *worldSet[S]) string {
 		}
 		text := safely(func() string {
 			if c.DescribeState != nil {
+				defer c.watchdog.Leave(c.watchdog.Enter(describeStateName))
 				return c.DescribeState(c.copyOf(w.state))
 			}
 			return show(w.state.value)

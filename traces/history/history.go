@@ -17,6 +17,7 @@ import (
 	"fmt"
 
 	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 )
 
 // A Call is one operation, with its input I and its observed output O.
@@ -30,7 +31,8 @@ type Call[I, O any] struct {
 	// hide a fault but never invents one. One client's calls keep their order.
 	Start, End int64
 	// Pending marks a call that never returned. It may take effect at any time
-	// after Start, or never. Its Out and End mean nothing.
+	// after Start, or never, and the Spec is asked about it only if the history is
+	// not legal without. Its Out and End mean nothing.
 	Pending bool
 	Line    int // where a log has it; 0 if there is no log
 }
@@ -70,7 +72,7 @@ const (
 	Undecided Verdict = iota // time or memory ran out
 	Legal                    // some order of the calls is a run of the Spec
 	Illegal                  // no order is
-	Error                    // the Spec panicked or made a cyclic state
+	Error                    // the Spec panicked, ended its goroutine or made a cyclic state
 )
 
 // String returns the verdict's name in lower case.
@@ -117,6 +119,9 @@ func (e *InputError) Error() string {
 // Check decides whether calls, given in any order, are legal under spec. Of one
 // client's calls with the same Start, the one given first came first.
 //
+// It returns soon after ctx ends, even if a function of the Spec does not. The
+// Reason then names that function, its call and the calls before.
+//
 // The error is for what cannot be checked: an incomplete spec, an unsupported
 // state, or an [InputError] such as an empty history.
 func Check[S, I, O any](ctx context.Context, spec Spec[S, I, O], calls []Call[I, O], o Options) (*Result[S], error) {
@@ -133,8 +138,12 @@ func Check[S, I, O any](ctx context.Context, spec Spec[S, I, O], calls []Call[I,
 	if o.MaxMemory <= 0 {
 		o.MaxMemory = DefaultMaxMemory
 	}
-	c := &checker[S, I, O]{Spec: spec, typ: typ, calls: calls, schedule: newSchedule(calls), maxMemory: o.MaxMemory}
-	return c.check(ctx), nil
+	c := &checker[S, I, O]{Spec: spec, typ: typ, calls: calls, schedule: newSchedule(calls), maxMemory: o.MaxMemory, watchdog: watchdog.New(ctx)}
+	var r *Result[S]
+	if fault := c.watchdog.Run(func() { r = c.check(ctx) }); fault != nil {
+		return c.faulted(fault), nil
+	}
+	return r, nil
 }
 
 func validate[I, O any](calls []Call[I, O]) error {

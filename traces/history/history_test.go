@@ -45,6 +45,53 @@ func TestManyPendingCallsStayCheap(t *testing.T) {
 	}
 }
 
+// No two orders of appends give one list, so 16 pending ones have 16! outcomes.
+func TestPendingCallsThatNoAnswerNeedsAreNeverTried(t *testing.T) {
+	type call = history.Call[string, string] // In is what to append, or "" for a read
+	for name, c := range map[string]struct {
+		// A letter is appended, or never returns if it is a capital. "=x" reads x.
+		script string
+		want   history.Verdict
+		tried  string
+	}{
+		"at the end":            {"a MANY", history.Legal, ""},
+		"at the start":          {"MANY " + strings.Repeat("a ", 100) + "=" + strings.Repeat("a", 100), history.Legal, ""},
+		"after a needed one":    {"a Z =aZ MANY b =aZb", history.Legal, "Z"},
+		"after an illegal call": {"a =b MANY =b", history.Illegal, ""},
+		"two of many":           {"MANY =PB", history.Legal, "ABCDEFGHIJKLMNOP"},
+	} {
+		var calls []call
+		for i, word := range strings.Fields(strings.Replace(c.script, "MANY", "A B C D E F G H I J K L M N O P", 1)) {
+			next := call{In: word, Start: int64(2 * i), End: int64(2*i + 1), Pending: word != strings.ToLower(word)}
+			if word[0] == '=' {
+				next.In, next.Out, next.Pending = "", word[1:], false
+			}
+			calls = append(calls, next)
+		}
+		list := history.Spec[string, string, string]{Init: []string{""}, Step: func(s string, call call) []string {
+			if call.Pending && !strings.Contains(c.tried, call.In) {
+				panic("a needless try")
+			}
+			if call.In == "" && call.Out != s {
+				return nil
+			}
+			return []string{s + call.In}
+		}}
+		r, err := history.Check(t.Context(), list, calls, history.Options{MaxMemory: 8 << 20})
+		if err != nil || r.Verdict != c.want {
+			t.Fatalf("%s: %+v, %v", name, r, err)
+		}
+		pageOf(t, r)
+	}
+}
+
+func TestBeforeHasWhatPendingCallsAllow(t *testing.T) {
+	r := check(t, write("a", 1, 0, 1), pending(write("b", 2, 2, 0)), read("a", 3, 4, 5))
+	if slices.Sort(r.Before); r.Verdict != history.Illegal || !slices.Equal(r.Before, []int{1, 2}) {
+		t.Errorf("%v in %v", r.Verdict, r.Before)
+	}
+}
+
 func TestEqualTimestampsOverlapOnlyAcrossClients(t *testing.T) {
 	for name, c := range map[string]struct {
 		stale call

@@ -9,8 +9,9 @@ import (
 // times starts come first, which makes such calls overlap. A pending call
 // "returns" as it starts: its operation only makes the call available.
 type schedule struct {
-	marks []mark
-	spans []span // by call
+	marks   []mark
+	spans   []span  // by call
+	pending []int32 // the pending calls, in the order of their "returns"
 }
 
 type mark struct {
@@ -55,7 +56,18 @@ func newSchedule[I, O any](calls []Call[I, O]) schedule {
 		}
 		s.finish(ended)
 	}
+	for _, m := range s.marks {
+		if m.returns && calls[m.call].Pending {
+			s.pending = append(s.pending, m.call)
+		}
+	}
 	return s
+}
+
+// pendingBefore returns the pending calls that are available at a mark.
+func (s schedule) pendingBefore(at int32) []int32 {
+	n, _ := slices.BinarySearchFunc(s.pending, at, func(call, at int32) int { return cmp.Compare(s.spans[call].end, at) })
+	return s.pending[:n]
 }
 
 // finish marks the return of call, unless that has been done.

@@ -14,7 +14,17 @@ type space[S, I, O any] struct {
 	states     map[string]*state[S]
 	sets       map[string]*worldSet[S]
 	successors map[transition[S]][]*state[S]
+	extended   map[*worldSet[S]]*worldSet[S] // see beforeCall
 	scratch    []byte
+
+	start    int32   // the stretch's first mark
+	earlier  []int32 // the pending calls of earlier stretches
+	allowed  allowance
+	withheld bool // the allowance kept a pending call from taking effect
+
+	order  *node[S]      // the one that is being extended
+	asked  transition[S] // the latest question to the Spec
+	exited chan struct{} // closed if the Spec ended porcupine's goroutine
 
 	steps, bytes int64
 	stopped      error // why the search of this stretch was given up
@@ -28,10 +38,11 @@ type transition[S any] struct {
 	call int32
 }
 
-func newSpace[S, I, O any](ctx context.Context, c *checker[S, I, O]) *space[S, I, O] {
+func newSpace[S, I, O any](ctx context.Context, c *checker[S, I, O], start int32, allowed allowance) *space[S, I, O] {
 	return &space[S, I, O]{
 		checker: c, ctx: ctx, states: map[string]*state[S]{}, sets: map[string]*worldSet[S]{},
-		successors: map[transition[S]][]*state[S]{},
+		successors: map[transition[S]][]*state[S]{}, extended: map[*worldSet[S]]*worldSet[S]{},
+		start: start, earlier: c.pendingBefore(start), allowed: allowed, exited: make(chan struct{}),
 	}
 }
 
@@ -61,9 +72,14 @@ func (s *space[S, I, O]) enter(from checkpoint[S]) *worldSet[S] {
 	}
 	for _, w := range from.worlds {
 		w.state = s.internAll([]S{w.state.value}, noCall)[0]
+		for i := range w.early.len() {
+			if call := w.early.at(i); s.calls[call].Pending {
+				w.offered = w.offered.with(call)
+			}
+		}
 		bag.add(w)
 	}
-	return s.complete(&bag)
+	return s.complete(&bag, nil)
 }
 
 // apply returns the worlds after call. staysOpen says that the call returns in
@@ -80,33 +96,32 @@ func (s *space[S, I, O]) apply(before *worldSet[S], call int32, staysOpen bool) 
 		case done:
 			bag.add(w)
 		case s.calls[call].Pending:
-			w.spare = w.spare.with(call)
+			w.offered = w.offered.with(call)
 			bag.add(w)
 		default:
 			s.addSuccessors(&bag, w, call)
 		}
 	}
-	return s.complete(&bag)
+	return s.complete(&bag, nil)
 }
 
-// complete adds all that internal steps and spare calls can lead to.
-func (s *space[S, I, O]) complete(bag *worldBag[S]) *worldSet[S] {
-	for i := 0; i < len(bag.all) && s.spend(worldBytes+len(bag.all[i].spare)); i++ {
+// complete adds all that internal steps can lead to, and more if it is not nil.
+func (s *space[S, I, O]) complete(bag *worldBag[S], more func(*worldBag[S], world[S])) *worldSet[S] {
+	for i := 0; i < len(bag.all) && s.spend(worldBytes+len(bag.all[i].used)); i++ {
 		w := bag.all[i]
 		if s.Internal != nil {
 			s.addSuccessors(bag, w, noCall)
 		}
-		for j := range w.spare.len() {
-			rest, _ := w.spare.without(w.spare.at(j))
-			s.addSuccessors(bag, world[S]{w.state, w.early, rest}, w.spare.at(j))
+		if more != nil {
+			more(bag, w)
 		}
 	}
 	members, key := bag.worlds(), s.scratch[:0]
 	for _, w := range members {
-		for _, n := range [...]int{w.state.id, len(w.early), len(w.spare)} {
+		for _, n := range [...]int{w.state.id, len(w.early), len(w.offered), len(w.used), int(w.spent)} {
 			key = binary.AppendUvarint(key, uint64(n))
 		}
-		key = append(append(key, w.early...), w.spare...)
+		key = append(append(append(key, w.early...), w.offered...), w.used...)
 	}
 	s.scratch = key
 	set := s.sets[string(key)]
@@ -135,16 +150,21 @@ func (s *space[S, I, O]) addSuccessors(bag *worldBag[S], w world[S], call int32)
 // away would end the process.
 func (s *space[S, I, O]) ask(t transition[S]) []S {
 	defer func() {
-		if cause := recover(); cause != nil && t.call == noCall {
-			s.fail(t.call, fmt.Errorf("the Spec's Internal panicked: %v", cause))
-		} else if cause != nil {
-			s.fail(t.call, fmt.Errorf("the Spec's Step panicked at %s: %v", s.locate(int(t.call)), cause))
+		switch cause := recover(); {
+		case cause != nil && t.call == noCall:
+			s.fail(t.call, fmt.Errorf("%s panicked%s: %v", internalName, s.after(s), cause))
+		case cause != nil:
+			s.fail(t.call, fmt.Errorf("%s panicked at %s%s: %v", stepName, s.locate(int(t.call)), s.after(s), cause))
 		}
 	}()
-	if t.call == noCall {
-		return s.Internal(s.copyOf(t.from))
+	var next []S
+	s.asked = t
+	if from := s.copyOf(t.from); t.call == noCall {
+		s.watchdog.Call(internalName, func() { next = s.Internal(from) })
+	} else {
+		s.watchdog.Call(stepName, func() { next = s.Step(from, s.calls[t.call]) })
 	}
-	return s.Step(s.copyOf(t.from), s.calls[t.call])
+	return next
 }
 
 func (s *space[S, I, O]) fail(call int32, err error) {

@@ -34,17 +34,20 @@ type node[S any] struct {
 	worlds *worldSet[S]
 	placed []uint64 // a bit for each member
 	owed   int      // the first member that is not placed
+	// The order that first led here is that of before, and then call.
+	before *node[S]
+	call   int32
 }
 
 // nodeBytes is about what a node and porcupine's entry for it cost beside their bits.
-const nodeBytes = 240
+const nodeBytes = 256
 
 func (n *node[S]) has(place int) bool {
 	return place/64 < len(n.placed) && n.placed[place/64]>>(place%64)&1 == 1
 }
 
-func (n *node[S]) with(place int, worlds *worldSet[S]) *node[S] {
-	next := &node[S]{worlds, slices.Clone(n.placed), n.owed}
+func (n *node[S]) with(place int, call int32, worlds *worldSet[S]) *node[S] {
+	next := &node[S]{worlds, slices.Clone(n.placed), n.owed, n, call}
 	next.placed[place/64] |= 1 << (place % 64)
 	for next.has(next.owed) {
 		next.owed++
@@ -52,9 +55,9 @@ func (n *node[S]) with(place int, worlds *worldSet[S]) *node[S] {
 	return next
 }
 
-func (c *checker[S, I, O]) newStretch(ctx context.Context, from checkpoint[S], to int32) *stretch[S, I, O] {
+func (c *checker[S, I, O]) newStretch(ctx context.Context, from checkpoint[S], to int32, allowed allowance) *stretch[S, I, O] {
 	s := &stretch[S, I, O]{
-		space: newSpace(ctx, c), from: from, to: to, members: c.callsIn(from.open, from.at, to),
+		space: newSpace(ctx, c, from.at, allowed), from: from, to: to, members: c.callsIn(from.open, from.at, to),
 		moves: map[move[S]]*worldSet[S]{},
 	}
 	s.place = make(map[int32]int, len(s.members))
@@ -75,7 +78,7 @@ const cutPlace = -1
 // span the cut may come before it, but need not.
 func (s *stretch[S, I, O]) search(effort int64) (checkpoint[S], bool) {
 	ops := []porcupine.Operation{{Input: cutPlace, Call: 2*int64(s.to) - 1, Return: 2*int64(s.to) - 1}}
-	next := checkpoint[S]{at: s.to}
+	next := checkpoint[S]{at: s.to, allowed: s.allowed}
 	for place, call := range s.members {
 		span := s.spans[call]
 		ops = append(ops, porcupine.Operation{Input: place, Call: 2 * int64(span.start), Return: 2 * int64(span.end)})
@@ -83,7 +86,7 @@ func (s *stretch[S, I, O]) search(effort int64) (checkpoint[S], bool) {
 			next.open = append(next.open, call)
 		}
 	}
-	porcupine.CheckOperations(s.model(func(n *node[S], place int) *node[S] {
+	model := s.model(func(n *node[S], place int) *node[S] {
 		if s.stopped == nil && s.steps > effort && len(s.endings.all) > 0 {
 			s.stopped = errEffort
 		}
@@ -94,8 +97,9 @@ func (s *stretch[S, I, O]) search(effort int64) (checkpoint[S], bool) {
 			return s.end(n)
 		}
 		return s.step(n, place)
-	}), ops)
-	next.worlds, next.partial = s.endings.worlds(), s.from.partial || s.stopped != nil
+	})
+	s.withPorcupine(func() { porcupine.CheckOperations(model, ops) })
+	next.worlds, next.partial = s.endings.worlds(), s.from.partial || s.withheld || s.stopped != nil
 	return next, len(next.worlds) > 0
 }
 
@@ -106,7 +110,14 @@ func (s *stretch[S, I, O]) model(step func(n *node[S], place int) *node[S]) porc
 	return porcupine.Model{
 		Init: func() any { return first },
 		Step: func(state, input, _ any) (bool, any) {
+			returned := false
+			defer func() {
+				if !returned {
+					close(s.exited)
+				}
+			}()
 			next := step(state.(*node[S]), input.(int))
+			returned = true
 			return next != nil, next
 		},
 		Equal: func(a, b any) bool { return a.(*node[S]).worlds == b.(*node[S]).worlds },
@@ -117,6 +128,7 @@ func (s *stretch[S, I, O]) model(step func(n *node[S], place int) *node[S]) porc
 // end notes an ending. After the last stretch one is enough.
 func (s *stretch[S, I, O]) end(n *node[S]) *node[S] {
 	for _, w := range n.worlds.members {
+		w.offered, w.spent = "", 0 // they count within a stretch
 		if s.endings.add(w) {
 			s.spend(worldBytes)
 		}
@@ -134,18 +146,26 @@ func (s *stretch[S, I, O]) step(n *node[S], place int) *node[S] {
 	if before, ok := s.place[s.spans[call].after]; ok && !n.has(before) {
 		return nil
 	}
-	worlds, known := s.moves[move[S]{n.worlds, place}]
+	from := n.worlds
+	s.order = n
+	if !s.calls[call].Pending {
+		from = s.beforeCall(from, call)
+	}
+	if from != n.worlds && place == n.owed && place == s.furthest {
+		s.noteStates(from)
+	}
+	worlds, known := s.moves[move[S]{from, place}]
 	if !known {
-		if worlds = s.apply(n.worlds, call, s.spans[call].end >= s.to); !s.spend(entryBytes) {
+		if worlds = s.apply(from, call, s.spans[call].end >= s.to); !s.spend(entryBytes) {
 			return nil
 		}
-		s.moves[move[S]{n.worlds, place}] = worlds
+		s.moves[move[S]{from, place}] = worlds
 	}
 	if len(worlds.members) == 0 {
 		return nil
 	}
 	s.spend(nodeBytes + 16*len(n.placed))
-	next := n.with(place, worlds)
+	next := n.with(place, call, worlds)
 	s.noteProgress(next)
 	return next
 }
@@ -154,10 +174,13 @@ func (s *stretch[S, I, O]) noteProgress(n *node[S]) {
 	if n.owed > s.furthest {
 		s.furthest, s.stuckIn = n.owed, s.stuckIn[:0]
 	}
-	if n.owed < s.furthest {
-		return
+	if n.owed == s.furthest {
+		s.noteStates(n.worlds)
 	}
-	for _, w := range n.worlds.members {
+}
+
+func (s *stretch[S, I, O]) noteStates(set *worldSet[S]) {
+	for _, w := range set.members {
 		if len(s.stuckIn) == MaxBefore {
 			return
 		}
@@ -166,3 +189,6 @@ func (s *stretch[S, I, O]) noteProgress(n *node[S]) {
 		}
 	}
 }
+
+// owed returns the first call, in order of return, that no order has got past.
+func (s *stretch[S, I, O]) owed() int { return int(s.members[min(s.furthest, len(s.members)-1)]) }

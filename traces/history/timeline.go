@@ -10,8 +10,10 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/anishathalye/porcupine"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 )
 
 // MaxHTMLBytes is the most that [Result.WriteHTML] writes.
@@ -29,6 +31,9 @@ const (
 // WriteHTML writes porcupine's timeline of the calls that lead up to the
 // culprit, or to the end of a legal history, as one page that works offline. The
 // page says what it leaves out. It calls the Spec again.
+//
+// Once the context of [Check] has ended, it tries further orders of the calls
+// only for a moment. If a function of the Spec is then stuck, it returns an error.
 func (r *Result[S]) WriteHTML(w io.Writer) error {
 	if r.timeline == nil {
 		return errors.New("only a Result from Check has a timeline")
@@ -40,12 +45,36 @@ func (r *Result[S]) WriteHTML(w io.Writer) error {
 	return err
 }
 
-func (c *checker[S, I, O]) timeline(r Result[S], headline string, from checkpoint[S]) ([]byte, error) {
+// timelineGrace is how long a timeline's search may go on after the context has ended.
+const timelineGrace = 250 * time.Millisecond
+
+// attachTimeline lets r draw the calls from a checkpoint on.
+func (c *checker[S, I, O]) attachTimeline(ctx context.Context, r *Result[S], from checkpoint[S], allowed allowance) {
+	summary := *r
+	r.timeline = func(headline string) ([]byte, error) {
+		drawing, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+		defer stop(nil)
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(timelineGrace, func() { stop(stopReason(ctx)) }) })()
+		limited := *c
+		limited.maxMemory, limited.watchdog = min(c.maxMemory, timelineMemory), watchdog.New(drawing)
+		s := limited.newStretch(drawing, from, c.timelineEnd(summary, from), allowed)
+		var page []byte
+		var err error
+		if fault := limited.watchdog.Run(func() { page, err = limited.timeline(s, summary, headline) }); fault != nil {
+			return nil, fmt.Errorf("the timeline was not drawn: %w", fault)
+		}
+		return page, err
+	}
+}
+
+func (c *checker[S, I, O]) timeline(s *stretch[S, I, O], r Result[S], headline string) ([]byte, error) {
 	mark := "stuck here"
 	if headline == "" {
 		mark, headline = r.Verdict.String(), strings.TrimSuffix("The history is "+r.Verdict.String()+": "+r.Reason, ": ")
 	}
-	s := c.timelineStretch(r, from)
+	if c.Step == nil { // see faulted
+		s.stopped = errEffort
+	}
 	var notes []string
 	if len(s.members) > maxShownCalls {
 		// With calls missing, an order of the rest would mislead.
@@ -65,7 +94,8 @@ func (c *checker[S, I, O]) timeline(r Result[S], headline string, from checkpoin
 	// Porcupine sets a call's description as text, but these two as HTML.
 	model.DescribeState = func(n any) string { return html.EscapeString(c.describeWorlds(n.(*node[S]).worlds)) }
 	model.DescribeOperationMetadata = func(call any) string { return html.EscapeString(c.locate(int(call.(int32)))) }
-	_, info := porcupine.CheckOperationsVerbose(model, ops, 0)
+	var info porcupine.LinearizationInfo
+	s.withPorcupine(func() { _, info = porcupine.CheckOperationsVerbose(model, ops, 0) })
 	searching = false
 
 	if left := len(c.calls) - len(s.members); left > 0 {
@@ -83,16 +113,14 @@ func (c *checker[S, I, O]) timeline(r Result[S], headline string, from checkpoin
 	return render(model, info, clip(headline, maxStateText), append(notes, lanes))
 }
 
-func (c *checker[S, I, O]) timelineStretch(r Result[S], from checkpoint[S]) *stretch[S, I, O] {
+func (c *checker[S, I, O]) timelineEnd(r Result[S], from checkpoint[S]) int32 {
 	to := int32(len(c.marks))
 	if r.Culprit != noCall {
 		to = c.cutAfter(max(from.at, c.spans[r.Culprit].end), 0, returnsBeyond, returnsBeyond)
 	} else if r.Verdict != Legal {
 		to = c.cutAfter(from.at, 0, mostReturns, mostReturns)
 	}
-	limited := *c
-	limited.maxMemory = min(c.maxMemory, timelineMemory)
-	return limited.newStretch(context.Background(), from, to)
+	return to
 }
 
 // timelineOperations returns the members with their own times, a lane for each

@@ -16,7 +16,10 @@ type state[S any] struct {
 type world[S any] struct {
 	state *state[S]
 	early callSet // calls that have taken effect but return in a later stretch
-	spare callSet // pending calls that may yet take effect
+	// Of the pending calls, offered are those that have started in this stretch,
+	// and used those that have taken effect: spent of them in this stretch.
+	offered, used callSet
+	spent         int32
 }
 
 // A worldSet is every world that one order of calls may have led to. Equal sets
@@ -28,39 +31,40 @@ type worldSet[S any] struct {
 
 // What the parts of a search cost, about, for the memory budget.
 const (
-	worldBytes = 96
+	worldBytes = 128
 	entryBytes = 96
 )
 
 // A worldBag collects worlds. It drops one that differs from another only in
-// having fewer spare calls, since a spare call need never take effect.
+// having used more pending calls, since those need never take effect.
 type worldBag[S any] struct {
-	all    []world[S]
-	spares map[world[S]][]callSet // by the world without its spare calls
+	all  []world[S]
+	uses map[world[S]][]callSet // by the world without the calls that it has used
+}
+
+func (w world[S]) withoutUsed() world[S] {
+	return world[S]{state: w.state, early: w.early, offered: w.offered}
 }
 
 // add reports whether w allows something new.
 func (b *worldBag[S]) add(w world[S]) bool {
-	key := world[S]{state: w.state, early: w.early}
-	spares := b.spares[key]
-	if slices.ContainsFunc(spares, func(other callSet) bool { return other.contains(w.spare) }) {
+	uses := b.uses[w.withoutUsed()]
+	if slices.ContainsFunc(uses, w.used.contains) {
 		return false
 	}
-	if b.spares == nil {
-		b.spares = map[world[S]][]callSet{}
+	if b.uses == nil {
+		b.uses = map[world[S]][]callSet{}
 	}
-	b.spares[key] = append(slices.DeleteFunc(spares, w.spare.contains), w.spare)
+	b.uses[w.withoutUsed()] = append(slices.DeleteFunc(uses, func(other callSet) bool { return other.contains(w.used) }), w.used)
 	b.all = append(b.all, w)
 	return true
 }
 
 // worlds returns the worlds that no later one replaced, in a fixed order.
 func (b *worldBag[S]) worlds() []world[S] {
-	kept := slices.DeleteFunc(slices.Clone(b.all), func(w world[S]) bool {
-		return !slices.Contains(b.spares[world[S]{state: w.state, early: w.early}], w.spare)
-	})
+	kept := slices.DeleteFunc(slices.Clone(b.all), func(w world[S]) bool { return !slices.Contains(b.uses[w.withoutUsed()], w.used) })
 	slices.SortFunc(kept, func(a, b world[S]) int {
-		return cmp.Or(a.state.id-b.state.id, cmp.Compare(a.early, b.early), cmp.Compare(a.spare, b.spare))
+		return cmp.Or(a.state.id-b.state.id, cmp.Compare(a.early, b.early), cmp.Compare(a.offered, b.offered), cmp.Compare(a.used, b.used))
 	})
 	return kept
 }

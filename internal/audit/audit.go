@@ -12,9 +12,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/traces/history"
 )
@@ -85,7 +88,7 @@ func (a *auditor) read(ctx context.Context, name string, source io.Reader) error
 	})
 	a.report.Warnings = append(a.report.Warnings, r.warnings...)
 	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("%w while the log was being read", errStopped)
+		err = fmt.Errorf("%s %w", watchdog.Interruption(ctx), errStopped)
 	}
 	switch {
 	case errors.Is(err, errTooLong) || errors.Is(err, errStopped):
@@ -98,7 +101,7 @@ func (a *auditor) read(ctx context.Context, name string, source io.Reader) error
 	return nil
 }
 
-var errStopped = errors.New("time ran out, or the audit was interrupted,")
+var errStopped = errors.New("while the log was being read")
 
 // A verdict is what one reading of a session gave.
 type verdict struct {
@@ -141,6 +144,8 @@ func (s *session) decide(ctx context.Context, o Options) (*Finding, error) {
 			}
 		}
 	}
+	// The calls took their part of the budget before the search was given the rest.
+	last.Reason = strings.Replace(last.Reason, "budget of "+style.Size(memory), "budget of "+style.Size(o.MaxMemory), 1)
 	if failure != nil {
 		return nil, failure
 	}

@@ -90,6 +90,8 @@ type label uint32
 // details is what the two records of a call say, and what follows from the
 // rest of the log.
 type details struct {
+	callHash, returnHash uint64 // of the records' text, to know one that comes twice
+
 	// stated has a bit for each field that the log gives, and truth for each flag that is true.
 	stated, truth          fieldSet
 	numbers                [numberCount]float64

@@ -42,6 +42,9 @@ type departure struct {
 
 func (s *session) link() error {
 	slices.SortStableFunc(s.calls, func(a, b call) int { return cmp.Compare(a.Start, b.Start) })
+	if err := s.checkRepeats(); err != nil {
+		return err
+	}
 	s.foldResults()
 	s.linkResults()
 	return s.linkPawns()
@@ -49,6 +52,33 @@ func (s *session) link() error {
 
 func (s *session) errorAt(line int, format string, args ...any) error {
 	return textfile.Errorf(s.file, line, 0, format, args...)
+}
+
+// checkRepeats finds a call that is logged again after its return. Only a clock
+// that stood still throughout could give two such calls the same record.
+func (s *session) checkRepeats() error {
+	var lines map[uint64]int // of the calls that started at this time, and took some
+	for i := 1; i < len(s.calls); i++ {
+		before, c := &s.calls[i-1], &s.calls[i]
+		if before.Start != c.Start {
+			lines = nil
+			continue
+		}
+		if lines == nil {
+			lines = map[uint64]int{}
+		}
+		if before.End > before.Start && !before.Pending {
+			lines[before.In.callHash] = before.Line
+		}
+		if first, seen := lines[c.In.callHash]; seen {
+			return s.repeated(c.Line, first)
+		}
+	}
+	return nil
+}
+
+func (s *session) repeated(line, first int) error {
+	return s.errorAt(line, "the record repeats that of line %d; the log has lines twice, as when two outputs of the game are merged, so keep one of each", first)
 }
 
 // end returns the time by which c has taken effect, if it ever does.

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"slices"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/latebrake-tools/modelcheck/internal/jsonline"
+	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -34,7 +37,7 @@ const (
 	nameBytes = 160
 )
 
-var errTooLong = errors.New("the memory budget ran out while the log was being read")
+var errTooLong = errors.New("ran out while the log was being read")
 
 // A reader cuts a log into sessions, and joins each return to its call.
 type reader struct {
@@ -85,10 +88,10 @@ func (r *reader) read(done func(*session) error) error {
 	for r.lines.Scan() {
 		line := r.lines.Bytes()
 		text, offset := findRecord(line)
+		if err := r.checkRest(line[:offset], text != nil); err != nil {
+			return err
+		}
 		if text == nil {
-			if !r.lines.Terminated() && r.cut == nil && startsRecord(line) {
-				r.cut = r.lines.Errorf(0, "")
-			}
 			continue
 		}
 		rec, f := r.parse(text)
@@ -98,12 +101,11 @@ func (r *reader) read(done func(*session) error) error {
 			err = r.endSession(done)
 			r.beginSession(text)
 		case r.cut != nil:
-			r.cut.Message = "the record ends too soon, and more follow: it was cut off, or is spread over several lines instead of one"
-			err = r.cut
+			err = r.moreAfterCut()
 		case f == nil:
 			err = r.add(&rec)
 		case f.CutShort():
-			r.cut = r.lines.Errorf(0, "")
+			err = r.noteCut()
 		default:
 			err = r.lines.Errorf(len(bytes.Runes(line[:offset]))+f.Column(text), "%s", f.Message)
 		}
@@ -120,10 +122,41 @@ func (r *reader) read(done func(*session) error) error {
 	return r.endSession(done)
 }
 
-// startsRecord reports whether a line ends in the first few bytes of a record.
-func startsRecord(line []byte) bool {
-	at := bytes.LastIndexByte(line, '{')
-	return at >= 0 && bytes.HasPrefix([]byte(`{"`+versionKey), bytes.TrimRight(line[at:], "\ufffd"))
+// checkRest returns an error if a part of the line that is no record may hide one.
+// That is the whole line, or what stands before its record.
+func (r *reader) checkRest(rest []byte, beforeRecord bool) error {
+	if zero, trailing := r.lines.Zero(); zero != nil && (!trailing || r.lines.Terminated()) {
+		return zero
+	} else if zero != nil {
+		r.warnings = append(r.warnings, r.lines.Errorf(0, "the log ends in zero (NUL) bytes, as after a crash, so its last records may be lost").Error())
+	}
+	if offset, cause := unreadable(rest, beforeRecord); cause != "" {
+		return r.lines.Errorf(utf8.RuneCount(rest[:offset])+1, "%s", cause)
+	}
+	if beforeRecord {
+		return nil
+	}
+	if r.cut != nil && slices.ContainsFunc(r.keys, func(key string) bool { return bytes.Contains(rest, []byte(`"`+key+`":`)) }) {
+		return r.lines.Errorf(0, spreadOut)
+	}
+	if n := startOfRecord(rest); n >= surelyARecord || n > 0 && !r.lines.Terminated() && r.cut == nil {
+		return r.noteCut()
+	}
+	return nil
+}
+
+// noteCut notes that the line's record ends too soon, which only the last may.
+func (r *reader) noteCut() error {
+	if r.cut != nil {
+		return r.moreAfterCut()
+	}
+	r.cut = r.lines.Errorf(0, "")
+	return nil
+}
+
+func (r *reader) moreAfterCut() error {
+	r.cut.Message = "the record ends too soon, and more follow: it was cut off, or is spread over several lines instead of one"
+	return r.cut
 }
 
 func (r *reader) beginSession(text []byte) {
@@ -163,7 +196,7 @@ func (r *reader) add(rec *record) error {
 	case s == nil:
 		return r.lines.Errorf(0, `a call comes before any {"modelcheck":1,"begin":"race"}; an audit needs the log from the start of the game`)
 	case s.bytes > r.maxMemory:
-		return errTooLong
+		return fmt.Errorf("the memory budget of %s %w", style.Size(r.maxMemory), errTooLong)
 	case len(s.calls) == 0:
 		r.timed = rec.timed
 	case rec.timed != r.timed:
@@ -182,12 +215,20 @@ func (r *reader) add(rec *record) error {
 		delete(r.open, key)
 		return r.join(&s.calls[i], rec)
 	case rec.returns:
+		if i := slices.IndexFunc(s.calls, func(c call) bool { return c.In.returnHash == rec.hash }); i >= 0 && (rec.timed || rec.id != "" || i == len(s.calls)-1) {
+			return s.repeated(r.lines.Line(), int(s.calls[i].In.returnLine))
+		}
 		return r.lines.Errorf(0, "%s returns, but no call with its %s is open: the call's line is missing, or it has already returned", rec.event, key)
+	case isOpen && s.calls[i].In.callHash == rec.hash && (rec.timed || rec.id != ""):
+		return s.repeated(r.lines.Line(), s.calls[i].Line)
+	case isOpen && s.calls[i].In.callHash == rec.hash:
+		return r.lines.Errorf(0, `the record repeats that of line %d, which has not returned; if the log has lines twice, keep one of each, and if these are two calls, tell them apart by "id" or "thread"`, s.calls[i].Line)
 	case isOpen:
 		return r.lines.Errorf(0, "%s has the %s of the %s, which has not returned; give each call its own \"id\"", rec.event, key, mention(&s.calls[i]))
 	}
 	r.open[key] = len(s.calls)
 	thread := r.intern(rec.thread)
+	rec.callHash = rec.hash
 	s.calls = append(s.calls, call{Client: s.labels[thread], In: rec.details, Start: rec.at, Pending: true, Line: r.lines.Line()})
 	s.bytes += callBytes
 	return nil
@@ -223,6 +264,6 @@ func (r *reader) join(c *call, rec *record) error {
 		}
 	}
 	d.stated, d.truth, d.returnLine = d.stated|rec.stated, d.truth|rec.truth, int32(r.lines.Line())
-	c.End, c.Pending = rec.at, false
+	c.End, c.Pending, d.returnHash = rec.at, false, rec.hash
 	return nil
 }

@@ -1,11 +1,9 @@
 package audit
 
 import (
-	"bytes"
+	"hash/maphash"
 	"math"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/jsonline"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -18,56 +16,6 @@ const (
 	versionKey = "modelcheck"
 )
 
-var (
-	versionMark = regexp.MustCompile(`(?i)(^|[{,\s])["'“]` + versionKey + `["'”]\s*:`)
-	// unmarked matches a record that lacks its version, which must not pass for an unrelated line.
-	unmarked = regexp.MustCompile(`"(call|return)"\s*:\s*"(` + strings.Join(eventNames(), "|") + `)"`)
-	// closingColour ends a line that was copied from a terminal.
-	closingColour = regexp.MustCompile(`\x1b\[[0-9;]*m$`)
-)
-
-func eventNames() (names []string) {
-	for _, e := range events {
-		names = append(names, e.name)
-	}
-	return names
-}
-
-// findRecord returns the record in a line and its offset, or nil for an
-// unrelated line. Records are flat, so one begins at the last brace before its
-// version, whatever braces the line's prefix has.
-func findRecord(line []byte) (text []byte, offset int) {
-	if offset = bytes.Index(line, []byte(`{"`+versionKey+`"`)); offset < 0 {
-		if bytes.IndexByte(line, '{') < 0 {
-			return nil, 0
-		}
-		at := versionMark.FindIndex(line)
-		if at == nil {
-			at = unmarked.FindIndex(line)
-		}
-		if at == nil {
-			return nil, 0
-		}
-		offset = openingBrace(line[:at[0]+1])
-	}
-	// A crash can leave zeros or half a character, which the scanner has replaced.
-	text = bytes.TrimRight(line[offset:], "\ufffd\x1a \t")
-	if bytes.HasSuffix(text, []byte("m")) {
-		text = closingColour.ReplaceAll(text, nil)
-	}
-	return text, offset
-}
-
-// openingBrace returns the offset of the last brace that a key follows.
-func openingBrace(before []byte) int {
-	for at := len(before) - 1; at > 0; at-- {
-		if rest := bytes.TrimLeft(before[at+1:], " \t"); before[at] == '{' && (len(rest) == 0 || rest[0] == '"') {
-			return at
-		}
-	}
-	return max(0, bytes.IndexByte(before, '{'))
-}
-
 // A record is one line's part of a call, or the beginning of a session.
 type record struct {
 	details
@@ -75,6 +23,7 @@ type record struct {
 	thread, id string
 	at         int64
 	timed      bool
+	hash       uint64 // of its text
 }
 
 // The keys of a record beside its fields.
@@ -93,6 +42,8 @@ const (
 var recordKeys = [keyCount]string{versionKey, "begin", "call", "return", "thread", "id", "at", "note"}
 
 const notARecord = `a record must be one JSON object, such as {"modelcheck":1,"call":"tick"}`
+
+var hashSeed = maphash.MakeSeed()
 
 func itself(name string) string { return name }
 
@@ -130,7 +81,7 @@ func (r *reader) parse(text []byte) (record, *jsonline.Fault) {
 	case !version.Present():
 		return record{}, whole.Faultf(`the record lacks its version; add "%s":%d`, versionKey, logFormat)
 	}
-	var rec record
+	rec := record{hash: maphash.Bytes(hashSeed, text)}
 	if f = rec.readKind(whole, parts); f == nil {
 		f = rec.readOrigin(parts)
 	}
@@ -143,13 +94,13 @@ func (r *reader) parse(text []byte) (record, *jsonline.Fault) {
 }
 
 func (rec *record) readKind(whole jsonline.Value, parts []jsonline.Value) *jsonline.Fault {
-	kind, kinds := 0, 0
+	kind, given := 0, 0
 	for key := keyBegin; key <= keyReturn; key++ {
 		if parts[key].Present() {
-			kind, kinds = key, kinds+1
+			kind, given = key, given+1
 		}
 	}
-	if kinds != 1 {
+	if given != 1 {
 		return whole.Faultf(`a record needs exactly one of "begin", "call" and "return"`)
 	}
 	if kind == keyBegin {

@@ -58,6 +58,8 @@ func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
 	input, stop := textfile.Interruptible(ctx, source)
 	defer stop()
 	lines := textfile.NewScanner(c.name, input)
+	var repeats doubling
+	_, before := c.report.totals()
 	for lines.Scan() {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
@@ -67,6 +69,7 @@ func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
 			return lines.Errorf(f.Column(lines.Bytes()), "%s", f.Message)
 		}
 		next.line = lines.Line()
+		repeats.add(lines.Bytes())
 		if err := c.compare(ctx, r, next); err != nil {
 			return err
 		}
@@ -74,8 +77,31 @@ func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
 	if lines.Err() == nil && len(c.tracks) == 0 {
 		return &textfile.Error{File: c.name, Message: "there are no calls in it, so nothing was checked"}
 	}
+	if _, after := c.report.totals(); lines.Err() == nil && after > before && repeats.throughout() {
+		return &textfile.Error{File: c.name, Message: "every line comes twice, as when two outputs are merged, and a call that is repeated changes a rule's state again; keep one of each"}
+	}
 	return lines.Err()
 }
+
+// doubling notes whether every second line repeats the one before. Any one call
+// may well be made twice, so nothing less shows that the lines were doubled.
+type doubling struct {
+	lines    int
+	previous []byte
+	broken   bool
+	varied   bool // not all the lines are the same
+}
+
+func (d *doubling) add(line []byte) {
+	if d.broken {
+		return
+	}
+	differs := d.lines > 0 && !bytes.Equal(line, d.previous)
+	d.broken, d.varied = differs && d.lines%2 == 1, d.varied || differs
+	d.lines, d.previous = d.lines+1, append(d.previous[:0], line...)
+}
+
+func (d *doubling) throughout() bool { return !d.broken && d.varied && d.lines%2 == 0 }
 
 func (c *fileCheck) parse(line []byte) (*rule, call, *jsonline.Fault) {
 	e, f := openEnvelope(line)

@@ -82,6 +82,28 @@ func TestTheGamesCallsConformHoweverTheyAreSaved(t *testing.T) {
 	}
 }
 
+func TestAFileThatWasMangledSaysHow(t *testing.T) {
+	clean := recorded(t, "recovery")
+	var doubled, wide []byte
+	for line := range strings.Lines(clean) {
+		doubled = append(doubled, line+line...)
+	}
+	for _, unit := range utf16.Encode([]rune(clean)) {
+		wide = binary.LittleEndian.AppendUint16(wide, unit)
+	}
+	for text, want := range map[string]string{
+		string(doubled):                         "every line comes twice",
+		clean + string(wide):                    "mixes UTF-8 with UTF-16",
+		string(wide) + clean:                    "goes on in another encoding",
+		clean + "\x00\x00":                      "NUL",
+		clean + "{\n  \"rule\": \"drive\"\n}\n": "several lines",
+	} {
+		if report, err := checkText(t, text); err == nil || !strings.Contains(err.Error(), want) || report.Verdict != invariants.Error {
+			t.Errorf("got %v, %v; want %q", report.Verdict, err, want)
+		}
+	}
+}
+
 func TestEveryOutputIsCompared(t *testing.T) {
 	for _, r := range allRules {
 		seen := map[string]bool{}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"regexp"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -81,6 +82,22 @@ func orderWithoutMark(head []byte) binary.ByteOrder {
 		return binary.BigEndian
 	}
 	return nil
+}
+
+var jsonKey = regexp.MustCompile(`"[a-z_]{2,}" ?:`)
+
+// misread reports whether a line that was decoded as UTF-16 holds JSON in UTF-8,
+// or in the other byte order. Either decodes without error, as if it were Chinese.
+func misread(line []byte, order binary.ByteOrder) bool {
+	var raw []byte
+	for _, r := range string(line) {
+		if r >= utf8.RuneSelf {
+			var unit [2]byte
+			order.PutUint16(unit[:], uint16(r))
+			raw = append(raw, bytes.Trim(unit[:], "\x00")...)
+		}
+	}
+	return raw != nil && jsonKey.Match(raw)
 }
 
 // fill decodes the UTF-16 at hand. Half a character becomes a byte that is

@@ -14,7 +14,7 @@ var byteOrderMark = []byte("\ufeff")
 // It drops a byte order mark at the start of any line, where joining files leaves one.
 type Scanner struct {
 	// Lenient replaces invalid and zero bytes by U+FFFD instead of stopping at
-	// them. It is for logs, where most lines belong to other programs.
+	// them. It is for logs, where most lines belong to other programs. See [Scanner.Zero].
 	Lenient bool
 
 	name       string
@@ -58,6 +58,8 @@ func (s *Scanner) Scan() bool {
 		s.err = &Error{File: s.name, Message: failure.Error()}
 	case failure != nil && !(more && s.terminated):
 		s.err = systemError(s.name, failure)
+	case s.decoder.utf16 != nil && misread(s.line, s.decoder.utf16):
+		s.err = s.Errorf(0, "the file begins in UTF-16 and goes on in another encoding, such as UTF-8; convert each part to UTF-8 before joining them")
 	case !utf8.Valid(s.line) || bytes.IndexByte(s.line, 0) >= 0:
 		s.notText()
 	}
@@ -79,6 +81,19 @@ func (s *Scanner) Terminated() bool { return s.terminated }
 
 // Err returns what stopped Scan, or nil if that was the end of the stream.
 func (s *Scanner) Err() error { return s.err }
+
+// Zero returns the error for the line's first zero byte that a lenient Scanner
+// has replaced, or nil. trailing reports that only zeros follow it.
+func (s *Scanner) Zero() (err *Error, trailing bool) {
+	raw := s.lines.Bytes()
+	at := bytes.IndexByte(raw, 0)
+	if at < 0 {
+		return nil, false
+	}
+	return s.Errorf(utf8.RuneCount(raw[:at])+1, zeroByte), len(bytes.TrimRight(raw, "\x00")) == at
+}
+
+const zeroByte = "a zero byte (NUL): the file is damaged, is not text, or mixes UTF-8 with UTF-16; save it as UTF-8"
 
 // Errorf returns an error at a column of the current line, or for column 0 at the whole line.
 func (s *Scanner) Errorf(column int, format string, args ...any) *Error {
@@ -122,7 +137,7 @@ func (s *Scanner) notText() {
 		invalid := r == utf8.RuneError && size == 1
 		switch {
 		case r == 0:
-			s.err = s.Errorf(column, "a zero byte: the file is not text, or mixes UTF-8 with UTF-16; save it as UTF-8")
+			s.err = s.Errorf(column, zeroByte)
 		case invalid && s.decoder.utf16 != nil:
 			s.err = s.Errorf(column, "half a UTF-16 character: the file is cut off or damaged")
 		case invalid:

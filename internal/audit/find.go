@@ -1,0 +1,104 @@
+package audit
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// quote is a quotation mark as it is typed, or as another format escapes it.
+const quote = `(?:\\*["'“”‘’]+|&quot;|&#34;|\\u0022)`
+
+var (
+	versionMark = regexp.MustCompile(`(?i)(^|[{,\s])["'“]` + versionKey + `["'”]\s*:`)
+	kinds       = `(?:(?:call|return)` + quote + `\s*:\s*` + quote + `(?:` + strings.Join(eventNames(), "|") + `)|begin` + quote + `\s*:\s*` + quote + `race)`
+	// unmarked matches a record that lacks its version, which must not pass for an unrelated line.
+	unmarked = regexp.MustCompile(`"(call|return)"\s*:\s*"(` + strings.Join(eventNames(), "|") + `)"|"begin"\s*:\s*"race"`)
+	// remains matches what is left of a record that was split, escaped or stripped of its quotes.
+	remains = regexp.MustCompile(`(?i)` + quote + versionKey + quote + `\s*:\s*\d|[{,]\s*` + versionKey + `\s*[:=]\s*[\d.]+\s*[,;}]|` + quote + kinds + quote)
+	// closingColour ends a line that was copied from a terminal.
+	closingColour = regexp.MustCompile(`\x1b\[[0-9;]*m$`)
+)
+
+func eventNames() (names []string) {
+	for _, e := range events {
+		names = append(names, e.name)
+	}
+	return names
+}
+
+// findRecord returns the record in a line and its offset, or nil and the line's
+// length. Records are flat, so one begins at the last brace before its version,
+// whatever braces the line's prefix has.
+func findRecord(line []byte) (text []byte, offset int) {
+	if offset = bytes.Index(line, []byte(`{"`+versionKey+`"`)); offset < 0 {
+		if bytes.IndexByte(line, '{') < 0 {
+			return nil, len(line)
+		}
+		at := versionMark.FindIndex(line)
+		if at == nil {
+			at = unmarked.FindIndex(line)
+		}
+		if at == nil || bytes.IndexByte(line[:at[0]+1], '{') < 0 {
+			return nil, len(line)
+		}
+		offset = openingBrace(line[:at[0]+1])
+	}
+	// A crash can leave zeros or half a character, which the scanner has replaced.
+	text = bytes.TrimRight(line[offset:], "\ufffd\x1a \t")
+	if bytes.HasSuffix(text, []byte("m")) {
+		text = closingColour.ReplaceAll(text, nil)
+	}
+	return text, offset
+}
+
+// openingBrace returns the offset of the last brace that a key follows.
+func openingBrace(before []byte) int {
+	for at := len(before) - 1; at > 0; at-- {
+		if rest := bytes.TrimLeft(before[at+1:], " \t"); before[at] == '{' && (len(rest) == 0 || rest[0] == '"') {
+			return at
+		}
+	}
+	return bytes.IndexByte(before, '{')
+}
+
+// startOfRecord returns how many of a record's first few bytes text ends in.
+func startOfRecord(text []byte) int {
+	at := bytes.LastIndexByte(text, '{')
+	if at < 0 {
+		return 0
+	}
+	if start := bytes.TrimRight(text[at:], "\ufffd"); bytes.HasPrefix([]byte(`{"`+versionKey), start) {
+		return len(start)
+	}
+	return 0
+}
+
+// surelyARecord is the length of `{"m`, which no other line is likely to end in.
+const surelyARecord = 3
+
+// unreadable returns the offset of what looks like a record in text, in which
+// [findRecord] has found none, and why it cannot be read; or else "".
+func unreadable(text []byte, beforeRecord bool) (offset int, cause string) {
+	if !bytes.ContainsAny(text, `{"'&\“‘`) {
+		return 0, ""
+	}
+	at := remains.FindIndex(text)
+	switch {
+	case at == nil && beforeRecord && startOfRecord(text) >= surelyARecord:
+		return bytes.LastIndexByte(text, '{'), "a record is cut off by the next one; write each whole, under a lock"
+	case at == nil:
+		return 0, ""
+	}
+	switch found := text[at[0]:at[1]]; {
+	case bytes.ContainsAny(found, `\&`) || bytes.Contains(found, []byte(`""`)):
+		return at[0], "the record's quotes are escaped, as inside a JSON, CSV or HTML log; audit the text that the game wrote, which jq -r or the like can take out"
+	case !bytes.ContainsRune(found, '"'):
+		return at[0], `the record's keys lack their straight double quotes, which a shell or a logger may have changed`
+	case beforeRecord:
+		return at[0], "the line holds more than one record; give each a line of its own"
+	}
+	return at[0], spreadOut
+}
+
+const spreadOut = "this is part of a record that is spread over several lines, as by pretty-printing, or that has lost its start; write each record on one line, as jq -c does"

@@ -27,7 +27,7 @@ lock: ## At a release only: record its Go API, commands, flags and JSON fields i
 	go test ./internal/command -run TestNothingReleasedIsLost -lock
 
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
-	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/command ./internal/audit
+	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/command ./internal/audit ./internal/gate
 	go test -run '^$$' -bench . ./explore
 	go run ./bench $(BENCH)
 

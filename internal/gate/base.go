@@ -75,7 +75,7 @@ func (r revision) predecessor(ctx context.Context, rev, path string) (Base, erro
 	if err != nil {
 		return Base{}, err
 	}
-	base := Base{Name: rev}
+	base := Base{Name: rev, Ahead: r.ahead(ctx)}
 	if i := slices.IndexFunc(lost, func(l loss) bool { return l.renamedTo != "" && safefile.Same(l.renamedTo, path) }); i >= 0 {
 		if base, err = r.load(ctx, rev, relative(lost[i].path)); err != nil || base.Policy == nil {
 			return base, err

@@ -47,6 +47,8 @@ type judge struct {
 	// that were to explain the change and were cut short.
 	alike      bool
 	unfinished []string
+	// unprobed: a limit left it open whether an invariant is starved.
+	unprobed bool
 }
 
 // Run checks the candidate, and returns its report with the Change filled in.
@@ -90,7 +92,7 @@ func Run(ctx context.Context, base Base, candidate *policy.Policy, o Options) (*
 		change.Edits = findings(written.edits)
 	}
 	if written != nil && !written.sameRules {
-		weakenings = append(weakenings, j.starved(ctx, j.assumed, weakenings)...)
+		weakenings = append(weakenings, j.starved(ctx, j.assumed, weakenings, accepted)...)
 	}
 	sortWeakenings(change, weakenings, accepted)
 	change.Allowed = j.r.Verdict.Passed() && len(change.Weakenings) == 0

@@ -16,9 +16,9 @@ import (
 
 // starved returns a weakening for each invariant that holds, and no longer meets a
 // case in which it judges something that the game does. "!(guard_rejected && scored)"
-// is starved by a change after which the guard never rejects. One that a limit
-// leaves open counts too. known has the weakenings so far.
-func (j *judge) starved(ctx context.Context, base *policy.Policy, known []diff.Edit) []diff.Edit {
+// is starved by a change after which the guard never rejects. known has the
+// weakenings so far. A limit that leaves the answer open makes the run undecided.
+func (j *judge) starved(ctx context.Context, base *policy.Policy, known []diff.Edit, accepted []string) []diff.Edit {
 	var probes []probe.Probe
 	for _, old := range base.Invariants {
 		key := policy.InvariantTable + "." + old.Name
@@ -38,7 +38,11 @@ func (j *judge) starved(ctx context.Context, base *policy.Policy, known []diff.E
 		}
 		message := "Invariant %s no longer judges %s: no run now meets a case in which that matters to it."
 		if !now[p].Passed() || before[p] != invariants.Violated {
-			message = "Invariant %s may no longer judge %s: the search that would tell did not finish."
+			message = "Invariant %s may no longer judge %s: that could not be worked out."
+		}
+		if (now[p] == invariants.Undecided || before[p] == invariants.Undecided) && !slices.Contains(accepted, entry.Key) {
+			j.r.Verdict, j.unprobed = j.r.Verdict.And(invariants.Undecided), true
+			continue
 		}
 		list = append(list, diff.Edit{Kind: "invariant", Subject: entry.Key, Message: fmt.Sprintf(message, p.Invariant, p.Negated), At: &entry.At})
 	}
@@ -53,11 +57,13 @@ func (j *judge) judges(ctx context.Context, p *policy.Policy, probes []probe.Pro
 		return verdicts
 	}
 	probed, err := probe.Policy(p, probes)
-	if half := len(probes) / 2; err != nil && half > 0 {
+	if err != nil && len(probes) == 1 {
+		return map[probe.Probe]invariants.Verdict{probes[0]: invariants.Error}
+	}
+	if err != nil { // too many for one policy
+		half := len(probes) / 2
 		maps.Copy(verdicts, j.judges(ctx, p, probes[:half]))
 		maps.Copy(verdicts, j.judges(ctx, p, probes[half:]))
-	}
-	if err != nil {
 		return verdicts
 	}
 	plan := subject.Plan{Options: j.Search}

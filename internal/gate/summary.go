@@ -43,6 +43,9 @@ func (j *judge) verdict() string {
 	case invariants.Violated:
 		return name + " " + wording.Broken(j.r) + j.inherited()
 	case invariants.Undecided:
+		if j.unprobed && counts.Undecided == 0 {
+			return "a limit left it undecided whether the invariants of " + name + " still judge the game, which is no pass"
+		}
 		return fmt.Sprintf("%s is undecided, with %d of %s still open, which is no pass", name, counts.Undecided, style.Count(counts.Total(), "property"))
 	}
 	if caveats := wording.Caveats(j.r.Caveats()); caveats != "" {

@@ -18,10 +18,15 @@ type decision struct {
 	taken  bool   // the gate is true, or the action is done
 }
 
+// anyAction stands for all of an event's actions together.
+const anyAction = "~"
+
 func (d decision) String() string {
 	switch _, name := (policy.Entry{Key: d.key}).Split(); {
 	case d.action == "":
 		return fmt.Sprintf("the gate %s can be %t", name, d.taken)
+	case d.action == anyAction:
+		return name + " can run a step"
 	case d.key == "":
 		return fmt.Sprintf("%q can run", d.action)
 	case d.taken:
@@ -74,9 +79,10 @@ func (d *decider) decide(gate func(*policy.Gate) policy.Cond) decisions {
 		d.stale, d.may, d.must = policy.Facts{}, map[string]policy.Cond{}, map[string]policy.Cond{}
 		d.handler(d.On(policy.Event(e)), logic.Const(true), logic.Const(true))
 		for action, may := range d.may {
-			key, anywhere := policy.HandlerTable+"."+event.Name, decision{"", action, true}
+			key := policy.HandlerTable + "." + event.Name
+			anywhere, anything := decision{"", action, true}, decision{key, anyAction, true}
 			all[decision{key, action, true}], all[decision{key, action, false}] = may, d.must[action].Not()
-			all[anywhere] = all[anywhere].Or(may)
+			all[anywhere], all[anything] = all[anywhere].Or(may), all[anything].Or(may)
 		}
 	}
 	return all

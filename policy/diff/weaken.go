@@ -21,7 +21,7 @@ func (c *Comparison) Weakenings() []Edit {
 	for _, old := range c.old.Invariants {
 		new := find(c.new.Invariants, old.Name)
 		i := slices.IndexFunc(changed, func(e Edit) bool { return e.Subject == policy.InvariantTable+"."+old.Name })
-		if i >= 0 && !c.onlyStricter(old, new) {
+		if i >= 0 && !c.onlyStricter(old, new) && !c.onlyRewired(old, new) {
 			edits = append(edits, changed[i])
 		} else if e, hollow := c.hollowed(old, new); hollow {
 			edits = append(edits, e)
@@ -54,6 +54,14 @@ func Narrowed(base, candidate *policy.Policy) []Edit {
 func (c *Comparison) onlyStricter(old, new *policy.Gate) bool {
 	return new != nil && old.Expr.String() == new.Expr.String() && keepsStart(old, new) &&
 		shiftOf(c.old.claim(old), c.new.claim(new)).allowed.Never()
+}
+
+// onlyRewired reports whether an invariant kept its words and its truth table in a
+// game that decides as it did, as when a helper and a gate of the game that are
+// equal swap which is written in terms of the other.
+func (c *Comparison) onlyRewired(old, new *policy.Gate) bool {
+	return new != nil && old.Expr.String() == new.Expr.String() && len(c.outputs)+len(c.events) == 0 &&
+		c.old.cond(old.Expr.Cond).Equal(new.Expr.Cond)
 }
 
 // hollowed reports whether an invariant that says what it did has lost its hold

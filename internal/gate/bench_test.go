@@ -1,0 +1,24 @@
+package gate
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Blame tries hundreds of mixtures of these edits. It must not keep them: peak-MiB
+// stays near what one check takes.
+func BenchmarkBlameInALongHandler(b *testing.B) {
+	base := small(b, "")
+	candidate := small(b, `on.recover = ["require recover", "stage_fee", "new_revision", "run suspend_brakes", `+
+		strings.Repeat(`"move_rival", `, 975)+`"move_to_landing"]`)
+	for b.Loop() {
+		r, err := Run(b.Context(), Base{Policy: base}, candidate, Options{})
+		if err != nil || len(r.Change.Blame) == 0 {
+			b.Fatalf("no blame: %v", err)
+		}
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	b.ReportMetric(float64(memory.HeapSys>>20), "peak-MiB")
+}

@@ -142,4 +142,9 @@ func TestEveryFormatSaysThatARunFailedOnItsInput(t *testing.T) {
 	wantIn(t, "sarif", r, `"executionSuccessful": false`, `"ruleId": "input-error"`)
 	wantIn(t, "github", r, "formats_test.go,line=2,")
 	wantIn(t, "json", r, `"verdict": "error"`)
+
+	r.Verdict = invariants.Undecided
+	for _, format := range []string{"text", "markdown", "html"} {
+		wantIn(t, format, r, "run was stopped before it checked anything")
+	}
 }

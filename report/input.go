@@ -10,7 +10,8 @@ import (
 
 // OfErrors returns the report of a run that failed on its input, and so checked
 // nothing. name is what was to be checked. Written over an earlier run's report,
-// it keeps that from being taken for this one's.
+// it keeps that from being taken for this one's. For a run that a limit stopped
+// while it read its input, set the verdict to undecided.
 func OfErrors(name string, errs []error) *Report {
 	r := &Report{Format: Format, Verdict: invariants.Error, Policy: name, Models: []Model{}, Properties: []Property{}}
 	for _, err := range errs {

@@ -99,7 +99,8 @@ func TestHollowingDependsOnlyOnTheTruthTable(t *testing.T) {
 	for range 150 {
 		text, table := random(3)
 		got := len(diff.Compare(base, edited(t, fmt.Sprintf("%sgates.sample = %q", shared, text))).Weakenings()) > 0
-		if refused[got]++; got != (table&^tables[3] != 0) {
+		refused[got]++
+		if got != (table&^tables[3] != 0) {
 			t.Errorf("sample = %s: refused is %t", text, got)
 		}
 	}

@@ -156,16 +156,18 @@ func (p printer) verdict() {
 	if digest.Outcome(r) == "empty" {
 		word, tone = "empty", style.Warn
 	}
-	if r.Change == nil {
+	if r.Change != nil {
+		word, tone, sentence = "refused", style.Bad, r.Change.Summary
+		if r.Change.Allowed {
+			word, tone = "allowed", style.Good
+		}
+	}
+	if r.Change == nil && len(r.Caveats()) == 0 {
 		p.Hang(tone.Of(word+": "), style.Bold.Of(sentence))
 		return
 	}
-	word, tone = "refused", style.Bad
-	if r.Change.Allowed {
-		word, tone = "allowed", style.Good
-	}
-	// Not wrapped, so that a search of a job's log finds every reason and key.
-	p.Line(tone.Of(word+": "), style.Bold.Of(r.Change.Summary))
+	// Not wrapped, so that a search of a job's log finds every reason and caveat.
+	p.Line(tone.Of(word+": "), style.Bold.Of(sentence))
 }
 
 func toneOf(v invariants.Verdict) style.Tone {
@@ -183,7 +185,7 @@ func summary(r *report.Report) string {
 	counts := r.Counts()
 	switch {
 	case len(r.InputErrors) > 0:
-		return "the run failed on its input, so nothing was checked."
+		return digest.Unchecked(r)
 	case r.Verdict == invariants.Error:
 		return fmt.Sprintf("the check of %s hit a fault in the model itself, so nothing is proved.", r.Policy)
 	case r.Verdict == invariants.Violated:

@@ -27,7 +27,7 @@ const MaxSize = 16 << 20
 // Report writes the page for a whole report.
 func Report(w io.Writer, r *report.Report) error {
 	head := header{
-		Tool: r.Tool.Name, Version: r.Tool.Version, Subject: r.Policy,
+		Tool: r.Tool.Name, Version: r.Tool.Version, Subject: cmp.Or(r.Policy, r.Tool.Name),
 		Outcome: digest.Outcome(r), Headline: digest.Headline(r), Overview: overviewOf(r),
 	}
 	return write(w, content{head, r.Tool, r.Origin, digest.Entries(r)})

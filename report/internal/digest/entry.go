@@ -66,7 +66,11 @@ const (
 func Entries(r *report.Report) []Entry {
 	var entries []Entry
 	for _, f := range r.InputErrors {
-		entries = append(entries, Entry{Name: Input, Topic: Input, Standing: Error, Label: "nothing was checked", Summary: f.Message, At: f.At})
+		e := Entry{Name: Input, Topic: Input, Standing: Error, Label: "nothing was checked", Summary: f.Message, At: f.At}
+		if r.Verdict == invariants.Undecided {
+			e.Name, e.Standing = "stopped", Undecided
+		}
+		entries = append(entries, e)
 	}
 	for _, m := range r.Models {
 		if m.Failure != nil {

@@ -32,7 +32,7 @@ func Outcome(r *report.Report) string {
 func Headline(r *report.Report) string {
 	switch {
 	case len(r.InputErrors) > 0:
-		return "The run failed on its input, so nothing was checked."
+		return sentence(Unchecked(r))
 	case r.Change != nil && r.Change.Summary != "":
 		return r.Change.Summary
 	}
@@ -51,6 +51,14 @@ func Headline(r *report.Report) string {
 		}
 	}
 	return headline
+}
+
+// Unchecked says why a run with errors in place of results checked nothing.
+func Unchecked(r *report.Report) string {
+	if r.Verdict == invariants.Undecided {
+		return "the run was stopped before it checked anything. This is not a pass."
+	}
+	return "the run failed on its input, so nothing was checked."
 }
 
 // Tally counts the properties in a sentence.

@@ -19,6 +19,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/stepper"
 	"github.com/latebrake-tools/modelcheck/internal/style"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
@@ -94,6 +95,11 @@ func (r *runner) runAll(cmd *cobra.Command, args []string, show bool) (results r
 	add := func(result runResult, err error) {
 		if result.Status = statusOf(result.Failure, err); result.Status == invalid {
 			result.Error, problems = err.Error(), errors.Join(problems, err)
+		} else if result.Status == stopped {
+			result.Error = watchdog.Interruption(cmd.Context())
+			if stuck, is := errors.AsType[*textfile.Error](err); is {
+				result.Error = stuck.Error()
+			}
 		}
 		results.Scenarios = append(results.Scenarios, result)
 	}
@@ -161,6 +167,9 @@ func (r *runner) run(cmd *cobra.Command, file string, show bool) (result runResu
 	if err == nil {
 		result.Failure = failure
 		result.record(s, session, show)
+		if result.Failure == nil {
+			result.source = "" // only a failure is quoted
+		}
 	} else if model == "" && ctx.Err() == nil {
 		err = suggestModel(ctx, s, sc, err)
 	}

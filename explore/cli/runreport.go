@@ -23,7 +23,7 @@ type runResult struct {
 	File    string            `json:"file"`
 	Status  status            `json:"status"`
 	Steps   int               `json:"steps"`
-	Error   string            `json:"error,omitempty"` // why it is invalid
+	Error   string            `json:"error,omitempty"` // why it is invalid or stopped
 	Failure *scenario.Failure `json:"failure,omitempty"`
 	Trace   *traces.Trace     `json:"trace,omitempty"`
 
@@ -81,7 +81,7 @@ func (results runResults) code() console.Code {
 }
 
 func (results runResults) describe(page style.Page) {
-	good := 0
+	good, said := 0, ""
 	for _, r := range results.Scenarios {
 		line := style.Join(statusCodes[r.Status].Tone().Of(string(r.Status)).Pad(9), style.Plain.Of(r.File))
 		if r.Status == passed {
@@ -89,6 +89,10 @@ func (results runResults) describe(page style.Page) {
 			line = style.Join(line, style.Dim.Sprintf(" (%s)", style.Count(r.Steps, "step")))
 		}
 		page.Line(line)
+		if r.Status == stopped && r.Error != said {
+			page.Indent(2).Paragraph(style.Plain.Of(r.Error))
+			said = r.Error
+		}
 		if r.Trace != nil {
 			page.Gap()
 			console.AddTrace(page.Indent(2), r.Trace, text.Options{})

@@ -2,6 +2,7 @@
 package stepper
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,10 +19,12 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
 type stepper struct {
+	ctx     context.Context
 	subject *subject.Subject
 	model   string
 	session *scenario.Session
@@ -38,7 +41,7 @@ type stepper struct {
 // Run reads commands from cmd's stdin until it ends. A script's exit code tells
 // of its mistakes and of the promises that it broke; a person has seen them.
 func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
-	st := &stepper{subject: s, model: model, page: style.NewPage(console.Style(cmd)), saved: map[string]bool{}}
+	st := &stepper{ctx: cmd.Context(), subject: s, model: model, page: style.NewPage(console.Style(cmd)), saved: map[string]bool{}}
 	in := newInput(cmd, st.completions)
 	st.typed = in.terminal != nil
 	st.page.Paragraph(style.Plain.Sprintf("Stepping through %s. Type an event's name, list or help.", s.Name()))
@@ -52,14 +55,20 @@ func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 		line, err := in.next(cmd.Context(), fmt.Sprintf("%d> ", st.session.Steps()), st.page)
 		word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch quit := errors.Is(err, io.EOF) || rest == "" && (word == "quit" || word == "exit"); {
-		case quit && st.typed || cmd.Context().Err() != nil:
+		case st.ctx.Err() != nil:
+			return errors.Join(console.Fail(console.Undecided, errors.New(watchdog.Interruption(st.ctx))), console.Print(cmd, st.page.Flush))
+		case quit && st.typed:
 			return console.Print(cmd, st.page.Flush)
 		case quit:
 			return errors.Join(console.Exit(st.code), console.Print(cmd, st.page.Flush))
 		case err != nil:
 			return err
 		}
-		st.report(st.obey(line, word, strings.TrimSpace(rest)))
+		err = st.obey(line, word, strings.TrimSpace(rest))
+		if stuck, is := errors.AsType[*textfile.Error](err); is && stuck.Err != nil && st.ctx.Err() != nil {
+			return errors.Join(console.Fail(console.Undecided, errors.New(stuck.Message)), console.Print(cmd, st.page.Flush))
+		}
+		st.report(err)
 	}
 }
 
@@ -79,7 +88,7 @@ func (st *stepper) obey(line, word, rest string) error {
 		return st.save(rest)
 	default:
 		err := st.play(line)
-		if _, unknown := errors.AsType[*textfile.Error](err); unknown && !strings.Contains(word, "(") {
+		if _, unknown := errors.AsType[*textfile.Error](err); unknown && st.ctx.Err() == nil && !strings.Contains(word, "(") {
 			if command := st.misspeltCommand(word); command != "" {
 				return fmt.Errorf("unknown command or action %q; %s", word, suggest.Hint(word, []string{command}))
 			}
@@ -137,7 +146,7 @@ func (st *stepper) play(typed string) error {
 		}
 		return st.fire(line)
 	case scenario.Expect, scenario.Violated, scenario.Reached, scenario.Disabled:
-		if err := st.session.Do(line); err != nil {
+		if err := st.session.DoContext(st.ctx, line); err != nil {
 			return err
 		}
 		st.body = append(st.body, line)
@@ -159,7 +168,7 @@ func (st *stepper) fireNumber(n int) error {
 }
 
 func (st *stepper) fire(line scenario.Line) error {
-	if err := st.session.Do(line); err != nil {
+	if err := st.session.DoContext(st.ctx, line); err != nil {
 		return err
 	}
 	t := st.trace()

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/query"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -28,15 +31,37 @@ func (s *Session) Do(line Line) error {
 	return nil
 }
 
+// DoContext is [Session.Do] that returns soon after ctx ends, as [Session.Run] does.
+func (s *Session) DoContext(ctx context.Context, line Line) error {
+	return s.within(ctx, &line, func() error { return s.Do(line) })
+}
+
+// within calls work, which keeps *at at the line that it has come to, and gives
+// it up if one of the machine's functions does not return to it.
+func (s *Session) within(ctx context.Context, at *Line, work func() error) error {
+	w := watchdog.New(ctx)
+	s.player.Watch(w)
+	defer s.player.Watch(nil)
+	var err error
+	fault := w.Run(func() { err = work() })
+	if fault == nil {
+		return err
+	}
+	message := fault.Where(watchdog.After(s.player.Events()))
+	if fault.Exited {
+		return at.modelError(message)
+	}
+	return &textfile.Error{File: at.At.File, Line: at.At.Line, Column: at.At.Column, Message: message, Err: ctx.Err()}
+}
+
 func (s *Session) fire(line Line) error {
 	name := s.names.find(line.Text)
-	switch err := s.player.Fire(name); {
+	switch err := s.advance(name); {
 	case errors.Is(err, traces.ErrNotEnabled):
 		return line.failf("%s cannot happen in this state%s", name, s.enabledLike(name))
 	case err != nil:
 		return s.fireError(line, err)
 	}
-	s.arrive(name)
 	return nil
 }
 
@@ -71,7 +96,7 @@ func (s *Session) fireError(line Line, err error) error {
 func (s *Session) enabledLike(name string) string {
 	const most = 6
 	family, _, _ := strings.Cut(name, "(")
-	enabled, _ := s.enabled() // without them the message is only shorter
+	enabled, _ := s.player.Enabled() // without them the message is only shorter
 	var names []string
 	for _, a := range enabled {
 		if other, _, _ := strings.Cut(a.Name, "("); other == family {
@@ -92,17 +117,18 @@ func (s *Session) expect(line Line) error {
 	if err != nil {
 		return line.place(err)
 	}
-	holds, err := q.Holds(s.lastStep())
+	holds, err := q.Holds(s.last)
 	if err != nil || holds {
 		return line.place(err)
 	}
-	if values := q.Explain(s.lastStep()); values != "" {
+	if values := q.Explain(s.last); values != "" {
 		return line.failf("this is false: %s", values)
 	}
 	return line.failf("this is false")
 }
 
 func (s *Session) expectSettled(line Line) error {
+	s.judgeStart()
 	switch err := s.checkProperty(line); {
 	case err != nil || s.settled[line.Text]:
 		return err

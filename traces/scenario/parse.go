@@ -16,7 +16,13 @@ import (
 // later, against a machine.
 func Parse(file, text string) (*Scenario, error) {
 	s, number, body := &Scenario{}, 0, false
-	seen := map[Kind]int{}
+	seen, lines := map[Kind]int{}, 0
+	for raw := range strings.Lines(text) {
+		if code := strings.TrimSpace(raw); code != "" && code[0] != '#' {
+			lines++
+		}
+	}
+	s.Lines = make([]Line, 0, lines) // growing would take several times the memory
 	for raw := range strings.Lines(text) {
 		number++
 		line, err := ParseLine(file, number, raw)

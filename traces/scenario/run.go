@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -11,19 +12,27 @@ import (
 )
 
 // Run runs the scenario that s was started for, and stops at the first line that
-// fails. It returns a [*Failure], an error in the scenario's text, or ctx's.
+// fails. It returns a [*Failure], an error in the scenario's text, or ctx's. If a
+// function of the machine is stuck when ctx ends, that error is wrapped in one
+// that names the function and the events before.
 func (s *Session) Run(ctx context.Context, sc *Scenario) error {
 	for _, line := range sc.Lines {
-		if err := s.checkText(line); err != nil {
+		if err := cmp.Or(s.checkText(line), ctx.Err()); err != nil {
 			return err
 		}
 	}
-	body := slices.DeleteFunc(slices.Clone(sc.Lines), func(l Line) bool { return l.Kind.inHeader() })
-	if len(body) == 0 {
+	first := slices.IndexFunc(sc.Lines, func(l Line) bool { return !l.Kind.inHeader() })
+	if first < 0 {
 		return nil
 	}
+	at := sc.Lines[first]
+	return s.within(ctx, &at, func() error { return s.run(ctx, sc.Lines[first:], &at) })
+}
+
+func (s *Session) run(ctx context.Context, body []Line, at *Line) error {
 	err := s.watch(body[0], body)
 	for i := 0; err == nil && i < len(body); i++ {
+		*at = body[i]
 		if err = s.Do(body[i]); err == nil && body[i].Kind == Event {
 			err = s.watch(body[i], body[i+1:])
 		}
@@ -49,6 +58,9 @@ func (s *Session) checkText(line Line) error {
 // watch fails, at line, if the last step broke a promise that the lines before
 // the next event do not expect it to.
 func (s *Session) watch(line Line, rest []Line) error {
+	if len(s.News()) == 0 {
+		return nil
+	}
 	if next := slices.IndexFunc(rest, func(l Line) bool { return l.Kind == Event }); next >= 0 {
 		rest = rest[:next]
 	}
@@ -121,10 +133,9 @@ func (s *Session) Transcribe(t *traces.Trace) (*Scenario, error) {
 		if t.Loop != nil && *t.Loop == i {
 			add(Comment, "The events from here on can repeat forever.")
 		}
-		if err := s.player.Fire(step.Action); err != nil {
+		if err := s.advance(step.Action); err != nil {
 			return nil, err
 		}
-		s.arrive(step.Action)
 		add(Event, step.Action)
 		sc.Lines = append(sc.Lines, s.Expectations()...)
 	}

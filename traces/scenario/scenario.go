@@ -78,7 +78,13 @@ func (k Kind) takesName() bool { return k != Given && k != Expect && k != Commen
 
 // All returns the lines of one kind.
 func (s *Scenario) All(kind Kind) []Line {
-	return slices.DeleteFunc(slices.Clone(s.Lines), func(l Line) bool { return l.Kind != kind })
+	lines := []Line{}
+	for _, line := range s.Lines {
+		if line.Kind == kind {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // String returns the scenario's file.

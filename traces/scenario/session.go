@@ -38,28 +38,15 @@ func (l Line) modelError(message string) *Failure {
 
 // A Session runs one line at a time. It is not safe for concurrent use.
 type Session struct {
-	player  player
-	enabled func() ([]Action, error)
-	props   []invariants.Info
-	scope   query.Scope
-	names   actionNames
-	moments []moment // the start, and one for each step
+	player player
+	props  []invariants.Info
+	scope  query.Scope
+	names  actionNames
+
+	last    step
+	news    map[int][]traces.Finding // by step: what it was the first to settle
 	settled map[string]bool
-}
-
-// player is the part of [traces.Player] that has no type parameter.
-type player interface {
-	Fire(name string) error
-	Undo() bool
-	Values() []model.Value
-	Findings() []traces.Finding
-	Trace(*invariants.Info, traces.Purpose) *traces.Trace
-}
-
-type moment struct {
-	action string
-	values []model.Value
-	news   []traces.Finding // settled here for the first time
+	judged  bool // the properties have seen the initial state
 }
 
 // An Action is one that can fire.
@@ -96,20 +83,14 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{player: p, scope: query.ScopeOf(m, p), settled: map[string]bool{}}
-	s.names = newActionNames(s.scope.Actions)
-	s.enabled = func() ([]Action, error) {
-		enabled, err := p.Enabled()
-		actions := make([]Action, len(enabled))
-		for i, a := range enabled {
-			actions[i] = Action{a.Name, a.Description}
-		}
-		return actions, err
+	s := &Session{
+		player: &tape[S]{machine: m, props: props, init: init, player: p},
+		scope:  query.ScopeOf(m, p), news: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
+	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
 	for _, prop := range props {
 		s.props = append(s.props, prop.Info())
 	}
-	s.arrive("")
 	return s, nil
 }
 
@@ -122,24 +103,48 @@ func (s *Session) satisfies(lines []Line) error {
 	return nil
 }
 
-func (s *Session) arrive(action string) {
+// advance fires an event.
+func (s *Session) advance(action string) error {
+	s.judgeStart()
+	if err := s.player.Fire(action); err != nil {
+		return err
+	}
+	s.last = step{action, s.last.after, s.player.Values()}
+	s.judge()
+	return nil
+}
+
+// judgeStart is put off until it is needed, so that a context can end it.
+func (s *Session) judgeStart() {
+	if !s.judged {
+		s.judged = true
+		s.judge()
+	}
+}
+
+func (s *Session) judge() {
 	news := slices.DeleteFunc(s.player.Findings(), func(f traces.Finding) bool {
 		return s.settled[f.Name] && f.Verdict != invariants.Error
 	})
 	for _, f := range news {
 		s.settled[f.Name] = s.settled[f.Name] || f.Verdict != invariants.Error
 	}
-	s.moments = append(s.moments, moment{action, s.player.Values(), news})
+	if len(news) > 0 {
+		s.news[s.Steps()] = news
+	}
 }
 
 // Steps returns the number of events so far.
-func (s *Session) Steps() int { return len(s.moments) - 1 }
+func (s *Session) Steps() int { return len(s.player.Events()) }
 
 // News returns what the last step, or the initial state, was the first to settle.
-func (s *Session) News() []traces.Finding { return s.moments[s.Steps()].news }
+func (s *Session) News() []traces.Finding {
+	s.judgeStart()
+	return s.news[s.Steps()]
+}
 
 // Enabled returns the actions that can fire now.
-func (s *Session) Enabled() ([]Action, error) { return s.enabled() }
+func (s *Session) Enabled() ([]Action, error) { return s.player.Enabled() }
 
 // Actions returns the name of each of the machine's actions.
 func (s *Session) Actions() []string { return s.scope.Actions }
@@ -149,7 +154,7 @@ func (s *Session) Fields() []model.FieldInfo { return s.scope.Fields }
 
 // Undo takes back the last event, and reports false if there is none.
 func (s *Session) Undo() bool {
-	if !s.player.Undo() {
+	if s.Steps() == 0 {
 		return false
 	}
 	for _, f := range s.News() {
@@ -157,7 +162,15 @@ func (s *Session) Undo() bool {
 			delete(s.settled, f.Name)
 		}
 	}
-	s.moments = s.moments[:s.Steps()]
+	delete(s.news, s.Steps())
+	s.player.Undo()
+	s.last = step{before: s.last.before, after: s.last.before}
+	if n := s.Steps(); n > 0 {
+		s.last.action = s.player.Events()[n-1]
+		s.player.Undo()
+		s.last.before = s.player.Values()
+		_ = s.player.Fire(s.last.action) // as it did before
+	}
 	return true
 }
 
@@ -175,7 +188,7 @@ func (s *Session) Eval(line Line) (model.Value, error) {
 	if err != nil {
 		return model.Value{}, line.place(err)
 	}
-	v, err := q.Eval(s.lastStep())
+	v, err := q.Eval(s.last)
 	return v, line.place(err)
 }
 
@@ -187,16 +200,17 @@ func (l Line) place(err error) error {
 	return err
 }
 
-type step struct{ before, after moment }
+// A step is the last of a session. Before the first event it changed nothing.
+type step struct {
+	action        string
+	before, after []model.Value
+}
 
-// lastStep returns, before the first event, a step that changed nothing.
-func (s *Session) lastStep() step { return step{s.moments[max(s.Steps()-1, 0)], s.moments[s.Steps()]} }
-
-func (s step) Action() string { return s.after.action }
+func (s step) Action() string { return s.action }
 
 func (s step) Field(i int, before bool) model.Value {
 	if before {
-		return s.before.values[i]
+		return s.before[i]
 	}
-	return s.after.values[i]
+	return s.after[i]
 }

@@ -1,0 +1,100 @@
+package scenario
+
+import (
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// player is a [tape] without its type parameter.
+type player interface {
+	Fire(name string) error
+	Undo() bool
+	Values() []model.Value
+	Findings() []traces.Finding
+	Enabled() ([]Action, error)
+	Trace(*invariants.Info, traces.Purpose) *traces.Trace
+	// Events returns the names that were fired.
+	Events() []string
+	// Watch has w watch the machine's functions, until it is called with nil.
+	Watch(w *watchdog.Watchdog)
+}
+
+// window is the most states that a watched tape keeps.
+const window = 1024
+
+// A tape is a [traces.Player] for runs of any length. While it is watched it
+// keeps only the last few states, and the events. It gets the other states back,
+// when they are needed, by firing those again.
+type tape[S any] struct {
+	machine model.Machine[S]
+	props   []invariants.Property[S]
+	init    int
+	events  []string
+
+	player   *traces.Player[S] // nil if it must be rebuilt
+	watchdog *watchdog.Watchdog
+}
+
+// current returns a player at the end of the events. Unless t is watched, it has them all.
+func (t *tape[S]) current() *traces.Player[S] {
+	if t.player == nil {
+		t.player, _ = traces.Start(t.machine, t.init, t.props...) // as it did before
+		for _, name := range t.events {
+			_ = t.player.Fire(name) // likewise
+		}
+	}
+	return t.player
+}
+
+func (t *tape[S]) Watch(w *watchdog.Watchdog) {
+	if t.watchdog = w; w == nil {
+		t.player = nil
+		return
+	}
+	t.forget()
+}
+
+// forget starts a watched player in the current state.
+func (t *tape[S]) forget() {
+	m := watchdog.Machine(t.watchdog, t.machine)
+	m.Init = []S{t.current().State()}
+	t.player, _ = traces.Start(m, 0, watchdog.Properties(t.watchdog, t.props)...) // the machine and the state are as before
+}
+
+func (t *tape[S]) Fire(name string) error {
+	if t.watchdog != nil && t.player.Len() >= window {
+		t.forget()
+	}
+	err := t.current().Fire(name)
+	if err == nil {
+		t.events = append(t.events, name)
+	}
+	return err
+}
+
+func (t *tape[S]) Undo() bool {
+	undone := t.current().Undo()
+	if undone {
+		t.events = t.events[:len(t.events)-1]
+	}
+	return undone
+}
+
+func (t *tape[S]) Events() []string           { return t.events }
+func (t *tape[S]) Values() []model.Value      { return t.current().Values() }
+func (t *tape[S]) Findings() []traces.Finding { return t.current().Findings() }
+
+func (t *tape[S]) Enabled() ([]Action, error) {
+	enabled, err := t.current().Enabled()
+	actions := make([]Action, len(enabled))
+	for i, a := range enabled {
+		actions[i] = Action{a.Name, a.Description}
+	}
+	return actions, err
+}
+
+func (t *tape[S]) Trace(prop *invariants.Info, purpose traces.Purpose) *traces.Trace {
+	return t.current().Trace(prop, purpose)
+}

@@ -95,7 +95,15 @@ func firstFew(items []string) string {
 }
 
 // narrow descends into two values of one shape while they differ in one part only.
+// Of long lists of two lengths, it gives the first elements that differ.
 func narrow(path string, saved, v model.Value) (string, model.Value, model.Value) {
+	if saved.Kind == model.ListValue && v.Kind == model.ListValue && len(saved.Items) != len(v.Items) && len(v.String()) > longestShown {
+		i := 0
+		for i < min(len(saved.Items), len(v.Items)) && alike(saved.Items[i], v.Items[i]) {
+			i++
+		}
+		return fmt.Sprintf("%s[%d]", path, i), element(saved, i), element(v, i)
+	}
 	if saved.Kind != v.Kind || len(saved.Items) != len(v.Items) || !slices.EqualFunc(saved.Keys, v.Keys, alike) {
 		return path, saved, v
 	}
@@ -118,6 +126,13 @@ func narrow(path string, saved, v model.Value) (string, model.Value, model.Value
 		path += fmt.Sprintf("[%d]", i)
 	}
 	return narrow(path, saved.Items[i], v.Items[i])
+}
+
+func element(list model.Value, i int) model.Value {
+	if i < len(list.Items) {
+		return list.Items[i]
+	}
+	return model.Text("absent")
 }
 
 // alike is Equal, less what a JSON tool may have changed in a saved value: 5.0

@@ -4,6 +4,9 @@
 package export
 
 import (
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/change"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -50,3 +53,32 @@ func loopsAt(t *traces.Trace, steps int) bool { return t.Loop != nil && *t.Loop 
 
 // isLateAnswer reports whether step, at index i, answers an earlier one.
 func isLateAnswer(step traces.Step, i int) bool { return step.Answers > 0 && step.Answers <= i }
+
+// narrowed returns t with each change to a value of more than longest bytes cut
+// down to the parts that changed, which shortening the value would hide.
+func narrowed(t *traces.Trace, longest int) *traces.Trace {
+	short, fields, values := *t, fieldsOf(t), map[string]model.Value{}
+	for _, b := range t.Start {
+		values[b.Field] = b.Value
+	}
+	short.Steps = slices.Clone(t.Steps)
+	for i, step := range t.Steps {
+		var changes []traces.Binding
+		for _, b := range step.Changes {
+			old := values[b.Field]
+			values[b.Field] = b.Value
+			if fields[b.Field].Quiet || len(b.Value.String()) <= longest {
+				changes = append(changes, b)
+				continue
+			}
+			for _, part := range change.Parts(b.Field, old, b.Value) {
+				if part.Kind == change.Removed || part.Kind == change.RemovedElement {
+					part.New = model.Text("removed")
+				}
+				changes = append(changes, traces.Binding{Field: part.Path, Value: part.New})
+			}
+		}
+		short.Steps[i].Changes = changes
+	}
+	return &short
+}

@@ -175,3 +175,22 @@ func TestNamesStayText(t *testing.T) {
 		}), "1. "+escapetest.Shown(name)+"\n")
 	}
 }
+
+func TestOneChangeToALongListShowsAsThatChange(t *testing.T) {
+	type state struct {
+		Log    []int
+		Credit uint64
+	}
+	trace, err := traces.Record(model.Machine[state]{Init: []state{{Log: make([]int, 500)}}, Actions: []model.Action[state]{
+		{Name: "append", Do: func(s *state) { s.Log, s.Credit = append(s.Log, 7777), math.MaxUint64 }},
+	}}, 0, []string{"append"}, nil, traces.Run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, written(t, export.QA, trace), "`Log[500]` is `7777`")
+	wantAll(t, written(t, export.Mermaid, trace), "500", "7777")
+	doc := readITF(t, trace)
+	if credit := string(doc.States[1]["Credit"]); doc.Meta.VarTypes["Credit"] != "Int" || !strings.Contains(credit, "#bigint") || !strings.Contains(credit, "18446744073709551615") {
+		t.Errorf("a large uint64 is %s, of type %s", credit, doc.Meta.VarTypes["Credit"])
+	}
+}

@@ -22,7 +22,7 @@ const (
 // to the machine, dashed if it answers an earlier request, with a note of what
 // changed. A trace too long for Mermaid loses its middle, and says so.
 func Mermaid(w io.Writer, t *traces.Trace) error {
-	d := diagram{trace: t, fields: fieldsOf(t), ids: map[string]string{}}
+	d := diagram{trace: narrowed(t, labelWidth), fields: fieldsOf(t), ids: map[string]string{}}
 	var b strings.Builder
 	fmt.Fprintf(&b, "sequenceDiagram\n    title %s\n", short(title(t)))
 	for _, step := range t.Steps {

@@ -16,7 +16,7 @@ const maxExpected = 200
 // QA writes t as a Markdown checklist for a tester: for each step, which fault
 // to force, what to do and what the model expects.
 func QA(w io.Writer, t *traces.Trace) error {
-	c := checklist{bufio.NewWriter(w), t, fieldsOf(t)}
+	c := checklist{bufio.NewWriter(w), narrowed(t, maxExpected), fieldsOf(t)}
 	fmt.Fprintf(c, "# %s\n", escape.Markdown(title(t)))
 	if t.Property != nil {
 		c.paragraph("Promise", t.Property.Promise)

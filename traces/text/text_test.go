@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -83,12 +84,21 @@ func TestOnlyTheChangedPartsOfAValueShow(t *testing.T) {
 		return v
 	}
 	a, b, c, one, two := model.Text("a"), model.Text("b"), model.Text("c"), model.Int(1), model.Int(2)
+	var long []model.Value
+	for i := range int64(500) {
+		long = append(long, model.Int(i))
+	}
 	for _, test := range []struct {
 		old, now model.Value
 		want     string
 	}{
 		{model.List(one, one), model.List(one, two), "x[1]: 1 → 2"},
 		{model.List(one), model.List(one, two), "x: [1] → [1, 2]"},
+		{model.List(long...), model.List(slices.Concat(long, []model.Value{a})...), "x[500] added: a"},
+		{model.List(long...), model.List(slices.Concat(long[:7], []model.Value{a}, long[7:])...), "x[7] added: a"},
+		{model.List(long...), model.List(long[1:]...), "x[0] removed: 0"},
+		{model.List(long[:499]...), model.List(long[1:]...), "x[0] removed: 0; x[498] added: 499"},
+		{model.List(model.List(long...)), model.List(model.List(long[:499]...)), "x[0][499] removed: 499"},
 		{model.Value{}, model.Bool(true), "x: nil → true"},
 		{entries(model.RecordValue, a, one, b, model.List(a)), entries(model.RecordValue, a, one, b, model.List(c)), "x.b[0]: a → c"},
 		{entries(model.MapValue, a, one, b, one), entries(model.MapValue, b, two, c, one), "x[b]: 1 → 2; x[c] added: 1; x[a] removed"},

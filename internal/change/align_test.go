@@ -1,0 +1,58 @@
+package change
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// distance fills in the whole table of edit distances.
+func distance(a, b []model.Value) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		above := slices.Clone(row)
+		row[0] = i + 1
+		for j := range b {
+			if row[j+1] = 1 + min(above[j], above[j+1], row[j]); a[i].Int == b[j].Int {
+				row[j+1] = above[j]
+			}
+		}
+	}
+	return row[len(b)]
+}
+
+func TestTheEditsAreFewestAndTurnOneListIntoTheOther(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	list := func() (items []model.Value) {
+		for range random.IntN(12) {
+			items = append(items, model.Int(random.Int64N(3)))
+		}
+		return items
+	}
+	for range 3000 {
+		a, b, most := list(), list(), random.IntN(12)
+		edits, found := align(a, b, most)
+		if want := distance(a, b); found != (want <= most) || found && len(edits) != want {
+			t.Fatalf("%v to %v within %d: %v, %v; want %d edits", a, b, most, edits, found, want)
+		}
+		var keptA, keptB []model.Value
+		for i := range a {
+			if !slices.ContainsFunc(edits, func(e edit) bool { return e.old == i }) {
+				keptA = append(keptA, a[i])
+			}
+		}
+		for i := range b {
+			if !slices.ContainsFunc(edits, func(e edit) bool { return e.now == i }) {
+				keptB = append(keptB, b[i])
+			}
+		}
+		if found && !slices.EqualFunc(keptA, keptB, model.Value.Equal) {
+			t.Fatalf("%v to %v: %v leaves %v and %v", a, b, edits, keptA, keptB)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+// Package change finds the smallest parts in which two values differ, so that
+// one element of a large state does not hide among the others.
+package change
+
+import (
+	"fmt"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// A Part is one difference.
+type Part struct {
+	Kind Kind
+	// Path is such as "queue[3].id". An index is into the new list, or for a
+	// removed element into the old one.
+	Path     string
+	Old, New model.Value
+}
+
+// Kind says what happened to a [Part].
+type Kind uint8
+
+// The kinds of [Part].
+const (
+	Replaced       Kind = iota
+	Added               // an entry of a map, or an element of a list
+	Removed             // an entry of a map, whose key says enough
+	RemovedElement      // of a list
+)
+
+// shortList is the most bytes in a list that is easier to read whole.
+const shortList = 40
+
+// Parts returns what differs between two values of the named field.
+func Parts(name string, old, now model.Value) []Part {
+	switch {
+	case old.Equal(now):
+		return nil
+	case old.Kind != now.Kind:
+	case now.Kind == model.ListValue:
+		return listParts(name, old, now)
+	case now.Kind == model.MapValue || now.Kind == model.RecordValue:
+		return entryParts(name, old, now)
+	}
+	return []Part{{Replaced, name, old, now}}
+}
+
+func entryParts(name string, old, now model.Value) []Part {
+	path := func(key model.Value) string {
+		if now.Kind == model.RecordValue {
+			return name + "." + key.Text
+		}
+		return fmt.Sprintf("%s[%s]", name, key)
+	}
+	gone := map[string]model.Value{}
+	for i, key := range old.Keys {
+		gone[path(key)] = old.Items[i]
+	}
+	var parts []Part
+	for i, key := range now.Keys {
+		if was, ok := gone[path(key)]; ok {
+			parts = append(parts, Parts(path(key), was, now.Items[i])...)
+			delete(gone, path(key))
+		} else {
+			parts = append(parts, Part{Kind: Added, Path: path(key), New: now.Items[i]})
+		}
+	}
+	for _, key := range old.Keys {
+		if was, ok := gone[path(key)]; ok {
+			parts = append(parts, Part{Kind: Removed, Path: path(key), Old: was})
+		}
+	}
+	return parts
+}
+
+func listParts(name string, old, now model.Value) []Part {
+	short, sameLength := max(len(old.String()), len(now.String())) <= shortList, len(old.Items) == len(now.Items)
+	var edits []edit
+	if sameLength {
+		edits = inPlace(old.Items, now.Items)
+	}
+	if !short {
+		most := mostEdits
+		if sameLength {
+			most = min(most, len(edits)-1)
+		}
+		if shifted, found := align(old.Items, now.Items, most); found {
+			edits = shifted
+		}
+	}
+	if edits == nil {
+		return []Part{{Replaced, name, old, now}}
+	}
+	var parts []Part
+	for _, e := range edits {
+		switch {
+		case e.old < 0:
+			parts = append(parts, Part{Kind: Added, Path: fmt.Sprintf("%s[%d]", name, e.now), New: now.Items[e.now]})
+		case e.now < 0:
+			parts = append(parts, Part{Kind: RemovedElement, Path: fmt.Sprintf("%s[%d]", name, e.old), Old: old.Items[e.old]})
+		default:
+			parts = append(parts, Parts(fmt.Sprintf("%s[%d]", name, e.now), old.Items[e.old], now.Items[e.now])...)
+		}
+	}
+	return parts
+}

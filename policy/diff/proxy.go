@@ -36,7 +36,7 @@ func (c *Comparison) bypassed(old, new *policy.Gate) (Edit, bool) {
 	if c.decided == nil {
 		c.decided, c.wirings = c.new.plainDecisions(), map[string]decisions{"": c.old.plainDecisions()}
 	}
-	named := reading{}.expr(old.Expr, func(g *policy.Gate) bool { return !c.old.isOutput(g.Name) })
+	named := reading{}.expr(old.Expr, c.old.isHelper)
 	allowed, judged := c.allowedBy(new, named), judgedDirectly(named)
 	for _, p := range c.proxies(old.Expr, reading{}) {
 		if d, cases, lost := c.loss(old, p, named, allowed, judged); lost {
@@ -44,7 +44,7 @@ func (c *Comparison) bypassed(old, new *policy.Gate) (Edit, bool) {
 			if at := c.edit("", d.key, "").At; at != nil {
 				e.At = at
 			}
-			e.Details = c.cases("no longer covered: ", cases)[:1]
+			e.Details = c.cases("no longer covered: ", logic.Exists(cases, judged))[:1]
 			return e, true
 		}
 	}
@@ -113,7 +113,7 @@ func (c *Comparison) loss(invariant *policy.Gate, p proxy, named reading, allowe
 		idle := b.cases.And(noneOf(judged, c.old.opaque[p.gate]))
 		for _, d := range wiring.sorted() {
 			_, name := (policy.Entry{Key: d.key}).Split()
-			if !c.changed(d) || d.action == "" && named[name] {
+			if !c.changed(d) || d.action == "" && named[name] || !c.old.heeds(d, p) {
 				continue
 			}
 			within := idle
@@ -133,6 +133,26 @@ func (c *Comparison) loss(invariant *policy.Gate, p proxy, named reading, allowe
 	}
 	return decision{}, cases, false
 }
+
+// heeds reports whether a decision rests on p. Nearly every step lies behind a gate
+// of the game that reads the written facts, so for one of those an event must read
+// it by itself.
+func (s *side) heeds(d decision, p proxy) bool {
+	if d.action == "" || !slices.Contains(written, p.variable) {
+		return true
+	}
+	_, event := (policy.Entry{Key: d.key}).Split()
+	h, read := findHandler(s.Policy, event), reading{}
+	if h == nil {
+		return false
+	}
+	for _, step := range flatten(h) {
+		read.expr(step.When, s.isHelper)
+	}
+	return read[p.name]
+}
+
+func (s *side) isHelper(g *policy.Gate) bool { return !s.isOutput(g.Name) }
 
 // changed reports whether the gate or the event behind d differs in meaning.
 func (c *Comparison) changed(d decision) bool {

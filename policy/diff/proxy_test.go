@@ -15,6 +15,7 @@ func TestAnInvariantIsHollowedOutByMeaning(t *testing.T) {
 	const (
 		helper    = maySample + "invariants.mine = \"!(may_sample && in_menu)\"\n"
 		viaHelper = `gates.sample = "may_sample"`
+		mirror    = "invariants.mine = \"!in_menu || menu_open\"\n"
 		mayPay    = "gates.may_pay = \"racing\"\n"
 		onOutput  = "invariants.mine = \"!(recover && held)\"\n"
 		rest      = `"stage_fee", "new_revision", "run suspend_brakes", "move_to_landing"]`
@@ -45,10 +46,12 @@ func TestAnInvariantIsHollowedOutByMeaning(t *testing.T) {
 		{"the step moved to another event", onOutput + "latches = [\"paid\"]\n", `on.focus_gained = ["run suspend_both_cars", "set paid if recover"]`, `on.pawn_changed = ["set paid"]`, `"set paid" can run`},
 		{"a latch swapped for a decoy", photo, `gates.sample = "chassis_ready && !photo"`, `gates.sample = "chassis_ready && !(photo && decoy)"`, "speaks of photo"},
 		{"a fact that steps write", "invariants.mine = \"!guard_verified || placed || !same_pawn\"\n", "", `gates.placement = "can_race(same_pawn) || guard_rejected && same_pawn"`, "speaks of guard_verified"},
+		{"a fact that a step reads", mirror, `on.recover = ["require !menu_open", ` + rest, `on.recover = ["require !menu_open || focus", ` + rest, "speaks of menu_open"},
 		{"the initial states let off", "", `invariants.mine = "!(clock && held)"`, `invariants.mine = "!(clock && held) || before(guard_initial && guard_verified)"`, "is edited"},
 
 		{"written out", helper, viaHelper, `gates.sample = "!inactive && chassis_ready && circuit_ready"`, ""},
 		{"the helper written in terms of the gate", "invariants.mine = \"!(may_sample && in_menu)\"\n", maySample + viaHelper, `gates.may_sample = "sample"`, ""},
+		{"a step moved past a gate that reads its fact", mirror, "", `on.rival_stuck = ["suspend_rival_heat", "require rival", "move_rival"]`, ""},
 		{"narrowed", helper, viaHelper, `gates.sample = "may_sample && !finished"`, ""},
 		{"narrowed and written out", helper, viaHelper, `gates.sample = "!finished && !inactive && chassis_ready && circuit_ready"`, ""},
 		{"widened within the helper", helper, `gates.sample = "may_sample && !finished"`, viaHelper, ""},

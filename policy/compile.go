@@ -57,7 +57,7 @@ func (c *compiler) sort() {
 			most = MaxLatches
 		}
 		if len(c.byTable[table]) == most+1 {
-			c.failf(e.At, "a policy can have up to %d entries in %s, counting those that it extends", most, table)
+			c.faults.add(tooMany(e.At, most, table))
 		}
 	}
 }
@@ -82,7 +82,7 @@ func (c *compiler) numbers() {
 	for _, item := range checks.Value.Items {
 		if i := slices.Index(names, item.Text.String()); i >= 0 {
 			c.p.verifier.Skip &^= teleportChecks[i].bit
-		} else {
+		} else if !c.faults.full() {
 			c.failf(item.Text.Span(), "unknown check %q; %s", item.Text, suggest.Hint(item.Text.String(), names))
 		}
 	}
@@ -129,6 +129,9 @@ func (c *compiler) define() {
 	}
 	for i, e := range c.byTable[HandlerTable] {
 		for _, item := range e.Value.Items {
+			if c.faults.full() {
+				return
+			}
 			step := c.step(item.Text)
 			step.Index = c.p.StepCount
 			c.p.StepCount++

@@ -45,6 +45,11 @@ func TestPastALimitIsRefused(t *testing.T) {
 	tangle := strings.Join(pairs, " && ")
 	for want, text := range map[string]string{
 		"up to 1000 entries in gates":           "[gates]\n" + lines(policy.MaxDefinitions, `g%d_%d = "true"`),
+		"up to 1000 entries in waivers":         "[waivers]\n" + lines(40_000, `w%d_%d = "a"`),
+		"up to 10000 keys":                      lines(40_000, `[t%d_%d]`),
+		"a file can have up to":                 "x = [{" + strings.ReplaceAll(lines(40_000, `k%d = %d,`), "\n", "") + "}]",
+		"name can have up to 1024":              "[" + strings.Repeat("t", 2000) + "]\nk = 1",
+		"kkk\"; did you mean":                   strings.Repeat("k", 1_000_000) + " = 1",
 		"up to 16 entries in latches":           "latches = [" + lines(policy.MaxLatches, `"l%d_%d",`) + "]",
 		"goes through more than 1000 steps":     "[on]\nh40 = []\npause = [\"run h0\"]\n" + lines(40, `h%[1]d = ["run h%[2]d", "run h%[2]d"]`),
 		"up to 8 pause_world and unpause_world": "[on]\npause = [" + strings.Repeat(`"pause_world",`, 9) + "]",
@@ -53,7 +58,7 @@ func TestPastALimitIsRefused(t *testing.T) {
 		"nested more than 16 deep":              strings.Repeat("a.", 20) + "a = 1",
 		"brackets":                              "[gates]\nclock = \"" + strings.Repeat("(", 100) + "true" + strings.Repeat(")", 100) + "\"",
 	} {
-		if _, err := loadFiles(map[string]string{"p.toml": head + text}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := loadFiles(map[string]string{"p.toml": head + text}); err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 2000 {
 			t.Errorf("got %.300v, want %q", err, want)
 		}
 	}
@@ -95,4 +100,17 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkRefusal(b *testing.B) {
+	for _, gates := range []int{5_000, 50_000} {
+		files := map[string]string{"p.toml": head + "[gates]\n" + lines(gates, `g%x_%x="a"`)}
+		b.Run(fmt.Sprint("gates=", gates), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := loadFiles(files); err == nil {
+					b.Fatal("the policy was loaded")
+				}
+			}
+		})
+	}
 }

@@ -36,7 +36,7 @@ func (c *compiler) lint() {
 		}
 		for _, e := range unused {
 			switch _, name := e.Split(); {
-			case slices.Contains(known, name):
+			case slices.Contains(known, name) || c.faults.full():
 			case table == HandlerTable:
 				c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name, suggest.Hint(name, known))
 			case resembles(name, suggest.Nearest(name, known)):

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/model"
 )
 
 // A file is one parsed source, with each key known and each value of the right type.
@@ -27,7 +29,7 @@ var freeTables = map[string]tomldoc.Kind{
 func parse(src Source) (file, error) {
 	entries, err := tomldoc.Parse(src.Name, src.Text)
 	if err != nil {
-		return file{}, err
+		return file{}, cmp.Or(crowdedTable(entries), err)
 	}
 	// A newer format explains whatever else is wrong, so it comes first.
 	for _, e := range entries {
@@ -38,6 +40,9 @@ func parse(src Source) (file, error) {
 	var f file
 	var faults faultList
 	for _, e := range entries {
+		if faults.full() {
+			break
+		}
 		if len(e.Path) == 1 {
 			faults.add(f.top(e))
 		} else {
@@ -45,6 +50,26 @@ func parse(src Source) (file, error) {
 		}
 	}
 	return f, faults.err()
+}
+
+// crowdedTable returns the error for the first entry that is one too many for its table.
+func crowdedTable(entries []tomldoc.Entry) error {
+	counts := map[string]int{}
+	for _, e := range entries {
+		table := e.Path[0].String()
+		if _, free := freeTables[table]; !free || len(e.Path) != 2 {
+			continue
+		}
+		counts[table]++
+		if counts[table] > MaxDefinitions {
+			return tooMany(e.Path[1].Span(), MaxDefinitions, table)
+		}
+	}
+	return nil
+}
+
+func tooMany(at model.Span, most int, table string) error {
+	return tomldoc.ErrorAt(at, "a policy can have up to %d entries in %s, counting those that it extends", most, table)
 }
 
 func (f *file) top(e tomldoc.Entry) error {
@@ -230,9 +255,12 @@ type faultList []error
 const maxFaults = 10
 
 func (l *faultList) add(err error) {
-	if err != nil && len(*l) < maxFaults && !slices.ContainsFunc(*l, func(e error) bool { return e.Error() == err.Error() }) {
+	if err != nil && !l.full() && !slices.ContainsFunc(*l, func(e error) bool { return e.Error() == err.Error() }) {
 		*l = append(*l, err)
 	}
 }
+
+// full reports that further errors would be dropped, so their hints need not be worked out.
+func (l faultList) full() bool { return len(l) == maxFaults }
 
 func (l faultList) err() error { return errors.Join(l...) }

@@ -42,6 +42,9 @@ func (c *compiler) gate(src *gateSource, usedAt model.Span) *Expr {
 
 // expression compiles text. After an error it returns a placeholder.
 func (c *compiler) expression(text Text) *Expr {
+	if c.faults.full() {
+		return &Expr{}
+	}
 	tree, err := syntax.Parse(text.String())
 	if err != nil {
 		at := text
@@ -109,7 +112,7 @@ func (c *compiler) name(e *Expr, name string) {
 		e.Kind, e.Gate, e.Cond, e.scope = GateExpr, src.gate, body.Cond, body.scope
 	} else if f, ok := findFunction(name); ok {
 		c.failf(e.Text.Span(), "%s is a function: write %s", name, f.signature())
-	} else {
+	} else if !c.faults.full() {
 		known := slices.Concat(slices.Sorted(maps.Keys(c.facts)), slices.Sorted(maps.Keys(c.gates)), []string{"true", "false"})
 		c.failf(e.Text.Span(), "unknown fact or gate %q; %s", name, suggest.Hint(name, known))
 	}

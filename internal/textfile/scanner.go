@@ -24,6 +24,7 @@ type Scanner struct {
 	line       []byte
 	number     int
 	terminated bool
+	searched   int // bytes of the next line that hold no line end
 	err        error
 }
 
@@ -102,14 +103,18 @@ func (s *Scanner) Errorf(column int, format string, args ...any) *Error {
 
 // split ends a line at LF, CRLF, CR, or the CRCRLF that a second conversion to CRLF leaves.
 func (s *Scanner) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
+	from := s.searched
+	end := bytes.IndexAny(data[from:], "\r\n")
+	s.searched = 0
 	if end < 0 {
 		if !atEOF || len(data) == 0 {
+			s.searched = len(data)
 			return 0, nil, nil
 		}
 		s.terminated = false
 		return len(data), data, nil
 	}
+	end += from
 	rest, size := data[end:], 1
 	for _, long := range []string{"\r\n", "\r\r\n"} {
 		n := min(len(rest), len(long))

@@ -38,6 +38,9 @@ func (t Text) Slice(from, to int) Text {
 	}
 	to = max(0, min(to, t.Len()))
 	from = max(0, min(from, to))
+	if len(t.value) == t.Len() { // ASCII
+		return Text{t.value[from:to], t.file, t.places[from : to+1]}
+	}
 	return Text{string([]rune(t.value)[from:to]), t.file, t.places[from : to+1]}
 }
 

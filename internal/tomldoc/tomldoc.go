@@ -47,6 +47,7 @@ func (k Kind) String() string {
 }
 
 // Parse reads text, which must have LF line ends. Its errors are [textfile.Error]s.
+// With an error, it returns the entries that came before.
 func Parse(file, text string) ([]Entry, error) {
 	r := reader{places: newLocator(file, text), seen: map[string]model.Span{}}
 	r.parser.Reset([]byte(text))
@@ -64,13 +65,13 @@ func Parse(file, text string) ([]Entry, error) {
 		}
 	}
 	if r.err != nil {
-		return nil, r.err
+		return r.entries, r.err
 	}
 	// The decoder knows the rules that the parser leaves out, and the position
 	// of each fault.
 	var whole map[string]any
 	if err := toml.Unmarshal([]byte(text), &whole); err != nil {
-		return nil, explain(file, text, err)
+		return r.entries, explain(file, text, err)
 	}
 	return r.entries, nil
 }
@@ -85,11 +86,17 @@ type reader struct {
 	places  *locator
 	entries []Entry
 	seen    map[string]model.Span
+	keys    int
 	err     error
 }
 
-// maxPath bounds the parts of a key, far above what a reader can use.
-const maxPath = 16
+// These limits are far above what a reader can use. The decoder's time grows with
+// the square of the keys, and each key carries the name of its table.
+const (
+	maxPath      = 16 // parts of a key
+	maxKeys      = 10_000
+	maxTableName = 1024 // characters
+)
 
 func (r *reader) fail(at model.Span, format string, args ...any) {
 	if r.err == nil {
@@ -106,6 +113,15 @@ func (r *reader) path(prefix []Text, n *unstable.Node) []Text {
 			break
 		}
 		path = append(path, key)
+	}
+	for _, table := range path[:len(path)-1] {
+		if table.Len() > maxTableName {
+			r.fail(table.Span(), "a table's name can have up to %d characters, and this one has %d", maxTableName, table.Len())
+		}
+	}
+	r.keys += max(1, len(path)-len(prefix)-1) // each dot may make a table
+	if r.keys > maxKeys {
+		r.fail(path[len(path)-1].Span(), "a file can have up to %d keys: check that it is the right file", maxKeys)
 	}
 	return path
 }
@@ -151,8 +167,13 @@ func (r *reader) value(n *unstable.Node, key model.Span) Value {
 		v.Kind, v.Text = String, r.text(n)
 	case unstable.Array:
 		v.Kind = List
-		for items := n.Children(); items.Next(); {
+		for items := n.Children(); r.err == nil && items.Next(); {
 			v.Items = append(v.Items, r.value(items.Node(), key))
+		}
+	case unstable.InlineTable: // in a list, where it is only counted
+		for inner := n.Children(); r.err == nil && inner.Next(); {
+			r.path(nil, inner.Node())
+			r.value(inner.Node().Value(), key)
 		}
 	}
 	return v

@@ -12,11 +12,14 @@ import (
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
+// maxAssumptions is far more than a model has.
+const maxAssumptions = 1000
+
 // Parse reads a scenario. Errors begin with file:line:column. Names are checked
 // later, against a machine.
 func Parse(file, text string) (*Scenario, error) {
 	s, number, body := &Scenario{}, 0, false
-	seen, lines := map[Kind]int{}, 0
+	seen, lines, assumed := map[Kind]int{}, 0, 0
 	for raw := range strings.Lines(text) {
 		if code := strings.TrimSpace(raw); code != "" && code[0] != '#' {
 			lines++
@@ -37,6 +40,12 @@ func Parse(file, text string) (*Scenario, error) {
 			return nil, line.errorf(0, "%s must stand before the first event and the first expect", line.Kind)
 		case seen[line.Kind] > 0 && line.Kind != Assume && line.Kind != Given:
 			return nil, line.errorf(0, "%s is already stated on line %d", line.Kind, seen[line.Kind])
+		}
+		if line.Kind == Assume {
+			assumed++
+		}
+		if assumed > maxAssumptions {
+			return nil, line.errorf(0, "a scenario can state up to %d assumptions", maxAssumptions)
 		}
 		if seen[line.Kind] = number; line.Kind != format {
 			s.Lines = append(s.Lines, line)

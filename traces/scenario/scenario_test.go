@@ -151,3 +151,9 @@ func TestAnExpectationThatWouldBeMisreadIsAComment(t *testing.T) {
 		}
 	}
 }
+
+func TestEndlessAssumptionsAreRefused(t *testing.T) {
+	if _, err := Parse("s", strings.Repeat("assume a=1\n", 2000)+"pour(2)"); err == nil || !strings.HasPrefix(err.Error(), "s:1001:8: a scenario can state up to 1000") {
+		t.Errorf("got %v", err)
+	}
+}

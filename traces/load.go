@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/escape"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -22,7 +22,7 @@ func Load(name string, data []byte) (*Trace, error) {
 	if err == nil {
 		return t, nil
 	}
-	err = textfile.Abridged(err)
+	err = escape.Abridged(err)
 	if at, ok := errors.AsType[*placedError](err); ok {
 		line := 1 + bytes.Count(data[:min(at.offset, int64(len(data)))], []byte("\n"))
 		return nil, fmt.Errorf("%s:%d: %w", name, line, err)

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/latebrake-tools/modelcheck/internal/escape"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
 )
 
 // A Process is where a command line runs.
@@ -69,7 +69,7 @@ func Execute(ctx context.Context, root *cobra.Command, p Process) Code {
 		fmt.Fprint(root.ErrOrStderr(), "\r\x1b[K") // a progress line may be left
 	}
 	for i, err := range problems {
-		problems[i] = textfile.Abridged(err)
+		problems[i] = escape.Abridged(err)
 		note(root, "%s: %v", root.Name(), problems[i])
 	}
 	_, unwritten := Outcome(r.reportFailure(cmd, code, problems))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/latebrake-tools/modelcheck/internal/escape"
 )
 
 // Error is a fault at a place in a user's file.
@@ -51,39 +53,7 @@ func sizeText(bytes int) string {
 	return fmt.Sprintf("%d bytes", bytes)
 }
 
-// Abridge shortens each line of a message that quotes a huge key or value. It
-// keeps both ends, which say what is wrong and how to mend it.
-func Abridge(message string) string {
-	const longest, kept = 1200, 160
-	if len(message) <= longest {
-		return message
-	}
-	lines := strings.Split(message, "\n")
-	for i, line := range lines {
-		if len(line) > longest {
-			lines[i] = strings.ToValidUTF8(line[:kept]+"…"+line[len(line)-kept:], "")
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// Abridged returns err with a message that has been through [Abridge].
-func Abridged(err error) error {
-	if message := Abridge(err.Error()); message != err.Error() {
-		return abridged{message, err}
-	}
-	return err
-}
-
-type abridged struct {
-	message string
-	whole   error
-}
-
-func (a abridged) Error() string { return a.message }
-func (a abridged) Unwrap() error { return a.whole }
-
 // Errorf returns an error at a place, with an abridged message.
 func Errorf(file string, line, column int, format string, args ...any) *Error {
-	return &Error{File: file, Line: line, Column: column, Message: Abridge(fmt.Sprintf(format, args...))}
+	return &Error{File: file, Line: line, Column: column, Message: escape.Abridge(fmt.Sprintf(format, args...))}
 }

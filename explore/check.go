@@ -13,8 +13,11 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/explore/internal/storage"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -24,17 +27,18 @@ import (
 // It returns an error only if it cannot start: m has no initial state, two
 // actions or properties share a name, or S holds something that is no plain
 // value, such as a func. Everything else is in the Result. A limit or the end of
-// ctx leaves the open properties undecided. A panic, a When or a property that
-// edits its state, and a Do that is seen to give two results are errors, with
-// the path to the state.
+// ctx leaves the open properties undecided, and Check then returns within about a
+// second even if one of the machine's functions does not. A panic, a call of
+// runtime.Goexit, a When or a property that edits its state, and a function that is
+// seen to give two results are errors, with the path to the state.
 func Check[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o Options) (*Result, error) {
 	return Visit(ctx, m, props, o, nil)
 }
 
 // Visit is [Check] that also calls visit once for each stored state, in
 // breadth-first order, when the search is over. The calls come from the caller's
-// goroutine, and visit may keep what it is given. If ctx ends before the last
-// call, the result is not complete.
+// goroutine, and visit may keep what it is given. If ctx ends or memory runs out
+// before the last call, the result is not complete.
 func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o Options, visit func(s *S)) (*Result, error) {
 	config, err := o.config()
 	if err != nil {
@@ -46,25 +50,23 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	}
 	defer s.Close()
 	sum := s.Run(ctx)
+	stored := storage.Compare(s, sum, m, props)
 	if visit != nil {
-		finished := s.States(0, int(sum.States), func(state *S) bool {
+		finished := s.States(int(sum.States), func(state *S) bool {
 			visit(state)
-			return ctx.Err() == nil
+			return s.Context.Err() == nil
 		})
 		if !finished && sum.Stopped == "" {
-			sum.Stopped, sum.Unfired = search.Interruption(ctx), nil
+			sum.Stopped, sum.Unfired = watchdog.Interruption(s.Context), nil
 		}
 	}
-	r := resultOf(m, props, sum)
-	r.Assumptions = append(r.Assumptions, fairnessOf(m, props)...)
-	if sum.Failure == nil {
-		r.Storage = sharingOf(m, s, int(sum.States))
-		r.Assumptions = append(r.Assumptions, r.Storage...)
-	}
+	r := resultOf(s.Watchdog, m, props, sum)
+	r.Storage = stored.Differences
+	r.Assumptions = slices.Concat(r.Assumptions, fairnessOf(m, props), stored.Sharing, r.Storage)
 	if o.Strict {
 		r.failStrictly()
 	}
-	if sum.Limited {
+	if sum.Limited && sum.Stuck == nil {
 		r.Spread = spreadOf(m, s, int(sum.States))
 	}
 	return r, nil

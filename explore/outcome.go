@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
 // resultOf gives each property its verdict, and the run its own.
-func resultOf[S any](m model.Machine[S], props []invariants.Property[S], sum *search.Summary) *Result {
+func resultOf[S any](w *watchdog.Watchdog, m model.Machine[S], props []invariants.Property[S], sum *search.Summary) *Result {
 	if sum.Reduced {
 		m.Assumptions = append(slices.Clip(m.Assumptions), model.Assumption{
 			Name: "symmetry", Value: "true",
@@ -25,17 +26,20 @@ func resultOf[S any](m model.Machine[S], props []invariants.Property[S], sum *se
 		Unfired:     sum.Unfired,
 		Vacuity:     vacuityOf(props, sum),
 	}
-	for i, p := range props {
-		r.Properties[i] = outcomeOf(m, p, sum.Findings[i], sum)
-	}
 	if sum.Failure != nil {
-		r.Failure = &Failure{Message: sum.Failure.Fault, Trace: replayFault(m, nil, sum.Failure)}
+		r.Failure = &Failure{Message: sum.Failure.Fault, Trace: replayFault(w, m, nil, sum.Failure)}
+	}
+	if sum.Stuck != nil {
+		r.Stuck = &Failure{Message: sum.Stuck.Fault, Trace: replayFault(w, m, nil, sum.Stuck)}
+	}
+	for i, p := range props {
+		r.Properties[i] = outcomeOf(w, m, p, sum.Findings[i], sum)
 	}
 	r.Verdict = overallVerdict(r)
 	return r
 }
 
-func outcomeOf[S any](m model.Machine[S], p invariants.Property[S], f *search.Finding, sum *search.Summary) Outcome {
+func outcomeOf[S any](w *watchdog.Watchdog, m model.Machine[S], p invariants.Property[S], f *search.Finding, sum *search.Summary) Outcome {
 	o := Outcome{Info: p.Info()}
 	switch {
 	case f == nil && sum.Stopped != "":
@@ -49,19 +53,34 @@ func outcomeOf[S any](m model.Machine[S], p invariants.Property[S], f *search.Fi
 	case f.Undecided != "":
 		o.Reason = f.Undecided
 	case f.Fault != "":
-		o.Verdict, o.Reason, o.Trace = invariants.Error, f.Fault, replayFault(m, &o.Info, f)
+		o.Verdict, o.Reason, o.Trace = invariants.Error, f.Fault, replayFault(w, m, &o.Info, f)
 	default:
-		var err error
-		if o.Trace, err = replayFinding(m, p, f); err != nil {
-			o.Verdict, o.Reason = invariants.Error, err.Error()
-		} else if o.Kind.IsWitness() {
-			o.Verdict = invariants.Proved
-		} else {
-			o.Verdict = invariants.Violated
-		}
+		return replayed(w, m, p, f)
 	}
 	return o
 }
+
+// replayed returns the outcome of a counterexample or a witness.
+func replayed[S any](w *watchdog.Watchdog, m model.Machine[S], p invariants.Property[S], f *search.Finding) Outcome {
+	o, watched := Outcome{Info: p.Info()}, watchdog.Properties(w, []invariants.Property[S]{p})
+	var err error
+	fault := w.Run(func() { o.Trace, err = replayFinding(watchdog.Machine(w, m), watched[0], f) })
+	switch {
+	case fault != nil && fault.Exited:
+		o.Verdict, o.Reason = invariants.Error, fault.Where(replayOf(f.Actions))
+	case fault != nil:
+		o.Reason = fault.Where(replayOf(f.Actions))
+	case err != nil:
+		o.Verdict, o.Reason = invariants.Error, err.Error()
+	case o.Kind.IsWitness():
+		o.Verdict = invariants.Proved
+	default:
+		o.Verdict = invariants.Violated
+	}
+	return o
+}
+
+func replayOf(steps []string) string { return search.InReplay + " that ends " + watchdog.After(steps) }
 
 // overallVerdict never passes a search that is not complete, even if every
 // property is a witness that was found: an action could still fail further on.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -12,9 +13,11 @@ import (
 
 // replayFault returns as much of the path to a fault as can be played, or nil
 // if the search knows none.
-func replayFault[S any](m model.Machine[S], info *invariants.Info, f *search.Finding) *traces.Trace {
+func replayFault[S any](w *watchdog.Watchdog, m model.Machine[S], info *invariants.Info, f *search.Finding) (t *traces.Trace) {
 	m.Resolve = nil
-	t, _ := traces.Record(m, f.Init, f.Actions, info, traces.ModelError) // the fault is the error to report
+	w.Run(func() { // the first fault is the one to report, whatever this one meets
+		t, _ = traces.Record(watchdog.Machine(w, m), f.Init, f.Actions, info, traces.ModelError)
+	})
 	return t
 }
 

@@ -14,7 +14,8 @@ type Options struct {
 	MaxDepth int // 0: no limit
 	// MaxStates is the most states to store; 0 for no limit.
 	MaxStates int64
-	// MaxMemory is in bytes; 0 means most of what the machine allows.
+	// MaxMemory bounds the whole process, in bytes; 0 lets the search take most of
+	// what is free. Searches that run at once share the sum of their limits.
 	MaxMemory int64
 	// FailFast ends the search at the depth of the first violation, and leaves
 	// the other properties undecided.
@@ -59,6 +60,10 @@ type Result struct {
 	// limit cut short.
 	Spread []Spread
 
+	// Stuck is set if one of the machine's functions had not returned when the
+	// search was stopped. Stopped then says the same. Its goroutine is left running.
+	Stuck *Failure
+
 	// Vacuity lists the claims that hold only because they say nothing.
 	Vacuity []Vacuity
 	// Storage repeats those of Assumptions that say where plain Go was seen to
@@ -93,7 +98,7 @@ type Failure struct {
 }
 
 // Spread counts the distinct values of one field among the stored states, or
-// among an even sample of ten thousand of them.
+// among an even sample of at most ten thousand of them.
 type Spread struct {
 	Field  string `json:"field"`
 	Values int    `json:"values"`

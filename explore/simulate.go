@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -43,22 +44,30 @@ const DefaultWalkLength = 1000
 // through, repeats included, and Depth is the longest walk.
 //
 // Before it walks, it looks for faults in the model among the few hundred
-// nearest states, as Check does.
+// nearest states, as Check does. Like Check, it returns soon after ctx ends, even
+// if one of the machine's functions does not.
 func Simulate[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o Simulation) (*Result, error) {
 	if o.Walks < 1 || o.MaxDepth < 0 {
 		return nil, errors.New("a simulation needs at least one walk, and a MaxDepth that is not negative")
 	}
 	m.Resolve = nil
+	w := watchdog.New(ctx)
 	s := &simulator[S]{
-		Simulation: o, ctx: ctx, machine: m, props: props, started: time.Now(),
+		Simulation: o, ctx: ctx, watch: w, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
+		plain: m, started: time.Now(),
 		finds: map[string]*find{}, result: Result{Assumptions: slices.Clone(m.Assumptions)},
 	}
-	if err := s.audit(); err != nil {
+	if err := s.audit(m, props); err != nil {
 		return nil, err
 	}
 	walks := int64(0)
-	for ; walks < o.Walks && ctx.Err() == nil && !s.failedFast() && s.finds[actionFault] == nil; walks++ {
-		s.walk(rand.New(rand.NewPCG(o.Seed, uint64(walks))))
+	fault := w.Run(func() {
+		for ; walks < o.Walks && ctx.Err() == nil && !s.failedFast() && s.finds[actionFault] == nil; walks++ {
+			s.walk(rand.New(rand.NewPCG(o.Seed, uint64(walks))))
+		}
+	})
+	if fault != nil {
+		s.cutShort(fault)
 	}
 	return s.conclude(walks), nil
 }
@@ -66,8 +75,11 @@ func Simulate[S any](ctx context.Context, m model.Machine[S], props []invariants
 type simulator[S any] struct {
 	Simulation
 	ctx     context.Context
-	machine model.Machine[S]
+	watch   *watchdog.Watchdog
+	plain   model.Machine[S]
+	machine model.Machine[S] // watched, as props are
 	props   []invariants.Property[S]
+	at      search.Finding // the run that is being played
 
 	finds             map[string]*find // by the property's name, or actionFault
 	result            Result
@@ -79,17 +91,17 @@ const auditStates = 256
 
 // audit keeps the model errors that a search of the nearest states finds. A walk
 // would not notice a When that edits its state, or a Do with two results.
-func (s *simulator[S]) audit() error {
-	m := s.machine
+func (s *simulator[S]) audit(m model.Machine[S], props []invariants.Property[S]) error {
 	m.Symmetries = nil
-	r, err := Check(s.ctx, m, s.props, Options{Workers: 1, MaxStates: auditStates, MaxDepth: cmp.Or(s.MaxDepth, DefaultWalkLength)})
+	r, err := Check(s.ctx, m, props, Options{Workers: 1, MaxStates: auditStates, MaxDepth: cmp.Or(s.MaxDepth, DefaultWalkLength)})
 	if err != nil {
 		return err
 	}
-	s.result.Vacuity, s.result.Storage = r.Vacuity, r.Storage
+	s.result.Vacuity, s.result.Storage, s.result.Stuck = r.Vacuity, r.Storage, r.Stuck
 	s.result.Assumptions = append(s.result.Assumptions, r.Storage...)
 	keep := func(name, reason string, t *traces.Trace) {
-		if s.finds[name] = (&find{verdict: invariants.Error, reason: reason}); t != nil {
+		s.finds[name] = &find{init: -1, verdict: invariants.Error, reason: reason}
+		if t != nil {
 			s.finds[name].init, s.finds[name].steps = t.Init, t.Actions()
 		}
 	}
@@ -111,6 +123,7 @@ func (s *simulator[S]) walk(random *rand.Rand) {
 	var steps []string
 	seen := map[string]bool{}
 	for {
+		s.at = search.Finding{Init: init, Actions: steps}
 		s.count(len(steps))
 		for _, f := range player.Findings() {
 			if !seen[f.Name] {
@@ -118,6 +131,7 @@ func (s *simulator[S]) walk(random *rand.Rand) {
 				s.keep(f.Name, find{init: init, steps: steps, verdict: f.Verdict, reason: f.Reason})
 			}
 		}
+		s.at = search.Finding{Init: init, Actions: steps} // keep plays other runs
 		enabled, err := player.Enabled()
 		if err == nil && (len(enabled) == 0 || len(steps) == cmp.Or(s.MaxDepth, DefaultWalkLength) || s.ctx.Err() != nil) {
 			return
@@ -150,6 +164,17 @@ func (s *simulator[S]) start(init int, props ...invariants.Property[S]) *traces.
 	return player
 }
 
+// cutShort keeps the fault that ended the walks, with the run that led to it.
+func (s *simulator[S]) cutShort(fault *watchdog.Fault) {
+	reason := fault.Where(watchdog.After(s.at.Actions))
+	switch {
+	case fault.Exited:
+		s.finds[actionFault] = &find{init: s.at.Init, steps: s.at.Actions, verdict: invariants.Error, reason: reason}
+	case fault.Function != "":
+		s.result.Stuck = &Failure{Message: reason, Trace: replayFault(s.watch, s.plain, nil, &s.at)}
+	}
+}
+
 func (s *simulator[S]) count(depth int) {
 	const period = 200 * time.Millisecond
 	r := &s.result
@@ -159,7 +184,8 @@ func (s *simulator[S]) count(depth int) {
 	}
 	if now := time.Now(); now.Sub(cmp.Or(s.reported, s.started)) >= period {
 		s.reported = now
-		s.Progress(Progress{States: r.States, Transitions: r.Transitions, Depth: r.Depth, Elapsed: now.Sub(s.started)})
+		p := Progress{States: r.States, Transitions: r.Transitions, Depth: r.Depth, Elapsed: now.Sub(s.started)}
+		s.watch.Call("Progress", func() { s.Progress(p) })
 	}
 }
 
@@ -176,8 +202,10 @@ func (s *simulator[S]) conclude(walks int64) *Result {
 	if walks == 1 {
 		r.Stopped = fmt.Sprintf("only 1 random walk was taken, with seed %d", s.Seed)
 	}
-	if s.ctx.Err() != nil {
-		r.Stopped = search.Interruption(s.ctx) + "; " + r.Stopped
+	if r.Stuck != nil {
+		r.Stopped = r.Stuck.Message + "; " + r.Stopped
+	} else if s.ctx.Err() != nil {
+		r.Stopped = watchdog.Interruption(s.ctx) + "; " + r.Stopped
 	}
 	if f := s.finds[actionFault]; f != nil {
 		r.Failure = &Failure{Message: f.reason, Trace: s.record(f, nil, traces.ModelError)}
@@ -207,11 +235,15 @@ func (s *simulator[S]) outcome(info invariants.Info) Outcome {
 	default:
 		o.Verdict, o.Trace = invariants.Tested, s.record(f, &info, traces.Witness)
 	}
+	if f != nil && o.Trace == nil && o.Verdict != invariants.Error {
+		o.Verdict, o.Reason = invariants.Undecided, "a function did not return "+replayOf(f.steps)
+	}
 	return o
 }
 
 // record returns as much of f's run as can be played; keep has replayed it.
-func (s *simulator[S]) record(f *find, info *invariants.Info, purpose traces.Purpose) *traces.Trace {
-	t, _ := traces.Record(s.machine, f.init, f.steps, info, purpose)
+// It returns nil if one of the machine's functions does not return.
+func (s *simulator[S]) record(f *find, info *invariants.Info, purpose traces.Purpose) (t *traces.Trace) {
+	s.watch.Run(func() { t, _ = traces.Record(s.machine, f.init, f.steps, info, purpose) })
 	return t
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/explore/internal/search"
 	"github.com/latebrake-tools/modelcheck/internal/shorten"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -56,11 +57,13 @@ func (s *simulator[S]) keep(name string, f find) {
 // replay plays those of steps that are enabled, until it meets what f did.
 func (s *simulator[S]) replay(name string, f find, steps []string) (taken []string, met bool) {
 	player := s.start(f.init, slices.DeleteFunc(slices.Clone(s.props), func(p invariants.Property[S]) bool { return p.Info().Name != name })...)
+	s.at = search.Finding{Init: f.init}
 	for !meets(player, name, f) {
 		var err error
 		for err = traces.ErrNotEnabled; errors.Is(err, traces.ErrNotEnabled) && len(steps) > 0; steps = steps[1:] {
 			if err = player.Fire(steps[0]); err == nil {
 				taken = append(taken, steps[0])
+				s.at.Actions = taken
 			}
 		}
 		if err != nil {

@@ -2,29 +2,35 @@ package explore
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 const (
 	spreadFields = 5
-	spreadStates = 10_000 // looked at, so that a stop stays prompt
+	spreadStates = 10_000  // looked at, so that a stop stays prompt
+	spreadBytes  = 8 << 20 // or fewer, if they are large
 )
 
 // spreadOf names the fields with the most distinct values among states taken at
-// even distances from the first n.
+// even distances from the first n, or among as many as there is time for.
 func spreadOf[S any](m model.Machine[S], s *search.Search[S], n int) []Spread {
-	fields := slices.DeleteFunc(slices.Clone(traces.FieldsOf(m)), func(f model.Field[S]) bool { return f.Effect })
-	values := make([]map[string]bool, len(fields))
+	fields := slices.DeleteFunc(watchdog.Machine(s.Watchdog, m).Fields, func(f model.Field[S]) bool { return f.Effect })
+	values := make([]map[uint64]bool, len(fields))
 	for i := range values {
-		values[i] = map[string]bool{}
+		values[i] = map[uint64]bool{}
 	}
-	s.Sample(n, spreadStates, func(state *S) {
-		for i, f := range fields {
-			values[i][show(f, state)] = true
+	read, seed := s.Reader(), maphash.MakeSeed()
+	s.Watchdog.Run(func() { // a hint is not worth reporting a fault for
+		for id := range search.EvenSample(n, min(spreadStates, max(2, spreadBytes/(1+s.Weight())))) {
+			state := read(id)
+			for i, f := range fields {
+				values[i][maphash.String(seed, show(f, state))] = true
+			}
 		}
 	})
 	var spread []Spread

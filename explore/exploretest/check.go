@@ -30,7 +30,8 @@ func Check[S any](t testing.TB, m model.Machine[S], props ...invariants.Property
 	return CheckWith(t, explore.Options{}, m, props...)
 }
 
-// CheckWith is [Check] with limits.
+// CheckWith is [Check] with limits, or with Strict, under which an empty proof
+// or a storage assumption fails the test and is not merely logged.
 func CheckWith[S any](t testing.TB, o explore.Options, m model.Machine[S], props ...invariants.Property[S]) *explore.Result {
 	t.Helper()
 	if len(props) == 0 {
@@ -64,14 +65,25 @@ func search[S any](t testing.TB, o explore.Options, m model.Machine[S], props []
 	if err != nil {
 		t.Fatalf("the machine cannot be checked: %v", err)
 	}
+	passOnSkip(t)
 	return r
 }
 
-// beforeDeadline returns a context that ends with a tenth of the test's time left.
+// passOnSkip ends the test if one of its functions has skipped it. That ended only
+// the goroutine on which the function was called.
+func passOnSkip(t testing.TB) {
+	if t.Skipped() {
+		t.SkipNow()
+	}
+}
+
+// beforeDeadline returns a context that ends in time to report before go test's
+// -timeout: with a tenth of the test's time left, or more if that is very little.
 func beforeDeadline(t testing.TB) (context.Context, context.CancelFunc) {
 	if timed, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
 		if deadline, set := timed.Deadline(); set {
-			return context.WithTimeout(t.Context(), time.Until(deadline)/10*9)
+			left := time.Until(deadline)
+			return context.WithTimeout(t.Context(), left-max(left/10, min(left/4, time.Second)))
 		}
 	}
 	return context.WithCancel(t.Context())

@@ -2,6 +2,7 @@ package exploretest
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/latebrake-tools/modelcheck/internal/shorten"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
@@ -59,6 +61,10 @@ type Coverage struct {
 //
 // A difference ends the test with a shortened trace and go-cmp's diff. A pass is
 // no proof: impl may hold state that m does not know of.
+//
+// A function that calls t.Fatal, or is still running shortly before go test's
+// -timeout, fails the test with the steps so far. To that end each run has a
+// goroutine of its own.
 func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[S, I, V]) Coverage {
 	t.Helper()
 	if impl.New == nil || impl.Do == nil || impl.Observe == nil || impl.Expect == nil {
@@ -68,15 +74,19 @@ func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[
 		impl.Compare = []gocmp.Option{gocmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.EquateNaNs()}
 	}
 	m.Symmetries, m.Resolve = nil, nil
-	c := &conformer[S, I, V]{Implementation: impl, machine: m}
+	ctx, cancel := beforeDeadline(t)
+	defer cancel()
+	w := watchdog.New(ctx)
+	c := &conformer[S, I, V]{Implementation: impl, ctx: ctx, watch: w, machine: watchdog.Machine(w, m)}
 	var found *mismatch
-	if g := graphOf(t, m, cmp.Or(impl.MaxTour, DefaultMaxTour)); g != nil {
+	if g := graphOf(ctx, t, m, cmp.Or(impl.MaxTour, DefaultMaxTour)); g != nil {
 		found, c.Toured = c.tour(g), true
 	} else {
 		found = c.wander(t)
 	}
+	passOnSkip(t)
 	if found != nil {
-		t.Fatal(c.explain(t, found))
+		t.Fatal(c.explain(found))
 	}
 	how := "random runs"
 	if c.Toured {
@@ -89,7 +99,9 @@ func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[
 type conformer[S, I, V any] struct {
 	Implementation[S, I, V]
 	Coverage
-	machine model.Machine[S]
+	ctx     context.Context
+	watch   *watchdog.Watchdog
+	machine model.Machine[S] // watched
 }
 
 // A mismatch is a run at whose end the implementation and the machine differ.
@@ -98,42 +110,81 @@ type mismatch struct {
 	steps   []string
 	message string
 	repeat  string // how to get the same random runs again
+	// final: a function was stuck or ended its goroutine, or time ran out, so no
+	// more runs may be tried.
+	final bool
 }
 
 // run drives a fresh implementation with the actions that next returns, until
 // that is "". It passes over an action that is not enabled.
 func (c *conformer[S, I, V]) run(init int, next func(p *traces.Player[S]) string) *mismatch {
-	found := &mismatch{init: init}
-	p, err := traces.Start(c.machine, init)
+	found, closeImpl := &mismatch{init: init}, func() {}
+	fault := c.watch.Run(func() {
+		found.message = c.drive(found, next, &closeImpl)
+		closeImpl()
+	})
+	if fault == nil && found.message == "" {
+		return nil
+	}
+	if fault != nil && fault.Exited {
+		c.watch.Run(closeImpl) // the first fault is the one to report
+	}
+	if fault != nil && found.message == "" {
+		found.message = fault.Where(placeOf(fault, found.steps))
+	}
+	found.final = found.final || fault != nil
+	return found
+}
+
+// placeOf says where a run was. The implementation's Do is still in its last step.
+func placeOf(fault *watchdog.Fault, steps []string) string {
+	if last := len(steps) - 1; fault.Function == ofImplementation+"Do" {
+		return fmt.Sprintf("on the action %s %s", steps[last], watchdog.After(steps[:last]))
+	}
+	return watchdog.After(steps)
+}
+
+const ofImplementation = "the implementation's "
+
+// drive keeps the steps of a run in found, and returns what went wrong, if anything.
+// Once there is an implementation it sets *closeImpl, which closes that only once.
+func (c *conformer[S, I, V]) drive(found *mismatch, next func(p *traces.Player[S]) string, closeImpl *func()) (message string) {
+	p, err := traces.Start(c.machine, found.init)
 	if err != nil {
-		found.message = err.Error()
-		return found
+		return err.Error()
 	}
 	var impl I
-	if found.message = attempt("New", func() error { impl = c.New(p.State()); return nil }); found.message != "" {
-		return found
+	first := p.State()
+	if message = c.attempt("New", func() error { impl = c.New(first); return nil }); message != "" {
+		return message
 	}
-	if c.Close != nil {
-		defer c.Close(impl)
+	*closeImpl = func() {
+		*closeImpl = func() {}
+		if c.Close != nil {
+			c.watch.Call(ofImplementation+"Close", func() { c.Close(impl) })
+		}
 	}
 	c.Runs++
-	for found.message = c.compare(p, impl); found.message == ""; {
+	for message = c.compare(p, impl); message == ""; {
 		action := next(p)
 		if action == "" {
-			return nil
+			return ""
+		}
+		if c.ctx.Err() != nil {
+			found.final = true
+			return fmt.Sprintf("the test's time ran out, after %d runs and %d steps in all", c.Runs, c.Steps)
 		}
 		if err := p.Fire(action); errors.Is(err, traces.ErrNotEnabled) {
 			continue
 		} else if err != nil {
-			found.message = "the machine failed: " + err.Error()
-			break
+			return "the machine failed: " + err.Error()
 		}
 		c.Steps, found.steps = c.Steps+1, append(found.steps, action)
-		if found.message = attempt("Do", func() error { return c.Do(impl, action) }); found.message == "" {
-			found.message = c.compare(p, impl)
+		if message = c.attempt("Do", func() error { return c.Do(impl, action) }); message == "" {
+			message = c.compare(p, impl)
 		}
 	}
-	return found
+	return message
 }
 
 // play is run for a list of steps.
@@ -149,7 +200,7 @@ func (c *conformer[S, I, V]) play(init int, steps []string) *mismatch {
 // compare returns how impl differs from the player's state, or "".
 func (c *conformer[S, I, V]) compare(p *traces.Player[S], impl I) string {
 	var diff string
-	if fault := attempt("Observe, Expect or the comparison", func() error {
+	if fault := c.attempt("Observe, Expect or the comparison", func() error {
 		diff = gocmp.Diff(c.Expect(new(p.State())), c.Observe(impl), c.Compare...)
 		return nil
 	}); diff == "" {
@@ -159,12 +210,13 @@ func (c *conformer[S, I, V]) compare(p *traces.Player[S], impl I) string {
 }
 
 // attempt describes the error or the panic of call, if any.
-func attempt(what string, call func() error) (fault string) {
+func (c *conformer[S, I, V]) attempt(what string, call func() error) (fault string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			fault = fmt.Sprintf("%s panicked: %v", what, cause)
 		}
 	}()
+	defer c.watch.Leave(c.watch.Enter(ofImplementation + what))
 	if err := call(); err != nil {
 		return fmt.Sprintf("%s failed: %v", what, err)
 	}
@@ -172,25 +224,34 @@ func attempt(what string, call func() error) (fault string) {
 }
 
 // explain shortens found, and says if it does not happen a second time.
-func (c *conformer[S, I, V]) explain(t testing.TB, found *mismatch) string {
-	ctx, cancel := beforeDeadline(t)
-	defer cancel()
-	repeat, again := found.repeat, false
+func (c *conformer[S, I, V]) explain(found *mismatch) string {
+	ctx, stop := context.WithCancel(c.ctx)
+	defer stop()
+	repeat, again := found.repeat, found.final
 	try := func(steps []string) ([]string, bool) {
 		shorter := c.play(found.init, steps)
 		if shorter == nil {
 			return nil, false
 		}
-		found, again = shorter, true
+		again = true
+		if shorter.final {
+			stop()
+			return nil, false
+		}
+		found = shorter
 		return found.steps, true
 	}
-	if steps, fails := try(found.steps); fails {
-		shorten.Run(ctx, steps, try)
+	if !found.final {
+		if steps, fails := try(found.steps); fails {
+			shorten.Run(ctx, steps, try)
+		}
 	}
 	report := "\n"
-	if trace, _ := traces.Record(c.machine, found.init, found.steps, nil, traces.Run); trace != nil {
-		report += text.String(trace) + "\n"
-	}
+	c.watch.Run(func() { // with no trace if the machine is what is stuck
+		if trace, _ := traces.Record(c.machine, found.init, found.steps, nil, traces.Run); trace != nil {
+			report += text.String(trace) + "\n"
+		}
+	})
 	report += "At the end of this run " + found.message
 	if !again {
 		report += "\nThe same run passed when it was repeated, so the implementation is not deterministic, or New does not make it fresh."

@@ -15,10 +15,13 @@ import (
 // It draws only among enabled actions, so a final state simply ends a run.
 func (c *conformer[S, I, V]) wander(t testing.TB) *mismatch {
 	t.Helper()
-	var found *mismatch
+	var found, last *mismatch
 	var stuck error
 	quiet := &quietTB{TB: t}
 	rapid.Check(quiet, func(t *rapid.T) {
+		if last != nil {
+			t.Fatal("no more runs may be tried")
+		}
 		init := rapid.IntRange(0, len(c.machine.Init)-1).Draw(t, "initial state")
 		failed := c.run(init, func(p *traces.Player[S]) string {
 			enabled, err := p.Enabled()
@@ -29,12 +32,15 @@ func (c *conformer[S, I, V]) wander(t testing.TB) *mismatch {
 			return enabled[rapid.Uint64().Draw(t, "action")%uint64(len(enabled))].Name
 		})
 		if failed != nil {
-			if found == nil || len(failed.steps) < len(found.steps) {
+			if failed.final {
+				last = failed
+			} else if found == nil || len(failed.steps) < len(found.steps) {
 				found = failed
 			}
 			t.Fatal("the implementation differs")
 		}
 	})
+	found = cmp.Or(found, last)
 	switch {
 	case found != nil:
 		if seed := seedFlag.FindString(quiet.complaint); seed != "" {

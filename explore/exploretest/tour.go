@@ -1,11 +1,13 @@
 package exploretest
 
 import (
+	"context"
 	"slices"
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -29,23 +31,32 @@ type edge struct {
 const tourStepsPerTransition = 100
 
 // graphOf returns m's graph, or nil if it has more than most transitions.
-func graphOf[S any](t testing.TB, m model.Machine[S], most int) graph {
+func graphOf[S any](ctx context.Context, t testing.TB, m model.Machine[S], most int) graph {
 	t.Helper()
-	ctx, cancel := beforeDeadline(t)
-	defer cancel()
 	var states []*S
 	r, err := explore.Visit(ctx, m, nil, explore.Options{MaxStates: int64(max(most, 0) + len(m.Init))}, func(s *S) { states = append(states, s) })
+	passOnSkip(t)
 	switch {
 	case err != nil:
 		t.Fatalf("the machine cannot be checked: %v", err)
 	case r.Failure != nil:
 		t.Fatal(describe(m.Name, r))
+	case r.Stuck != nil:
+		t.Fatal(r.Stuck.Message)
 	case r.Transitions == 0 && r.Complete:
 		t.Fatal("no action is ever enabled, so there is nothing to test")
-	case !r.Complete || r.Transitions > int64(most):
+	}
+	for _, a := range r.Storage {
+		t.Log("assuming storage: " + a.Meaning)
+	}
+	if !r.Complete || r.Transitions > int64(most) {
 		return nil
 	}
-	g := connect(m, states)
+	var g graph
+	w := watchdog.New(ctx)
+	if fault := w.Run(func() { g = connect(watchdog.Machine(w, m), states) }); fault != nil {
+		t.Fatal(fault)
+	}
 	steps := 0
 	for run := range g.runs {
 		if steps += len(run.steps); steps > most*tourStepsPerTransition {
@@ -127,7 +138,7 @@ func (c *conformer[S, I, V]) tour(g graph) *mismatch {
 		if found == nil {
 			continue
 		}
-		if last := len(found.steps) - 1; last > 0 {
+		if last := len(found.steps) - 1; last > 0 && !found.final {
 			direct := g.routeTo(r.from[last])
 			if shorter := c.play(direct.init, append(direct.steps, r.steps[last])); shorter != nil {
 				return shorter

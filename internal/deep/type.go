@@ -20,6 +20,7 @@ type Type[S any] struct {
 	root      *shape
 	recursive bool // only such a type can hold a cycle
 	pointers  bool
+	maps      bool
 }
 
 // A shape is what the package needs to know of one Go type.
@@ -58,7 +59,7 @@ func For[S any]() (*Type[S], error) {
 	if b.shapes[timeZone] != nil {
 		_ = time.Local.String() // loads the zone, or a copy of it would act as UTC
 	}
-	return &Type[S]{root: root, recursive: b.recursive, pointers: b.pointers}, nil
+	return &Type[S]{root: root, recursive: b.recursive, pointers: b.pointers, maps: b.maps}, nil
 }
 
 var timeZone = reflect.TypeFor[time.Location]()
@@ -69,6 +70,9 @@ func (t *Type[S]) Flat() bool { return t.root.flat }
 // Comparable reports whether == agrees with [Type.Equal] on states whose effects
 // are cleared: S is flat and has no floats outside its effects.
 func (t *Type[S]) Comparable() bool { return t.root.exact }
+
+// HasMaps reports whether S can hold a map.
+func (t *Type[S]) HasMaps() bool { return t.maps }
 
 // HasEffects reports whether S has a field tagged `model:"effect"` at any depth.
 func (t *Type[S]) HasEffects() bool { return t.root.effects }
@@ -85,6 +89,7 @@ type builder struct {
 	keys      []mapKey
 	recursive bool
 	pointers  bool
+	maps      bool
 }
 
 type mapKey struct {
@@ -115,6 +120,7 @@ func (b *builder) build(t reflect.Type, path string) (sh *shape, err error) {
 		b.pointers = b.pointers || t.Elem() != timeZone
 		sh.elem, err = b.build(t.Elem(), path)
 	case reflect.Map:
+		b.maps = true
 		if sh.key, err = b.build(t.Key(), path+"[key]"); err == nil {
 			b.keys = append(b.keys, mapKey{sh.key, path})
 			sh.elem, err = b.build(t.Elem(), path+"[]")

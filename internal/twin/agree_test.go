@@ -167,6 +167,7 @@ func TestDifferencesSeesEachPartOfAResult(t *testing.T) {
 		"transitions":  func(r *explore.Result) { r.Transitions++ },
 		"depth":        func(r *explore.Result) { r.Depth++ },
 		"actions":      func(r *explore.Result) { r.Unfired = []string{"a"} },
+		"empty":        func(r *explore.Result) { r.Vacuity = []explore.Vacuity{{Property: "p"}} },
 		"an action":    func(r *explore.Result) { r.Failure = &explore.Failure{} },
 		"properties":   func(r *explore.Result) { r.Properties = nil },
 		"verdict of":   func(r *explore.Result) { r.Properties[0].Verdict = invariants.Proved },

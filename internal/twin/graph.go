@@ -10,6 +10,15 @@ type edge struct{ to, action int32 }
 // A set has one element for each state.
 type set = []bool
 
+// bytes estimates the memory of g, and so of its reverse.
+func (g graph) bytes() (total int64) {
+	const list, each = 24, 8
+	for _, edges := range g {
+		total += list + each*int64(cap(edges))
+	}
+	return total
+}
+
 func (g graph) reversed() graph {
 	back := make(graph, len(g))
 	for from, edges := range g {

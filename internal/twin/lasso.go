@@ -49,7 +49,10 @@ func (c *checker[S]) findLasso(ctx context.Context, reversed graph, p, q set) *f
 		return nil
 	}
 	ahead := g.reach(g.only(start), waiting)
-	entry, trap := g.sink(reversed, slices.Index(g.where(func(s int) bool { return ahead[s] && core[s] }), true), core)
+	entry, trap := g.sink(ctx, reversed, slices.Index(g.where(func(s int) bool { return ahead[s] && core[s] }), true), core)
+	if ctx.Err() != nil {
+		return nil
+	}
 
 	f := c.findingAt(start, none, "")
 	stem := g.path(start, entry, waiting)
@@ -69,6 +72,9 @@ func (g graph) fairCore(ctx context.Context, reversed graph, region set, groups 
 	for before := set(nil); !slices.Equal(before, region) && ctx.Err() == nil; {
 		before = region
 		for _, group := range groups {
+			if ctx.Err() != nil {
+				break
+			}
 			relief := g.where(func(s int) bool {
 				return group.edgeInto(region, g[s]) >= 0 || !group.strong && !group.enabled(g[s])
 			})
@@ -81,7 +87,7 @@ func (g graph) fairCore(ctx context.Context, reversed graph, region set, groups 
 
 // sink follows edges within region to a part of it that has no way out, and
 // returns a state of that part and the part.
-func (g graph) sink(reversed graph, state int, region set) (int, set) {
+func (g graph) sink(ctx context.Context, reversed graph, state int, region set) (int, set) {
 	for {
 		ahead, behind := g.reach(g.only(state), region), reversed.reach(g.only(state), region)
 		further := none
@@ -90,7 +96,7 @@ func (g graph) sink(reversed graph, state int, region set) (int, set) {
 				further = s
 			}
 		}
-		if further == none {
+		if further == none || ctx.Err() != nil {
 			return state, ahead
 		}
 		state = further

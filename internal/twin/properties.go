@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/memlimit"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -126,10 +128,14 @@ func (c *checker[S]) judgeGraph(ctx context.Context) {
 	if c.stopped != "" || !c.keepsGraph {
 		return
 	}
+	if !c.limit.Fits(c.graph.bytes()) {
+		c.stopped = memlimit.Reached(c.options.MaxMemory).Error()
+		return
+	}
 	reversed := c.graph.reversed()
 	for _, w := range c.watchers {
 		switch {
-		case w.found != nil:
+		case w.found != nil || ctx.Err() != nil:
 		case w.Kind == invariants.KindAlwaysPossible:
 			everywhere := slices.Repeat([]bool{true}, len(c.nodes))
 			if trapped := slices.Index(reversed.reach(w.marks[0], everywhere), false); trapped >= 0 {
@@ -140,6 +146,6 @@ func (c *checker[S]) judgeGraph(ctx context.Context) {
 		}
 	}
 	if ctx.Err() != nil {
-		c.stopped = interrupted
+		c.stopped = watchdog.Interruption(ctx)
 	}
 }

@@ -2,8 +2,10 @@ package twin
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -19,10 +21,16 @@ func (c *checker[S]) result() *explore.Result {
 		if r.Properties = append(r.Properties, o); !o.NotPromised || o.Verdict == invariants.Error {
 			counted = append(counted, o.Verdict)
 		}
+		if r.Complete && w.Kind == invariants.KindLeadsTo && w.found == nil && !slices.Contains(w.marks[0], true) {
+			r.Vacuity = append(r.Vacuity, explore.Vacuity{Property: w.Name, Message: "the premise of " + w.Name + " is never true"})
+		}
 	}
 	if c.failure != nil {
 		r.Failure = &explore.Failure{Message: c.failure.fault, Trace: c.trace(c.failure, nil, traces.ModelError)}
 		counted = append(counted, invariants.Error)
+	}
+	if c.stuck != nil {
+		r.Stuck = &explore.Failure{Message: c.stuck.fault, Trace: c.trace(c.stuck, nil, traces.ModelError)}
 	}
 	if !r.Complete {
 		counted = append(counted, invariants.Undecided)
@@ -64,11 +72,14 @@ func (c *checker[S]) outcome(w *watcher[S]) explore.Outcome {
 
 // trace returns as much of f as replays. One that stops short differs from
 // explore's, and is noticed that way.
-func (c *checker[S]) trace(f *finding, info *invariants.Info, purpose traces.Purpose) *traces.Trace {
-	t, err := traces.Record(c.machine, f.init, f.actions, info, purpose)
-	if err == nil {
-		t.Loop = f.loop
-	}
+func (c *checker[S]) trace(f *finding, info *invariants.Info, purpose traces.Purpose) (t *traces.Trace) {
+	c.replays.Run(func() { // with no trace if a function does not return
+		var err error
+		t, err = traces.Record(watchdog.Machine(c.replays, c.plain), f.init, f.actions, info, purpose)
+		if err == nil {
+			t.Loop = f.loop
+		}
+	})
 	return t
 }
 
@@ -94,6 +105,7 @@ func Differences(fast, naive *explore.Result) []string {
 	compare("transitions", fast.Transitions, naive.Transitions)
 	compare("depth", fast.Depth, naive.Depth)
 	compare("actions that never fired", fast.Unfired, naive.Unfired)
+	compare("empty premises", emptyPremises(fast), emptyPremises(naive))
 	compare("properties", len(fast.Properties), len(naive.Properties))
 	for i, a := range fast.Properties[:min(len(fast.Properties), len(naive.Properties))] {
 		b := naive.Properties[i]
@@ -103,6 +115,15 @@ func Differences(fast, naive *explore.Result) []string {
 		}
 	}
 	return found
+}
+
+func emptyPremises(r *explore.Result) (names []string) {
+	for _, v := range r.Vacuity {
+		if v.Property != "" {
+			names = append(names, v.Property)
+		}
+	}
+	return names
 }
 
 func route(t *traces.Trace) string {

@@ -6,17 +6,21 @@
 // It ignores a machine's Symmetries and counts every state. It reports panics
 // and state properties that read effects, but does not look for functions that
 // edit their state or are not deterministic. Of the options it honours MaxDepth,
-// MaxStates and FailFast.
+// MaxStates, FailFast and MaxMemory, for which 0 is no limit.
 package twin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/memlimit"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -35,11 +39,15 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	if len(m.Init) == 0 {
 		return nil, errors.New("the machine has no initial state")
 	}
+	limited, limit := memlimit.Start(ctx, o.MaxMemory, nil)
+	defer limit.Release()
+	w := watchdog.New(limited)
 	c := &checker[S]{
-		machine: m, options: o, typ: typ, index: newIndex(typ), lastDepth: math.MaxInt,
+		plain: m, limit: limit, replays: watchdog.New(ctx),
+		machine: watchdog.Machine(w, m), options: o, typ: typ, index: newIndex(typ), lastDepth: math.MaxInt,
 		fired: make([]bool, len(m.Actions)),
 	}
-	for _, p := range props {
+	for _, p := range watchdog.Properties(w, props) {
 		c.watch(p)
 	}
 	for i := range m.Init {
@@ -49,27 +57,29 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 		}
 		c.store(&first, node[S]{parent: none, via: i})
 	}
-	c.search(ctx)
-	c.judgeGraph(ctx)
+	if fault := w.Run(func() { c.search(limited) }); fault != nil {
+		c.cutShort(fault)
+	}
+	c.judgeGraph(limited)
 	for i := 0; visit != nil && i < len(c.nodes); i++ {
-		if visit(c.copyOf(i)); ctx.Err() != nil {
-			c.stopped = interrupted
+		visit(c.copyOf(i))
+		if limited.Err() != nil {
+			c.stopped = cmp.Or(c.stopped, watchdog.Interruption(limited))
 			break
 		}
 	}
 	return c.result(), nil
 }
 
-const (
-	none        = -1
-	interrupted = "interrupted"
-)
+const none = -1
 
 type checker[S any] struct {
-	machine  model.Machine[S]
-	options  explore.Options
-	typ      *deep.Type[S]
-	watchers []*watcher[S]
+	plain, machine model.Machine[S] // as it was given, and watched
+	replays        *watchdog.Watchdog
+	limit          *memlimit.Limit
+	options        explore.Options
+	typ            *deep.Type[S]
+	watchers       []*watcher[S]
 
 	nodes []node[S] // in breadth-first order
 	index index[S]
@@ -77,11 +87,14 @@ type checker[S any] struct {
 	graph      graph
 	keepsGraph bool
 
-	transitions int64
-	fired       []bool
-	stopped     string
-	lastDepth   int // under FailFast, the length of the shortest violation
-	failure     *finding
+	transitions    int64
+	fired          []bool
+	stopped        string
+	full           bool // there was no memory for a state
+	lastDepth      int  // under FailFast, the length of the shortest violation
+	failure, stuck *finding
+	// The state that is being expanded, and the step from it that is being judged.
+	at, judging int
 }
 
 type node[S any] struct {
@@ -106,6 +119,8 @@ func (c *checker[S]) store(s *S, n node[S]) int {
 		c.stopped = fmt.Sprintf("depth limit of %d reached", o.MaxDepth)
 	case o.MaxStates > 0 && int64(len(c.nodes)) == o.MaxStates:
 		c.stopped = fmt.Sprintf("state limit of %d reached", o.MaxStates)
+	case len(c.nodes) > 0 && !c.hasRoom():
+		c.full, c.stopped = true, memlimit.Reached(o.MaxMemory).Error()
 	default:
 		n.state = *s
 		c.index.add(s, len(c.nodes))
@@ -115,6 +130,26 @@ func (c *checker[S]) store(s *S, n node[S]) int {
 	return none
 }
 
+// hasRoom reports whether there is memory for one more node. The list grows by a
+// quarter at a time, and for a moment exists twice.
+func (c *checker[S]) hasRoom() bool {
+	const small = 1 << 20
+	next := int64(cap(c.nodes)) * int64(reflect.TypeFor[node[S]]().Size()) * 5 / 4
+	return !c.full && (len(c.nodes) < cap(c.nodes) || next < small || c.limit.Fits(next))
+}
+
+// cutShort records why the search did not come to its end.
+func (c *checker[S]) cutShort(fault *watchdog.Fault) {
+	f := c.findingAt(c.at, c.judging, "")
+	f.fault = fault.Where(watchdog.After(f.actions))
+	c.stopped = f.fault
+	if fault.Exited {
+		c.failure, c.stopped = f, "the model failed"
+	} else if fault.Function != "" {
+		c.stuck = f
+	}
+}
+
 func (c *checker[S]) search(ctx context.Context) {
 	for id := 0; id < len(c.nodes); id++ {
 		if c.nodes[id].depth > c.lastDepth {
@@ -122,11 +157,14 @@ func (c *checker[S]) search(ctx context.Context) {
 			break
 		}
 		if ctx.Err() != nil {
-			c.stopped = interrupted
+			c.stopped = watchdog.Interruption(ctx)
 			return
 		}
 		if fault := c.expand(id); fault != "" {
 			c.failure, c.stopped = c.findingAt(id, none, fault), "the model failed"
+			return
+		}
+		if c.full {
 			return
 		}
 	}
@@ -143,6 +181,7 @@ func (c *checker[S]) expand(id int) (fault string) {
 			fault = fmt.Sprintf("%s of action %q panicked: %v", role, name, cause)
 		}
 	}()
+	c.at, c.judging = id, none
 	before, depth := c.copyOf(id), c.nodes[id].depth
 	c.judgeState(id, before)
 	var enabled []int
@@ -168,11 +207,15 @@ func (c *checker[S]) expand(id int) (fault string) {
 			return fmt.Sprintf("after action %q: %v", name, err)
 		}
 		c.typ.ClearEffects(bare)
+		c.judging = i
 		c.judgeStep(id, i, before, after, bare)
+		c.judging = none
 		if to := c.store(bare, node[S]{depth: depth + 1, parent: id, via: i}); to != id && c.keepsGraph {
 			edges = append(edges, edge{int32(to), int32(i)})
 		}
 	}
-	c.graph = append(c.graph, edges)
+	if c.keepsGraph {
+		c.graph = append(c.graph, edges)
+	}
 	return ""
 }

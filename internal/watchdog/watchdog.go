@@ -143,6 +143,7 @@ func (w *Watchdog) await(done <-chan struct{}) bool {
 	if w.ended.IsZero() {
 		w.ended = time.Now()
 	}
+	w.expired.Store(time.Since(w.ended) > allowance)
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
 	watched, since := w.current.Load(), time.Now()

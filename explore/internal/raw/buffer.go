@@ -29,7 +29,7 @@ func (b *Buffer[T]) Grow(n int) error {
 		return nil
 	}
 	size := n * int(unsafe.Sizeof(*new(T)))
-	if size < mapFrom || !canMap {
+	if size < mapFrom || !CanMap {
 		b.Items = append(make([]T, 0, n), b.Items...)
 		return nil
 	}

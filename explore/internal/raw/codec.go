@@ -95,6 +95,36 @@ func (c *Codec[S]) Fork() *Codec[S] {
 	return fork
 }
 
+// Shuffling is [Codec.Fork] for a codec that fills each map of a copy in a random
+// order. A range over a small map only starts at a random place in that order.
+func (c *Codec[S]) Shuffling() *Codec[S] {
+	fork := c.Scratch()
+	if !c.flat {
+		fork.shuffles = true
+	}
+	return fork
+}
+
+// Scratch is [Codec.Fork] for use on c's goroutine. Where states refer to nothing,
+// c itself will do.
+func (c *Codec[S]) Scratch() *Codec[S] {
+	if c.flat {
+		return c
+	}
+	return c.Fork()
+}
+
+// Weight estimates from above how many bytes a copy of a state refers to, going by
+// the states that c and its forks have encoded. Copies share their strings.
+func (c *Codec[S]) Weight() (bytes int) {
+	for _, r := range c.root.refs {
+		if r.kind != reflect.String {
+			bytes += int(c.dictionaries[r.number].longest.Load())
+		}
+	}
+	return bytes
+}
+
 // Recycle takes back the memory of every state that c has made. Until it is
 // called, they stay valid.
 func (c *Codec[S]) Recycle() { c.reset() }
@@ -219,6 +249,11 @@ func (c *Codec[S]) StripAll(dst, src []Cell[S], positions []uint32) (n int) {
 // equal, effects aside. Unlike an image, a key is the same in every run.
 func (c *Codec[S]) AppendKey(buf []byte, cell *Cell[S]) []byte {
 	return c.write(buf, c.root, unsafe.Pointer(cell), false)
+}
+
+// AppendWhole is [Codec.AppendKey] with the effects.
+func (c *Codec[S]) AppendWhole(buf []byte, cell *Cell[S]) []byte {
+	return c.write(buf, c.root, unsafe.Pointer(cell), true)
 }
 
 // ReadKey sets cell to the state that has the given key.

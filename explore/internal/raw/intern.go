@@ -16,8 +16,9 @@ const (
 // place of each string, slice, map or pointer of a state. The numbers depend on
 // timing, and nothing but equality may depend on them.
 type dictionary struct {
-	shards [1 << shardBits]shard
-	bytes  *atomic.Int64
+	shards  [1 << shardBits]shard
+	bytes   *atomic.Int64
+	longest atomic.Int64 // of the texts
 }
 
 type shard struct {
@@ -47,11 +48,18 @@ func (d *dictionary) intern(text []byte, hash uint64) entry {
 	for i := tag & mask; ; i = (i + 1) & mask {
 		if s.slots[i] == 0 {
 			d.bytes.Add(s.add(text))
+			d.noteLength(int64(len(text)))
 			s.slots[i] = tag<<32 | uint64(len(s.places))
 		}
 		if n := uint32(s.slots[i]) - 1; s.slots[i]>>32 == tag && s.text(n) == string(text) {
 			return entry{s.text(n), n<<shardBits | index}
 		}
+	}
+}
+
+func (d *dictionary) noteLength(n int64) {
+	for longest := d.longest.Load(); n > longest; longest = d.longest.Load() {
+		d.longest.CompareAndSwap(longest, n)
 	}
 }
 

@@ -4,7 +4,8 @@ package raw
 
 import "golang.org/x/sys/unix"
 
-const canMap = true
+// CanMap reports whether a large [Buffer] lies outside the Go heap.
+const CanMap = true
 
 // remap returns at least size bytes that begin with old, which may be nil.
 func remap(old []byte, size int) (mapped []byte, err error) {

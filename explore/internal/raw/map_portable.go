@@ -4,7 +4,8 @@ package raw
 
 import "errors"
 
-const canMap = false
+// CanMap reports whether a large [Buffer] lies outside the Go heap.
+const CanMap = false
 
 func remap([]byte, int) ([]byte, error) { return nil, errors.ErrUnsupported }
 

@@ -1,6 +1,7 @@
 package raw
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"unsafe"
 )
@@ -91,10 +92,26 @@ func (h *heap) eachEntry(t *target, m reflect.Value, visit func(key, elem variab
 func (h *heap) cloneMap(t *target, dst, src unsafe.Pointer) {
 	from := h.mapAt(t, src) // first, since dst may be src
 	m := h.emptyMap(t, dst)
+	if h.shuffles && from.Len() > 1 {
+		h.fillShuffled(t, m, from)
+		return
+	}
 	h.eachEntry(t, from, func(key, elem variable) {
 		h.cloneRefs(t.elem, elem.at, elem.at)
 		m.SetMapIndex(key.value, elem.value)
 	})
+}
+
+func (h *heap) fillShuffled(t *target, m, from reflect.Value) {
+	keys, elems, n := h.alloc(t.key, from.Len()), h.alloc(t.elem, from.Len()), 0
+	h.eachEntry(t, from, func(key, elem variable) {
+		h.clone(t.key, item(keys, t.key, n), key.at)
+		h.clone(t.elem, item(elems, t.elem, n), elem.at)
+		n++
+	})
+	for _, i := range rand.Perm(n) {
+		m.SetMapIndex(reflect.NewAt(t.key.typ, item(keys, t.key, i)).Elem(), reflect.NewAt(t.elem.typ, item(elems, t.elem, i)).Elem())
+	}
 }
 
 // readMap sets the map variable at p from n entries at the start of text, and

@@ -15,12 +15,13 @@ const (
 // A heap makes, copies and compares the values that states refer to. It recycles
 // their memory at each reset, so that a step allocates nothing.
 type heap struct {
-	blocks  []block        // by form
-	maps    []mapPool      // by target
-	rooms   [][]*entryRoom // by target
-	depth   int
-	entries []span // a stack of the map entries being sorted
-	sorted  []byte
+	blocks   []block        // by form
+	maps     []mapPool      // by target
+	rooms    [][]*entryRoom // by target
+	depth    int
+	entries  []span // a stack of the map entries being sorted
+	sorted   []byte
+	shuffles bool // clone fills maps in a random order
 }
 
 // A block is an array of one type, handed out from the front.

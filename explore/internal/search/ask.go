@@ -65,7 +65,12 @@ func listYes(list []uint32, answers []byte) (n int) {
 
 // answer asks test of each of cells, which are at most maxChunk.
 func (x *expander[S]) answer(cells []raw.Cell[S], test func(*S) bool) []byte {
-	x.asking = x.answers[:copy(x.answers[:len(cells)], noAnswers)]
+	return x.answerInto(x.answers[:len(cells)], cells, test)
+}
+
+// answerInto is answer with a part of x.answers that is as long as cells.
+func (x *expander[S]) answerInto(answers []byte, cells []raw.Cell[S], test func(*S) bool) []byte {
+	x.asking = answers[:copy(answers, noAnswers)]
 	askAll(x.asking, cells, test)
 	return x.asking
 }

@@ -43,6 +43,7 @@ type auditor[S any] struct {
 // a fault. The fast way then leaves those properties, or that state, alone.
 func (x *expander[S]) audit(c *chunk, i int) bool {
 	a := auditor[S]{expander: x, c: c, i: i, state: &x.states[i]}
+	x.turnTo(i)
 	enabled, fault := a.enabledActions()
 	for p := range x.props {
 		a.judgeState(p, fault == "" && len(enabled) == 0)
@@ -60,9 +61,11 @@ func (x *expander[S]) audit(c *chunk, i int) bool {
 			c.fail(i, fault, true)
 			return true
 		}
+		x.via = int(action)
 		for p := range x.props {
-			a.judgeStep(p, int(action), after)
+			a.judgeStep(p, int(action), &after.Cell)
 		}
+		x.via = noAction
 	}
 	return a.faulty
 }
@@ -74,18 +77,24 @@ func (x *expander[S]) protect(r role, index int, call func()) (fault string) {
 			fault = x.panicked(cause)
 		}
 	}()
+	x.stopIfHalted()
 	x.role, x.index = r, index
+	if x.finishing {
+		defer x.watch.Leave(x.watch.Enter(anyCall))
+	}
 	call()
 	return ""
 }
 
+const editedIt = " edited its state; only Do may"
+
 // ask calls test on a copy of cell.
 func (x *expander[S]) ask(r role, index int, test func(*S) bool, cell *raw.Cell[S]) (answer bool, fault string) {
 	dup := &x.scratch[0]
-	x.codec.Copy(dup, cell)
+	dup.set(cell)
 	fault = x.protect(r, index, func() { answer = test(&dup.State) })
-	if fault == "" && !x.codec.Same(dup, cell) {
-		fault = x.calling() + " edited its state; only Do may"
+	if fault == "" && !x.codec.Same(&dup.Cell, cell) {
+		fault = x.calling() + editedIt
 	}
 	return answer, fault
 }
@@ -93,12 +102,12 @@ func (x *expander[S]) ask(r role, index int, test func(*S) bool, cell *raw.Cell[
 // askStep calls step property p on copies of a transition's two ends.
 func (x *expander[S]) askStep(p int, before *raw.Cell[S], action int, after *raw.Cell[S]) (answer bool, fault string) {
 	dup := &x.scratch[1]
-	x.codec.Copy(dup, after)
+	dup.set(after)
 	answer, fault = x.ask(inProperty, p, func(s *S) bool {
 		return x.props[p].step(s, x.machine.Actions[action].Name, &dup.State)
 	}, before)
-	if fault == "" && !x.codec.Same(dup, after) {
-		fault = x.calling() + " edited its state; only Do may"
+	if fault == "" && !x.codec.Same(&dup.Cell, after) {
+		fault = x.calling() + editedIt
 	}
 	return answer, fault
 }
@@ -112,8 +121,8 @@ func (x *expander[S]) allows(action int, cell *raw.Cell[S]) (on bool, fault stri
 }
 
 // step sets after to what an action makes of before.
-func (x *expander[S]) step(after *raw.Cell[S], action int, before *raw.Cell[S]) (fault string) {
-	x.codec.Copy(after, before)
+func (x *expander[S]) step(after *slot[S], action int, before *raw.Cell[S]) (fault string) {
+	after.set(before)
 	if fault := x.protect(inDo, action, func() { x.machine.Actions[action].Do(&after.State) }); fault != "" {
 		return fault
 	}
@@ -121,10 +130,6 @@ func (x *expander[S]) step(after *raw.Cell[S], action int, before *raw.Cell[S]) 
 		return fmt.Sprintf("after %s, %v", x.calling(), err)
 	}
 	return ""
-}
-
-func (x *expander[S]) unsteady() string {
-	return x.calling() + " is not deterministic: it gave two results for one state; look for a loop over a map, or a variable outside the state"
 }
 
 func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {
@@ -135,7 +140,7 @@ func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {
 			return nil, fault
 		}
 		if again, _ := a.allows(action, a.state); again != on {
-			return nil, a.unsteady()
+			return nil, a.notDeterministic()
 		}
 		if on {
 			a.enabled = append(a.enabled, uint32(action))
@@ -144,19 +149,19 @@ func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {
 	return a.enabled, ""
 }
 
-func (a *auditor[S]) stepTwice(after *raw.Cell[S], action uint32) (fault string) {
+func (a *auditor[S]) stepTwice(after *slot[S], action uint32) (fault string) {
 	again := &a.scratch[3]
-	for _, result := range [...]*raw.Cell[S]{after, again} {
+	for _, result := range [...]*slot[S]{after, again} {
 		if fault := a.step(result, int(action), a.state); fault != "" {
 			return fault
 		}
 	}
 	same := false
-	if fault := a.protect(inDo, int(action), func() { same = a.codec.Same(after, again) }); fault != "" || !same {
-		return cmp.Or(fault, a.unsteady())
+	if fault := a.protect(inDo, int(action), func() { same = a.codec.Same(&after.Cell, &again.Cell) }); fault != "" || !same {
+		return cmp.Or(fault, a.notDeterministic())
 	}
 	if a.reduced {
-		return a.protect(inSymmetry, 0, func() { a.renamer.canonical(after) })
+		return a.protect(inSymmetry, 0, func() { a.renamer.canonical(&after.Cell) })
 	}
 	return ""
 }
@@ -191,11 +196,11 @@ func (a *auditor[S]) judgeStep(p, action int, after *raw.Cell[S]) {
 		a.settle(p, answer == prop.Kind.IsWitness(), action, fault)
 		return
 	}
-	if len(prop.tests) == 0 || !a.codec.HasEffects() || !a.codec.Strip(bare, after) {
+	if len(prop.tests) == 0 || !a.codec.HasEffects() || !bare.strip(after) {
 		return
 	}
 	for _, test := range prop.tests {
-		without, fault := a.ask(inProperty, p, test, bare)
+		without, fault := a.ask(inProperty, p, test, &bare.Cell)
 		a.settle(p, false, action, fault)
 		if with, fault := a.ask(inProperty, p, test, after); fault != "" || with != without {
 			a.settle(p, true, action, a.readsEffects())

@@ -1,41 +1,72 @@
 package search
 
 import (
-	"fmt"
-	"sync"
+	"context"
+	"errors"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/headroom"
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+	"github.com/latebrake-tools/modelcheck/internal/memlimit"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 )
 
-// smallSearch is the size in bytes below which a search does not ask the system
-// how much memory there is, which would take longer than the search.
-const smallSearch = 4 << 20
+// A search meets its memory limit in one of two ways. It counts its own tables,
+// and so refuses to grow one in time. And package memlimit measures the process,
+// which also has the workers' copies, garbage, and what the model keeps.
 
-// A budget is the memory that a search may use.
-type budget struct {
-	limit  int64 // 0: ask the system
-	ask    sync.Once
-	system int64
-}
+const (
+	// smallSearch is the size in bytes below which a search does not ask the system
+	// how much memory there is, which would take longer than the search.
+	smallSearch = 4 << 20
+	// smallGrowth is not worth measuring the process for.
+	smallGrowth = 1 << 20
+	// copiedBytes bounds what the states of one chunk or block refer to.
+	copiedBytes = 256 << 10
+)
 
-func (b *budget) allows(bytes int64) bool {
-	return b.limit == 0 && bytes < smallSearch || bytes <= b.total()
-}
-
-func (b *budget) total() int64 {
-	if b.limit > 0 {
-		return b.limit
+// limitMemory returns a context that also ends at the memory limit.
+func (s *Search[S]) limitMemory(ctx context.Context) (context.Context, *memlimit.Limit) {
+	if s.config.MaxMemory > 0 {
+		return memlimit.Start(ctx, s.config.MaxMemory, s.mapped)
 	}
-	b.ask.Do(func() { b.system = headroom.Usable() })
-	return b.system
+	return memlimit.StartWithin(ctx, headroom.Usable, s.mapped)
 }
 
-func (b *budget) reached() string {
-	amount, unit := float64(b.total()), "bytes"
-	for _, larger := range [...]string{"KiB", "MiB", "GiB"} {
-		if amount >= 1024 {
-			amount, unit = amount/1024, larger
-		}
-	}
-	return fmt.Sprintf("memory limit of %.4g %s reached", amount, unit)
+// memory returns the size of the search's tables.
+func (s *Search[S]) memory() int64 {
+	return s.store.Bytes() + s.graph.bytes.Load() + s.codec.Bytes() + s.memo.bytes.Load()
 }
+
+// mapped returns the part of memory that is outside the Go heap.
+func (s *Search[S]) mapped() int64 {
+	if !raw.CanMap {
+		return 0
+	}
+	return s.store.Bytes() + s.graph.bytes.Load()
+}
+
+// hasRoom reports whether the search may take extra bytes more.
+func (s *Search[S]) hasRoom(extra int64) bool {
+	total := s.memory() + extra
+	if s.config.MaxMemory == 0 && total < smallSearch {
+		return true
+	}
+	return total <= s.limit.Bytes() && (extra < smallGrowth || s.limit.Fits(extra))
+}
+
+// gaveUp names the limit behind err, which ended some work.
+func (s *Search[S]) gaveUp(err error) string {
+	switch {
+	case errors.Is(err, store.ErrMemory):
+		return memlimit.Reached(s.limit.Bytes()).Error()
+	case s.ctx.Err() != nil:
+		return watchdog.Interruption(s.ctx)
+	case s.Context.Err() != nil:
+		return watchdog.Interruption(s.Context)
+	}
+	return "the operating system refused more memory"
+}
+
+// mostCopies returns how many states may be copied at a time.
+func (s *Search[S]) mostCopies() int { return max(1, copiedBytes/max(1, s.codec.Weight())) }

@@ -41,7 +41,8 @@ type chunk struct {
 	// n counts the states that were expanded: all, or those before a failure.
 	n           int
 	transitions int
-	fired       []bool      // for each action
+	enabled     []uint32 // as in an expander
+	ends        []int
 	events      []*event    // for each property, the first
 	marks       [][2][]bool // for each property that needs the graph, its tests on each state
 	failure     *event
@@ -51,9 +52,9 @@ type chunk struct {
 	batch store.Batch
 }
 
-func (c *chunk) reset(props, actions int) {
+func (c *chunk) reset(props int) {
 	c.n, c.transitions, c.failure, c.err = c.end-c.first, 0, nil, nil
-	c.events, c.fired = zeroed(c.events, props), zeroed(c.fired, actions)
+	c.events, c.ends = zeroed(c.events, props), c.ends[:0]
 	c.marks = sized(c.marks, props)
 }
 

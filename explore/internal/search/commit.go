@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 )
 
@@ -21,9 +22,9 @@ type ledger struct {
 
 	events  []*event
 	failure *event
-	// broken is a failure outside any stored state; guarded by the queue's lock.
-	broken *Finding
-	fired  []bool
+	broken  *Finding  // a failure outside any stored state
+	stall   *stall    // guarded by the queue's lock
+	firings []firings // by action
 
 	cut      string // the limit that turned a state away; the queue is still drained
 	stopped  string // why the search ended before the queue did
@@ -33,24 +34,35 @@ type ledger struct {
 // seed stores the initial states.
 func (s *Search[S]) seed(x *expander[S]) {
 	l, inits, at := &s.ledger, x.codec.CopyAll(nil, s.inits), 0
-	fault := ""
-	if s.reduced && !x.finish(func() {
-		fault = x.protect(inSymmetry, 0, func() { x.reduce(x.codec, inits, func(i int) { at = i }) })
-	}) {
-		l.stopped = x.gaveUp().Undecided
-		return
-	}
-	if x.finishing = false; fault != "" {
-		l.broken = &Finding{Fault: fault, Init: at}
-		return
+	if s.reduced {
+		fault, err := x.reduceInits(inits, &at)
+		if err != nil {
+			l.stopped = s.gaveUp(err)
+			return
+		}
+		if fault != "" {
+			l.broken = &Finding{Fault: fault, Init: at}
+			return
+		}
 	}
 	var batch store.Batch
-	x.packer.Begin(nil, 0, 0)
+	abandonAt(x.packer.Begin(nil, 0, 0))
 	err := x.packer.Append(x.codec.Encode(inits, nil, nil), len(inits))
-	if x.packer.Roots(&batch); err != nil || s.add(&batch, 0) != nil {
-		l.stopped = s.budget.reached()
+	if err == nil {
+		x.packer.Roots(&batch)
+		err = s.add(&batch, 0)
+	}
+	if err != nil {
+		l.stopped = s.gaveUp(err)
 	}
 	s.roots, l.levelEnd = batch.IDs, s.store.Len()
+}
+
+// reduceInits keeps *at at the one of inits that it has reached.
+func (x *expander[S]) reduceInits(inits []raw.Cell[S], at *int) (fault string, err error) {
+	defer rescue(&err)
+	defer x.watch.Leave(x.watch.Enter(anyCall))
+	return x.protect(inSymmetry, 0, func() { x.reduce(x.codec, inits, func(i int) { *at = i }) }), nil
 }
 
 // add stores the new states of a batch, which lie at the given depth, as far as
@@ -94,20 +106,27 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 			c.err = s.graph.add(c)
 		}
 	}
-	if c.err != nil || !s.budget.allows(s.memory()) {
-		l.stopped = s.budget.reached()
+	if c.err == nil && !s.hasRoom(0) {
+		c.err = store.ErrMemory
+	}
+	if c.err != nil {
+		l.stopped = s.gaveUp(c.err)
 		return false
 	}
 	l.committed += c.n
 	l.Transitions += int64(c.transitions)
-	for a, fired := range c.fired {
-		l.fired[a] = l.fired[a] || fired
+	start := 0
+	for a, end := range c.ends {
+		if end > start {
+			l.firings[a].add(c.enabled[start:end], c.first)
+		}
+		start = end
 	}
 	if c.failure != nil {
 		l.failure = c.failure
 		return false
 	}
-	s.report(c.ended)
+	x.report(c.ended)
 	if l.committed == l.levelEnd {
 		l.level, l.levelEnd = l.level+1, int(l.States)
 	}
@@ -135,10 +154,12 @@ func (s *Search[S]) tooDeep(e *event) bool {
 	return s.config.MaxDepth > 0 && e.length() > s.config.MaxDepth
 }
 
-func (s *Search[S]) report(now time.Duration) {
-	l := &s.ledger
-	if s.config.Progress != nil && now-l.reported >= progressEvery {
-		l.reported, l.Elapsed, l.Memory = now, now, s.memory()
-		s.config.Progress(l.Counts)
+func (x *expander[S]) report(now time.Duration) {
+	l := &x.ledger
+	if x.config.Progress != nil && now-l.reported >= progressEvery {
+		l.reported, l.Elapsed, l.Memory = now, now, x.memory()
+		counts := l.Counts
+		x.role = inProgress
+		x.watch.Call(anyCall, func() { x.config.Progress(counts) })
 	}
 }

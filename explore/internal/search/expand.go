@@ -1,12 +1,13 @@
 package search
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -20,11 +21,12 @@ type expander[S any] struct {
 	codec *raw.Codec[S]
 
 	packer *store.Packer
+	watch  *watchdog.Watchdog
 
 	states    []raw.Cell[S]
 	backup    []raw.Cell[S] // to notice edits by
 	block     block[S]
-	scratch   [4]raw.Cell[S]
+	scratch   [4]slot[S]
 	key       []byte
 	renamer   renamer[S]
 	mirror    mirror[S]
@@ -46,52 +48,33 @@ type expander[S any] struct {
 	role      role
 	index, on int
 	asking    []byte
-	stepping  int  // a position in the block, or noStep
-	left      bool // the worker's loop returned
+	stepping  int // a position in the block, or noStep
+	via       int // the action whose step a property is audited on, or noAction
+	first     int // the number of the first of states
 }
 
 const noStep = -1
 
-// A role is a kind of function in a model.
-type role uint8
-
-const (
-	inSearch role = iota
-	inWhen
-	inDo
-	inProperty
-	inSymmetry
-)
-
-// calling names the function that was called last.
-func (x *expander[S]) calling() string {
-	switch x.role {
-	case inWhen:
-		return fmt.Sprintf("When of action %q", x.machine.Actions[x.index].Name)
-	case inDo:
-		return fmt.Sprintf("Do of action %q", x.machine.Actions[x.index].Name)
-	case inProperty:
-		return fmt.Sprintf("property %q", x.props[x.index].Name)
-	case inSymmetry:
-		return fmt.Sprintf("symmetry %d", x.index)
-	}
-	return "the search"
-}
-
 func (s *Search[S]) newExpander() *expander[S] {
 	x := &expander[S]{Search: s, codec: s.codec.Fork(), packer: s.store.NewPacker()}
 	x.block.codec = s.codec.Fork()
+	for i := range x.scratch {
+		x.scratch[i].codec = x.codec.Scratch()
+	}
+	x.turnTo(0)
 	if s.reduced {
 		x.renamer.x, x.renamer.codec, x.mirror.codec = x, s.codec.Fork(), s.codec.Fork()
+		x.mirror.after.codec = x.codec.Scratch()
 	}
 	return x
 }
 
 // expand fills c. It leaves c unfinished if the search is halted.
 func (x *expander[S]) expand(c *chunk) {
+	defer x.watch.Leave(x.watch.Enter(anyCall))
 	defer rescue(&c.err)
 	x.codec.Recycle()
-	c.reset(len(x.props), len(x.machine.Actions))
+	c.reset(len(x.props))
 	x.horizon = zeroed(x.horizon, len(x.props))
 	for p := range x.props {
 		if !x.props[p].settled.Load() {
@@ -117,7 +100,7 @@ const (
 
 // investigate audits c after trouble, and fails it if nothing explains that.
 func (x *expander[S]) investigate(c *chunk, trouble string) {
-	on, index, horizon := x.culprit(), x.index, slices.Clone(x.horizon)
+	on, index, horizon := x.position().state-c.first, x.index, slices.Clone(x.horizon)
 	testingStep := x.role == inProperty && x.stepping != noStep
 	if x.load(c); x.auditAll(c) || c.n == 0 {
 		return
@@ -132,16 +115,24 @@ func (x *expander[S]) investigate(c *chunk, trouble string) {
 	c.fail(min(on, c.n-1), trouble+", but not when tried again: the model is not deterministic", false)
 }
 
-// culprit returns the state on which the last attempt ended.
-func (x *expander[S]) culprit() int {
-	if i := bytes.IndexByte(x.asking, unanswered); i >= 0 {
-		return i
+// abandoned is what work panics with if the search cannot wait for it.
+type abandoned struct{ err error }
+
+// abandonAt gives up the work in hand if err is not nil.
+func abandonAt(err error) {
+	if err != nil {
+		panic(abandoned{err})
 	}
-	if x.stepping != noStep {
-		return int(x.block.from[min(x.stepping, len(x.block.from)-1)])
-	}
-	return x.on
 }
+
+// stopIfHalted gives up a worker's chunk if the search has been halted.
+func (x *expander[S]) stopIfHalted() {
+	if x.halt.Load() && !x.finishing {
+		abandonAt(errHalted)
+	}
+}
+
+var errHalted = errors.New("the search was halted")
 
 // rescue, when deferred, ends a panic of abandoned work.
 func rescue(err *error) {
@@ -154,18 +145,10 @@ func rescue(err *error) {
 	}
 }
 
-// finish does work that comes after the search, and reports whether time and
-// memory allowed it.
-func (x *expander[S]) finish(work func()) (done bool) {
-	defer rescue(new(error))
-	x.finishing = true
-	work()
-	return true
-}
-
 func (x *expander[S]) load(c *chunk) {
-	x.states = sized(x.states, c.n)
-	x.codec.Decode(x.states, func(images []uint64) { x.packer.Begin(images, c.first, c.n) })
+	x.turnTo(0)
+	x.states, x.first = sized(x.states, c.n), c.first
+	x.codec.Decode(x.states, func(images []uint64) { abandonAt(x.packer.Begin(images, c.first, c.n)) })
 }
 
 // attempt expands c the fast way, and says what went wrong if it cannot.
@@ -176,11 +159,13 @@ func (x *expander[S]) attempt(c *chunk) (trouble string) {
 		}
 	}()
 	x.states, x.hits = x.states[:c.n], zeroed(x.hits, len(x.props))
-	x.on, x.asking, x.stepping = 0, nil, noStep
+	x.stopIfHalted()
+	x.turnTo(0)
 	x.backup = x.codec.CopyAll(x.backup, x.states)
 	x.findEnabled(c)
 	x.testStates(c)
-	if x.on, x.asking = 0, nil; !x.codec.SameAll(x.backup, x.states) {
+	x.turnTo(0)
+	if !x.codec.SameAll(x.backup, x.states) {
 		return edited
 	}
 	if !c.leaves {
@@ -227,9 +212,10 @@ func (x *expander[S]) findEnabled(c *chunk) {
 			}
 		}
 		c.transitions += n
-		c.fired[a], x.ends[a] = n > 0, c.transitions
+		x.ends[a] = c.transitions
 	}
 	x.enabled = x.enabled[:c.transitions]
+	c.enabled, c.ends = append(c.enabled[:0], x.enabled...), append(c.ends[:0], x.ends...)
 }
 
 // sort makes the packed successors into c's batch.

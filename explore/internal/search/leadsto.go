@@ -3,31 +3,32 @@ package search
 import (
 	"math"
 
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 	"github.com/latebrake-tools/modelcheck/internal/liveness"
 )
 
 // checkLeadsTo decides LeadsTo property p on the complete graph.
-func (x *expander[S]) checkLeadsTo(p int) *Finding {
-	g, states := x.graph, int64(x.store.Len())
+func (s *Search[S]) checkLeadsTo(p int) *Finding {
+	g, states := s.graph, int64(s.store.Len())
 	if states > math.MaxInt32 {
 		return &Finding{Undecided: "too many states to search for a loop"}
 	}
-	if !x.budget.allows(x.memory() + states*liveness.BytesPerState) {
-		return x.gaveUp()
+	if !s.hasRoom(states * liveness.BytesPerState) {
+		return &Finding{Undecided: s.gaveUp(store.ErrMemory)}
 	}
 	premise, goal := g.marks[p][0].Items, g.marks[p][1].Items
-	lasso, err := liveness.Find(x.ctx,
-		&liveness.Graph{Inits: x.roots, First: g.first.Items, To: g.to.Items, Action: g.action.Items}, x.fairness,
-		func(s uint32) bool { return premise[s] }, func(s uint32) bool { return goal[s] })
+	lasso, err := liveness.Find(s.Context,
+		&liveness.Graph{Inits: s.roots, First: g.first.Items, To: g.to.Items, Action: g.action.Items}, s.fairness,
+		func(id uint32) bool { return premise[id] }, func(id uint32) bool { return goal[id] })
 	if err != nil {
-		return x.gaveUp()
+		return &Finding{Undecided: s.gaveUp(err)}
 	}
 	if lasso == nil {
 		return nil
 	}
 	f := &Finding{Init: lasso.Init, Loop: &lasso.Loop}
 	for _, action := range lasso.Actions {
-		f.Actions = append(f.Actions, x.machine.Actions[action].Name)
+		f.Actions = append(f.Actions, s.machine.Actions[action].Name)
 	}
 	return f
 }

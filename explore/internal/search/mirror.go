@@ -15,11 +15,12 @@ const maxTwins = 720
 // A mirror tests the claim that the machine and its properties cannot tell a
 // stored state from the others in its orbit.
 type mirror[S any] struct {
-	twins       orbit
-	sides       [2]side
-	key         []byte
-	twin, after raw.Cell[S]
-	codec       *raw.Codec[S]
+	twins orbit
+	sides [2]side
+	key   []byte
+	twin  raw.Cell[S]
+	after slot[S]
+	codec *raw.Codec[S]
 }
 
 // A side is what can happen in one state.
@@ -33,6 +34,7 @@ type side struct {
 // each symmetry, and in a sampled state those of its nearest twins too.
 func (x *expander[S]) reflect(c *chunk, i int) {
 	a, m := auditor[S]{expander: x, c: c, i: i, state: &x.states[i]}, &x.mirror
+	x.turnTo(i)
 	var whole bool
 	fault := x.protect(inSymmetry, 0, func() {
 		m.key = x.codec.AppendKey(m.key[:0], a.state)
@@ -125,15 +127,15 @@ func (a *auditor[S]) survey(s *side, key []byte) {
 			continue
 		}
 		a.role = inDo
-		m.codec.Copy(&m.after, &m.twin)
+		m.after.set(&m.twin)
 		action.Do(&m.after.State)
-		m.key = m.codec.AppendKey(m.key[:0], &m.after)
+		m.key = m.codec.AppendKey(m.key[:0], &m.after.Cell)
 		if s.successors.add(m.key); s.successors.size() > len(s.actions) {
 			s.actions = append(s.actions, index)
 		}
 		for p := range a.props {
 			if prop := &a.props[p]; prop.step != nil && a.i < a.horizon[p] {
-				answer, fault := a.askStep(p, &m.twin, index, &m.after)
+				answer, fault := a.askStep(p, &m.twin, index, &m.after.Cell)
 				s.settles[p] = s.settles[p] || answer == prop.Kind.IsWitness()
 				a.settle(p, false, noAction, fault)
 			}
@@ -168,22 +170,23 @@ func (x *expander[S]) reduce(codec *raw.Codec[S], cells []raw.Cell[S], before fu
 // carryOn abandons the work in hand if the search has been halted, or if it
 // has no room for extra bytes in each worker, which are copied as they grow.
 func (x *expander[S]) carryOn(extra int64) {
-	if x.ctx.Err() != nil || x.halt.Load() && !x.finishing {
-		x.halt.Store(true)
-		panic(abandoned{})
+	x.stopIfHalted()
+	if x.finishing {
+		abandonAt(x.ctx.Err())
 	}
-	if !x.budget.allows(x.memory() + 3*extra*int64(x.config.Workers)) {
-		panic(abandoned{store.ErrMemory})
+	if !x.hasRoom(3 * extra * int64(x.config.Workers)) {
+		abandonAt(store.ErrMemory)
 	}
 }
 
 // fireTwins marks the actions that are enabled only in states that were not stored.
 func (x *expander[S]) fireTwins(fired []bool) {
 	m := &x.mirror
-	x.States(0, x.store.Len(), func(s *S) bool {
+	x.States(x.store.Len(), func(s *S) bool {
 		if !slices.Contains(fired, false) {
 			return false
 		}
+		x.carryOn(0)
 		m.key = x.codec.AppendKey(m.key[:0], &raw.Cell[S]{State: *s})
 		x.renamer.list(&m.twins, m.key, everything)
 		for t := range m.twins.size() {

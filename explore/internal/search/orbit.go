@@ -82,9 +82,6 @@ type renamer[S any] struct {
 	best, move []byte
 }
 
-// abandoned is what a renamer panics with if the search cannot wait for it.
-type abandoned struct{ err error }
-
 func (r *renamer[S]) load(key []byte) {
 	r.codec.Recycle()
 	r.codec.ReadKey(&r.cell, key)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 )
 
 // pollEvery is how many states a pass over the graph handles between two looks
@@ -13,27 +14,19 @@ import (
 const pollEvery = 1 << 16
 
 // checkPossible decides AlwaysPossible property p on the complete graph.
-func (x *expander[S]) checkPossible(p int) *Finding {
-	g := x.graph
-	if !x.budget.allows(x.memory() + g.first.Bytes()*3/2 + g.to.Bytes()) {
-		return x.gaveUp()
+func (s *Search[S]) checkPossible(p int) *Finding {
+	g := s.graph
+	if !s.hasRoom(g.first.Bytes()*3/2 + g.to.Bytes()) {
+		return &Finding{Undecided: s.gaveUp(store.ErrMemory)}
 	}
 	reaches := g.marks[p][0].Items
-	if err := g.spreadBackwards(x.ctx, reaches); err != nil {
-		return x.gaveUp()
+	if err := g.spreadBackwards(s.Context, reaches); err != nil {
+		return &Finding{Undecided: s.gaveUp(err)}
 	}
 	if trapped := slices.Index(reaches, false); trapped >= 0 {
-		return x.trace(&event{state: trapped, action: noAction}, p)
+		return s.trace(&event{state: trapped, action: noAction}, p)
 	}
 	return nil
-}
-
-// gaveUp is the finding of a pass over the graph that ran out of time or memory.
-func (x *expander[S]) gaveUp() *Finding {
-	if x.ctx.Err() != nil {
-		return &Finding{Undecided: Interruption(x.ctx)}
-	}
-	return &Finding{Undecided: x.budget.reached()}
 }
 
 // spreadBackwards marks every state from which a marked one can be reached.

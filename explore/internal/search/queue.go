@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 )
 
 const (
@@ -75,29 +77,48 @@ func (w *waiters) wake() {
 }
 
 // drain works through the queue, and returns when every worker has stopped.
-func (s *Search[S]) drain(x *expander[S]) {
+func (s *Search[S]) drain() {
 	q := &s.queue
 	q.first.sleep.L, q.rest.sleep.L, q.workers, q.lastLevel = &q.mu, &q.mu, 1, s.ledger.lastLevel
-	q.stored, q.levelEnd = s.store.Len(), s.store.Len()
 	size := 8 * max(1, len(s.codec.Care()))
 	q.size, q.maxSize = 1, max(1, min(maxChunk, max(64, stateBytes/size&^7), stepBytes/size/max(1, len(s.machine.Actions))))
-	q.done = s.ledger.stopped != ""
 	defer q.helpers.Wait()
-	s.work(x, true)
+	s.idle = s.runWorker(func(x *expander[S]) {
+		s.seed(x)
+		q.stored, q.levelEnd, q.done = s.store.Len(), s.store.Len(), s.ledger.stopped != ""
+		s.work(x, true)
+	})
+}
+
+// runWorker runs a worker under a watchdog of its own, and then ends the search
+// for all. It returns the worker's expander if that can be used again.
+func (s *Search[S]) runWorker(work func(x *expander[S])) *expander[S] {
+	x := s.newExpander()
+	x.watch = watchdog.New(s.Context)
+	defer s.leave()
+	stalled := x.guard(func() { work(x) })
+	if stalled == nil {
+		return x
+	}
+	s.queue.mu.Lock()
+	defer s.queue.mu.Unlock()
+	if stalled.outranks(s.ledger.stall) {
+		s.ledger.stall = stalled
+	}
+	return nil
 }
 
 func (s *Search[S]) work(x *expander[S], first bool) {
 	q := &s.queue
-	defer s.leave(x)
 	var finished *chunk
 	for {
 		c, commit := s.assign(finished, first)
 		if c == nil {
-			x.left = true
 			return
 		}
 		if commit {
-			q.retire(c, s.commit(x, c), &s.ledger)
+			goOn := s.commit(x, c)
+			q.retire(c, goOn, &s.ledger, s.mostCopies())
 			finished = nil
 			continue
 		}
@@ -108,16 +129,12 @@ func (s *Search[S]) work(x *expander[S], first bool) {
 	}
 }
 
-// leave ends the search for all. It also runs if a function of the model ends
-// the worker's goroutine, as testing.T.Fatal does.
-func (s *Search[S]) leave(x *expander[S]) {
+// leave ends the search for all.
+func (s *Search[S]) leave() {
 	q := &s.queue
 	s.halt.Store(true)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !x.left {
-		s.ledger.broken = &Finding{Init: -1, Fault: x.calling() + " ended its goroutine; return a value instead of calling Fatal or Goexit"}
-	}
 	q.done = true
 	q.first.wake()
 	q.rest.wake() // and each that leaves wakes the next
@@ -168,7 +185,7 @@ func (s *Search[S]) recruit() {
 		q.rest.wake()
 	case q.workers < s.config.Workers:
 		q.workers++
-		q.helpers.Go(func() { s.work(s.newExpander(), false) })
+		q.helpers.Go(func() { s.runWorker(func(x *expander[S]) { s.work(x, false) }) })
 	}
 }
 
@@ -189,7 +206,7 @@ func (q *queue) claim() *chunk {
 }
 
 // retire publishes what committing c has changed.
-func (q *queue) retire(c *chunk, goOn bool, l *ledger) {
+func (q *queue) retire(c *chunk, goOn bool, l *ledger, mostCopies int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.flight, q.spare = slices.Delete(q.flight, 0, 1), append(q.spare, c)
@@ -201,4 +218,5 @@ func (q *queue) retire(c *chunk, goOn bool, l *ledger) {
 	} else if c.took < chunkTime/4 {
 		q.size = min(q.maxSize, q.size*2)
 	}
+	q.size = min(q.size, mostCopies)
 }

@@ -8,10 +8,8 @@ package search
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +17,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 	"github.com/latebrake-tools/modelcheck/internal/deep"
 	"github.com/latebrake-tools/modelcheck/internal/liveness"
+	"github.com/latebrake-tools/modelcheck/internal/memlimit"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -47,12 +47,16 @@ type Summary struct {
 	Stopped string
 	// Limited reports that a limit, a timeout or an interrupt stopped it.
 	Limited bool
+	// CutShort reports that it was a fault, time or memory: nothing more should be run.
+	CutShort bool
 	// Reduced reports that one state was stored for each orbit of the symmetries.
 	Reduced bool
 	// Findings has, for each property, what settled it, or nil.
 	Findings []*Finding
 	// Failure is a fault in an action or in the machine.
 	Failure *Finding
+	// Stuck is a function that had not returned when the search was stopped.
+	Stuck *Finding
 	// Unfired names the actions that were never enabled.
 	Unfired []string
 	// Vacuous names the LeadsTo properties whose premise is true in no state.
@@ -65,7 +69,7 @@ type Finding struct {
 	Fault string
 	// Undecided, if set, says why the finding is only that nothing is known.
 	Undecided string
-	Init      int
+	Init      int // negative if the run is not known
 	Actions   []string
 	// Loop, in a lasso, is the number of actions before the cycle.
 	Loop *int
@@ -89,10 +93,17 @@ type Search[S any] struct {
 	reduced bool
 	memo    memo
 
-	ctx     context.Context
+	// Context, from Run until Close, ends with Run's or at the memory limit.
+	Context context.Context
+	// Watchdog is for the work that turns findings into traces. That goes on for
+	// a moment after Run's context has ended, and whatever the memory limit.
+	Watchdog *watchdog.Watchdog
+
+	ctx     context.Context // Run's
+	limit   *memlimit.Limit
 	halt    atomic.Bool // set to make every worker drop what it is doing
 	started time.Time
-	budget  budget
+	idle    *expander[S] // for work after the search
 	store   *store.Store
 	graph   *graph
 	queue   queue
@@ -145,74 +156,36 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 			s.watchers = append(s.watchers, i)
 		}
 	}
-	s.budget.limit = config.MaxMemory
 	s.graph = newGraph(s.props)
 	s.reduced = len(m.Symmetries) > 0 && !s.graph.labelled
-	s.store = store.New(s.codec.Care(), config.Workers, func(bytes int64) bool { return s.budget.allows(bytes + s.besideStore()) })
+	s.store = store.New(s.codec.Care(), config.Workers, s.hasRoom)
 	return s, nil
 }
 
 // Close releases the search's memory.
 func (s *Search[S]) Close() {
+	if s.limit != nil {
+		s.limit.Release()
+	}
 	s.store.Free()
 	s.graph.free()
 }
 
 // Run searches until every state is visited or something stops it.
 func (s *Search[S]) Run(ctx context.Context) *Summary {
-	s.ctx, s.started = ctx, time.Now()
+	s.ctx, s.started, s.Watchdog = ctx, time.Now(), watchdog.New(ctx)
+	s.Context, s.limit = s.limitMemory(ctx)
 	s.halt.Store(ctx.Err() != nil)
-	defer context.AfterFunc(ctx, func() { s.halt.Store(true) })()
-	s.ledger = ledger{events: make([]*event, len(s.props)), fired: make([]bool, len(s.machine.Actions)), lastLevel: math.MaxInt}
-	x := s.newExpander()
-	s.seed(x)
-	s.drain(x)
-	return s.summarize(x)
-}
-
-// States calls visit with a copy of each of n stored states, starting with
-// number first. It stops early, and returns false, if visit does.
-func (s *Search[S]) States(first, n int, visit func(*S) bool) bool {
-	codec := s.codec.Fork()
-	for end := first + n; first < end; first += maxChunk {
-		cells := make([]raw.Cell[S], min(maxChunk, end-first))
-		codec.Decode(cells, func(images []uint64) { s.store.Load(images, first, len(cells)) })
-		for i := range cells {
-			if !visit(&cells[i].State) {
-				return false
-			}
-		}
+	defer context.AfterFunc(s.Context, func() { s.halt.Store(true) })()
+	s.ledger = ledger{events: make([]*event, len(s.props)), firings: make([]firings, len(s.machine.Actions)), lastLevel: math.MaxInt}
+	s.drain()
+	l := &s.ledger
+	cutShort := l.failure != nil || l.broken != nil || l.stall != nil || l.stopped != "" ||
+		int64(l.committed) < l.States && l.level <= l.lastLevel
+	if !cutShort && l.committed > 0 {
+		s.repeatCalls()
 	}
-	return true
-}
-
-func (s *Search[S]) memory() int64 { return s.store.Bytes() + s.besideStore() }
-
-func (s *Search[S]) besideStore() int64 {
-	return s.graph.bytes.Load() + s.codec.Bytes() + s.memo.bytes.Load()
-}
-
-// Interruption says in a few words why ctx, which has ended, did.
-func Interruption(ctx context.Context) string {
-	switch cause := context.Cause(ctx); {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return "time limit reached"
-	case errors.Is(cause, context.Canceled):
-		return "interrupted"
-	default:
-		return cause.Error()
-	}
-}
-
-// Sample calls visit with a copy of up to limit of the first n stored states,
-// spread evenly but in no regular pattern, which could match one in the model.
-func (s *Search[S]) Sample(n, limit int, visit func(*S)) {
-	codec, cell := s.codec.Fork(), make([]raw.Cell[S], 1)
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := range int64(min(n, limit)) {
-		stretch := func(i int64) int { return int(i * int64(n) / int64(min(n, limit))) }
-		id := stretch(i) + random.IntN(stretch(i+1)-stretch(i))
-		codec.Decode(cell, func(images []uint64) { s.store.Load(images, id, 1) })
-		visit(&cell[0].State)
-	}
+	sum := s.summarize()
+	sum.CutShort = cutShort || l.failure != nil || l.stall != nil
+	return sum
 }

@@ -10,6 +10,9 @@ import (
 // the first-level cache from Do until they are packed.
 const blockBytes = 12 << 10
 
+// richBlock is the most successors at a time if a Do can make them of any size.
+const richBlock = 64
+
 // A block is some of a chunk's transitions, and their successors.
 type block[S any] struct {
 	codec  *raw.Codec[S] // owns what the successors refer to
@@ -31,6 +34,9 @@ type run struct{ action, start, end int }
 func (x *expander[S]) takeSteps(c *chunk) bool {
 	b, action := &x.block, 0
 	size := max(16, min(maxChunk, blockBytes/(8*max(1, len(x.codec.Care())))))
+	if !x.typ.Flat() {
+		size = min(size, richBlock, x.mostCopies())
+	}
 	for start := 0; start < c.transitions && c.err == nil && !x.halt.Load(); start += size {
 		end := min(start+size, c.transitions)
 		b.from, b.runs = x.enabled[start:end], b.runs[:0]
@@ -166,8 +172,8 @@ func (x *expander[S]) effectsMatter(p int) bool {
 	x.stepping = 0
 	with, without := x.answers[:len(b.next)], x.answers[maxChunk:][:len(b.next)]
 	for _, test := range x.props[p].tests {
-		askAll(with, b.next, test)
-		askAll(without, b.bare, test)
+		x.answerInto(with, b.next, test)
+		x.answerInto(without, b.bare, test)
 		if !bytes.Equal(with, without) {
 			return true
 		}

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
 // summarize turns the ledger into a Summary once the workers have stopped.
-func (s *Search[S]) summarize(x *expander[S]) *Summary {
+func (s *Search[S]) summarize() *Summary {
 	l := &s.ledger
 	sum := &Summary{Counts: l.Counts, Reduced: s.reduced, Findings: make([]*Finding, len(s.props))}
 	sum.Stopped, sum.Limited = s.whyStopped()
@@ -17,35 +18,49 @@ func (s *Search[S]) summarize(x *expander[S]) *Summary {
 		// The next level was begun before the violation was known.
 		sum.States, sum.Depth = int64(l.committed), min(l.Depth, l.lastLevel)
 	}
-	if sum.Failure = l.broken; l.failure != nil {
-		sum.Failure = x.trace(l.failure, noProperty)
+	switch {
+	case l.failure != nil:
+		sum.Failure = s.trace(l.failure, noProperty)
+	case l.broken != nil:
+		sum.Failure = l.broken
+	case l.stall != nil && l.stall.Exited:
+		sum.Failure = s.explain(l.stall)
+	case l.stall != nil && l.stall.Function != "":
+		sum.Stuck = s.explain(l.stall)
+		sum.Stopped = sum.Stuck.Fault
 	}
 	for p, e := range l.events {
 		switch {
 		case e != nil && (sum.Stopped == "" || !s.tooDeep(e) && e.length() <= l.lastLevel):
-			sum.Findings[p] = x.trace(e, p)
+			sum.Findings[p] = s.trace(e, p)
 		case sum.Stopped != "":
 		case s.props[p].Kind == invariants.KindAlwaysPossible:
-			sum.Findings[p] = x.checkPossible(p)
+			sum.Findings[p] = s.checkPossible(p)
 		case s.props[p].Kind == invariants.KindLeadsTo && !slices.Contains(s.graph.marks[p][0].Items, true):
 			sum.Vacuous = append(sum.Vacuous, s.props[p].Name)
 		case s.props[p].Kind == invariants.KindLeadsTo:
-			sum.Findings[p] = x.checkLeadsTo(p)
+			sum.Findings[p] = s.checkLeadsTo(p)
 		}
 	}
 	if sum.Stopped == "" {
-		sum.Unfired = x.unfired()
+		sum.Unfired = s.unfired()
 	}
 	sum.Memory, sum.Elapsed = s.memory(), time.Since(s.started)
 	return sum
 }
 
-func (x *expander[S]) unfired() (names []string) {
-	fired, fault := x.ledger.fired, ""
-	if x.reduced && (!x.finish(func() { fault = x.protect(inSymmetry, 0, func() { x.fireTwins(fired) }) }) || fault != "") {
-		return nil // not known
+func (s *Search[S]) unfired() (names []string) {
+	fired, fault := make([]bool, len(s.machine.Actions)), ""
+	for a, f := range s.ledger.firings {
+		fired[a] = f.count > 0
 	}
-	for a, action := range x.machine.Actions {
+	if s.reduced {
+		stalled := s.finish(s.Watchdog, func(x *expander[S]) { fault = x.protect(inSymmetry, 0, func() { x.fireTwins(fired) }) })
+		if stalled != nil || fault != "" {
+			return nil // not known
+		}
+	}
+	for a, action := range s.machine.Actions {
 		if !fired[a] {
 			names = append(names, action.Name)
 		}
@@ -56,14 +71,19 @@ func (x *expander[S]) unfired() (names []string) {
 func (s *Search[S]) whyStopped() (reason string, limited bool) {
 	l := &s.ledger
 	switch {
-	case l.failure != nil || l.broken != nil:
-		return "the model failed", false
+	case l.failure != nil || l.broken != nil || l.stall != nil && l.stall.Exited:
+		return ModelFailed, false
 	case l.stopped != "":
 		return l.stopped, true
+	case l.stall != nil:
+		return l.stall.Reason, true
 	case l.lastLevel != math.MaxInt:
 		return "stopped at the first violation", false
 	case int64(l.committed) < l.States:
-		return Interruption(s.ctx), true
+		return watchdog.Interruption(s.Context), true
 	}
 	return l.cut, l.cut != ""
 }
+
+// ModelFailed is why a search with a Failure stopped.
+const ModelFailed = "the model failed"

@@ -14,29 +14,44 @@ const noProperty = -1
 // The store knows the states on the way but not the actions between them, so
 // the run is played again: each step is the first that leads to the next state,
 // or to a twin of it. The run is therefore one of the unreduced machine.
-func (x *expander[S]) trace(e *event, p int) *Finding {
-	f := &Finding{Fault: e.fault}
+func (s *Search[S]) trace(e *event, p int) *Finding {
+	f, path := &Finding{Fault: e.fault}, s.store.Path(uint32(e.state))
+	stalled := s.finish(s.Watchdog, func(x *expander[S]) { x.follow(f, path, e, p) })
 	switch {
-	case x.finish(func() { x.follow(f, e, p) }):
+	case stalled == nil:
 		return f
 	case e.fault != "":
 		return &Finding{Fault: e.fault, Init: -1}
+	case stalled.Exited:
+		return &Finding{Fault: stalled.Where(InReplay), Init: -1}
 	}
-	return x.gaveUp()
+	return &Finding{Undecided: stalled.Where(InReplay), Init: -1}
 }
 
-func (x *expander[S]) follow(f *Finding, e *event, p int) {
-	path := x.store.Path(uint32(e.state))
+// InReplay is the place of a function that stalls while a finding is made a trace.
+const InReplay = "in the replay of a trace"
+
+// PathTo returns a shortest run to the stored state with a number. Its Init is
+// negative if that cannot be played again.
+func (s *Search[S]) PathTo(state int) *Finding {
+	f := s.trace(&event{state: state, action: noAction}, noProperty)
+	if f.Fault != "" || f.Undecided != "" {
+		return &Finding{Init: -1}
+	}
+	return f
+}
+
+func (x *expander[S]) follow(f *Finding, path []uint32, e *event, p int) {
 	here, next := &x.scratch[2], &x.scratch[3]
 	want := x.storedKey(nil, path[0])
 	f.Init = max(0, slices.IndexFunc(x.inits, func(init raw.Cell[S]) bool { return x.standsFor(want, &init) }))
-	x.codec.Copy(here, &x.inits[f.Init])
+	here.set(&x.inits[f.Init])
 	for _, id := range path[1:] {
 		want = x.storedKey(want[:0], id)
-		if !x.extend(f, here, next, func(int) bool { return x.standsFor(want, next) }) {
+		if !x.extend(f, here, next, func(int) bool { return x.standsFor(want, &next.Cell) }) {
 			return
 		}
-		x.codec.Strip(here, next)
+		here.strip(&next.Cell)
 	}
 	switch {
 	case e.action == noAction:
@@ -44,7 +59,7 @@ func (x *expander[S]) follow(f *Finding, e *event, p int) {
 		f.Actions = append(f.Actions, x.machine.Actions[e.action].Name)
 	case e.fault == "":
 		x.extend(f, here, next, func(action int) bool {
-			answer, fault := x.askStep(p, here, action, next)
+			answer, fault := x.askStep(p, &here.Cell, action, &next.Cell)
 			return fault == "" && answer == x.props[p].Kind.IsWitness()
 		})
 	}
@@ -52,9 +67,9 @@ func (x *expander[S]) follow(f *Finding, e *event, p int) {
 
 // extend adds to f the first action from here that fits, and leaves its result
 // in next. If there is none, the model is at fault.
-func (x *expander[S]) extend(f *Finding, here, next *raw.Cell[S], fits func(action int) bool) bool {
+func (x *expander[S]) extend(f *Finding, here, next *slot[S], fits func(action int) bool) bool {
 	for action := range x.machine.Actions {
-		if on, fault := x.allows(action, here); on && fault == "" && x.step(next, action, here) == "" && fits(action) {
+		if on, fault := x.allows(action, &here.Cell); on && fault == "" && x.step(next, action, &here.Cell) == "" && fits(action) {
 			f.Actions = append(f.Actions, x.machine.Actions[action].Name)
 			return true
 		}
@@ -69,6 +84,7 @@ func (x *expander[S]) extend(f *Finding, here, next *raw.Cell[S], fits func(acti
 }
 
 func (x *expander[S]) storedKey(buf []byte, id uint32) []byte {
+	x.codec.Recycle()
 	x.load(&chunk{first: int(id), n: 1})
 	return x.codec.AppendKey(buf, &x.states[0])
 }

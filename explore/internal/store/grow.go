@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -73,15 +74,29 @@ func (s *Store) widen(needed []uint64) (*layout, error) {
 	return l, s.rebuild(l, max(len(s.slots.Items), firstTable))
 }
 
+// growth returns how much memory a rebuild takes on top of what is in use.
+func (s *Store) growth(l *layout, size int) int64 {
+	if raw.CanMap {
+		return footprint(s.count, l.width, size) - s.Bytes()
+	}
+	return footprint(room(size), l.width, size) - 4*int64(len(s.slots.Items)) // the old keys stay until they are copied
+}
+
 // rebuild moves to a layout and a table size. The old table is overwritten, so
 // that two never exist together; the keys are enough to fill the new one.
 func (s *Store) rebuild(l *layout, size int) error {
-	if s.broken || !s.fits(footprint(s.count, l.width, size)) ||
-		s.keys.Resize(room(size)*l.width) != nil || s.lineage.reserve(room(size)) != nil {
+	if s.broken != nil {
+		return s.broken
+	}
+	if !s.fits(s.growth(l, size)) {
 		return ErrMemory
 	}
-	if s.broken = s.slots.Reset(size) != nil; s.broken {
-		return ErrMemory
+	if err := cmp.Or(s.keys.Resize(room(size)*l.width), s.lineage.reserve(room(size))); err != nil {
+		return err
+	}
+	s.broken = s.slots.Reset(size)
+	if s.broken != nil {
+		return s.broken
 	}
 	if l != s.layout {
 		l.convert(s.keys.Items, s.count, s.layout)

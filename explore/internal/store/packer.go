@@ -24,14 +24,19 @@ func (s *Store) NewPacker() *Packer { return &Packer{store: s, needed: make([]ui
 
 // Begin starts on the successors of n states from number first, and writes the
 // images of those states.
-func (p *Packer) Begin(images []uint64, first, n int) {
+func (p *Packer) Begin(images []uint64, first, n int) error {
 	s := p.store
 	s.mu.RLock()
+	if s.broken == ErrFreed {
+		s.mu.RUnlock()
+		return ErrFreed
+	}
 	l := s.layout
 	p.sources = append(p.sources[:0], s.keys.Items[first*l.width:][:n*l.width]...)
 	s.mu.RUnlock()
 	p.layout, p.first, p.keys = l, first, p.keys[:0]
 	l.unpack(images, p.sources, n)
+	return nil
 }
 
 // Append adds n successors.

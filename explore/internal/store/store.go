@@ -26,6 +26,9 @@ const (
 // ErrMemory says that a Store cannot grow within its budget.
 var ErrMemory = errors.New("memory limit reached")
 
+// ErrFreed is what a worker meets if it outlives the search.
+var ErrFreed = errors.New("the store has been freed")
+
 // A Store is a numbered set of states. Only one goroutine at a time may call
 // Add; any number may call Find and Load, and use Packers, meanwhile.
 type Store struct {
@@ -40,8 +43,8 @@ type Store struct {
 	slots    raw.Buffer[uint32]
 	lineage  lineage
 	count    int
-	reserved int  // states that Add knows there is room for
-	broken   bool // the system refused memory, and the slots are lost
+	reserved int   // states that Add knows there is room for
+	broken   error // why the slots are lost: the system refused memory, or ErrFreed
 	bytes    atomic.Int64
 
 	populated  int // the last huge page of keys that was asked for ahead
@@ -49,15 +52,18 @@ type Store struct {
 }
 
 // New returns an empty store for images in which the bits of care count. Before
-// it grows, the store asks fits whether it may take that many bytes in all.
+// it grows, the store asks fits whether it may take that many bytes more.
 // It grows on up to the given number of goroutines.
 func New(care []uint64, workers int, fits func(bytes int64) bool) *Store {
 	return &Store{care: care, workers: workers, fits: fits, layout: planLayout(make([]uint64, len(care)), 1)}
 }
 
-// Free releases the store's memory.
+// Free releases the store's memory. Packers may still be in use.
 func (s *Store) Free() {
 	s.background.Wait()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.broken = ErrFreed
 	s.keys.Free()
 	s.slots.Free()
 	s.lineage.bits.Free()
@@ -70,15 +76,23 @@ func (s *Store) Len() int { return s.count }
 func (s *Store) Bytes() int64 { return s.bytes.Load() }
 
 // Load writes the images of n states, starting with number first.
-func (s *Store) Load(images []uint64, first, n int) {
+func (s *Store) Load(images []uint64, first, n int) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
+	if s.broken == ErrFreed {
+		return ErrFreed
+	}
 	s.layout.unpack(images, s.keys.Items[first*s.layout.width:], n)
+	return nil
 }
 
 // Path returns the states from an initial one to state id, each the first that
 // was found to lead to the next.
-func (s *Store) Path(id uint32) []uint32 { return s.lineage.path(id) }
+func (s *Store) Path(id uint32) []uint32 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.lineage.path(id)
+}
 
 // A Batch is a list of states on their way into a Store, made by a [Packer].
 type Batch struct {
@@ -121,7 +135,7 @@ func (s *Store) index() raw.Index {
 func (s *Store) Find(b *Batch) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if s.broken {
+	if s.broken != nil {
 		return
 	}
 	b.follow(s.layout)
@@ -147,8 +161,8 @@ func (s *Store) Add(b *Batch, limit int) (refused bool, err error) {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if s.broken {
-		return false, ErrMemory
+	if s.broken != nil {
+		return false, s.broken
 	}
 	b.follow(s.layout)
 	if q.Numbers = b.IDs; b.sifted {

@@ -1,0 +1,55 @@
+package search
+
+import "github.com/latebrake-tools/modelcheck/explore/internal/raw"
+
+// States calls visit with a copy of each of the first n stored states. It stops
+// early, and returns false, if visit does.
+func (s *Search[S]) States(n int, visit func(*S) bool) bool {
+	size := min(maxChunk, s.mostCopies(), max(1, copiedBytes/8/max(1, len(s.codec.Care()))))
+	for first := 0; first < n; first += size {
+		cells := make([]raw.Cell[S], min(size, n-first))
+		s.decode(s.codec.Fork(), cells, first) // a new codec, since visit may keep them
+		for i := range cells {
+			if !visit(&cells[i].State) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Reader returns a function that gives a copy of the stored state with a number,
+// which lasts until it is called again.
+func (s *Search[S]) Reader() func(id int) *S {
+	codec, cell := s.codec.Fork(), make([]raw.Cell[S], 1)
+	return func(id int) *S {
+		codec.Recycle()
+		s.decode(codec, cell, id)
+		return &cell[0].State
+	}
+}
+
+// Weight estimates from above how many bytes one state refers to.
+func (s *Search[S]) Weight() int { return s.codec.Weight() }
+
+func (s *Search[S]) decode(codec *raw.Codec[S], cells []raw.Cell[S], first int) {
+	codec.Decode(cells, func(images []uint64) { abandonAt(s.store.Load(images, first, len(cells))) })
+}
+
+// A slot holds one copy of a state, and uses the same memory for the next.
+type slot[S any] struct {
+	raw.Cell[S]
+	codec *raw.Codec[S]
+}
+
+// renew gives up what s holds, and returns the codec to fill it with.
+func (s *slot[S]) renew() *raw.Codec[S] {
+	s.codec.Recycle()
+	return s.codec
+}
+
+// set makes s a copy of src, which must be another cell.
+func (s *slot[S]) set(src *raw.Cell[S]) { s.renew().Copy(&s.Cell, src) }
+
+// strip is set without the effects, and reports whether src has any.
+func (s *slot[S]) strip(src *raw.Cell[S]) bool { return s.renew().Strip(&s.Cell, src) }

@@ -1,0 +1,148 @@
+package storage
+
+import (
+	"fmt"
+
+	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// An answer is what came of calling a When or a property.
+type answer uint8
+
+const (
+	panicked answer = iota
+	no
+	yes
+)
+
+// ask calls test; a nil one says yes.
+func ask[S any](test func(*S) bool, s *S) answer {
+	defer func() { _ = recover() }() // the zero answer
+	if test == nil || test(s) {
+		return yes
+	}
+	return no
+}
+
+// do takes a's step on s, and reports whether that gave a state.
+func (c *comparer[S]) do(a *model.Action[S], s *S) bool {
+	defer func() { _ = recover() }() // it gave none
+	a.Do(s)
+	return c.typ.Acyclic(s) == nil
+}
+
+// A view is one value in each of its forms, for functions that only read it.
+type view[S any] struct {
+	live      *deep.Live[S]
+	stored    *S
+	addressed *S // may be nil
+}
+
+func (c *comparer[S]) viewOf(l *deep.Live[S]) view[S] {
+	return view[S]{l, c.typ.StoredLive(l.State).State, l.Addressed()}
+}
+
+// differs reports whether test can tell the live value from the stored one.
+func (v view[S]) differs(test func(*S) bool) bool {
+	if test == nil {
+		return false
+	}
+	want := ask(test, v.stored)
+	return ask(test, v.live.State) != want || v.addressed != nil && ask(test, v.addressed) != want
+}
+
+// look compares the state properties on n.
+func (c *comparer[S]) look(n *node[S]) view[S] {
+	c.at = n.route
+	v := c.viewOf(n.Live)
+	for _, p := range c.props {
+		state, _, goal := p.Funcs()
+		if p.Info().Kind == invariants.KindNoDeadlock && c.enablesAny(v.stored) {
+			continue
+		}
+		if v.differs(state) || v.differs(goal) {
+			c.report(n, fmt.Sprintf("property %q", p.Info().Name), func(v view[S]) bool { return v.differs(state) || v.differs(goal) })
+		}
+	}
+	return v
+}
+
+func (c *comparer[S]) enablesAny(s *S) bool {
+	for _, a := range c.machine.Actions {
+		if ask(a.When, s) == yes {
+			return true
+		}
+	}
+	return false
+}
+
+// step compares a's step from n, and returns where it leads, or nil.
+func (c *comparer[S]) step(n *node[S], v view[S], a *model.Action[S]) *node[S] {
+	if v.differs(a.When) {
+		c.report(n, fmt.Sprintf("When of action %q", a.Name), func(v view[S]) bool { return v.differs(a.When) })
+		return nil
+	}
+	if ask(a.When, v.stored) != yes {
+		return nil
+	}
+	c.left--
+	next, function := c.take(v, a)
+	if function != "" {
+		c.report(n, function, func(v view[S]) bool {
+			_, again := c.take(v, a)
+			return again == function
+		})
+	}
+	return newNode(next, n.causes, &route{before: n.route, action: a.Name})
+}
+
+// take takes a's step on each form of v. It returns the next live value, or else
+// the function that tells the forms apart, if one does.
+func (c *comparer[S]) take(v view[S], a *model.Action[S]) (next *deep.Live[S], function string) {
+	want, live := c.typ.StoredLive(v.stored).State, v.live.Copy()
+	if live == nil || !c.do(a, want) {
+		return nil, ""
+	}
+	inDo := func() string { return fmt.Sprintf("Do of action %q", a.Name) }
+	try := func(before, after *S) string {
+		if !c.do(a, after) {
+			return inDo()
+		}
+		if same, _ := c.typ.Equal(after, want); !same {
+			return inDo()
+		}
+		return c.stepPropertyThatDiffers(a.Name, [2]*S{before, after}, [2]*S{v.stored, want})
+	}
+	if function := try(v.live.State, live.State); function != "" {
+		return nil, function
+	}
+	if live.EditedOutside() {
+		return nil, inDo()
+	}
+	if addressed, undo := v.live.AddressedFor(live); addressed != nil {
+		function = try(v.addressed, addressed)
+		if edited := undo(); edited {
+			function = inDo()
+		}
+	}
+	if function != "" {
+		return nil, function
+	}
+	return live.Next(want), ""
+}
+
+// stepPropertyThatDiffers is given the two ends of a step in two forms.
+func (c *comparer[S]) stepPropertyThatDiffers(action string, live, stored [2]*S) string {
+	for _, p := range c.props {
+		_, step, _ := p.Funcs()
+		on := func(ends [2]*S) answer {
+			return ask(func(after *S) bool { return step(ends[0], action, after) }, ends[1])
+		}
+		if step != nil && on(live) != on(stored) {
+			return fmt.Sprintf("property %q", p.Info().Name)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,306 @@
+// Package storage finds out whether storing states by value has changed what a
+// machine does.
+//
+// A search parts shared memory, merges nil with empty, and forgets addresses. So
+// once it is over, steps are taken again on samples that cover every action. Where
+// a result has something that storing would lose, this package goes on from it as
+// plain Go would, and compares each function's answer with the one that it gives
+// for the stored value.
+package storage
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Each phase may take this many steps on small states, and fewer on large ones.
+// Slow functions meet the time limit first.
+const (
+	phaseSteps = 1 << 14
+	smallState = 128             // bytes
+	phaseTime  = 2 * time.Second // or as long as the search took
+)
+
+// Findings are the assumptions that storing adds to a search.
+type Findings struct {
+	// Differences has one for each loss that was seen to change an answer.
+	Differences []model.Assumption
+	// Sharing has one if two pointers share a target, whether or not that matters.
+	Sharing []model.Assumption
+}
+
+// Compare looks at the states of s, which sum describes. If it cannot finish, it
+// marks sum as stopped.
+func Compare[S any](s *search.Search[S], sum *search.Summary, m model.Machine[S], props []invariants.Property[S]) Findings {
+	typ, err := deep.For[S]()
+	faulty := slices.ContainsFunc(sum.Findings, func(f *search.Finding) bool { return f != nil && f.Fault != "" })
+	if err != nil || typ.Flat() || sum.CutShort || faulty {
+		return Findings{}
+	}
+	w := watchdog.New(s.Context)
+	c := &comparer[S]{
+		search: s, typ: typ, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
+		allowance: max(2*len(m.Actions), phaseSteps/(1+s.Weight()/smallState)),
+		patience:  max(phaseTime, sum.Elapsed),
+		seen:      map[string]bool{}, queued: map[cause]int{}, reported: map[deep.Loss]bool{}, blamed: map[string]bool{},
+	}
+	fault := w.Run(func() {
+		c.seed(int(sum.States))
+		c.spread()
+	})
+	if fault == nil && len(c.seen) > 0 {
+		runs := c.runsToActions(sum.Depth)
+		fault = w.Run(func() { c.follow(runs) })
+	}
+	if fault == nil && s.Context.Err() != nil {
+		fault = &watchdog.Fault{Reason: watchdog.Interruption(s.Context)}
+	}
+	if fault != nil {
+		c.stop(sum, fault)
+	}
+	return c.Findings
+}
+
+type comparer[S any] struct {
+	Findings
+	search  *search.Search[S]
+	typ     *deep.Type[S]
+	machine model.Machine[S]
+	props   []invariants.Property[S]
+
+	allowance, left int           // steps: for one phase, and for the rest of this one
+	patience        time.Duration // for one phase
+	began           time.Time
+	at              *route
+
+	seen     map[string]bool // the values that have been queued
+	queues   [][]*node[S]    // one for each cause, so that a common one cannot crowd out the rest
+	queued   map[cause]int
+	reported map[deep.Loss]bool
+	blamed   map[string]bool // the differences whose cause has been looked for
+}
+
+// A node is a live value, with what storing it would lose.
+type node[S any] struct {
+	*deep.Live[S]
+	causes []cause
+	route  *route
+}
+
+// A cause is a loss, and the action that brought it about: "" for the initial state.
+type cause struct {
+	deep.Loss
+	action string
+}
+
+// A route is a step, or else a start: an index in Init, or a stored state.
+type route struct {
+	before      *route
+	action      string
+	init, state int
+}
+
+const notStored = -1
+
+func (c *comparer[S]) beginPhase() { c.left, c.began = c.allowance, time.Now() }
+
+func (c *comparer[S]) goesOn() bool {
+	return c.left > 0 && time.Since(c.began) < c.patience && c.search.Context.Err() == nil
+}
+
+// newNode returns the node for l, which may be nil. parent is where r comes from.
+func newNode[S any](l *deep.Live[S], parent []cause, r *route) *node[S] {
+	if l == nil {
+		return nil
+	}
+	n := &node[S]{Live: l, route: r}
+	for _, loss := range l.Losses() {
+		if i := slices.IndexFunc(parent, func(old cause) bool { return old.Loss == loss }); i >= 0 {
+			n.causes = append(n.causes, parent[i])
+		} else {
+			n.causes = append(n.causes, cause{loss, r.action})
+		}
+	}
+	return n
+}
+
+func (c *comparer[S]) initial(i int) *node[S] {
+	return newNode(c.typ.Live(&c.machine.Init[i]), nil, &route{init: i, state: notStored})
+}
+
+// seed queues the initial states, and the results of steps from stored ones.
+func (c *comparer[S]) seed(states int) {
+	c.beginPhase()
+	for i := range search.EvenSample(len(c.machine.Init), c.allowance) {
+		c.noteSharing(&c.machine.Init[i])
+		c.enqueue(c.initial(i))
+	}
+	read := c.search.Reader()
+	for round, f := range c.search.Firings() {
+		if round > 1 && (c.left < c.allowance/2 || !c.goesOn()) || c.search.Context.Err() != nil {
+			break
+		}
+		c.seedStep(read(f.State), f.State, &c.machine.Actions[f.Action])
+	}
+	for id := range search.EvenSample(states, max(0, c.left)/max(1, len(c.machine.Actions))) {
+		state := read(id)
+		for a := 0; a < len(c.machine.Actions) && c.goesOn(); a++ {
+			c.seedStep(state, id, &c.machine.Actions[a])
+		}
+	}
+}
+
+func (c *comparer[S]) seedStep(state *S, id int, a *model.Action[S]) {
+	c.at = &route{state: id}
+	if ask(a.When, state) != yes {
+		return
+	}
+	c.left--
+	live, rerun := c.typ.StoredLive(state), c.typ.StoredLive(state).State
+	if c.do(a, live.State) && c.do(a, rerun) {
+		c.noteSharing(live.State)
+		c.enqueue(newNode(live.Next(rerun), nil, &route{before: c.at, action: a.Name}))
+	}
+}
+
+func (c *comparer[S]) noteSharing(state *S) {
+	if c.Sharing != nil || !c.typ.HasPointers() {
+		return
+	}
+	if first, second, found := c.typ.Shared(state); found {
+		c.Sharing = []model.Assumption{{
+			Name: "pointers", Value: "unshared",
+			Meaning: fmt.Sprintf("%s and %s share a value, but each step gives each its own copy; if an edit to one must show in the other, use an index", first, second),
+		}}
+	}
+}
+
+// open returns n's likeliest cause that has not been reported, if it has one.
+func (c *comparer[S]) open(n *node[S]) (cause, bool) {
+	for _, cause := range n.causes {
+		if !c.reported[cause.Loss] {
+			return cause, true
+		}
+	}
+	return cause{}, false
+}
+
+// enqueue keeps n, which may be nil, if it is new and could show something.
+func (c *comparer[S]) enqueue(n *node[S]) {
+	if n == nil {
+		return
+	}
+	cause, open := c.open(n)
+	if !open {
+		return
+	}
+	key, _ := c.typ.AppendKey(nil, n.State) // a node has no cycle
+	for _, cause := range n.causes {
+		key = append(append(append(key, byte(cause.Kind)), cause.Field...), cause.Other...)
+	}
+	if c.seen[string(key)] {
+		return
+	}
+	c.seen[string(key)] = true
+	if _, known := c.queued[cause]; !known {
+		c.queued[cause], c.queues = len(c.queues), append(c.queues, nil)
+	}
+	c.queues[c.queued[cause]] = append(c.queues[c.queued[cause]], n)
+}
+
+// spread searches breadth-first from the queued values, for as long as they have
+// something to lose. In a small machine that is every value which plain Go can reach.
+func (c *comparer[S]) spread() {
+	c.beginPhase()
+	for busy := true; busy; {
+		busy = false
+		for i := 0; i < len(c.queues) && c.goesOn(); i++ {
+			if len(c.queues[i]) > 0 {
+				n := c.queues[i][0]
+				c.queues[i], busy = c.queues[i][1:], true
+				c.expand(n)
+			}
+		}
+	}
+	c.queues, c.queued = nil, map[cause]int{}
+}
+
+func (c *comparer[S]) expand(n *node[S]) {
+	if _, open := c.open(n); !open {
+		return
+	}
+	v := c.look(n)
+	for a := 0; a < len(c.machine.Actions) && c.goesOn(); a++ {
+		c.enqueue(c.step(n, v, &c.machine.Actions[a]))
+	}
+}
+
+// runsToActions returns runs that end in a step of each action, as far as the
+// allowance goes. They carry a loss further than spread can in a large machine.
+func (c *comparer[S]) runsToActions(depth int) (runs []*search.Finding) {
+	c.beginPhase()
+	for round, f := range c.search.Firings() {
+		if round > 1 || (len(runs)+1)*(depth+1) > c.allowance || !c.goesOn() {
+			break
+		}
+		if run := c.search.PathTo(f.State); run.Init >= 0 {
+			run.Actions = append(run.Actions, c.machine.Actions[f.Action].Name)
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
+// follow plays each run on live values from its start.
+func (c *comparer[S]) follow(runs []*search.Finding) {
+	c.beginPhase()
+	actions := map[string]*model.Action[S]{}
+	for i, a := range c.machine.Actions {
+		actions[a.Name] = &c.machine.Actions[i]
+	}
+	for _, run := range runs {
+		n := c.initial(run.Init)
+		for i := 0; n != nil && c.goesOn(); i++ {
+			v := c.look(n)
+			if i == len(run.Actions) {
+				break
+			}
+			n = c.step(n, v, actions[run.Actions[i]])
+		}
+	}
+}
+
+// stop enters in sum why the comparison did not end.
+func (c *comparer[S]) stop(sum *search.Summary, fault *watchdog.Fault) {
+	sum.Stopped, sum.Unfired = fault.Error(), nil
+	if fault.Function == "" {
+		return
+	}
+	var steps []string
+	start := c.at
+	for ; start.before != nil; start = start.before {
+		steps = append(steps, start.action)
+	}
+	slices.Reverse(steps)
+	f := &search.Finding{Init: start.init}
+	if start.state != notStored {
+		f = c.search.PathTo(start.state)
+	}
+	f.Fault = fault.Error()
+	if f.Init >= 0 {
+		f.Actions = append(f.Actions, steps...)
+		f.Fault = fault.Where(watchdog.After(f.Actions))
+	}
+	if fault.Exited {
+		sum.Stopped, sum.Failure = search.ModelFailed, f
+	} else {
+		sum.Stopped, sum.Stuck = f.Fault, f
+	}
+}

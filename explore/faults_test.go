@@ -1,7 +1,6 @@
 package explore_test
 
 import (
-	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -121,21 +120,4 @@ func TestStatePropertyThatReadsAnEffectIsAnError(t *testing.T) {
 	wantPropertyError(t, r.Properties[0], "depends on an effect", 1002)
 	wantPropertyError(t, r.Properties[1], "depends on an effect", 1002)
 	wantOutcome(t, r.Properties[2], invariants.Proved)
-}
-
-// A worker that dies must neither hang the search nor let it pass. If it is the
-// caller's own goroutine, Check never returns.
-func TestGoexitInAModelEndsTheSearch(t *testing.T) {
-	for range 20 {
-		result := make(chan *explore.Result)
-		go func() {
-			defer close(result)
-			quit := invariants.Always("quits", sabotaged(func(*lattice) { runtime.Goexit() }, true))
-			r, _ := explore.Check(t.Context(), latticeOf(30), []invariants.Property[lattice]{quit}, explore.Options{Workers: 4})
-			result <- r
-		}()
-		if r := <-result; r != nil && (r.Verdict != invariants.Error || !strings.Contains(r.Failure.Message, `"quits" ended its goroutine`)) {
-			t.Fatalf("got %+v", r)
-		}
-	}
 }

@@ -126,6 +126,16 @@ func TestMemoryLimitEndsInUndecided(t *testing.T) {
 	}}, o), 2000)
 }
 
+func TestWhatTheModelKeepsCountsTowardsTheMemoryLimit(t *testing.T) {
+	var kept [][]byte
+	m := countTo(1 << 30)
+	m.Actions[0].Do = func(x *int) { *x, kept = *x+1, append(kept, make([]byte, 4<<10)) }
+	r := checkOnce(t, m, explore.Options{Workers: 1, MaxMemory: 16 << 20, MaxStates: 200_000})
+	if r.Verdict != invariants.Undecided || !strings.HasPrefix(r.Stopped, "memory limit of 16 MiB reached") {
+		t.Errorf("stopped after %d states: %s", r.States, r.Stopped)
+	}
+}
+
 func TestLoopSearchStaysWithinTheMemoryLimit(t *testing.T) {
 	r := checkOnce(t, countTo(50_000), explore.Options{MaxMemory: 3 << 20}, invariants.LeadsTo("end", is(0), is(50_000)))
 	if o := r.Properties[0]; !r.Complete || r.Verdict != invariants.Undecided || !strings.Contains(o.Reason, "memory limit") {

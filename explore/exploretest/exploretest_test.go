@@ -26,12 +26,13 @@ func TestMain(m *testing.M) {
 // A spy is a test whose failure is looked at instead of reported.
 type spy struct {
 	testing.TB
-	failure  string
-	deadline time.Time
+	failure, log string
+	deadline     time.Time
 }
 
 func (s *spy) Fatal(args ...any)                 { s.failure = fmt.Sprint(args...); runtime.Goexit() }
 func (s *spy) Fatalf(format string, args ...any) { s.Fatal(fmt.Sprintf(format, args...)) }
+func (s *spy) Log(args ...any)                   { s.log += fmt.Sprint(args...) }
 func (s *spy) Deadline() (time.Time, bool)       { return s.deadline, !s.deadline.IsZero() }
 
 // failsWith runs test and checks that it fails with all of the phrases.
@@ -164,6 +165,46 @@ func TestAMachineThatFinishesPasses(t *testing.T) {
 		})
 		if covered.Toured != toured || covered.Runs == 0 || covered.Steps != covered.Runs {
 			t.Errorf("MaxTour %d: %+v", maxTour, covered)
+		}
+	}
+}
+
+func TestEmptyProofsAndStorageAreLoggedAndFailUnderStrict(t *testing.T) {
+	m := model.Machine[[]int]{Init: [][]int{{1}}, Actions: []model.Action[[]int]{{Name: "drain", Do: func(s *[]int) { *s = []int{} }}}}
+	never := func(s *[]int) bool { return len(*s) > 1 }
+	for phrase, prop := range map[string]invariants.Property[[]int]{
+		"no reachable state": invariants.LeadsTo("empty", never, never),
+		`"drain"`:            invariants.Always("nil", func(s *[]int) bool { return len(*s) > 0 || *s == nil }),
+	} {
+		lenient := &spy{TB: t}
+		exploretest.Check(lenient, m, prop)
+		if !strings.Contains(strings.Join(strings.Fields(lenient.log), " "), phrase) {
+			t.Errorf("the log lacks %q:%s", phrase, lenient.log)
+		}
+		failsWith(t, func(t *spy) { exploretest.CheckWith(t, explore.Options{Strict: true}, m, prop) }, "violated")
+	}
+}
+
+func TestAnImplementationThatDoesNotReturnIsReportedWithTheSteps(t *testing.T) {
+	for _, top := range []int{3, 1 << 30} { // a tour, and random runs
+		closed := 0
+		conform := func(t *spy, trap func()) {
+			impl := meter(top, func(real *gauge, _ string) error {
+				if real.level == 2 {
+					trap()
+				}
+				return nil
+			})
+			impl.MaxTour, impl.Close = 50, func(real *gauge) { closed += real.level / 2 }
+			exploretest.Conform(t, gaugeMachine(top), impl)
+		}
+		failsWith(t, func(t *spy) { conform(t, runtime.Goexit) }, "Do ended its goroutine on the action up after", "level")
+		failsWith(t, func(s *spy) {
+			s.deadline = time.Now().Add(time.Second)
+			conform(s, func() { <-t.Context().Done() })
+		}, "time limit reached while the implementation's Do was stuck on the action up after", "level")
+		if closed != 1 {
+			t.Errorf("%d were closed, want the one that exited and not the stuck one", closed)
 		}
 	}
 }

@@ -1,0 +1,78 @@
+package explore_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+func firstKey(m map[int]bool) int {
+	for key := range m {
+		return key
+	}
+	return 0
+}
+
+// withKeys is tallyWith for a map of the keys 1 to n.
+func withKeys(n int, when func(*tally) bool, do func(*tally)) model.Machine[tally] {
+	m := tallyWith(when, do)
+	m.Init[0].Seen = map[int]bool{}
+	for key := range n {
+		m.Init[0].Seen[key+1] = true
+	}
+	m.Init[0].N = 770
+	m.Actions[0].When = func(s *tally) bool { return s.N < 780 }
+	return m
+}
+
+func TestMapOrderIsAnErrorEveryTime(t *testing.T) {
+	always, idle := func(*tally) bool { return true }, func(*tally) {}
+	fickle := func(s *tally) bool { return s.N != 777 || firstKey(s.Seen) != 2 }
+	for range 20 {
+		for _, keys := range []int{2, 5} {
+			r := checkOnce(t, withKeys(keys, always, func(s *tally) { s.N = 778 + firstKey(s.Seen)%2 }), explore.Options{})
+			wantFailure(t, r, `Do of action "odd" is not deterministic`, 7)
+			wantFailure(t, r, "sort the keys", 7)
+			wantFailure(t, checkOnce(t, withKeys(keys, fickle, idle), explore.Options{}), `When of action "odd" is not deterministic`, 7)
+
+			r = checkOnce(t, withKeys(keys, always, idle), explore.Options{},
+				invariants.Always("always", fickle),
+				invariants.AlwaysPossible("possible", fickle),
+				invariants.Step("step", func(_ *tally, _ string, after *tally) bool { return fickle(after) }),
+				invariants.Always("sorted", func(s *tally) bool { return slices.Sorted(maps.Keys(s.Seen))[0] == 1 }))
+			for _, o := range r.Properties[:3] {
+				wantPropertyError(t, o, `property "`+o.Name+`" is not deterministic`, 7)
+			}
+			wantOutcome(t, r.Properties[3], invariants.Proved)
+		}
+	}
+}
+
+// A range over a small map only rotates the order in which it was filled.
+func TestAnOrderThatNoRotationGivesIsTried(t *testing.T) {
+	m := withKeys(3, func(s *tally) bool {
+		keys := slices.Collect(maps.Keys(s.Seen))
+		return keys[(slices.Index(keys, 1)+1)%3] == 2
+	}, func(*tally) {})
+	wantFailure(t, checkOnce(t, m, explore.Options{}), `When of action "odd" is not deterministic`, 7)
+}
+
+func TestMapOrderInARareActionOfALargeMachine(t *testing.T) {
+	m := withKeys(2, func(*tally) bool { return true }, func(s *tally) { s.N += firstKey(s.Seen) })
+	m.Init[0].N, m.Actions[0].When = -60_000, func(s *tally) bool { return s.N < 30_000 }
+	if r := checkOnce(t, m, explore.Options{}); r.Failure == nil || len(r.Failure.Trace.Steps) != 60_777 {
+		t.Errorf("got %v after %d states", r.Verdict, r.States)
+	}
+}
+
+func TestMapOrderOutsideASmallFlatMachine(t *testing.T) {
+	m := countTo(3)
+	m.Actions[0].Do = func(x *int) { *x += firstKey(map[int]bool{1: true, 2: true}) }
+	if r := checkOnce(t, m, explore.Options{}); r.Failure == nil {
+		t.Errorf("got %+v", r)
+	}
+}

@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -101,12 +102,16 @@ func For[S any](m model.Machine[S], props ...invariants.Property[S]) App {
 // Main is the whole main function of a program that checks one machine.
 func Main[S any](m model.Machine[S], props ...invariants.Property[S]) { For(m, props...).Main() }
 
+// signalEcho is how long a further signal counts as the first, and does not kill
+// the process: timeout(1) sends each twice, to the process and to its group.
+const signalEcho = 2 * time.Second
+
 // Main runs the process's command line and exits. The first Ctrl-C or SIGTERM
-// ends the command with its partial result, and a second one ends the process at
-// once. The memory limit applies to the whole process.
+// ends the command within about a second, with its partial result if it has one.
+// The memory limit applies to the whole process.
 func (a App) Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() { time.AfterFunc(signalEcho, stop) })
 	// A closed pipe then fails the write instead of killing the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(int(console.Execute(ctx, a.root(), console.Process{Args: os.Args[1:], Dedicated: true, DefaultMemory: defaultMemory})))

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,6 +56,46 @@ func TestAnEndlessSearchStopsWithItsPartialResult(t *testing.T) {
 		if m := r.Models[0]; r.Verdict != invariants.Undecided || m.Complete || c.signal != nil && m.States == 0 || !strings.Contains(m.Stopped, c.stopped) {
 			t.Errorf("%+v: %+v", c, r)
 		}
+	}
+}
+
+func TestACommandThatHeedsNoContextIsStillStopped(t *testing.T) {
+	for _, c := range []struct {
+		args   string
+		signal os.Signal
+		code   int
+		says   string
+	}{
+		{"wait --timeout 50ms", nil, 3, "time limit reached while wait was being loaded"},
+		{"wait", os.Interrupt, 3, "interrupted while wait was being loaded"},
+		{"wait", syscall.SIGTERM, 3, "interrupted while wait was being loaded"},
+		{"grow --max-memory 200MiB", nil, 3, "memory limit of 200 MiB reached while grow was being loaded"},
+		{"exit", nil, 4, "ended its goroutine"},
+	} {
+		t.Run(c.args, func(t *testing.T) {
+			t.Parallel()
+			file := filepath.Join(t.TempDir(), "report.json")
+			write(t, file, `{"verdict": "proved"}`)
+			cmd := command(t, "unruly", append([]string{"check", "--report", "json=" + file}, strings.Fields(c.args)...)...)
+			pipe, err := cmd.StderrPipe()
+			if err := errors.Join(err, cmd.Start()); err != nil {
+				t.Fatal(err)
+			}
+			stderr := bufio.NewReader(pipe)
+			if _, err := stderr.ReadString('\n'); err == nil && c.signal != nil {
+				// As timeout(1) does.
+				if err := errors.Join(cmd.Process.Signal(c.signal), cmd.Process.Signal(c.signal)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			said, _ := io.ReadAll(stderr)
+			if err := cmd.Wait(); cmd.ProcessState.ExitCode() != c.code || !strings.Contains(string(said), c.says) {
+				t.Fatalf("%v: %s", err, said)
+			}
+			if text := read(t, file); !strings.Contains(text, c.says) || decode[report.Report](t, text).Verdict.Passed() {
+				t.Errorf("the report is %s", text)
+			}
+		})
 	}
 }
 

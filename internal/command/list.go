@@ -71,7 +71,7 @@ func listCommand() *cobra.Command {
 			if len(wanted) == 0 {
 				wanted = names
 			}
-			p, err := policy.Load(name)
+			p, err := loadPolicy(cmd, name)
 			if err != nil {
 				return err
 			}

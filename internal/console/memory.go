@@ -15,7 +15,7 @@ import (
 
 // leastMemory is what the program needs to load a model and say something. A
 // lower limit binds only the searches.
-const leastMemory = 48 << 20
+const leastMemory = 32 << 20
 
 // What happens at each share of the memory limit, in percent. A search stops by
 // itself at 100, and needs a little more to report what it found.
@@ -33,7 +33,7 @@ const fastestGrowth = 4 << 20
 func watchMemory(limit int64, stop context.CancelCauseFunc) (overrun <-chan struct{}, release func()) {
 	percent := max(limit, leastMemory) / 100
 	soft := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(soft, collectAt*percent))
+	debug.SetMemoryLimit(min(soft, collectAt*percent, max(100*percent-resident(), 50*percent))) // the program's code is outside the heap
 	over, released := make(chan struct{}), make(chan struct{})
 	var watching sync.WaitGroup
 	watching.Go(func() {

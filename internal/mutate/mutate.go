@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/lockstep"
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -24,7 +26,8 @@ import (
 type Options struct {
 	Models []string // none: all
 	Shard  Shard
-	// Search limits each search. Its workers each take one mutant at a time.
+	// Search limits each search. Its workers each take one mutant at a time, and
+	// share MaxMemory. A mutant that needs more than its share is tried again alone.
 	Search explore.Options
 	// Progress, if set, is told of each mutant that is done, from any goroutine.
 	Progress func(done, total int)
@@ -39,9 +42,13 @@ func (s Shard) has(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
 type UnprovedError struct {
 	Policy  string
 	Verdict invariants.Verdict
+	Stopped string // the limit that the check met, if any
 }
 
 func (e *UnprovedError) Error() string {
+	if e.Verdict == invariants.Undecided && e.Stopped != "" {
+		return fmt.Sprintf("the check of %s itself ends in %q, so no mutant was tried: %s", e.Policy, e.Verdict, e.Stopped)
+	}
 	return fmt.Sprintf("the check of %s itself ends in %q, so its mutants would show nothing; `modelcheck check %[1]s` says why", e.Policy, e.Verdict)
 }
 
@@ -52,6 +59,9 @@ type trial struct {
 	models   []string
 	search   explore.Options
 }
+
+// leastShare is the memory that a worker needs for its models and a modest search.
+const leastShare = 64 << 20
 
 // Run judges p's mutants. If ctx ends, those that are left are undecided.
 func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
@@ -65,12 +75,19 @@ func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 		return nil, err
 	}
 	if !proof.Verdict.Passed() {
-		return nil, &UnprovedError{p.Name, proof.Verdict}
+		unproved := &UnprovedError{Policy: p.Name, Verdict: proof.Verdict}
+		for _, m := range proof.Models {
+			unproved.Stopped = cmp.Or(unproved.Stopped, m.Stopped)
+		}
+		return nil, unproved
 	}
 	for _, m := range proof.Models {
 		t.models = append(t.models, m.Name)
 	}
 	workers := cmp.Or(o.Search.Workers, runtime.GOMAXPROCS(0))
+	if o.Search.MaxMemory > 0 {
+		workers = int(max(1, min(int64(workers), o.Search.MaxMemory/leastShare)))
+	}
 	t.search.Workers, t.search.FailFast, t.search.Progress = 1, true, nil
 	t.search.MaxMemory = o.Search.MaxMemory / int64(workers)
 
@@ -88,6 +105,13 @@ func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 			o.Progress(int(done.Add(1)), len(chosen))
 		}
 	})
+	alone := *t
+	alone.search.MaxMemory = o.Search.MaxMemory
+	for i, result := range results {
+		if workers > 1 && result.Status == Undecided && strings.Contains(result.Reason, "memory limit") {
+			results[i] = alone.judge(ctx, chosen[i])
+		}
+	}
 	r := newReport(p, o, all, results)
 	if o.Shard.Count <= 1 && r.Undecided+r.Errors == 0 {
 		r.Idle = t.idle(ctx, proof, chosen, results, workers)
@@ -115,7 +139,7 @@ func (t *trial) judge(ctx context.Context, m mutant) Result {
 		return result.with(Invalid, err.Error())
 	}
 	if ctx.Err() != nil {
-		return result.with(Undecided, "it was not tried")
+		return result.with(Undecided, "it was not tried: "+watchdog.Interruption(ctx))
 	}
 	touched := slices.DeleteFunc(slices.Clone(t.models), func(name string) bool { return t.baseline.Covers(name, p) })
 	s, open := models.Bare(p), ""

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/lockstep"
 	"github.com/latebrake-tools/modelcheck/internal/models"
 	"github.com/latebrake-tools/modelcheck/internal/style"
@@ -171,5 +172,12 @@ func TestShortcutsAgreeWithSearching(t *testing.T) {
 	}
 	if retraced == 0 {
 		t.Error("no mutant took the shortcut")
+	}
+}
+
+func TestTheLimitThatStopsThePolicysOwnCheckIsNamed(t *testing.T) {
+	_, err := Run(t.Context(), edited(t, ""), Options{Search: explore.Options{MaxStates: 10}})
+	if err == nil || !strings.HasSuffix(err.Error(), "state limit of 10 reached") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -111,18 +111,19 @@ func TestVerdicts(t *testing.T) {
 
 func TestBadLogsAreNamedByLine(t *testing.T) {
 	for log, want := range map[string]string{
-		"":                                 "no records",
-		"LogTemp: nothing of ours\n":       "no records",
-		logOf():                            "no calls",
-		logOf(`return tick`):               "stdin:2: tick returns, but no call",
-		logOf(`do tik`):                    `did you mean "tick"`,
-		logOf(`do tick -> "Elapsed_s":1`):  "lower case",
-		logOf(`do tick "dt_s":0,5`):        "stdin:2:",
-		logOf(`do tick "dt_s":1,"dt_s":1`): "appears twice",
-		logOf(`do tick "at":5 -> "at":4`):  "before its call",
-		`{"modelcheck":2,"begin":"race"}`:  "format 2",
-		logOf() + `{"call":"tick"}` + "\n": "lacks its version",
-		`{"modelcheck":1,"call":"tick"}`:   "before any",
+		"":                                  "no records",
+		"LogTemp: nothing of ours\n":        "no records",
+		logOf():                             "no calls",
+		logOf(`return tick`):                "stdin:2: tick returns, but no call",
+		logOf(`do tik`):                     `did you mean "tick"`,
+		logOf(`do tick -> "Elapsed_s":1`):   "lower case",
+		logOf(`do tick "dt_s":0,5`):         "stdin:2:",
+		logOf(`do tick "dt_s":1,"dt_s":1`):  "appears twice",
+		logOf(`do tick "at":5 -> "at":4`):   "before its call",
+		`{"modelcheck":"1","begin":"race"}`: "without quotes",
+		`{"modelcheck":2,"begin":"race"}`:   "format 2",
+		logOf() + `{"call":"tick"}` + "\n":  "lacks its version",
+		`{"modelcheck":1,"call":"tick"}`:    "before any",
 		logOf() + "{\"modelcheck\":1,\"ca\n" + `{"modelcheck":1,"call":"tick"}`: "ends too soon",
 	} {
 		if r, err := auditText(t.Context(), load(t, policy.Default), log, Options{}); err == nil || !strings.Contains(err.Error(), want) || r.Verdict == Legal {

@@ -74,6 +74,8 @@ func (r *reader) parse(text []byte) (record, *jsonline.Fault) {
 		key = jsonline.Value{}
 	}
 	switch version := parts[keyVersion]; {
+	case version.StartsWith('"'):
+		return record{}, version.Faultf("the version must be a number without quotes, not %s", version)
 	case version.Present() && !version.IsVersion(logFormat): // another format may have other keys
 		return record{}, version.Faultf("the record is in format %s, and this version of modelcheck reads format %d", version, logFormat)
 	case badKey != nil:

@@ -134,3 +134,14 @@ func TestALossIsCarriedToARareActionOfALargeMachine(t *testing.T) {
 		t.Errorf("%d states assuming %q", r.States, r.Storage)
 	}
 }
+
+func TestTheComparisonKeepsNearToALimit(t *testing.T) {
+	longest := 0
+	m := model.Machine[ledger]{Init: []ledger{newLedger()}, Actions: []model.Action[ledger]{{Name: "double", Do: func(s *ledger) {
+		s.Log, s.Open = slices.Concat(s.Log, s.Log), nil
+		longest = max(longest, len(s.Log))
+	}}}}
+	if r := checkOnce(t, m, explore.Options{Workers: 1, MaxDepth: 7}, unseen); r.Stopped != "depth limit of 7 reached" || longest > 4096 {
+		t.Errorf("%s, after a list of %d", r.Stopped, longest)
+	}
+}

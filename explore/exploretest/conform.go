@@ -118,16 +118,22 @@ type mismatch struct {
 // run drives a fresh implementation with the actions that next returns, until
 // that is "". It passes over an action that is not enabled.
 func (c *conformer[S, I, V]) run(init int, next func(p *traces.Player[S]) string) *mismatch {
-	found, closeImpl := &mismatch{init: init}, func() {}
-	fault := c.watch.Run(func() {
+	found := &mismatch{init: init}
+	var closeImpl func()
+	var fault *watchdog.Fault
+	defer func() { // the run may have ended in Goexit, or in one of rapid's panics
+		if closeImpl != nil && (fault == nil || fault.Exited) {
+			c.watch.Run(closeImpl)
+		}
+	}()
+	fault = c.watch.Run(func() {
 		found.message = c.drive(found, next, &closeImpl)
-		closeImpl()
+		if closeImpl != nil {
+			closeImpl()
+		}
 	})
 	if fault == nil && found.message == "" {
 		return nil
-	}
-	if fault != nil && fault.Exited {
-		c.watch.Run(closeImpl) // the first fault is the one to report
 	}
 	if fault != nil && found.message == "" {
 		found.message = fault.Where(placeOf(fault, found.steps))
@@ -147,7 +153,7 @@ func placeOf(fault *watchdog.Fault, steps []string) string {
 const ofImplementation = "the implementation's "
 
 // drive keeps the steps of a run in found, and returns what went wrong, if anything.
-// Once there is an implementation it sets *closeImpl, which closes that only once.
+// *closeImpl is set for as long as there is an implementation to close.
 func (c *conformer[S, I, V]) drive(found *mismatch, next func(p *traces.Player[S]) string, closeImpl *func()) (message string) {
 	p, err := traces.Start(c.machine, found.init)
 	if err != nil {
@@ -158,9 +164,9 @@ func (c *conformer[S, I, V]) drive(found *mismatch, next func(p *traces.Player[S
 	if message = c.attempt("New", func() error { impl = c.New(first); return nil }); message != "" {
 		return message
 	}
-	*closeImpl = func() {
-		*closeImpl = func() {}
-		if c.Close != nil {
+	if c.Close != nil {
+		*closeImpl = func() {
+			*closeImpl = nil
 			c.watch.Call(ofImplementation+"Close", func() { c.Close(impl) })
 		}
 	}

@@ -208,3 +208,14 @@ func TestAnImplementationThatDoesNotReturnIsReportedWithTheSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryRunIsClosedWhileRandomRunsAreShrunk(t *testing.T) {
+	open := 0
+	impl := meter(1<<30, func(real *gauge, _ string) error { real.level %= 5; return nil })
+	impl.New = func(init gauge) *gauge { open++; return &init }
+	impl.MaxTour, impl.Close = 50, func(*gauge) { open-- }
+	failsWith(t, func(t *spy) { exploretest.Conform(t, gaugeMachine(1<<30), impl) }, "5. up")
+	if open != 0 {
+		t.Errorf("%d implementations were left open", open)
+	}
+}

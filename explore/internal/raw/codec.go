@@ -127,7 +127,11 @@ func (c *Codec[S]) Weight() (bytes int) {
 
 // Recycle takes back the memory of every state that c has made. Until it is
 // called, they stay valid.
-func (c *Codec[S]) Recycle() { c.reset() }
+func (c *Codec[S]) Recycle() {
+	if !c.flat {
+		c.reset()
+	}
+}
 
 // Care returns the bits of an image that tell states apart.
 func (c *Codec[S]) Care() []uint64 { return c.care }
@@ -155,6 +159,15 @@ func (c *Codec[S]) memory(cells []Cell[S]) []byte {
 func (c *Codec[S]) Copy(dst, src *Cell[S]) {
 	*dst = *src
 	if !c.flat {
+		c.cloneRefs(c.root, unsafe.Pointer(dst), unsafe.Pointer(src))
+	}
+}
+
+// Replace is [Codec.Recycle] and then [Codec.Copy], for a codec that keeps one state.
+func (c *Codec[S]) Replace(dst, src *Cell[S]) {
+	*dst = *src
+	if !c.flat {
+		c.reset()
 		c.cloneRefs(c.root, unsafe.Pointer(dst), unsafe.Pointer(src))
 	}
 }

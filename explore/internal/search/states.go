@@ -42,14 +42,11 @@ type slot[S any] struct {
 	codec *raw.Codec[S]
 }
 
-// renew gives up what s holds, and returns the codec to fill it with.
-func (s *slot[S]) renew() *raw.Codec[S] {
-	s.codec.Recycle()
-	return s.codec
-}
-
 // set makes s a copy of src, which must be another cell.
-func (s *slot[S]) set(src *raw.Cell[S]) { s.renew().Copy(&s.Cell, src) }
+func (s *slot[S]) set(src *raw.Cell[S]) { s.codec.Replace(&s.Cell, src) }
 
 // strip is set without the effects, and reports whether src has any.
-func (s *slot[S]) strip(src *raw.Cell[S]) bool { return s.renew().Strip(&s.Cell, src) }
+func (s *slot[S]) strip(src *raw.Cell[S]) bool {
+	s.codec.Recycle()
+	return s.codec.Strip(&s.Cell, src)
+}

@@ -95,7 +95,7 @@ func (c *comparer[S]) step(n *node[S], v view[S], a *model.Action[S]) *node[S] {
 			return again == function
 		})
 	}
-	return newNode(next, n.causes, &route{before: n.route, action: a.Name})
+	return newNode(next, n.causes, n.route.then(a.Name))
 }
 
 // take takes a's step on each form of v. It returns the next live value, or else

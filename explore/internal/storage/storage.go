@@ -10,6 +10,7 @@ package storage
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -48,11 +49,15 @@ func Compare[S any](s *search.Search[S], sum *search.Summary, m model.Machine[S]
 	c := &comparer[S]{
 		search: s, typ: typ, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
 		allowance: max(2*len(m.Actions), phaseSteps/(1+s.Weight()/smallState)),
-		patience:  max(phaseTime, sum.Elapsed),
-		seen:      map[string]bool{}, queued: map[cause]int{}, reported: map[deep.Loss]bool{}, blamed: map[string]bool{},
+		mostSteps: math.MaxInt, mostBytes: math.MaxInt,
+		patience: max(phaseTime, sum.Elapsed),
+		seen:     map[string]bool{}, queued: map[cause]int{}, reported: map[deep.Loss]bool{}, blamed: map[string]bool{},
 	}
 	fault := w.Run(func() {
 		c.seed(int(sum.States))
+		if sum.Stopped != "" {
+			c.mostSteps, c.mostBytes = sum.Depth, 2*c.largest
+		}
 		c.spread()
 	})
 	if fault == nil && len(c.seen) > 0 {
@@ -80,6 +85,10 @@ type comparer[S any] struct {
 	began           time.Time
 	at              *route
 
+	// Beyond a search's limit, values may grow without bound. These keep near to it.
+	mostSteps, mostBytes int
+	largest              int // key so far
+
 	seen     map[string]bool // the values that have been queued
 	queues   [][]*node[S]    // one for each cause, so that a common one cannot crowd out the rest
 	queued   map[cause]int
@@ -105,6 +114,11 @@ type route struct {
 	before      *route
 	action      string
 	init, state int
+	steps       int // since the start
+}
+
+func (r *route) then(action string) *route {
+	return &route{before: r, action: action, steps: r.steps + 1}
 }
 
 const notStored = -1
@@ -166,7 +180,7 @@ func (c *comparer[S]) seedStep(state *S, id int, a *model.Action[S]) {
 	live, rerun := c.typ.StoredLive(state), c.typ.StoredLive(state).State
 	if c.do(a, live.State) && c.do(a, rerun) {
 		c.noteSharing(live.State)
-		c.enqueue(newNode(live.Next(rerun), nil, &route{before: c.at, action: a.Name}))
+		c.enqueue(newNode(live.Next(rerun), nil, c.at.then(a.Name)))
 	}
 }
 
@@ -205,10 +219,10 @@ func (c *comparer[S]) enqueue(n *node[S]) {
 	for _, cause := range n.causes {
 		key = append(append(append(key, byte(cause.Kind)), cause.Field...), cause.Other...)
 	}
-	if c.seen[string(key)] {
+	if c.seen[string(key)] || n.route.steps > c.mostSteps || len(key) > c.mostBytes {
 		return
 	}
-	c.seen[string(key)] = true
+	c.seen[string(key)], c.largest = true, max(c.largest, len(key))
 	if _, known := c.queued[cause]; !known {
 		c.queued[cause], c.queues = len(c.queues), append(c.queues, nil)
 	}

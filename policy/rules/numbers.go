@@ -10,18 +10,21 @@ func allFinite(v [3]float64) bool { return finite(v[0]) && finite(v[1]) && finit
 // either side is never within.
 func within(magnitude, limit float64) bool { return finite(magnitude) && magnitude <= limit }
 
-func length(v [3]float64) float64 { return hypot(hypot(v[0], v[1]), v[2]) }
+func length(v [3]float64) float64 { return Hypot(Hypot(v[0], v[1]), v[2]) }
 
 func distance(a, b [3]float64) float64 {
 	return length([3]float64{a[0] - b[0], a[1] - b[1], a[2] - b[2]})
 }
 
-// hypot is the length of (x, y), rounded to nearest as C libraries aim to.
+// Hypot returns the length of (x, y), rounded to nearest as C libraries aim to.
 // math.Hypot can be a last bit away from that and differs between processors,
 // which would decide a car that is exactly on a limit the other way.
-func hypot(x, y float64) float64 {
-	if !finite(x) || !finite(y) {
-		return math.Hypot(x, y)
+func Hypot(x, y float64) float64 {
+	switch {
+	case math.IsInf(x, 0) || math.IsInf(y, 0):
+		return math.Inf(1)
+	case math.IsNaN(x) || math.IsNaN(y):
+		return math.NaN()
 	}
 	x, y = math.Abs(x), math.Abs(y)
 	if x < y {
@@ -33,9 +36,9 @@ func hypot(x, y float64) float64 {
 	case y <= x*negligible:
 		return x
 	case x > huge:
-		return hypot(x*tiny, y*tiny) * huge
+		return Hypot(x*tiny, y*tiny) * huge
 	case x < tiny:
-		return hypot(x*huge, y*huge) * tiny
+		return Hypot(x*huge, y*huge) * tiny
 	}
 	// One Newton step on the root, with the excess h² - x² - y² taken exactly.
 	h := math.Sqrt(math.FMA(x, x, float64(y*y)))

@@ -76,7 +76,7 @@ func (l SpeedLimits) Apply(mode Handling, boost float64, velocity [3]float64, he
 // boost, which stands for upgrades and nitro and is 1 for a stock car. It keeps
 // the direction and the vertical velocity.
 func (l SpeedLimits) CapForward(mode Handling, boost float64, velocity [3]float64) Limited {
-	limit, speed := l.Forward(mode)*boost, hypot(velocity[0], velocity[1])
+	limit, speed := l.Forward(mode)*boost, Hypot(velocity[0], velocity[1])
 	if !(boost > 0 && limit > 0 && finite(limit) && finite(speed) && finite(velocity[2])) {
 		return Limited{}
 	}
@@ -92,8 +92,8 @@ func (l SpeedLimits) CapForward(mode Handling, boost float64, velocity [3]float6
 // whatever caused it, and keeps the sideways and vertical parts. The heading
 // may have any length from 0.01 up.
 func (l SpeedLimits) LimitReverse(mode Handling, velocity [3]float64, heading [2]float64) Limited {
-	limit, size := l.Reverse(mode), hypot(heading[0], heading[1])
-	if !(limit >= 0 && size >= MinHeading && finite(size) && finite(hypot(velocity[0], velocity[1])) && finite(velocity[2])) {
+	limit, size := l.Reverse(mode), Hypot(heading[0], heading[1])
+	if !(limit >= 0 && size >= MinHeading && finite(size) && finite(Hypot(velocity[0], velocity[1])) && finite(velocity[2])) {
 		return Limited{}
 	}
 	x, y := heading[0]/size, heading[1]/size

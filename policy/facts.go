@@ -186,7 +186,7 @@ var facts = []FactInfo{
 	effect(CarMoved, "car_moved", "a teleport truly moved the player's car"),
 	effect(CarLanded, "car_landed", "a teleport truly landed it, within every promised tolerance"),
 	effect(FeeCharged, "fee_charged", "the recovery fee, count or audit changed, other than by a reset"),
-	effect(TimeLost, "time_lost", "driving time went down, other than by a restart"),
+	effect(TimeLost, "time_lost", "the race was reset or driving time went down, other than by a restart"),
 	effect(RaceReset, "race_reset", "the clock, laps, fees and count were reset"),
 	effect(RivalMoved, "rival_moved", "the engine was asked to move the rival"),
 	effect(AskedPause, "asked_pause", "the engine was asked to pause"),

@@ -19,8 +19,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 		{"trace show trace.json", 0, "deliver(stale1)"},
 		{"trace replay trace.json", 1, "no-race-without-placement"},
 		{"trace replay braking-trace.json", 1, "no-stale-estimate"},
-		// A new version of a model makes this record stale, which is exit code 1.
-		{"verify proof.json", 0, "verified"},
+		{"verify proof.json", 1, "Renew it with"}, // its models have newer versions
 		{"run run.scenario", 0, "passed"},
 		{"conform --calls calls.jsonl", 0, "42 calls"},
 		{"audit log.jsonl", 0, "32 calls"},

@@ -59,7 +59,7 @@ type Reading struct {
 }
 
 // PlanarSpeed returns the speed over the ground.
-func (r *Reading) PlanarSpeed() float64 { return math.Hypot(r.Velocity[0], r.Velocity[1]) }
+func (r *Reading) PlanarSpeed() float64 { return rules.Hypot(r.Velocity[0], r.Velocity[1]) }
 
 // A Car is the player's or the rival's during a frame that drives it.
 type Car struct {
@@ -110,7 +110,7 @@ func (c *Car) limit(to rules.Limited) {
 		c.Estimate.Clear()
 	case to.Limited:
 		along := float64((to.Velocity[0]-c.Velocity[0])*c.Heading[0]) + float64((to.Velocity[1]-c.Velocity[1])*c.Heading[1])
-		c.ForwardSpeed += along / math.Hypot(c.Heading[0], c.Heading[1])
+		c.ForwardSpeed += along / rules.Hypot(c.Heading[0], c.Heading[1])
 		c.Velocity = to.Velocity
 	}
 }

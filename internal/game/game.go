@@ -83,6 +83,8 @@ type Answers struct {
 	Late bool
 	// Rounding is for a caller that does not know the clock to its last bit.
 	Rounding Rounding
+	// Obstacles refuse a fee, whatever the race holds.
+	Obstacles Obstacles
 }
 
 // Rounding says whether the clock's last bits refuse a fee.

@@ -19,11 +19,15 @@ type Turn struct {
 	// Answers.Late, it has already been handled.
 	Result Result
 	Moved  bool
+	// Acted: a step ran that does more than steer the handler or write a latch.
+	Acted bool
+	// EverReset: the race was reset, even if a commit undid that. Restored: it was
+	// replaced by the copy that a late result carried.
+	EverReset, Restored bool
 
-	calls     uint8
-	staged    rules.Race
-	hasStaged bool
-	result    resultInHand
+	fees
+	calls  uint8
+	result resultInHand
 	// car is the one that car_driven runs on. view then stands for Game.
 	car  *Car
 	view uint32
@@ -60,7 +64,7 @@ func (t *Turn) Handle(event policy.Event) { t.run(t.Policy.On(event)) }
 // Deliver runs the handler of a teleport's result.
 func (t *Turn) Deliver(r *Result) {
 	t.result = resultInHand{r.Event, r.Tag, r.Verified, r.Pawn}
-	t.staged, t.hasStaged = r.Staged, r.HasStaged
+	t.staged, t.hasStaged, t.stagedEarlier = r.Staged, r.HasStaged, !t.Moved
 	t.run(t.Policy.On(r.Event))
 }
 
@@ -112,18 +116,9 @@ func (t *Turn) run(h *policy.Handler) {
 	}
 }
 
-// charge carries out the two steps that can be refused.
-func (t *Turn) charge(op policy.Op) bool {
-	if op == policy.ChargeFee {
-		return t.Answers.Rounding.charge(&t.Game.Race, t.Policy.Fee())
-	}
-	t.staged = t.Game.Race
-	t.hasStaged = t.Answers.Rounding.charge(&t.staged, t.Policy.Fee())
-	return t.hasStaged
-}
-
 func (t *Turn) perform(step *policy.Step) {
 	g := &t.Game
+	t.Acted = t.Acted || step.Op > policy.Clear
 	switch step.Op {
 	case policy.Run, policy.SwitchTo:
 		t.run(step.Target)
@@ -150,17 +145,12 @@ func (t *Turn) perform(step *policy.Step) {
 	case policy.MoveToGrid:
 		t.move(policy.OnPlacementResult)
 	case policy.ResetRace:
-		g.Race.Reset()
-		t.Effects.RaceReset = true
+		t.reset()
 
 	case policy.CommitStaged:
-		if t.hasStaged {
-			g.Race = t.staged
-		}
+		t.commit()
 	case policy.SettleFee:
-		if t.hasStaged {
-			g.Race.Settle(t.Policy.Fee())
-		}
+		t.settle()
 	case policy.NewRecoveryTag:
 		g.RecoveryTag++
 	case policy.MoveToLanding:

@@ -12,42 +12,47 @@ const racingGates game.Gates = 1<<policy.ClockGate | 1<<policy.RecoverGate | 1<<
 // authorityPromises say when nothing may advance.
 func authorityPromises() []property {
 	return []property{
-		step("stale-callback-ignored", "Only the pending attempt's first result changes the authorization.",
+		step("stale-callback-ignored", "A result that nothing waits for changes neither the guard, which living pawn is bound, nor a gate that the game reads, other than the checkpoint's and the brakes'.",
 			func(before, after *state, e *race.Effects) bool {
-				return !e.Stale || after.Gates == before.Gates && after.Guard == before.Guard && after.Handle == before.Handle
+				return !e.Stale || after.Gates == before.Gates && after.Guard == before.Guard && after.Handle.Living() == before.Handle.Living()
 			}),
 
-		step("no-race-without-placement", "After a restart nothing advances unless it truly placed a car, and a denied car's motion is neutralised.",
+		step("no-race-without-placement", "After a restart that did not truly place a car, "+stillness,
 			func(before, _ *state, e *race.Effects) bool { return !before.Unplaced() || standsStill(before, e) }),
 
-		step("authority-stays-with-pawn", "After a restart only the placed pawn races, even if another has its address.",
+		step("authority-stays-with-pawn", "While the pawn that a restart placed is not the possessed one, even if that has its address, "+stillness,
 			func(before, _ *state, e *race.Effects) bool {
 				return before.Placed() || before.Unplaced() || standsStill(before, e)
 			}),
 
-		step("frozen-while-suspended", "Nothing advances while the race is held, in the menu or finished; regained focus does not resume it.",
+		step("frozen-while-suspended", "While the race is held (regained focus ends no hold), in the menu, paused by the engine or finished, "+stillness,
 			func(before, _ *state, e *race.Effects) bool {
 				return !before.Suspended() && !before.MenuOpen || standsStill(before, e)
 			}),
 
-		step("no-race-without-driver", "Nothing advances without a ready circuit and a healthy possessed pawn.",
+		step("no-race-without-driver", "Without both a ready circuit and a healthy possessed pawn, "+stillness,
 			func(before, _ *state, e *race.Effects) bool { return before.HasDriver() || standsStill(before, e) }),
 
-		step("no-recovery-without-authority", "A RECOVER that should be denied never reaches the engine.",
+		step("no-recovery-without-authority", "RECOVER reaches the engine only if the player may race, its fee can be charged, and no earlier recovery waits for its result.",
 			func(before, _ *state, e *race.Effects) bool {
-				return e.Event != race.Recover || !e.Teleported || before.MayRace() && !e.FeeRefused
+				return e.Event != race.Recover || !e.Teleported || before.MayRace() && !e.FeeRefused && !before.RecoveryPending()
 			}),
 
-		step("latch-survives-resume", "After a rejection only a new restart can bring racing back.",
+		step("latch-survives-resume", "Once a failed restart's result is delivered, only a new restart opens the clock, recover, motor or rival gate, or advances anything.",
 			func(before, after *state, e *race.Effects) bool {
 				opened := after.Gates &^ before.Gates & racingGates
 				return e.Event == race.Restart || opened == 0 && !e.Progress() || !before.Rejected()
 			}),
 
-		step("no-checkpoint-splice", "No interrupted crossing scores.",
+		step("no-checkpoint-splice", "A crossing scores only for the healthy pawn of the last sample, and only if since then there was no teleport of it, "+
+			"restart, pause press, menu or lost focus, and no frame saw another pawn, none or bad physics.",
 			func(before, _ *state, e *race.Effects) bool { return !e.Scored || !before.Interrupted() }),
 	}
 }
+
+// stillness is [standsStill] in words.
+const stillness = "neither the clock, a checkpoint, the motor nor (but for a restart) the rival advances; " +
+	"and a frame neutralises the car, unless its physics is broken or the world is paused."
 
 // standsStill reports whether a step made no progress and, if it was a frame in
 // which the car could coast, stopped it.

@@ -62,22 +62,24 @@ func brakeClaims(promised *policy.Braking) []brakeClaim {
 		heatFrames     = "boundary samples of heat, frame time and speed"
 		speedFrames    = "boundary samples of velocity, heading and upgrades"
 		estimateFrames = "boundary samples of braking runs"
+		interruptions  = "the pause key, the menu, a change of focus or pawn, a teleport, a restart or a frame that does not drive the car"
 	)
 	return []brakeClaim{
 		{name: "no-stale-estimate", ofState: true, fault: staleEstimate,
-			promise: "No estimate or baseline outlives release, reverse, a slide, bad physics, pause, the menu, lost focus, a teleport or a restart; none shows before it is confirmed, or on the compact HUD."},
+			promise: "No estimate or baseline outlives " + interruptions + ", or a frame with released brakes, reverse, a slide, bad physics or input that stops the car; none shows before it is live, or on the compact HUD."},
 		{name: "brake-fade-bounded", samples: heatFrames, fault: heat.unbounded,
-			promise: say("Heat stays within {} to 100%; the multiplier stays within {} to 100%, and at 100% up to {} heat.", share(heat.Ambient), share(heat.MinMultiplier), share(heat.FadeAbove))},
+			promise: say("A frame takes heat neither below {} nor above 100%; the multiplier stays within {} to 100%, and at 100% up to {} heat.", share(heat.Ambient), share(heat.MinMultiplier), share(heat.FadeAbove))},
 		{name: "invalid-frame-is-neutral", samples: heatFrames, fault: heat.notNeutral,
-			promise: "An invalid frame leaves the heat untouched and the multiplier at 100%."},
+			promise: say("A frame with no length, over {} s or faster than {} cm/s leaves the heat untouched and the multiplier at 100%.", heat.MaxFrameS, heat.MaxSpeedCMS)},
 		{name: "handbrake-is-independent", samples: heatFrames, fault: heat.dependent,
-			promise: say("The handbrake never heats the brakes, and its resistance of {} is a floor however they fade.", heat.HandbrakeRate)},
+			promise: say("The handbrake alone never heats the brakes, and while it is held the resistance is at least {}.", heat.HandbrakeRate)},
 		{name: "heat-kept-until-restart", fault: heat.notKept,
-			promise: "Only driving and a restart change heat: a suspension keeps it, a restart resets both cars', and released brakes cool."},
+			promise: "Only driving and a restart change heat, and a restart resets the rival's and, if there is a pawn, the player's. On the sampled frames, a released service brake cools."},
 		{name: "heat-is-suspended", ofState: true, fault: unsuspended,
-			promise: "After an interruption or an invalid frame, heat neither weakens the brakes nor shows until the next valid frame."},
+			promise: "Until its next valid frame, a car's heat does not count after an invalid one; nor the player's after " + interruptions +
+				"; nor the rival's after its teleport, a restart or a change of focus."},
 		{name: "reverse-is-capped", samples: speedFrames, fault: speed.uncapped,
-			promise: say("Either car reverses at up to {} cm/s, or {} in simulation, whatever the upgrades; other motion is unchanged, no speed is added, and bad input stops the car.",
+			promise: say("Either car reverses at up to {} cm/s, or {} in simulation, whatever the upgrades; below the overall cap other motion is unchanged, no speed is added, and bad input stops the car.",
 				speed.ArcadeReverseCMS, speed.SimulationReverseCMS)},
 		{name: "speed-caps-are-exact", samples: speedFrames, fault: speed.misordered,
 			promise: say("A frame applies exactly the overall cap ({} cm/s, or {} in simulation, times the upgrades) and then the reverse limit.", speed.ArcadeForwardCMS, speed.SimulationForwardCMS)},
@@ -87,12 +89,12 @@ func brakeClaims(promised *policy.Braking) []brakeClaim {
 			promise: say("The estimate is live exactly after {} plausible pairs and {} s, up to {} m, and gives the promised distance.",
 				float64(promised.Estimate.MinPairs), promised.Estimate.MinConfirmedS, promised.Estimate.MaxDistanceM)},
 		{name: "advisories-match-brakes", ofState: true, fault: heat.wrongAdvisory,
-			promise: "The heat warning shows exactly for sampled high heat on a desktop HUD with room, and a live estimate shows on every desktop HUD."},
+			promise: "The heat warning shows only for sampled high heat on a desktop HUD with room. While the motor gate is open it does show there, and a live estimate shows on every desktop HUD."},
 	}
 }
 
 func brakeWitnesses() []invariants.Property[braking.State] {
-	// Only real frames count, and only from cold brakes: a move between classes
+	// Only frames with numbers count, and only from cold brakes: a move between classes
 	// would reach anything.
 	earned := func(name, meaning string, goal func(s *braking.State, got *braking.Outcome) bool) invariants.Property[braking.State] {
 		return invariants.SometimesStep(name, func(before *braking.State, _ string, after *braking.State) bool {
@@ -101,11 +103,11 @@ func brakeWitnesses() []invariants.Property[braking.State] {
 		}).Means(meaning)
 	}
 	return []invariants.Property[braking.State]{
-		earned("faded-brakes", "Hard braking from cold can fade the service brake.",
+		earned("faded-brakes", "From cold, frames that are given a steady high speed on the service brake can fade it. A real stop loses that speed.",
 			func(_ *braking.State, got *braking.Outcome) bool { return got.Multiplier < 1 }),
-		earned("heat-warning-shown", "Hard braking from cold can bring up the heat warning.",
+		earned("heat-warning-shown", "From cold, frames that are given a steady high speed on the service brake can bring up the heat warning. A real stop loses that speed.",
 			func(s *braking.State, got *braking.Outcome) bool { return got.Warns && s.HUD.Warns(braking.Desktop) }),
-		earned("live-estimate", "Steady braking can bring up the braking distance.",
+		earned("live-estimate", "Frames that are given a deceleration within the estimate's limits can bring up the braking distance. The policy's own brakes need not produce one.",
 			func(s *braking.State, got *braking.Outcome) bool {
 				return got.DistanceM > 0 && !math.IsInf(got.DistanceM, 0) && s.HUD.Reads(braking.Desktop)
 			}),

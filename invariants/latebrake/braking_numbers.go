@@ -89,12 +89,12 @@ func (l promisedSpeed) uncapped(_ *braking.State, e *braking.Effects) *brakeFaul
 		}
 		return nil
 	}
-	limit, speed := l.Reverse(in.Mode), math.Hypot(in.Forward, in.Sideways)
-	slack, key := rules.ReverseSlack+speed*rounding, "speed."+in.Mode.String()
+	limit, speed := l.Reverse(in.Mode), rules.Hypot(in.Forward, in.Sideways)
+	slack, key := rules.ReverseSlack+float64(speed*rounding), "speed."+in.Mode.String()
 	switch {
 	case got.Forward < -limit-slack:
 		return fault("The {} car reverses at {} cm/s, and {} handling promises at most {}.", whose[e.Driver], -got.Forward, in.Mode, limit).of(key + "_reverse")
-	case math.Hypot(got.Forward, got.Sideways) > speed+slack:
+	case rules.Hypot(got.Forward, got.Sideways) > speed+slack:
 		return fault("The caps added speed to the {} car.", whose[e.Driver]).of(key)
 	case e.Promised.Neutralised: // as when upgrades overflow the cap
 	case got.Vertical != in.Vertical:

@@ -82,7 +82,12 @@ func TestOtherBrakeMistakesAreCaught(t *testing.T) {
 		{`heat.max_frame_s = 0.11`, "invalid-frame-is-neutral", "frame"},
 		{`heat.handbrake_rate = 4.1`, "handbrake-is-independent", "frame"},
 		{`on.car_driven = ["sample_heat", "sample_estimate", "cap_speed"]`, "reverse-is-capped", "frame"},
+		{`on.car_driven = ["sample_heat", "sample_estimate", "limit_reverse"]`, "no-stale-estimate", "frame"},
 		{`on.car_driven = ["sample_heat", "sample_estimate", "limit_reverse", "cap_speed"]`, "speed-caps-are-exact", "frame"},
+		{`latches = ["twin"]
+			on.placement_result = ["require current_attempt && guard_awaiting", "acknowledge", "bind_moved_pawn if verified", "set twin if same_address && !same_pawn"]
+			on.reset_brakes = ["suspend_heat", "reset_heat if !twin", "clear_estimate", "reset_rival_heat"]`, "heat-kept-until-restart", "restart"},
+		{`gates.heat_warning = "heat_high && hud_has_room && !compact_hud && (heat_sampled || estimate_live)"`, "advisories-match-brakes", "drive"},
 		{`gates.heat_warning = "heat_high && hud_has_room && !compact_hud"`, "advisories-match-brakes", ""},
 	} {
 		events := strings.Fields(brakeFault(t, edited(t, c.edit), c.property, 0))

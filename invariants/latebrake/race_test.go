@@ -66,7 +66,7 @@ func mustProve(t *testing.T, p *policy.Policy) {
 			t.Errorf("%s is %v (%s)", o.Name, o.Verdict, o.Reason)
 		}
 	}
-	if !r.Complete || len(r.Unfired) > 0 && p.Overrides == nil {
+	if !r.Complete || len(r.Unfired) > 0 && p.Name == policy.Default {
 		t.Errorf("complete = %v, actions that never fired: %v", r.Complete, r.Unfired)
 	}
 }
@@ -97,6 +97,8 @@ func TestEachFaultHasOneShortestTraceForAnyNumberOfWorkers(t *testing.T) {
 		{"revision-after-move", "no-checkpoint-splice", "tick recover(refused) cross"},
 		{"no-pause-latch", "frozen-while-suspended", "pause(refused) tick"},
 		{"staged-copy-late", "clock-loses-no-time", "recover(landed,late) tick deliver(recovery)"},
+		{"unguarded-late-recovery", "no-recovery-without-authority", "recover(landed,late) recover(landed)"},
+		{"unguarded-late-recovery", "fee-exactly-once", "recover(landed,late) tick finish"},
 		{"deny-all", "authority-is-granted", "tick"},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
@@ -204,10 +206,52 @@ func TestOtherMistakesAreCaught(t *testing.T) {
 		{"a latch that nothing clears", `
 			latches = ["stuck"]
 			gates.inactive = "world_paused || menu_open || focus || pause || stuck"
-			on.focus_gained = ["set stuck"]`, "can-always-race", "lose_focus gain_focus"},
+			on.focus_gained = ["set stuck"]`, "can-always-race", "gain_focus"},
 		{"result never taken", `on.placement_result = []`, "restart-is-answered", "restart(landed)"},
 		{"own invariant of a state", `invariants.menu-pauses = "!menu_open || world_paused"`, "menu-pauses", "open_menu(refused)"},
 		{"own invariant of the first state", `invariants.ready = "circuit_ready"`, "ready", ""},
+	})
+}
+
+// Each of these needs an event or a value that a model could easily leave out.
+func TestRareRunsAreNotLost(t *testing.T) {
+	const lateCommit = `
+		assume = { late_recovery = true, callbacks = 1 }
+		latches = ["old"]
+		on.recover = ["require recover", "stage_fee", "move_to_landing"]
+		on.recovery_result = ["commit_staged if old"]
+		on.focus_gained = ["reset_race", "set old"]
+		`
+	checkEdits(t, []editCase{
+		{"the rival's recovery stops the player", `on.rival_stuck = ["require rival", "suspend_rival_heat", "move_rival", "neutralise"]`,
+			"authority-is-granted", "recover_rival"},
+		{"a refused RECOVER stops the player", `on.recover = ["require recover", "neutralise", "stage_fee", "new_revision", "move_to_landing"]`,
+			"authority-is-granted", "recover(landed,counter_full)"},
+		{"only an invariant sees a broken pawn possessed", `
+			on.pawn_changed = []
+			invariants.healthy = "before(has_pawn) || !has_pawn || chassis_ready"`, "healthy", "unpossess possess(A,broken)"},
+		{"the live race overtakes a copy", lateCommit + `invariants.kept = "!time_lost || race_reset"`,
+			"kept", "recover(landed,late) gain_focus tick deliver(recovery)"},
+		{"a second fee is refused where the first was not", `
+			latches = ["stuck"]
+			on.recovery_result = ["require verified", "commit_staged", "set stuck", "stage_fee", "clear stuck"]
+			invariants.free = "!stuck"`, "free", "recover(landed,counter_full2)"},
+		{"an address comes back after another", `
+			assume.pawns = 1
+			latches = ["other"]
+			on.pawn_changed = ["set other if has_pawn && guard_verified && !same_address"]
+			on.reset_brakes = ["clear other"]
+			invariants.never-back = "!(other && same_address && !same_pawn)"`,
+			"never-back", "restart(landed) destroy(A) spawn(A) possess(A) destroy(A) spawn(A,placed_address) possess(A)"},
+		{"a refused move breaks the physics", `invariants.unharmed = "!teleported || car_moved || chassis_ready || !before(chassis_ready)"`,
+			"unharmed", "restart(refused_physics_lost)"},
+		{"focus is regained twice", `
+			latches = ["once", "twice"]
+			on.focus_lost = ["clear once"]
+			on.focus_gained = ["set twice if once", "set once"]
+			invariants.single = "!twice"`, "single", "gain_focus gain_focus"},
+		{"the brakes are reset before the save", `on.restart = ["run reset_brakes", "require career_saved", "request_placement", "reset_race", "move_to_grid", "move_rival"]`,
+			"restart-starts-afresh", "tick finish restart(save_failed)"},
 	})
 }
 
@@ -216,11 +260,18 @@ func TestHarmlessEditsAreProved(t *testing.T) {
 		"gates spelt out": `
 			gates.placement = "guard_initial or (guard_verified and same_pawn)"
 			gates.motor = "racing"`,
+		"a stale result drops a dead handle": `
+			on.placement_result = ["forget_pawn if has_pawn && !same_pawn", "require current_attempt && guard_awaiting", "acknowledge", "bind_moved_pawn if verified"]
+			invariants.reads-addresses = "same_address || !same_pawn"`,
 		"another fee, promised": "recovery.fee_s = 4.3\npromises.fee_s = 4.3",
 		"true invariants": `
 			invariants.fee-needs-authority = "!fee_charged || before(may_race)"
 			invariants.verified-means-restarted = "!guard_verified || restarted"`,
 	} {
-		t.Run(name, func(t *testing.T) { mustProve(t, edited(t, edit, small...)) })
+		world := small
+		if strings.Contains(name, "dead handle") { // with a second pawn, it could be a living one
+			world = []string{"pawns=1"}
+		}
+		t.Run(name, func(t *testing.T) { mustProve(t, edited(t, edit, world...)) })
 	}
 }

@@ -65,7 +65,9 @@ func TestReductionsChangeNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) { same(t, builtin(t, name), 4) })
 	}
 	for name, edit := range map[string]string{
-		"stale results set a latch":  "latches = [\"seen\"]\non.placement_result = [\"set seen if !verified\", \"require current_attempt\", \"acknowledge\", \"bind_moved_pawn\"]",
+		"stale results set a latch": "latches = [\"seen\"]\non.placement_result = [\"set seen if !verified\", \"require current_attempt\", \"acknowledge\", \"bind_moved_pawn\"]",
+		"a stale result drops a dead handle": "assume.pawns = 1\n" +
+			`on.placement_result = ["forget_pawn if has_pawn && !same_pawn", "require current_attempt", "acknowledge", "bind_moved_pawn"]`,
 		"a helper binds":             "on.bind = [\"bind_moved_pawn\"]\non.placement_result = [\"acknowledge if current_attempt\", \"run bind\"]",
 		"samples outlive their pawn": `gates.checkpoint = "racing && (sample_same_revision != sample_same_pawn)"`,
 		"several pause calls":        `on.menu_opened = ["open_menu", "pause_world", "unpause_world if pause", "pause_world if !focus"]`,

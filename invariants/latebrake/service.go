@@ -1,6 +1,7 @@
 package latebrake
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -11,24 +12,26 @@ import (
 // denies everything would pass.
 func servicePromises() []property {
 	return []property{
-		step("authority-is-granted", "A player who must be able to race is denied nothing, an uninterrupted crossing scores, and a restart leaves no menu or hold behind.",
-			granted),
+		step("authority-is-granted", "A player who must be able to race has the clock, the motor, the rival and its recovery, and is neutralised only by their own restart or recovery. "+
+			"Unless a recovery waits for its result, RECOVER moves the car if the fee can be charged, and a crossing scores if the frame before was as free and nothing came between. "+
+			"A restart closes the menu.", granted),
 
-		step("restart-starts-afresh", "A restart resets the race and sends both cars to the grid; one whose career save fails changes nothing.",
-			startsAfresh),
+		step("restart-starts-afresh", "A restart resets the race, and asks the engine to move the rival and, given a pawn and a finite target, the player's car; "+
+			"one whose career save fails changes no latch and carries out no other step.", startsAfresh),
 
-		step("engine-follows-pause", "The world pauses when a hold or the menu begins and runs when they end, unless the engine refuses; nothing else changes it.",
-			engineFollows),
+		step("engine-follows-pause", "Unless the engine refuses a call, the world is paused once the menu opens or a hold begins, and runs after a restart, the menu closing or a press that resumes. "+
+			"Lost focus never unpauses, but need not pause, a race that is finished, in the menu or not yet resumed from an earlier loss; "+
+			"the pause key is free after the finish, outside the menu. No other step asks the engine.", engineFollows),
 
 		invariants.Always("warning-matches-denial", func(s *state) bool {
 			return !s.CircuitReady || s.Gates.Open(policy.WarningGate) != (s.Placed() && s.Answered())
 		}).Means("With a ready circuit, the restart warning shows exactly when the car is not both placed and answered.").Symptom(),
 
 		invariants.AlwaysPossible("can-always-race", func(s *state) bool { return !s.CircuitReady || racing(s) }).
-			Means("From every state with a ready circuit, racing can be reached again.").Symptom(),
+			Means("From every state with a ready circuit, some order of events lets the player race with the clock, recover, motor and rival gates open.").Symptom(),
 
 		invariants.LeadsTo("restart-is-answered", waiting, func(s *state) bool { return !waiting(s) }).
-			Means("A requested restart is answered in the end, if its result is delivered fairly.").Symptom(),
+			Means("If the latest restart's result is delivered in the end, the guard does not wait for ever.").Symptom(),
 	}
 }
 
@@ -37,32 +40,42 @@ func racing(s *state) bool { return s.Gates&racingGates == racingGates && s.MayR
 
 func waiting(s *state) bool { return s.Guard == rules.AwaitingPlacement || !s.Answered() }
 
-func granted(before, after *state, e *race.Effects) bool {
-	switch e.Event {
-	case race.Restart:
-		return !after.MenuOpen && (racing(after) || !after.MustRace())
-	case race.Recover:
-		return e.Teleported || e.BadTarget || e.FeeRefused || !before.MustRace()
-	case race.RecoverRival:
-		return e.RivalMoved || !before.MustRace()
-	case race.Tick, race.Cross, race.Finish:
-		mustScore := e.Event != race.Tick && before.Truth.Followed == before.Possessed
-		return !before.MustRace() || racing(before) && !e.Neutralised && (e.Scored || !mustScore)
+// owedGates returns the gates that must be open in s, if the player must be able to race.
+func owedGates(s *state) game.Gates {
+	if s.RecoveryPending() {
+		return racingGates &^ (1 << policy.RecoverGate)
 	}
-	return !e.Neutralised || !before.MustRace() || !after.MustRace()
+	return racingGates
 }
 
-func startsAfresh(before, after *state, e *race.Effects) bool {
-	switch e.Event {
-	case race.Restart:
-		return e.RaceReset && e.RivalMoved && (e.Teleported || e.BadTarget || before.Possessed == 0)
-	case race.AbortedRestart:
-		untouched := *before
-		untouched.Effects.Event = race.AbortedRestart
-		untouched.Effects.FeeRefused = e.FeeRefused
-		return *after == untouched
+func served(s *state) bool { return owedGates(s)&^s.Gates == 0 }
+
+func granted(before, after *state, e *race.Effects) bool {
+	switch {
+	case e.Event == race.Restart:
+		return !after.MenuOpen && (!after.MustRace() || served(after))
+	case !before.MustRace():
+		return true
+	case e.Event.IsFrame():
+		mustScore := e.Event != race.Tick && before.Truth.Followed == before.Possessed
+		return served(before) && e.ClockRan && !e.Neutralised && (e.Scored || !mustScore)
+	case e.Event == race.Recover && (e.Teleported || e.BadTarget):
+		return true
 	}
-	return true
+	return !recoveryDenied(before, e) && !(e.Neutralised && after.MustRace())
+}
+
+// recoveryDenied reports whether a step that did not move the player's car left a
+// recovery undone that was owed.
+func recoveryDenied(before *state, e *race.Effects) bool {
+	return e.Event == race.Recover && !e.FeeRefused && !before.RecoveryPending() || e.Event == race.RecoverRival && !e.RivalMoved
+}
+
+func startsAfresh(before, _ *state, e *race.Effects) bool {
+	if e.Event == race.Restart {
+		return e.RaceReset && e.RivalMoved && (e.Teleported || e.BadTarget || before.Possessed == 0)
+	}
+	return !e.WentAhead
 }
 
 func engineFollows(before, after *state, e *race.Effects) bool {

@@ -32,6 +32,10 @@ func (x *ending) unearnedFee() string {
 }
 
 func (x *ending) wrongFee() string {
+	if finishesUnpaid(x.before, x.e) {
+		x.blameGate(policy.CheckpointGate, x.before)
+		return "The race finished while a landed recovery waited for its result, so its fee can no longer be charged."
+	}
 	x.blameSteps(feeOps...)
 	charge := fmt.Sprintf("the audit changed by %v s and the recovery count by %d", x.e.FeeS, x.e.Recoveries)
 	switch {
@@ -46,10 +50,13 @@ func (x *ending) wrongFee() string {
 
 func (x *ending) deniedRecovery() string {
 	x.blameSteps(policy.MoveToLanding)
-	if x.before.MayRace() {
-		return "RECOVER reached the engine, although its fee could not be charged."
+	switch {
+	case !x.before.MayRace():
+		return "RECOVER reached the engine, although " + whyDenied(x.before) + "."
+	case x.before.RecoveryPending():
+		return "RECOVER reached the engine, although an earlier recovery still waits for its result."
 	}
-	return "RECOVER reached the engine, although " + whyDenied(x.before) + "."
+	return "RECOVER reached the engine, although its fee could not be charged."
 }
 
 func (x *ending) staleResult() string {
@@ -112,10 +119,10 @@ func (x *ending) splice() string {
 func (x *ending) denial() string {
 	s := x.before
 	switch {
-	case x.e.Event == race.Recover:
+	case x.e.Event == race.Recover && recoveryDenied(s, x.e):
 		x.blameOmission()
 		return "The player must be able to race, yet RECOVER did not move the car."
-	case x.e.Event == race.RecoverRival:
+	case recoveryDenied(s, x.e):
 		x.blameOmission()
 		return "The race is running, yet the rival was not recovered."
 	case x.e.Event == race.Restart && x.after.MenuOpen:
@@ -125,7 +132,7 @@ func (x *ending) denial() string {
 		s = x.after
 	}
 	for gate := range policy.SampleGate {
-		if !s.Gates.Open(gate) {
+		if (owedGates(s) &^ s.Gates).Open(gate) {
 			x.blameGate(gate, s)
 			return fmt.Sprintf("The player must be able to race, yet the %s gate is shut.", gate)
 		}
@@ -134,6 +141,9 @@ func (x *ending) denial() string {
 	case x.e.Neutralised:
 		x.blameSteps(policy.Neutralise)
 		return "The player must be able to race, yet the car was stopped."
+	case !x.e.ClockRan:
+		x.blameOmission()
+		return "The player must be able to race, yet the clock did not run."
 	case !s.Gates.Open(policy.SampleGate):
 		x.blameGate(policy.SampleGate, s)
 	default:

@@ -15,7 +15,7 @@ func (m *Model) apply(c *choice, s *State, w game.Watcher) {
 	if s.Effects.Drove = (c.event == Frame || c.event == Drive) && s.drives(c.driver()); s.Effects.Drove {
 		m.drive(c, s, w)
 	} else {
-		s.act(c)
+		m.act(c, s)
 		m.handle(c, s, w)
 	}
 	m.displays.update(s)
@@ -30,7 +30,7 @@ func (s *State) drives(d Driver) bool {
 }
 
 // act is the environment's part of an event that drives no car.
-func (s *State) act(c *choice) {
+func (m *Model) act(c *choice, s *State) {
 	switch c.event {
 	case Frame, Drive:
 		if s.interrupt(c.driver()); c.has(rival) { // a denied pilot's pawn suspends itself
@@ -62,8 +62,29 @@ func (s *State) act(c *choice) {
 	case EnginePause, EngineUnpause:
 		s.WorldPaused = c.event == EnginePause
 	case Finish:
-		s.Finished = s.Finished || s.Gates.Open(policy.ClockGate)
+		s.Finished = s.Finished || m.mayScore(s)
+		if !s.drives(Player) {
+			s.interrupt(Player)
+		}
 	}
+}
+
+// mayScore reports whether a crossing scores with some sample or other, since this
+// model keeps none.
+func (m *Model) mayScore(s *State) bool {
+	if !s.Gates.Open(policy.SampleGate) {
+		return false
+	}
+	for sample := range 8 {
+		facts := s.Facts()
+		for i, fact := range []policy.Fact{policy.SampleSamePawn, policy.SampleSameRevision, policy.SampleSameEpoch} {
+			facts.Add(fact, sample>>i&1 == 0)
+		}
+		if m.policy.Output(policy.CheckpointGate).Expr.Cond.Holds(&facts) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *State) interrupt(drivers ...Driver) {
@@ -77,28 +98,21 @@ func (s *State) interrupt(drivers ...Driver) {
 // handle runs c's handler, if it has one, on a concrete game.
 func (m *Model) handle(c *choice, s *State, w game.Watcher) {
 	handler := c.handler()
-	if handler == noHandler || handler == policy.OnDriveDenied && s.Pawn == NoPawn {
+	if handler == noHandler || handler == policy.OnDriveDenied && (s.Pawn == NoPawn || s.drives(Player)) {
 		m.wire(0, s)
 		return
 	}
+	losesPhysics := c.has(physicsLost | wrecked)
+	verified := !c.has(refused|wrecked) && (s.Healthy && !losesPhysics || ignoresPhysics(m.policy))
 	t := game.Turn{Policy: m.policy, Watcher: w, Answers: game.Answers{
-		Refusals: c.refusals, SaveFailed: c.has(saveFailed), Late: c.has(late),
-		Move: game.Move{BadTarget: c.has(badTarget), Verified: s.Healthy && !c.has(refused|physicsLost), LosesPhysics: c.has(physicsLost)},
+		Refusals: c.refusals, SaveFailed: c.has(saveFailed), Late: c.has(late), Rounding: game.RoundsUp, Obstacles: c.obstacles,
+		Move: game.Move{BadTarget: c.has(badTarget), Verified: verified, LosesPhysics: losesPhysics},
 	}}
 	g := &t.Game
 	g.Race = freshRace
-	if s.fill(g); c.has(counterFull) {
-		g.Race.Recoveries = math.MaxInt32
-	}
+	s.fill(g)
 	if c.event == Deliver {
-		result := game.Result{Event: handler, Verified: !c.has(failed), Pawn: g.Player}
-		if c.has(stale) {
-			result.Tag = math.MaxUint64
-		}
-		if c.has(elsewhere) {
-			result.Pawn = game.Pawn{ID: 3, Address: 3}
-		}
-		t.Deliver(&result)
+		t.Deliver(new(c.result(g)))
 	} else {
 		t.Handle(handler)
 	}
@@ -121,6 +135,22 @@ func (m *Model) handle(c *choice, s *State, w game.Watcher) {
 		s.interrupt(Rival)
 	}
 	m.wire(t.Effects.Wiring, s)
+}
+
+// result returns what a [Deliver] brings to g.
+func (c *choice) result(g *game.Game) game.Result {
+	const stranger = 3 // no stand-in has this identity or address
+	r := game.Result{Event: c.handler(), Verified: !c.has(failed), Pawn: g.Player, Staged: freshRace, HasStaged: c.has(staged)}
+	if c.has(stale) {
+		r.Tag = math.MaxUint64
+	}
+	switch {
+	case c.has(elsewhere):
+		r.Pawn = game.Pawn{ID: stranger, Address: stranger}
+	case c.has(deadAtAddress):
+		r.Pawn.ID = stranger
+	}
+	return r
 }
 
 // wire carries out an event's brake steps with the real rules.
@@ -148,7 +178,7 @@ func (b Brakes) concrete(promised *policy.Braking, speed, slowing float64) game.
 	}
 }
 
-// freshRace stands for any race: at time zero it takes every fee exactly.
+// freshRace stands for any race. Whether it accepts a fee is the environment's choice.
 var freshRace = rules.NewRace(4, 3)
 
 // standIns are the possessed pawn's identities. The weak handle names the bound one.

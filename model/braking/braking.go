@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -20,7 +21,7 @@ const (
 	// Name is the machine's name.
 	Name = "braking"
 	// Version changes whenever the same policy would give other states or verdicts.
-	Version = 1
+	Version = 2
 )
 
 // A Model is the world running one policy.
@@ -37,6 +38,9 @@ type Options struct {
 	// also samples the bounds of both policies' own numbers, and lets the engine
 	// refuse the pause calls of either.
 	Beside *policy.Policy
+	// EveryAction tries each action wherever it is possible. It is slower, and is for a
+	// question that reads the names of actions.
+	EveryAction bool
 }
 
 // New returns the world for a policy.
@@ -115,8 +119,10 @@ func (m *Model) assumptions() []model.Assumption {
 			"heat is kept as a class (a warning from %s, fading above %s), and driving can lead from any class to any other",
 			Percent(heat.WarnAt), Percent(heat.FadeAbove))},
 		{Name: "estimate", Value: "no-baseline|counting|live", Meaning: "so is the braking estimate"},
-		{Name: "numbers", Value: "sampled", Meaning: "where the classes begin, and every other number, is tested at and just past its bound, not proved"},
+		{Name: "numbers", Value: "sampled", Meaning: "where the classes begin, and every other number, is tested on cold, idle brakes at and just past its bound, not proved"},
+		{Name: "brakes", Value: "the player's", Meaning: "one heat and one estimate, whichever pawn is possessed"},
 	}
+	all = append(all, game.Assumptions(m.policy)...)
 	for _, s := range policy.Vocabulary().Settings {
 		if s.Default != nil && s.IsBraking() && s.Number(m.policy) != *s.Default {
 			all = append(all, model.Assumption{Name: s.Key, Value: s.Value(m.policy), Meaning: s.Meaning + ", as the policy overrides it"})

@@ -3,7 +3,9 @@ package braking
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
 // choices returns all that the search tries, the plainest first.
@@ -15,41 +17,66 @@ func (m *Model) choices() []*choice {
 			if e == Drive || e == Frame && c.name() != "frame" { // a denied frame goes one way only
 				continue
 			}
-			for refusals := 1; refusals < 1<<m.pauseCalls(c, policy.PauseWorld, policy.UnpauseWorld); refusals++ {
-				refused := *c
-				refused.refusals = uint8(refusals)
-				odd = append(odd, &refused)
+			for _, obstacles := range m.obstacles(c) {
+				for refusals := range 1 << m.pauseCalls(c, policy.PauseWorld, policy.UnpauseWorld) {
+					other := *c
+					other.obstacles, other.refusals = obstacles, uint8(refusals)
+					if other.obstacles != c.obstacles || other.refusals != 0 {
+						odd = append(odd, &other)
+					}
+				}
 			}
 		}
 	}
 	return append(all, odd...)
 }
 
+// served returns the policies whose needs the choices must meet.
+func (m *Model) served() []*policy.Policy {
+	if m.options.Beside == nil {
+		return []*policy.Policy{m.policy}
+	}
+	return []*policy.Policy{m.policy, m.options.Beside}
+}
+
+// obstacles returns the ways in which c's fees can be refused, none first.
+func (m *Model) obstacles(c *choice) []game.Obstacles {
+	rounds := 0
+	for _, p := range m.served() {
+		if c.handler() != noHandler {
+			rounds = max(rounds, game.FeeRounds(p, c.handler()))
+		}
+	}
+	if rounds == 1 { // the obstacles then differ only in the clock, which this model lacks
+		return []game.Obstacles{{}, {game.CounterFull}}
+	}
+	return game.AllObstacles(rounds)
+}
+
 func (m *Model) variants(e Event) []*choice {
-	sets := []word{0}
+	assume, sets := &m.policy.Assume, []word{0}
 	switch e {
 	case Frame:
 		return samples(m.sampled())
 	case Drive:
 		sets = slices.Concat(product(heats, estimates), product(rival, cool|fading))
+		sets = append(sets, each(sets, invalid)...)
 	case Restart:
-		sets = append(product(outcomes), saveFailed)
-		if m.policy.Assume.LatePlacement { // a refused move then differs in nothing from one that lands
-			sets = append(sets, product(outcomes&^refused, late)...)
+		moves := m.moves(assume.LatePlacement)
+		sets = append(slices.Clip(moves), saveFailed)
+		if slices.ContainsFunc(m.served(), game.MovesUnsaved) {
+			sets = append(sets, each(moves[1:], saveFailed)...)
 		}
 	case Recover:
-		sets = append(product(outcomes), landed|counterFull)
-		if m.policy.Assume.LateRecovery {
-			sets = append(sets, product(outcomes&^refused, late)...)
-		}
+		sets = m.moves(assume.LateRecovery)
 	case Deliver:
 		sets = nil
 		for _, w := range []word{0, failed, stale, failed | stale} {
-			if m.policy.Assume.LatePlacement {
-				sets = append(sets, placement|w, placement|elsewhere|w)
+			if assume.LatePlacement {
+				sets = append(sets, placement|w, placement|elsewhere|w, placement|deadAtAddress|w)
 			}
-			if m.policy.Assume.LateRecovery {
-				sets = append(sets, recovery|w)
+			if assume.LateRecovery {
+				sets = append(sets, recovery|w, recovery|staged|w)
 			}
 		}
 	case Possess:
@@ -60,6 +87,31 @@ func (m *Model) variants(e Event) []*choice {
 		all[i] = newChoice(e, w)
 	}
 	return all
+}
+
+// moves returns the ways in which a teleport can go, landing first.
+func (m *Model) moves(mayBeLate bool) []word {
+	distinct := outcomes
+	if !slices.ContainsFunc(m.served(), ignoresPhysics) {
+		distinct &^= wrecked
+	}
+	if !mayBeLate {
+		return product(distinct)
+	}
+	// A late result is the environment's to choose, so the verifier's verdict makes no difference.
+	return append(product(distinct), product(outcomes&^(refused|wrecked), late)...)
+}
+
+// ignoresPhysics reports whether p's verifier accepts a car whose physics is broken.
+func ignoresPhysics(p *policy.Policy) bool { return p.Verifier().Skip&rules.CheckPhysics != 0 }
+
+// each returns the sets with one more word.
+func each(sets []word, w word) []word {
+	longer := make([]word, len(sets))
+	for i, set := range sets {
+		longer[i] = set | w
+	}
+	return longer
 }
 
 // product returns every way to take one word of each group.
@@ -92,8 +144,8 @@ func (c *choice) handler() policy.Event {
 
 // pauseCalls returns the most steps with one of ops that c can go through.
 func (m *Model) pauseCalls(c *choice, ops ...policy.Op) (most int) {
-	for _, p := range []*policy.Policy{m.policy, m.options.Beside} {
-		if p != nil && c.handler() != noHandler {
+	for _, p := range m.served() {
+		if c.handler() != noHandler {
 			most = max(most, mostCalls(p, p.On(c.handler()).Steps, ops))
 		}
 	}
@@ -127,9 +179,9 @@ func (m *Model) possible(c *choice, s *State) bool {
 	case Deliver:
 		return c.has(placement) && assume.LatePlacement || c.has(recovery) && assume.LateRecovery
 	case OpenMenu:
-		return !s.Truth.InMenu
+		return !s.Truth.InMenu || !s.MenuOpen
 	case CloseMenu:
-		return s.Truth.InMenu
+		return s.Truth.InMenu || s.MenuOpen
 	case Unpossess, Finish:
 		return s.Pawn != NoPawn
 	case BreakPhysics:
@@ -148,6 +200,9 @@ func (m *Model) possible(c *choice, s *State) bool {
 // only if it drives the car. A boundary sample brings its own heat and history,
 // so it is tried once for each view of the game: on cold, idle brakes.
 func (m *Model) worthTrying(c *choice) func(*State) bool {
+	if m.options.EveryAction {
+		return func(s *State) bool { return m.possible(c, s) }
+	}
 	driver := c.driver()
 	if c.refusals != 0 {
 		// A refusal needs a call, and only one that would change something is made.
@@ -164,7 +219,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 	case m.options.Beside != nil: // the rest reads what only this policy believes
 	case c.has(sameAddress | bound): // with no handle, every pawn is another
 		return func(s *State) bool { return s.hasHandle }
-	case c.event == Recover && c.words != landed:
+	case c.event == Recover && (c.words != landed || c.obstacles != game.Obstacles{}):
 		// A RECOVER that its handler turns down at once goes one way only.
 		if steps := m.policy.On(policy.OnRecover).Steps; len(steps) > 0 && steps[0].Op == policy.Require &&
 			steps[0].When.Cond.Equal(m.policy.Output(policy.RecoverGate).Expr.Cond) {

@@ -29,14 +29,14 @@ func (m *Model) drive(c *choice, s *State, w game.Watcher) {
 	}
 }
 
-// jump stands for any run of valid frames. Each rule that car_driven gives them to
+// jump stands for any run of frames. Each rule that car_driven gives them to
 // ends in the chosen class, whatever its numbers. It returns the true classes.
 func (m *Model) jump(c *choice, s *State, w *driveWatcher) Brakes {
-	to := Brakes{Heat: Heat(c.place(heats)), Sampling: true, Estimate: Estimate(c.place(estimates))}
+	to := Brakes{Heat: Heat(c.place(heats)), Sampling: !c.has(invalid), Estimate: Estimate(c.place(estimates))}
 	game.Drive(m.policy, s.view(), &game.Car{Reading: c.reading(0)}, w)
 	b := &s.Cars[c.driver()]
 	if w.heat {
-		b.Heat, b.Sampling = to.Heat, true
+		b.Heat, b.Sampling = to.Heat, to.Sampling
 	}
 	if w.estimate {
 		b.Estimate = to.Estimate
@@ -91,9 +91,7 @@ func (c *choice) along(i int) float64 {
 	return c.numbers[speed] - float64(float64(c.numbers[slowing]*c.numbers[dt])*float64(i))
 }
 
-func (c *choice) direction() (sin, cos float64) {
-	return math.Sincos(c.numbers[heading] * (math.Pi / 180))
-}
+func (c *choice) direction() (sin, cos float64) { return sincos(c.numbers[heading]) }
 
 func (c *choice) reading(i int) game.Reading {
 	n, along := &c.numbers, c.along(i)
@@ -141,7 +139,7 @@ func (c *choice) motion(v [3]float64) Motion {
 const shortestHeading = 0.01
 
 func (c *choice) input(r *game.Reading) Input {
-	size := math.Hypot(r.Heading[0], r.Heading[1])
+	size := rules.Hypot(r.Heading[0], r.Heading[1])
 	return Input{
 		DT: noNaN(r.DT), ForwardSpeed: noNaN(r.ForwardSpeed), Boost: noNaN(r.Boost), Motion: c.motion(r.Velocity),
 		Mode: r.Mode, ServiceBrake: r.ServiceBrake, Handbrake: r.Handbrake,

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -54,10 +55,12 @@ const (
 	noBaseline
 	counting
 	live
+	invalid
 
 	landed
 	refused
 	physicsLost
+	wrecked
 	badTarget
 	saveFailed
 	placement
@@ -65,15 +68,16 @@ const (
 	failed
 	stale
 	elsewhere
+	deadAtAddress
+	staged
 	late
-	counterFull
 
 	other
 	sameAddress
 	bound
 	broken
 
-	outcomes  = landed | refused | physicsLost | badTarget
+	outcomes  = landed | refused | physicsLost | wrecked | badTarget
 	heats     = cool | warning | fading
 	estimates = noBaseline | counting | live
 	results   = placement | recovery
@@ -92,9 +96,11 @@ var words = [...]struct{ name, meaning string }{
 	{"no-baseline", "the estimate has no baseline"},
 	{"counting", "the estimate is counting pairs"},
 	{"live", "the estimate is live"},
+	{"invalid", "the last frame is invalid for heat"},
 	{"landed", "the car lands"},
 	{"refused", "the engine refuses the move"},
 	{"physics_lost", "the car arrives with broken physics"},
+	{"wrecked", "the car's physics breaks, and every reading is NaN"},
 	{"bad_target", "the target is not finite"},
 	{"save_failed", "the career save fails"},
 	{"placement", "it is a restart's"},
@@ -102,8 +108,9 @@ var words = [...]struct{ name, meaning string }{
 	{"failed", "it reports a failure"},
 	{"stale", "it carries an old tag"},
 	{"other_pawn", "it is about another pawn"},
+	{"same_address", "it is about a dead pawn whose address the possessed one has"},
+	{"staged", "it carries a staged copy of the race"},
 	{"late", "its result is held back"},
-	{"counter_full", "the recovery counter is full"},
 	{"other", "it is not the one that the game has bound"},
 	{"same_address", "it has the address of the one that the game has bound"},
 	{"bound", "it is the one that the game has bound"},
@@ -118,10 +125,10 @@ var kinds = [eventCount]struct {
 	report, perform string
 }{
 	Frame:         {"frame", "frames", policy.OnDriveDenied, rival | service | handbrake | simulation, "A frame passes, or several", ""},
-	Drive:         {"drive", "frames", policy.OnDriveDenied, rival | heats | estimates, "The car is driven until it is in the given classes", ""},
+	Drive:         {"drive", "frames", policy.OnDriveDenied, rival | heats | estimates | invalid, "The car is driven until it is in the given classes", ""},
 	Restart:       {"restart", "player", policy.OnRestart, outcomes | saveFailed | late, "The player restarts", "Press RESTART"},
-	Recover:       {"recover", "player", policy.OnRecover, outcomes | late | counterFull, "The player presses RECOVER", "Press RECOVER"},
-	Deliver:       {"deliver", "engine", noHandler, results | failed | stale | elsewhere, "A teleport's result arrives", "Deliver a held-back result"},
+	Recover:       {"recover", "player", policy.OnRecover, outcomes | late, "The player presses RECOVER", "Press RECOVER"},
+	Deliver:       {"deliver", "engine", noHandler, results | failed | stale | elsewhere | deadAtAddress | staged, "A teleport's result arrives", "Deliver a held-back result"},
 	PauseKey:      {"pause", "player", policy.OnPauseKey, 0, "The player presses the pause key", "Press the pause key"},
 	OpenMenu:      {"open_menu", "player", policy.OnMenuOpened, 0, "The player opens the menu", "Open the menu"},
 	CloseMenu:     {"close_menu", "player", policy.OnMenuClosed, 0, "The player closes the menu", "Close the menu"},
@@ -134,7 +141,7 @@ var kinds = [eventCount]struct {
 	EnginePause:   {"engine_pause", "engine", noHandler, 0, "The engine pauses without being asked", "Pause the world from outside the game mode"},
 	EngineUnpause: {"engine_unpause", "engine", noHandler, 0, "The engine unpauses without being asked", "Unpause the world from outside the game mode"},
 	RecoverRival:  {"recover_rival", "rival", policy.OnRivalStuck, 0, "The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
-	Finish:        {"finish", "frames", noHandler, 0, "The car crosses the finish line", "Put the car through the finish line on its last lap"},
+	Finish:        {"finish", "frames", policy.OnDriveDenied, 0, "The car crosses the finish line", "Put the car through the finish line on its last lap"},
 }
 
 // A number is an argument of [Frame] that is written name=value.
@@ -178,10 +185,12 @@ var numbers = [numberCount]struct {
 
 // A choice is an event with every decision of the environment made.
 type choice struct {
-	event    Event
-	words    word
-	numbers  [numberCount]float64
-	refusals uint8 // as in game.Answers
+	event   Event
+	words   word
+	numbers [numberCount]float64
+	// These two are as in game.Answers.
+	obstacles game.Obstacles
+	refusals  uint8
 	// boundary marks a frame that the search tries only on cold, idle brakes.
 	boundary bool
 }
@@ -223,6 +232,9 @@ func (c *choice) name() string {
 		if c.states(n) {
 			args = append(args, numbers[n].name+"="+Number(c.numbers[n]))
 		}
+	}
+	for _, term := range c.obstacles.Terms() {
+		args = append(args, term.Name)
 	}
 	for call := range policy.MaxPauseCalls {
 		if c.refusals>>call&1 != 0 {
@@ -286,7 +298,7 @@ func (c *choice) parseWord(text string) bool {
 			return true
 		}
 	}
-	return false
+	return c.obstacles.Parse(text)
 }
 
 func (c *choice) parseNumber(key, text string) bool {
@@ -303,17 +315,18 @@ func (c *choice) parseNumber(key, text string) bool {
 // complete gives c the first word of each group that it has none of, and reports
 // whether it then has exactly one of each.
 func (c *choice) complete() bool {
-	for _, group := range []word{outcomes | saveFailed, heats, estimates, results, pawns} {
+	for _, group := range []word{outcomes, heats, estimates, results, pawns} {
 		group &= kinds[c.event].takes
 		chosen := c.words & group
 		switch {
 		case c.has(rival) && group == estimates:
 			return chosen == 0 && !c.has(warning)
+		case chosen == 0 && c.has(saveFailed):
 		case chosen == 0:
 			c.words |= group & -group
 		case chosen&(chosen-1) != 0:
 			return false
 		}
 	}
-	return true
+	return !c.has(elsewhere) || !c.has(deadAtAddress)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -23,7 +24,7 @@ func Number(x float64) string {
 // Percent writes a share as a percentage, with up to four digits.
 func Percent(share float64) string { return strconv.FormatFloat(100*share, 'g', 4, 64) + "%" }
 
-// clauses returns the meaning of each of c's words that is in a set.
+// clauses returns the meaning of each of c's words that is in a set, and of its obstacles.
 func (c *choice) clauses(set word) []string {
 	var all []string
 	for i, w := range words {
@@ -31,13 +32,16 @@ func (c *choice) clauses(set word) []string {
 			all = append(all, w.meaning)
 		}
 	}
+	for _, term := range c.obstacles.Terms() {
+		all = append(all, term.Meaning)
+	}
 	return all
 }
 
 // driving puts a frame's numbers into words that follow "drives" or "Drive".
 func (c *choice) driving() string {
 	if c.event == Drive {
-		return "until " + strings.Join(c.clauses(heats|estimates), " and ")
+		return "until " + strings.Join(c.clauses(heats|estimates|invalid), " and ")
 	}
 	text := "for a frame"
 	if c.states(frames) {
@@ -102,7 +106,7 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 				telling.Perform = "Let the game run for a frame."
 			}
 		}
-		forced := c.clauses(^(rival | service | handbrake | simulation | heats | estimates | landed))
+		forced := c.clauses(^(rival | service | handbrake | simulation | heats | estimates | invalid | landed))
 		if c.refusals != 0 {
 			forced = append(forced, "the engine refuses to pause or unpause")
 		}
@@ -128,7 +132,7 @@ func (m *Model) Follow(s *State, action string) *race.Passage {
 	switch m.apply(c, &scratch, p.Watcher()); {
 	case scratch.Effects.Drove:
 		p.Handler = m.policy.On(policy.OnCarDriven)
-	case c.handler() != noHandler:
+	case c.handler() != noHandler && !(c.event == Finish && s.drives(Player)):
 		p.Handler = m.policy.On(c.handler())
 	}
 	return p
@@ -157,5 +161,6 @@ func Glossary() (events, arguments []policy.Term) {
 		}
 		arguments = append(arguments, term)
 	}
+	arguments = append(arguments, game.ObstacleTerms()...)
 	return events, append(arguments, policy.Term{Name: "pause_refused", Meaning: "the engine refuses a pause or unpause call; plain refused in events with no teleport"})
 }

@@ -52,7 +52,9 @@ func samples(sets []policy.Braking) []*choice {
 		s.add(car|service, with{speed: -900})
 		s.add(car|service, with{slowing: 1000, sideways: 3000})
 		s.add(car|service, with{dt: 0.5})
-		s.add(car|service, with{speed: nan})
+		for _, n := range []number{speed, boost, headingLength} { // each cap has bad input of its own
+			s.add(car|service, with{n: nan})
+		}
 	}
 	s.boundary = true
 	for _, numbers := range sets {
@@ -137,7 +139,7 @@ func (s *sampler) estimate(e *rules.EstimateModel) {
 		s.add(service, run)
 	}
 	// drop is the speed that a run loses in all.
-	drop := func(run with) float64 { return run[slowing] * run[dt] * (run[frames] - 1) }
+	drop := func(run with) float64 { return float64(run[slowing] * run[dt] * (run[frames] - 1)) }
 
 	s.add(handbrake, steadyBraking(e))
 	s.add(service|handbrake, steadyBraking(e))
@@ -176,7 +178,7 @@ func (s *sampler) estimate(e *rules.EstimateModel) {
 		vary(func(run with) { run[excess] = slack })
 	}
 	for _, metres := range around(e.MaxDistanceM) {
-		if v := 0.8 * e.MaxSpeedCMS; metres > 0 { // the first pair has the longest
+		if v := float64(0.8 * e.MaxSpeedCMS); metres > 0 { // the first pair has the longest
 			rate := v * v / (200 * metres)
 			vary(func(run with) { run[speed], run[slowing] = v+float64(rate*run[dt]), rate })
 		}

@@ -1,5 +1,7 @@
 package race
 
+import "github.com/latebrake-tools/modelcheck/internal/game"
+
 // apply takes the step of a in s: the environment acts, the game reacts, and the
 // environment records what truly came of it.
 func (m *Model) apply(a *act, s *State) {
@@ -24,6 +26,9 @@ func (m *Model) apply(a *act, s *State) {
 	}
 	if s.inFlight[0].flags != 0 {
 		m.unread.forgetResults(s)
+	}
+	if !m.unread.addresses {
+		s.renumberSpares()
 	}
 }
 
@@ -59,8 +64,11 @@ func (m *Model) tell(a *act, s *State, n news) *reaction {
 		if c.flags&r.retagged != 0 {
 			c.flags &^= current
 		}
-		if c.is(staged) {
-			c.drift(&r.effects, r.time)
+		if c.is(hasRoom) && r.effects.Charged() {
+			c.flags &^= hasRoom
+		}
+		if c.time != 0 {
+			m.drift(c, r)
 		}
 	}
 	return r
@@ -68,7 +76,7 @@ func (m *Model) tell(a *act, s *State, n news) *reaction {
 
 func (m *Model) frame(a *act, s *State) {
 	truth, e := &s.Truth, &s.Effects
-	racing := s.MustRace()
+	racing := s.MustRace() && !s.RecoveryPending()
 	m.tell(a, s, news{})
 
 	truth.Finished = truth.Finished || a.event == Finish && e.Scored
@@ -86,7 +94,7 @@ func (m *Model) frame(a *act, s *State) {
 
 func (m *Model) restart(a *act, s *State) {
 	for i := range s.inFlight {
-		s.inFlight[i].flags &^= awaited
+		s.inFlight[i].flags &^= awaited | hasRoom
 	}
 	m.teleport(a, s)
 	s.interrupt()
@@ -113,7 +121,8 @@ func (m *Model) teleport(a *act, s *State) {
 		s.Truth.Followed = 0 // the game may treat the attempt as an interruption
 	}
 	if result := r.sent; result.flags != 0 {
-		result.set(awaited, a.has(late))
+		result.set(awaited, a.has(late) && a.event != AbortedRestart)
+		result.set(hasRoom, result.is(recovery|awaited) && a.obstacles[0] != game.CounterFull && !e.Charged())
 		result.set(landed, e.Recovered)
 		s.post(result)
 	}
@@ -122,13 +131,18 @@ func (m *Model) teleport(a *act, s *State) {
 func (m *Model) deliver(a *act, s *State) {
 	i := a.slot(s)
 	result := s.inFlight[i]
-	if s.inFlight[i].flags &^= awaited; !a.has(again) {
+	told := delivery{flags: result.flags &^ (awaited | landed | hasRoom), pawn: result.pawn}
+	told.time, told.fees = a.picked(result)
+	kept := &s.inFlight[i]
+	kept.flags &^= awaited | hasRoom
+	r := m.tell(a, s, news{result: told})
+	if r.restored {
+		m.restore(s, i, r, told.fees == m.fewestFees || told.fees >= result.flags.mostFees())
+	}
+	if !a.has(again) {
 		copy(s.inFlight[i:], s.inFlight[i+1:])
 		s.inFlight[len(s.inFlight)-1] = callback{}
 	}
-	told := result
-	told.flags &^= awaited | landed
-	m.tell(a, s, news{result: told})
 
 	e := &s.Effects
 	e.Stale, e.Recovered, e.FeeDue = !result.is(awaited), result.is(landed), result.is(landed|awaited)
@@ -153,49 +167,3 @@ func (s *State) interrupt() { s.Truth.Sampled, s.Truth.Followed, s.Truth.Unheard
 
 // release ends the menu and every hold.
 func (s *State) release() { s.Truth.InMenu, s.Truth.Held, s.Truth.FocusHold = false, false, false }
-
-func (s *State) changePawns(c *choice) {
-	switch p := c.pawn; c.event {
-	case Spawn:
-		s.alive |= 1 << p
-		if !c.has(sameAddress) {
-			s.rename(p|dead, dead)
-		}
-	case Possess:
-		s.Possessed, s.Healthy = p, !c.has(broken)
-	case Unpossess:
-		s.Possessed, s.Healthy = 0, false
-	case Destroy:
-		s.alive &^= 1 << p
-		s.rename(p, p|dead)
-		if s.Possessed == p {
-			s.Possessed, s.Healthy = 0, false
-		}
-		if s.Truth.Sampled == p {
-			s.Truth.Sampled, s.Truth.UnheardPause = 0, false
-		}
-		if s.Truth.Followed == p {
-			s.Truth.Followed = 0
-		}
-	}
-}
-
-// rename changes what names a pawn that has died, or whose address has gone.
-func (s *State) rename(from, to Pawn) {
-	swap := func(p *Pawn, to Pawn) {
-		if *p == from {
-			*p = to
-		}
-	}
-	swap(&s.Truth.Landed, to)
-	if s.sample.pawn == from { // a sample's pawn is never compared by address
-		s.sample = sample{pawn: dead, oldEpoch: s.sample.oldEpoch}
-	}
-	if to == dead { // to the game, this is the same as none
-		to = 0
-	}
-	swap(&s.Handle, to)
-	for i := range s.pending() {
-		swap(&s.inFlight[i].pawn, to)
-	}
-}

@@ -3,6 +3,7 @@ package race
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -12,10 +13,10 @@ func (m *Model) choices() []choice {
 	var all []choice
 	for e := Tick; e < eventCount; e++ {
 		for _, c := range m.variants(e) {
-			for _, fee := range m.feeOptions(&c) {
-				for _, refusals := range m.refusalsOf(&c) {
-					c := c
-					c.options, c.refusals = c.options|fee, refusals
+			refusalSets := m.refusalsOf(&c)
+			for _, obstacles := range game.AllObstacles(m.feeRounds(&c)) {
+				for _, refusals := range refusalSets {
+					c.obstacles, c.refusals = obstacles, refusals
 					all = append(all, c)
 				}
 			}
@@ -29,7 +30,7 @@ func (m *Model) choices() []choice {
 // that it does not need.
 func (c *choice) faults() int {
 	n := 0
-	for _, odd := range []bool{c.refusals != 0, c.has(counterFull | rounding), c.has(twice | again)} {
+	for _, odd := range []bool{c.refusals != 0, c.obstacles != game.Obstacles{}, c.has(twice | again), c.addressOf != 0, c.time.stated, c.fees.stated} {
 		if odd {
 			n++
 		}
@@ -44,26 +45,24 @@ func (m *Model) variants(e Event) []choice {
 	switch e {
 	case Cross, Finish:
 		return withOptions(plain, otherRevision)
+	case AbortedRestart:
+		if slices.ContainsFunc(m.served, game.MovesUnsaved) {
+			return append(plain, m.moves(e)[1:]...)
+		}
 	case Restart, Recover:
-		var moves []choice
-		for _, o := range m.searched {
-			moves = append(moves, choice{event: e, outcome: o})
-		}
-		if m.mayBeLate(e) {
-			return withOptions(moves, late, twice)
-		}
-		return moves
+		return m.moves(e)
 	case Deliver:
-		return withOptions(slices.DeleteFunc(deliveries(assume.Callbacks), func(c choice) bool { return handlers(m.policy, &c) == nil }), again)
+		results := slices.DeleteFunc(deliveries(assume.Callbacks), func(c choice) bool { return handled(m.policy, &c) == nil })
+		return withOptions(m.withGaps(results), again)
 	case Spawn, Possess, Destroy:
 		var each []choice
 		for p := Pawn(1); int(p) <= assume.Pawns; p++ {
 			each = append(each, choice{event: e, pawn: p})
 		}
 		if e == Spawn {
-			return withOptions(each, sameAddress)
+			return append(withOptions(each, sameAddress), m.withSpareAddresses(each)...)
 		}
-		if e == Possess && m.triesBroken() {
+		if e == Possess {
 			return withOptions(each, broken)
 		}
 		return each
@@ -71,10 +70,59 @@ func (m *Model) variants(e Event) []choice {
 	return plain
 }
 
-// triesBroken reports whether a pawn may be broken when it is possessed. Physics can
-// break right after a possession, so only a handler can tell the difference.
-func (m *Model) triesBroken() bool {
-	return slices.ContainsFunc(m.served, func(p *policy.Policy) bool { return len(p.On(policy.OnPawnChanged).Steps) > 0 })
+func (m *Model) moves(e Event) []choice {
+	var moves []choice
+	for _, o := range m.searched {
+		moves = append(moves, choice{event: e, outcome: o})
+	}
+	if m.mayBeLate(e) {
+		return withOptions(moves, late, twice)
+	}
+	return moves
+}
+
+// withGaps returns the deliveries, and then each again with every pick of its
+// copy's gaps, if a policy can tell those apart.
+func (m *Model) withGaps(results []choice) []choice {
+	if !slices.ContainsFunc(m.served, commitsLate) {
+		return results
+	}
+	times, fees := []pick{{}, {level, true}, {ahead, true}}, []pick{{}}
+	for gap := m.fewestFees + 1; gap <= mostFees; gap++ {
+		fees = append(fees, pick{gap, true})
+	}
+	var all []choice
+	for _, time := range times {
+		for _, fee := range fees {
+			for _, c := range results {
+				if c.time, c.fees = time, fee; c.result != placement || !time.stated && !fee.stated {
+					all = append(all, c)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// withSpareAddresses returns each spawn at the spare address of each holder. The
+// address of another free place needs no choice, as the pawn can spawn there instead.
+func (m *Model) withSpareAddresses(spawns []choice) []choice {
+	last := ofPlaced
+	// Two policies in lockstep hold different pawns, and share only the placed one.
+	if !m.unread.addresses && m.options.Beside == nil {
+		last = ofHandle
+		if m.policy.Assume.LatePlacement {
+			last += holder(m.policy.Assume.Callbacks)
+		}
+	}
+	var all []choice
+	for h := ofPlaced; h <= last; h++ {
+		for _, c := range spawns {
+			c.addressOf = h
+			all = append(all, c)
+		}
+	}
+	return all
 }
 
 // withOptions returns choices, then all of them again with each option in turn.
@@ -90,43 +138,38 @@ func withOptions(choices []choice, options ...option) []choice {
 }
 
 func (m *Model) mayBeLate(e Event) bool {
-	return e == Restart && m.policy.Assume.LatePlacement || e == Recover && m.policy.Assume.LateRecovery
+	return (e == Restart || e == AbortedRestart) && m.policy.Assume.LatePlacement || e == Recover && m.policy.Assume.LateRecovery
 }
 
-// handlers returns those of p that c can start.
-func handlers(p *policy.Policy, c *choice) []*policy.Handler {
+// handled returns the events of p that c can be to the game.
+func handled(p *policy.Policy, c *choice) []policy.Event {
 	if c.event != Deliver {
 		if kinds[c.event].handler == noHandler {
 			return nil
 		}
-		return []*policy.Handler{p.On(kinds[c.event].handler)}
+		return []policy.Event{kinds[c.event].handler}
 	}
-	var all []*policy.Handler
+	var all []policy.Event
 	if p.Assume.LatePlacement && c.result != recovery {
-		all = append(all, p.On(policy.OnPlacementResult))
+		all = append(all, policy.OnPlacementResult)
 	}
 	if p.Assume.LateRecovery && c.result != placement {
-		all = append(all, p.On(policy.OnRecoveryResult))
+		all = append(all, policy.OnRecoveryResult)
 	}
 	return all
 }
 
-// feeOptions returns no option, and the ways to refuse a fee if they can matter.
-func (m *Model) feeOptions(c *choice) []option {
-	var started []*policy.Handler
+// feeRounds returns how many rounds of fees can matter in c.
+func (m *Model) feeRounds(c *choice) (rounds int) {
+	if c.event == Recover { // the promises ask whether its fee would be accepted
+		rounds = 1
+	}
 	for _, p := range m.served {
-		if started = append(started, handlers(p, c)...); c.event == Restart || c.event == AbortedRestart {
-			started = append(started, p.On(policy.OnPlacementResult))
+		for _, event := range handled(p, c) {
+			rounds = max(rounds, game.FeeRounds(p, event))
 		}
 	}
-	charges := func(h *policy.Handler) bool { return h.Reaches(policy.StageFee, policy.ChargeFee, policy.SettleFee) }
-	switch {
-	case c.event != Recover && !slices.ContainsFunc(started, charges):
-		return []option{0}
-	case c.result == recovery: // a second RECOVER waits, so the counter cannot fill meanwhile
-		return []option{0, rounding}
-	}
-	return []option{0, counterFull, rounding}
+	return rounds
 }
 
 // refusalsOf returns no refusal, and each set of c's pause calls that the engine
@@ -151,8 +194,8 @@ type exchange struct {
 func (m *Model) refusalsFrom(c *choice, paused bool) []uint8 {
 	var sets []uint8
 	for _, p := range m.served {
-		for _, h := range handlers(p, c) {
-			for _, end := range exchanges(p, h, []exchange{{paused: paused}}) {
+		for _, event := range handled(p, c) {
+			for _, end := range exchanges(p, p.On(event), []exchange{{paused: paused}}) {
 				sets = append(sets, end.refusals)
 			}
 		}

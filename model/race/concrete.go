@@ -27,48 +27,14 @@ const frameS = 0.25
 // slack is far above the clock's rounding and far below a frame.
 const slack = 1e-9
 
-// races holds the stand-ins for the race so far.
-type races struct{ ordinary, counterFull, rounding rules.Race }
-
-// standIns finds a race that takes the fee, twice if possible so that a double
-// charge shows, and one whose clock cannot take it exactly.
-func standIns(fee float64) races {
-	at := func(elapsed float64) rules.Race {
-		r := rules.NewRace(4, 3)
-		r.Elapsed, r.PenaltyTotal, r.PenaltyCount, r.Recoveries = elapsed, 1, 1, 1
-		return r
-	}
-	taken := func(r rules.Race) (n int) {
-		for n < 2 && r.Charge(fee) {
-			n++
-		}
-		return n
-	}
-	found := races{ordinary: at(16), rounding: at(1 << 62)}
-	for elapsed := 4.0; elapsed <= 1<<16; elapsed *= 2 {
-		if taken(at(elapsed)) > taken(found.ordinary) {
-			found.ordinary = at(elapsed)
-		}
-	}
-	for tenths := 20; tenths < 50_000; tenths++ {
-		if r := at(float64(tenths) / 10); taken(r) == 0 {
-			found.rounding = r
-			break
-		}
-	}
-	found.counterFull = found.ordinary
-	found.counterFull.Recoveries = math.MaxInt32
-	return found
-}
-
-func (r *races) of(c *choice) *rules.Race {
-	switch {
-	case c.has(counterFull):
-		return &r.counterFull
-	case c.has(rounding):
-		return &r.rounding
-	}
-	return &r.ordinary
+// standIn returns the race so far, with more fees than a late copy can take back.
+// Whether it accepts another is the environment's choice: see [game.Obstacle].
+func standIn(fee float64) rules.Race {
+	const fees = -leastGap
+	r := rules.NewRace(4, 3)
+	r.PenaltyTotal, r.PenaltyCount, r.Recoveries = float64(fees*fee), fees, fees
+	r.Elapsed = r.PenaltyTotal + 16
+	return r
 }
 
 func drivingTime(r *rules.Race) float64 { return r.Elapsed - r.PenaltyTotal }
@@ -105,8 +71,7 @@ func (m *Model) react(c *choice, s *situation, n news, w game.Watcher) reaction 
 	case c.event.IsFrame():
 		t.Frame(m.gates.decide(s.view()), frameS, c.event != Tick)
 	case c.event == Deliver:
-		result := m.receive(n.result, &t.Game)
-		t.Deliver(&result)
+		return m.reactToResult(&t, c, s, n.result)
 	default:
 		t.Answers.Move, t.Answers.Late, t.Answers.SaveFailed = m.outcomeOf(c).move(s.Healthy), c.has(late), c.event == AbortedRestart
 		t.Handle(kinds[c.event].handler)
@@ -114,11 +79,23 @@ func (m *Model) react(c *choice, s *situation, n news, w game.Watcher) reaction 
 	return m.end(&t, c, s)
 }
 
+func (m *Model) reactToResult(t *game.Turn, c *choice, s *situation, told delivery) reaction {
+	result := m.receive(told, &t.Game)
+	t.Deliver(&result)
+	r := m.end(t, c, s)
+	if t.Restored && !t.Effects.RaceReset {
+		r.sent.time, r.sent.fees = m.gapsOf(&result.Staged, &t.Game.Race)
+		r.restored = true
+	}
+	return r
+}
+
 // begin sets up a zero Turn for choice c in s.
 func (m *Model) begin(t *game.Turn, c *choice, s *situation, w game.Watcher) {
-	t.Policy, t.Watcher, t.Answers.Refusals = m.policy, w, c.refusals
+	t.Policy, t.Watcher = m.policy, w
+	t.Answers = game.Answers{Refusals: c.refusals, Rounding: game.RoundsUp, Obstacles: c.obstacles}
 	g := &t.Game
-	g.Race = *m.races.of(c)
+	g.Race = m.race
 	if c.event == Finish {
 		g.Race.NextGate, g.Race.Laps = g.Race.GateCount-1, g.Race.RequiredLaps-1
 	}
@@ -155,19 +132,17 @@ func (m *Model) end(t *game.Turn, c *choice, from *situation) reaction {
 	m.unread.forgetBeliefs(s)
 	s.Gates = m.gates.decide(s.view())
 
-	e, before := &r.effects, m.races.of(c)
-	e.Event, e.Effects, e.FeeRefused = c.event, t.Effects, c.has(counterFull|rounding)
+	e, before := &r.effects, &m.race
+	e.Event, e.Effects, e.FeeRefused = c.event, t.Effects, c.obstacles[0] != 0
+	e.WentAhead = c.event == AbortedRestart && (t.Acted || g.Latches != from.Latches)
 	r.time = compareTimes(&g.Race, before)
 	e.ClockRan, e.TimeLost = r.time > 0, r.time < 0 && !(c.event == Restart && t.Effects.RaceReset)
 	if t.Effects.RaceReset {
 		before = &rules.Race{}
 	}
 	e.Fees, e.Recoveries = clamp(g.Race.PenaltyCount-before.PenaltyCount, 9), clamp(g.Race.Recoveries-before.Recoveries, 9)
-	e.FeeS = g.Race.PenaltyTotal - before.PenaltyTotal
 	// The audit records the clock's real advance, which rounding may push past the fee.
-	if over := e.FeeS - m.policy.Fee(); e.Fees == 1 && over > 0 && over < slack {
-		e.FeeS = m.policy.Fee()
-	}
+	e.FeeS = float64(g.Race.PenaltyCount-before.PenaltyCount) * m.policy.Fee()
 
 	if g.PlacementTag != now {
 		r.retagged |= placement
@@ -176,26 +151,13 @@ func (m *Model) end(t *game.Turn, c *choice, from *situation) reaction {
 		r.retagged |= recovery
 	}
 	if t.Moved && c.has(late|twice) {
-		r.sent = send(t)
+		r.sent = m.send(t)
 	}
 	return r
 }
 
-// drift records how the live race has moved away from the copy that c carries.
-func (c *callback) drift(e *Effects, time int8) {
-	switch {
-	case e.RaceReset:
-		c.time, c.fees = 1, 1
-	case c.time == 0:
-		c.time = -time
-	case e.TimeLost: // the live race has been put back to some earlier copy
-		c.time = 0
-	}
-	c.fees = clamp(int32(c.fees-e.Fees), 1)
-}
-
 // send returns the result of t's teleport as a callback.
-func send(t *game.Turn) callback {
+func (m *Model) send(t *game.Turn) callback {
 	r := &t.Result
 	c := callback{flags: recovery}
 	if r.Event == policy.OnPlacementResult {
@@ -204,25 +166,34 @@ func send(t *game.Turn) callback {
 	c.set(current, r.Tag == t.Game.Tag(r.Event))
 	c.set(verified, r.Verified)
 	c.set(staged, r.HasStaged)
-	if r.HasStaged {
-		c.time, c.fees = compareTimes(&r.Staged, &t.Game.Race), clamp(r.Staged.PenaltyCount-t.Game.Race.PenaltyCount, 1)
+	switch {
+	case r.HasStaged && t.EverReset: // one of the two may have lost all that the stand-in had
+		c.time, c.fees = gaps(behind, ahead), gaps(m.fewestFees, mostFees)
+	case r.HasStaged:
+		c.time, c.fees = m.gapsOf(&r.Staged, &t.Game.Race)
 	}
 	return c
 }
 
-// receive returns the concrete result that c stands for.
-func (m *Model) receive(c callback, g *game.Game) game.Result {
+func (m *Model) gapsOf(staged, live *rules.Race) (time, fees gapSet) {
+	sign, count := compareTimes(staged, live), m.feeGap(staged.PenaltyCount-live.PenaltyCount)
+	return gaps(sign, sign), gaps(count, count)
+}
+
+// receive returns the concrete result that d stands for.
+func (m *Model) receive(d delivery, g *game.Game) game.Result {
+	c := callback{flags: d.flags, pawn: d.pawn}
 	r := game.Result{Event: c.event(), Tag: past, Verified: c.is(verified), Pawn: c.pawn.concrete(), HasStaged: c.is(staged)}
 	if c.is(current) {
 		r.Tag = now
 	}
 	if r.HasStaged {
-		fees := float64(c.fees) * m.policy.Fee()
+		fees := float64(float64(d.fees) * m.policy.Fee())
 		r.Staged = g.Race
-		r.Staged.Elapsed += fees + float64(c.time)*frameS
+		r.Staged.Elapsed += fees + float64(float64(d.time)*frameS)
 		r.Staged.PenaltyTotal += fees
-		r.Staged.PenaltyCount += int32(c.fees)
-		r.Staged.Recoveries += int32(c.fees)
+		r.Staged.PenaltyCount += int32(d.fees)
+		r.Staged.Recoveries += int32(d.fees)
 		r.Staged.Running = true
 	}
 	return r

@@ -3,34 +3,31 @@ package race
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-// possible reports whether the environment can make choice c. It reads only the
-// engine, the results in flight and ground truth, never what the game believes.
+// possible reports whether the environment can make choice c. Each condition is a
+// bound or a fact about the engine that prints beside the verdict, or says only that
+// the event's object exists. None holds an event back for the policy's sake.
 func (m *Model) possible(c *choice, s *State) bool {
 	if c.has(late|twice) && (!m.mayBeLate(c.event) || s.inFlight[m.policy.Assume.Callbacks-1].flags != 0) {
 		return false
 	}
 	switch c.event {
-	case Cross:
+	case Cross, Finish:
 		return s.Possessed != 0
-	case Finish:
-		return s.Possessed != 0 && !s.RecoveryPending()
-	case AbortedRestart: // only a finished career race is saved
-		return s.Truth.Finished
-	case Recover:
-		return !s.RecoveryPending()
+	case AbortedRestart:
+		return s.Finished
 	case Deliver:
-		return c.slot(s) >= 0 && !(c.result == recovery && c.has(counterFull))
-	case OpenMenu:
-		return !s.Truth.InMenu
+		i := c.slot(s)
+		return i >= 0 && !(s.inFlight[i].is(hasRoom) && c.obstacles[0] == game.CounterFull)
+	case OpenMenu: // closed to the player, or to the game
+		return !s.Truth.InMenu || !s.MenuOpen
 	case CloseMenu:
-		return s.Truth.InMenu
-	case GainFocus: // lost focus can be reported twice, as each pawn hears of it
-		return !s.Focused
+		return s.Truth.InMenu || s.MenuOpen
 	case Spawn:
-		return !s.isAlive(c.pawn)
+		return !s.isAlive(c.pawn) && (c.addressOf == 0 || s.held(c.addressOf).isSpare())
 	case Possess:
 		return s.isAlive(c.pawn) && s.Possessed != c.pawn
 	case Unpossess:
@@ -52,7 +49,7 @@ func (m *Model) possible(c *choice, s *State) bool {
 // worthTrying returns the guard of c in the search. Beyond possible, it leaves c
 // out only where an earlier choice does exactly the same.
 func (m *Model) worthTrying(c *choice) func(*State) bool {
-	if m.options.Unreduced {
+	if m.options.Unreduced || m.options.EveryAction {
 		return func(s *State) bool { return m.possible(c, s) }
 	}
 	// A refusal needs a call, and a call depends on whether the world is paused.
@@ -60,14 +57,21 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 	ifPaused := c.refusals == 0 || slices.Contains(m.refusalsFrom(c, true), c.refusals)
 	// With no pawn, the engine is not asked to move anything.
 	needsPawn := c.outcome != nil && c.outcome != m.searched[0]
-	// A RECOVER that its handler turns down at once goes one way only.
+	// Of a RECOVER that its handler turns down at once, the promises see only
+	// whether its fee would have been refused.
 	var entry *policy.Cond
-	if c.event == Recover && *c != (choice{event: Recover, outcome: m.searched[0]}) {
+	plain := choice{event: Recover, outcome: m.searched[0]}
+	refused := plain
+	refused.obstacles[0] = game.CounterFull
+	if c.event == Recover && *c != plain && *c != refused {
 		entry = m.recoverEntry()
 	}
 	byGate := entry != nil && entry.Equal(m.policy.Output(policy.RecoverGate).Expr.Cond) // already worked out
 	// The policy beside this one has a sample of its own.
 	needsSample := c.has(otherRevision) && m.options.Beside == nil
+	if (c.time.stated || c.fees.stated) && m.options.Beside == nil { // and gaps of its own
+		return func(s *State) bool { return m.possible(c, s) && c.picksAnew(s.inFlight[c.slot(s)]) }
+	}
 	return func(s *State) bool {
 		switch {
 		case s.WorldPaused && !ifPaused, !s.WorldPaused && !ifRunning, needsPawn && s.Possessed == 0:

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -85,50 +86,26 @@ type choice struct {
 	event   Event
 	outcome *outcome // of Restart and Recover
 	pawn    Pawn     // of Spawn, Possess and Destroy
-	// result is what Deliver brings: the awaited placement, the awaited recovery,
-	// or, if it is zero, the stale result with the given number.
-	result flags
-	stale  int
+	// addressOf names the dead pawn whose spare address a Spawn takes.
+	addressOf holder
+	// result is what Deliver brings: the latest awaited placement or recovery, or,
+	// if it is zero, the one with the given number among the others.
+	result     flags
+	stale      int
+	time, fees pick // the gaps of that result's staged copy
 
-	options  option
-	refusals uint8 // as in game.Answers
+	options option
+	// These two are as in game.Answers.
+	obstacles game.Obstacles
+	refusals  uint8
 }
-
-type option uint16
-
-const (
-	late          option = 1 << iota // the result is not handled inside the call
-	twice                            // it is, and a copy follows
-	again                            // the delivered result stays in flight
-	sameAddress                      // the new pawn takes the dead one's address
-	broken                           // the pawn possessed has no physics
-	otherRevision                    // the sampled pawn's revision differs from this one's
-	counterFull
-	rounding
-)
-
-var options = []struct {
-	option
-	name   string
-	events []Event // nil for all
-}{
-	{late, "late", []Event{Restart, Recover}},
-	{twice, "twice", []Event{Restart, Recover}},
-	{again, "again", []Event{Deliver}},
-	{sameAddress, "same_address", []Event{Spawn}},
-	{broken, "broken", []Event{Possess}},
-	{otherRevision, "other_revision", []Event{Tick, Cross, Finish}},
-	{counterFull, "counter_full", nil},
-	{rounding, "rounding", nil},
-}
-
-func (c *choice) has(o option) bool { return c.options&o != 0 }
 
 func (c *choice) name() string {
 	var args []string
-	switch {
-	case c.event == AbortedRestart:
+	if c.event == AbortedRestart {
 		args = append(args, "save_failed")
+	}
+	switch {
 	case c.outcome != nil:
 		args = append(args, c.outcome.name)
 	case c.pawn != 0:
@@ -140,10 +117,8 @@ func (c *choice) name() string {
 	case c.stale > 0:
 		args = append(args, "stale"+strconv.Itoa(c.stale))
 	}
-	for _, o := range options {
-		if c.has(o.option) {
-			args = append(args, o.name)
-		}
+	for _, term := range c.oddities(0) {
+		args = append(args, term.Name)
 	}
 	for call := range policy.MaxPauseCalls {
 		if c.refusals>>call&1 != 0 {
@@ -194,10 +169,8 @@ func (m *Model) parse(name string) (*choice, bool) {
 		if c.outcome == nil {
 			c.outcome = &m.outcomes[0]
 		}
-	case AbortedRestart:
-		return c, c.outcome == nil && !c.has(late|twice)
 	case Spawn, Possess, Destroy:
-		return c, c.pawn != 0
+		return c, c.pawn != 0 && !(c.has(sameAddress) && c.addressOf != 0)
 	case Deliver:
 		return c, c.result != 0 || c.stale != 0
 	}
@@ -207,7 +180,7 @@ func (m *Model) parse(name string) (*choice, bool) {
 // parseArgument leaves c as it is if arg has no meaning there.
 func (m *Model) parseArgument(c *choice, arg string) {
 	for _, o := range options {
-		if o.name == arg && (o.events == nil || slices.Contains(o.events, c.event)) {
+		if o.name == arg && slices.Contains(o.events, c.event) {
 			c.options |= o.option
 		}
 	}
@@ -216,8 +189,10 @@ func (m *Model) parseArgument(c *choice, arg string) {
 			c.refusals |= 1 << call
 		}
 	}
+	c.obstacles.Parse(arg)
+	c.parseDetail(arg)
 	switch c.event {
-	case Restart, Recover:
+	case Restart, AbortedRestart, Recover:
 		if i := slices.IndexFunc(m.outcomes, func(o outcome) bool { return o.name == arg }); i >= 0 && c.outcome == nil {
 			c.outcome = &m.outcomes[i]
 		} else if arg == "save_failed" && c.event == Restart {
@@ -250,7 +225,7 @@ func deliveries(callbacks int) []choice {
 // slot returns the index in flight of the result that c delivers, or -1.
 func (c *choice) slot(s *State) int {
 	if c.result != 0 {
-		return s.find(c.result | awaited)
+		return s.latest(c.result)
 	}
 	return s.findStale(c.stale)
 }

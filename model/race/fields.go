@@ -88,12 +88,7 @@ func (m *Model) summaries() []model.Field[State] {
 		text(model.FieldInfo{Name: "guard", Meaning: "the restart guard's state", Group: believes, Choices: guards},
 			func(s *State) string { return s.Guard.String() }),
 		text(model.FieldInfo{Name: "handle", Meaning: "the living pawn that the weak handle names", Group: believes, Choices: living},
-			func(s *State) string {
-				if s.Handle&dead != 0 {
-					return Pawn(0).String()
-				}
-				return s.Handle.String()
-			}),
+			func(s *State) string { return s.Handle.Living().String() }),
 		text(model.FieldInfo{Name: "checkpoint_sample", Meaning: "the checkpoint's last sample, if it could still score", Group: believes},
 			func(s *State) string { return s.sample.String() }),
 		text(model.FieldInfo{Name: "possessed", Meaning: "the pawn that the player possesses", Group: isTrue, Choices: living},

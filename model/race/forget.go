@@ -3,6 +3,7 @@ package race
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -37,22 +38,22 @@ func findUnread(p *policy.Policy) unread {
 			!slices.ContainsFunc(slices.Concat(p.Gates, p.Invariants), func(g *policy.Gate) bool {
 				return dependsOn(g.Expr, policy.SameAddress)
 			}),
-		oldEpoch: needs(checkpoint, policy.SampleSameEpoch),
-		deadPawn: needs(checkpoint, policy.SampleSamePawn),
+		oldEpoch: game.Needs(checkpoint, policy.SampleSameEpoch),
+		deadPawn: game.Needs(checkpoint, policy.SampleSamePawn),
 	}
 	// Another pawn's revision could coincide with the old one.
-	u.oldRevision = u.deadPawn && needs(checkpoint, policy.SampleSameRevision)
+	u.oldRevision = u.deadPawn && game.Needs(checkpoint, policy.SampleSameRevision)
 	return u
 }
 
 func findUnreadResult(h *policy.Handler, readsPayload policy.Op) unreadResult {
 	anyStep := func(policy.Op) bool { return true }
 	return unreadResult{
-		old:              onlyIf(policy.CurrentAttempt, h, anyStep),
-		failure:          onlyIf(policy.Verified, h, anyStep),
+		old:              game.OnlyIf(policy.CurrentAttempt, h, anyStep),
+		failure:          game.OnlyIf(policy.Verified, h, anyStep),
 		tag:              !reads(h, policy.CurrentAttempt),
 		payload:          !h.Reaches(readsPayload),
-		payloadOfFailure: onlyIf(policy.Verified, h, func(op policy.Op) bool { return op == readsPayload }),
+		payloadOfFailure: game.OnlyIf(policy.Verified, h, func(op policy.Op) bool { return op == readsPayload }),
 	}
 }
 
@@ -75,9 +76,6 @@ func (u unread) list() []bool {
 	return all
 }
 
-// needs reports whether c is false whenever the fact is.
-func needs(c policy.Cond, fact policy.Fact) bool { return c.And(policy.Is(fact).Not()).Never() }
-
 func dependsOn(e *policy.Expr, fact policy.Fact) bool {
 	now := e.Cond.Support()
 	before := now.Twins()
@@ -89,21 +87,6 @@ func reads(h *policy.Handler, fact policy.Fact) bool {
 	return slices.ContainsFunc(h.Steps, func(step policy.Step) bool {
 		return step.When != nil && dependsOn(step.When, fact) || step.Target != nil && reads(step.Target, fact)
 	})
-}
-
-// onlyIf reports whether h performs none of the chosen steps while the fact is false.
-func onlyIf(fact policy.Fact, h *policy.Handler, chosen func(policy.Op) bool) bool {
-	for _, step := range h.Steps {
-		guarded := step.When != nil && needs(step.When.Cond, fact)
-		switch {
-		case step.Op == policy.Require && guarded:
-			return true
-		case step.Op == policy.Require || guarded:
-		case step.Target != nil && !onlyIf(fact, step.Target, chosen), step.Target == nil && chosen(step.Op):
-			return false
-		}
-	}
-	return true
 }
 
 func (u *unread) forgetBeliefs(s *situation) {
@@ -122,7 +105,7 @@ func (u *unread) forgetResults(s *State) {
 			r = &u.recovery
 		}
 		if r.old && !c.is(current) || r.failure && !c.is(verified) {
-			*c = callback{flags: c.flags & (placement | recovery | awaited | landed)}
+			*c = callback{flags: c.flags & (placement | recovery | awaited | landed | hasRoom)}
 			if !c.is(awaited) { // nothing can come of it, so it is not judged either
 				c.flags &^= landed
 			}

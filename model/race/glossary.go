@@ -1,8 +1,10 @@
 package race
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -16,7 +18,7 @@ func (m *Model) Glossary() (events, arguments, outcomes []policy.Term) {
 	for e := Tick; e < eventCount; e++ {
 		meaning := strings.Replace(phrases[e].report, "%s", "A, B, ...", 1)
 		if e == Deliver {
-			meaning += ": latest (the pending restart's), recovery (the pending recovery's), or stale1, stale2, ... (the others: those of restarts first, and the oldest first)"
+			meaning += ": latest (the pending restart's), recovery (the newest pending recovery's), or stale1, stale2, ... (the others: those of restarts first, and the oldest first)"
 		}
 		events = append(events, policy.Term{Name: kinds[e].name + first[e], Meaning: strings.ToLower(meaning[:1]) + meaning[1:]})
 	}
@@ -25,12 +27,15 @@ func (m *Model) Glossary() (events, arguments, outcomes []policy.Term) {
 		for _, e := range o.events {
 			names = append(names, kinds[e].name)
 		}
-		meaning := oddities[o.option]
-		if names != nil {
-			meaning += " (" + strings.Join(names, ", ") + ")"
-		}
-		arguments = append(arguments, policy.Term{Name: o.name, Meaning: meaning})
+		arguments = append(arguments, policy.Term{Name: o.name, Meaning: o.meaning + " (" + strings.Join(slices.Compact(names), ", ") + ")"})
 	}
+	for _, term := range []policy.Term{ofPlaced.term(), ofHandle.term(), ofResult.term()} {
+		arguments = append(arguments, policy.Term{Name: term.Name, Meaning: term.Meaning + " (spawn)"})
+	}
+	for _, term := range []policy.Term{timeTerm(behind), timeTerm(level), timeTerm(ahead), feesTerm(mostFees)} {
+		arguments = append(arguments, policy.Term{Name: term.Name, Meaning: term.Meaning + ", if it can be so (deliver)"})
+	}
+	arguments = append(arguments, game.ObstacleTerms()...)
 	arguments = append(arguments,
 		policy.Term{Name: "refused", Meaning: "the engine refuses the event's first pause or unpause call; refused2 is its second"},
 		policy.Term{Name: "pause_refused", Meaning: "the same, for restart and recover"})

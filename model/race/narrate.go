@@ -35,18 +35,6 @@ var phrases = [eventCount]struct{ report, perform string }{
 	RecoverRival:   {"The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
 }
 
-// oddities gives each option as a clause, which serves both purposes.
-var oddities = map[option]string{
-	late:          "its result is held back",
-	twice:         "a copy of its result is held back",
-	again:         "a copy stays on its way",
-	sameAddress:   "it takes the dead pawn's address",
-	broken:        "its physics is broken",
-	otherRevision: "its teleport revision differs from the sampled pawn's",
-	counterFull:   "the recovery counter is full",
-	rounding:      "the clock stands where adding the fee would round down",
-}
-
 func (c *choice) phrase(format string) string {
 	return strings.Replace(format, "%s", c.pawn.String(), 1)
 }
@@ -54,10 +42,8 @@ func (c *choice) phrase(format string) string {
 // clauses returns the words for c's options, leaving out those in omit.
 func (c *choice) clauses(omit option) []string {
 	var all []string
-	for _, o := range options {
-		if c.has(o.option &^ omit) {
-			all = append(all, oddities[o.option])
-		}
+	for _, term := range c.oddities(omit) {
+		all = append(all, term.Meaning)
 	}
 	return all
 }
@@ -101,7 +87,7 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 				post = slices.Delete(post, slot, slot+1)
 			}
 		} else if len(after.pending()) > len(post) {
-			success := after.Effects.Teleported && c.outcome.move(before.Healthy).Verified
+			success := after.Effects.Teleported && m.outcomeOf(c).move(before.Healthy).Verified
 			post = slices.Insert(post, before.placeFor(c.event == Recover), letter{i + 1, c.event == Recover, success, c.has(twice)})
 		}
 		happened, forced := c.circumstances(before, after)
@@ -136,9 +122,10 @@ func (l letter) arrival(after *State) string {
 func (c *choice) circumstances(before, after *State) (happened, forced []string) {
 	e := &after.Effects
 	force := func(clauses ...string) { happened, forced = append(happened, clauses...), append(forced, clauses...) }
-	switch o := c.outcome; {
-	case c.event == AbortedRestart:
+	if c.event == AbortedRestart {
 		forced = append(forced, "the career save fails")
+	}
+	switch o := c.outcome; {
 	case o == nil:
 	case before.Possessed == 0:
 		happened = append(happened, "there is no car to move")

@@ -57,6 +57,16 @@ func outcomes(p *policy.Policy) []outcome {
 	add("nonfinite_tilt", strays, func(t *teleport) { t.ActualRotation[1] = math.Inf(1) }, "the car's pitch reads infinite")
 	add("nonfinite_speed", strays, func(t *teleport) { t.LinearVelocity[2] = math.NaN() }, "the car's velocity reads NaN")
 	add("nonfinite_spin", strays, func(t *teleport) { t.AngularVelocity[0] = math.Inf(-1) }, "the car's spin reads infinite")
+	// Several faults at once, for a verifier that lacks some of its checks.
+	garble := func(t *teleport) {
+		nan := [3]float64{math.NaN(), math.NaN(), math.NaN()}
+		t.ActualPosition, t.ActualRotation, t.LinearVelocity, t.AngularVelocity = nan, nan, nan, nan
+	}
+	add("refused_physics_lost", stays, func(t *teleport) { t.EngineAccepted, t.ChassisReady = false, false }, "the engine refuses the move, and the car's physics breaks")
+	add("wrecked", strays, func(t *teleport) { garble(t); t.ChassisReady = false }, "the car's physics breaks, and every reading is NaN")
+	add("refused_nonfinite", stays, func(t *teleport) { garble(t); t.EngineAccepted = false }, "the engine refuses the move, and every reading is NaN")
+	add("refused_wrecked", stays, func(t *teleport) { garble(t); t.EngineAccepted, t.ChassisReady = false, false },
+		"the engine refuses the move, the car's physics breaks, and every reading is NaN")
 	add("heading_wrapped", lands, func(t *teleport) { t.ActualRotation[0] = 360 }, "the car lands with its yaw a full turn round")
 
 	for _, limit := range []struct {

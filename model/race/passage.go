@@ -36,8 +36,8 @@ func (m *Model) Follow(s *State, action string) *Passage {
 	if c, ok := m.parse(action); ok {
 		if c.event == Deliver {
 			p.Handler = m.policy.On(s.inFlight[c.slot(s)].event())
-		} else if started := handlers(m.policy, c); started != nil && !(c.event.IsFrame() && s.Gates.Open(policy.MotorGate)) {
-			p.Handler = started[0]
+		} else if started := handled(m.policy, c); started != nil && !(c.event.IsFrame() && s.Gates.Open(policy.MotorGate)) {
+			p.Handler = m.policy.On(started[0])
 		}
 		scratch := *s
 		scratch.Effects = Effects{}

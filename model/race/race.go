@@ -7,8 +7,10 @@
 package race
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -18,7 +20,7 @@ const (
 	// Name is the machine's name.
 	Name = "race"
 	// Version changes whenever the same policy would give other states or verdicts.
-	Version = 1
+	Version = 2
 )
 
 // A Model is the world running one policy.
@@ -31,10 +33,12 @@ type Model struct {
 	outcomes []outcome
 	searched []*outcome // one of each class
 	tried    []act      // the machine's actions
-	races    races
-	unread   unread
-	gates    *gateCache
-	memo     memo
+	race     rules.Race // the stand-in on which each step runs
+	// fewestFees is the lowest gap in fees that a staged copy keeps.
+	fewestFees int8
+	unread     unread
+	gates      *gateCache
+	memo       memo
 }
 
 // Options adjust a [Model]. None changes a verdict.
@@ -46,6 +50,9 @@ type Options struct {
 	// Unreduced tries every teleport outcome and every choice that is possible,
 	// and forgets nothing. It is much slower, and shows that the reductions are exact.
 	Unreduced bool
+	// EveryAction tries as much as Unreduced, but still forgets what no field shows.
+	// It is for a question that reads the names of actions.
+	EveryAction bool
 }
 
 // New returns the world for a policy.
@@ -73,18 +80,22 @@ func (m *Model) actOf(c choice) *act {
 func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	m := &Model{
 		policy: p, served: []*policy.Policy{p}, options: o, outcomes: judged(all, p),
-		races: standIns(p.Fee()), gates: &gateCache{coverage: newCoverage(p)},
+		race: standIn(p.Fee()), fewestFees: fewestFees(p), gates: &gateCache{coverage: newCoverage(p)},
 	}
 	var others [][]outcome
 	if o.Beside != nil {
 		m.served, others = append(m.served, o.Beside), append(others, judged(all, o.Beside))
+		m.fewestFees = min(m.fewestFees, fewestFees(o.Beside))
 	}
-	if o.Unreduced {
+	if o.Unreduced || o.EveryAction {
 		for i := range m.outcomes {
 			m.searched = append(m.searched, &m.outcomes[i])
 		}
 	} else {
-		m.searched, m.unread = representatives(m.outcomes, others...), findUnread(p)
+		m.searched = representatives(m.outcomes, others...)
+	}
+	if !o.Unreduced {
+		m.unread = findUnread(p)
 	}
 	return m
 }
@@ -93,6 +104,7 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 // action of m's to the same choice.
 func (m *Model) Beside() *Model {
 	other := newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
+	other.fewestFees = m.fewestFees
 	for _, a := range m.tried {
 		c, _ := other.parse(a.name()) // it has the same outcomes and pawns
 		other.try(*c)
@@ -171,6 +183,12 @@ func (m *Model) assumptions() []model.Assumption {
 		case table == policy.PromiseTable && !s.IsBraking() && s.Number(m.policy) != *s.Default:
 			all = append(all, model.Assumption{Name: s.Key, Value: s.Value(m.policy), Meaning: s.Meaning + ", as the policy overrides it"})
 		}
+	}
+	all = append(all, game.Assumptions(m.policy)...)
+	all = append(all, model.Assumption{Name: "rival", Value: "always lands", Meaning: "its move cannot fail here, and the real game does not check it"})
+	if commitsLate(m.policy) {
+		all = append(all, model.Assumption{Name: "late_copy", Value: fmt.Sprintf("%d to +1 fees", m.fewestFees),
+			Meaning: "a staged copy that is further from the live race counts as that far, or as +2 while its fee is due"})
 	}
 	return all
 }

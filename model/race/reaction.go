@@ -23,18 +23,29 @@ type act struct {
 
 // news is what the game learns in a step, beyond the choice and its situation.
 type news struct {
-	result  callback // the one delivered, without its truth
-	unheard bool     // no handler runs
+	result  delivery
+	unheard bool // no handler runs
+}
+
+// A delivery is a [callback] as the game gets it: without its truth, and with one
+// value of each gap.
+type delivery struct {
+	flags      flags
+	pawn       Pawn
+	time, fees int8
 }
 
 // A reaction is all that the game does in one step.
 type reaction struct {
-	effects  Effects // but for the environment's side
-	after    situation
-	sent     callback // the result that goes in flight, if any, without its truth
-	retagged flags    // the kinds of result that have a new tag
-	time     int8     // whether driving time went down, stood or went up
-	moved    bool     // it ran a move, even one that never reached the engine
+	effects Effects // but for the environment's side
+	after   situation
+	// sent is the result that goes in flight, if any, without its truth. After a
+	// delivery whose copy was committed, it has that copy's new gaps.
+	sent     callback
+	retagged flags // the kinds of result that have a new tag
+	time     int8  // whether driving time went down, stood or went up
+	moved    bool  // it ran a move, even one that never reached the engine
+	restored bool  // it left the race as a late result's copy, perhaps with further fees
 }
 
 // recall is react, but remembers. The result must not be edited.
@@ -72,8 +83,8 @@ func (s *situation) key(n news) uint64 {
 	r := n.result
 	return 1 | on(s.CircuitReady)<<1 | on(s.WorldPaused)<<2 | on(s.Healthy)<<3 | on(s.MenuOpen)<<4 | on(s.Finished)<<5 |
 		on(s.sample.oldRevision)<<6 | on(s.sample.oldEpoch)<<7 | on(n.unheard)<<8 |
-		uint64(s.Guard)<<12 | uint64(s.Possessed)<<16 | uint64(s.Handle)<<20 | uint64(s.sample.pawn)<<24 | uint64(s.Latches)<<28 |
-		uint64(r.flags)<<44 | uint64(r.pawn)<<52 | uint64(r.time&3)<<56 | uint64(r.fees&3)<<58
+		uint64(s.Guard)<<9 | uint64(s.Possessed)<<11 | uint64(s.Handle)<<14 | uint64(s.sample.pawn)<<22 | uint64(s.Latches)<<26 |
+		uint64(r.flags)<<42 | uint64(r.pawn)<<50 | uint64(r.time&3)<<58 | uint64(r.fees&7)<<60
 }
 
 // A memo holds the reactions so far. Any number of workers can read it with no

@@ -9,14 +9,18 @@ import (
 // A field that the key left out would let one situation's reaction stand for another's.
 func TestTheMemoKeyTellsEveryFieldApart(t *testing.T) {
 	// How many of a field's bits can be in use, where that is not all.
-	widths := map[string]int{"Possessed": 4, "Handle": 4, "pawn": 4, "Guard": 4, "time": 2, "fees": 2, "Gates": 0}
+	widths := map[string]int{"Possessed": 3, "sample.pawn": 4, "Guard": 2, "result.time": 2, "result.fees": 3, "Gates": 0}
 	var e encounter
 	owners := map[uint64]string{e.key(e.news): "nothing"}
 	var vary func(t reflect.Type, name string, p unsafe.Pointer)
 	vary = func(typ reflect.Type, name string, p unsafe.Pointer) {
 		if typ.Kind() == reflect.Struct {
 			for f := range typ.Fields() {
-				vary(f.Type, f.Name, unsafe.Add(p, f.Offset))
+				path := f.Name
+				if name == "sample" || name == "result" {
+					path = name + "." + path
+				}
+				vary(f.Type, path, unsafe.Add(p, f.Offset))
 			}
 			return
 		}

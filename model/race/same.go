@@ -3,6 +3,7 @@ package race
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -43,6 +44,8 @@ func sameOn(e Event, a, b *policy.Policy) bool {
 		return false
 	case e == Deliver:
 		return same(policy.OnPlacementResult) && same(policy.OnRecoveryResult)
+	case e == AbortedRestart && (actsUnsaved(a) || actsUnsaved(b)): // a step on the brakes counts there
+		return false
 	case on == policy.OnRestart:
 		return same(on) && same(policy.OnPlacementResult) && a.Verifier() == b.Verifier()
 	case on == policy.OnRecover:
@@ -50,6 +53,11 @@ func sameOn(e Event, a, b *policy.Policy) bool {
 	default:
 		return on == noHandler || same(on)
 	}
+}
+
+// actsUnsaved reports whether p might carry out a step although the career save failed.
+func actsUnsaved(p *policy.Policy) bool {
+	return !game.OnlyIf(policy.CareerSaved, p.On(policy.OnRestart), func(policy.Op) bool { return true })
 }
 
 func sameSteps(a, b *policy.Handler) bool {
@@ -79,14 +87,14 @@ func raceSteps(h *policy.Handler) []policy.Step {
 //
 // No search of m may be running.
 func (m *Model) Retraces(p *policy.Policy) bool {
-	if m.options.Unreduced || m.memo.full.Load() || !sameWorld(m.policy, p) || !findUnread(p).covers(m.unread) {
+	if m.options.Unreduced || m.memo.full.Load() || !sameWorld(m.policy, p) || !findUnread(p).covers(m.unread) || fewestFees(p) < m.fewestFees {
 		return false
 	}
 	// Both need every choice that matters to either, and the same forgetting.
 	own := New(m.policy, Options{Beside: p})
 	other := own.Beside()
 	own.unread, other.unread = m.unread, m.unread
-	if !slices.Equal(own.initial(), other.initial()) || own.triesBroken() != m.triesBroken() {
+	if !slices.Equal(own.initial(), other.initial()) {
 		return false
 	}
 	var doubtful []int // the choices to try
@@ -120,7 +128,7 @@ func (m *Model) Retraces(p *policy.Policy) bool {
 // asTheGameSees returns c without the parts that reach the game only through its
 // situation and its news.
 func (c choice) asTheGameSees() choice {
-	c.pawn, c.result, c.stale = 0, 0, 0
+	c.pawn, c.addressOf, c.result, c.stale, c.time, c.fees = 0, 0, 0, 0, pick{}, pick{}
 	c.options &^= again | sameAddress | broken
 	return c
 }

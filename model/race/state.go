@@ -54,7 +54,7 @@ type Truth struct {
 	// Sampled is the pawn of the checkpoint's last sample, or none if there has
 	// been an interruption since.
 	Sampled Pawn
-	// Followed is the pawn that the last frame saw racing, or none if there has
+	// Followed is the pawn that the last frame saw racing with no recovery pending, or none if there has
 	// been an interruption since. Its next crossing must score.
 	Followed Pawn
 	// UnheardPause: since that sample, the engine has paused without being asked.
@@ -70,41 +70,18 @@ type Effects struct {
 
 	Event Event
 	game.Effects
-	ClockRan, TimeLost  bool // driving time, which leaves fees out, went up, or down other than by a restart
+	ClockRan, TimeLost bool // driving time, which leaves fees out, went up; went down or was reset, other than by a restart
+	// WentAhead: the career save failed, and the restart wrote a latch or acted all the same.
+	WentAhead           bool
 	CarMoved, CarLanded bool // what this step's teleport truly did
 
 	// The rest is the environment's side of the step.
 	BadTarget  bool // the teleport's target was not finite
 	FeeRefused bool // the counter was full, or the clock could not take the fee exactly
-	Stale      bool // the result delivered was not the first of the pending attempt
+	Stale      bool // nothing was waiting for the result delivered
 	Recovered  bool // the step makes or reports a recovery that truly landed
 	FeeDue     bool // and this is the step on which it owes its fee
 }
-
-// A Pawn names a car by its place: 1 is A, 2 is B. Each place has one address.
-// When a pawn dies, what named it keeps its address and no longer equals any
-// living pawn. The zero Pawn is none.
-type Pawn uint8
-
-// dead marks a pawn that was destroyed. Alone, it is one whose address will not
-// be used again.
-const dead Pawn = 8
-
-func (p Pawn) address() Pawn { return p &^ dead }
-
-func (p Pawn) String() string {
-	switch {
-	case p == 0:
-		return "none"
-	case p == dead:
-		return "destroyed"
-	case p&dead != 0:
-		return "destroyed " + p.address().String()
-	}
-	return string(rune('A' + p - 1))
-}
-
-func (p Pawn) concrete() game.Pawn { return game.Pawn{ID: uint32(p), Address: uint32(p.address())} }
 
 // A sample is the checkpoint's last position sample.
 type sample struct {
@@ -116,9 +93,8 @@ type sample struct {
 type callback struct {
 	flags flags
 	pawn  Pawn // that a placement was about
-	// How a staged copy of the race stands to the live one: its driving time is
-	// behind, level or ahead, and it has a fee fewer, as many or one more.
-	time, fees int8
+	// How its staged copy can stand to the live race. They are empty if nothing reads them.
+	time, fees gapSet
 }
 
 type flags uint8
@@ -131,6 +107,7 @@ const (
 	staged
 	awaited // truth: it answers the pending attempt and has not been delivered
 	landed  // truth, of a recovery
+	hasRoom // truth: the counter had room when this awaited recovery began, and has not changed
 )
 
 func (c callback) is(f flags) bool { return c.flags&f == f }
@@ -167,10 +144,20 @@ func (s *State) find(f flags) int {
 	return -1
 }
 
-// findStale returns the index of the nth result that nothing waits for, or -1.
+// latest returns the index of the newest result of a kind that is awaited, or -1.
+func (s *State) latest(kind flags) int {
+	for i := len(s.pending()) - 1; i >= 0; i-- {
+		if s.inFlight[i].is(kind | awaited) {
+			return i
+		}
+	}
+	return -1
+}
+
+// findStale returns the index of the nth result that is not the latest of its kind, or -1.
 func (s *State) findStale(n int) int {
-	for i, c := range s.pending() {
-		if !c.is(awaited) {
+	for i := 0; i < len(s.inFlight) && s.inFlight[i].flags != 0; i++ {
+		if c := s.inFlight[i]; !c.is(awaited) || c.is(recovery) && i != s.latest(recovery) {
 			if n--; n == 0 {
 				return i
 			}
@@ -194,5 +181,3 @@ func (s *State) placeFor(isRecovery bool) int {
 	}
 	return len(s.pending())
 }
-
-func (s *State) isAlive(p Pawn) bool { return s.alive>>p&1 != 0 }

@@ -150,9 +150,13 @@ func only(a, b policy.Entry) []policy.Value {
 func quote(v policy.Value) string { return policy.Entry{Value: v}.Written() }
 
 func quoted(items []policy.Value) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = quote(item)
+	const most = 20
+	var texts []string
+	for _, item := range items[:min(len(items), most)] {
+		texts = append(texts, quote(item))
+	}
+	if len(items) > most {
+		texts = append(texts, fmt.Sprintf("and %d more", len(items)-most))
 	}
 	return strings.Join(texts, ", ")
 }

@@ -4,6 +4,7 @@ package models
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/subject"
@@ -56,16 +57,26 @@ func Origin(p *policy.Policy) *traces.Origin {
 // Subject returns every model of the game under p, with traces that explain themselves.
 func Subject(p *policy.Policy) (*subject.Subject, error) {
 	world, brakes := race.New(p, race.Options{}), braking.New(p, braking.Options{})
+	premises := premisesOf(p)
 	s := assemble(p, func() model.Machine[race.State] {
 		explain := func(path model.Path[race.State]) (string, []model.Note) { return latebrake.ExplainRace(world, path) }
-		return explained(world.Machine(), p, explain, buildRace)
+		return explained(premises.watch(world.Machine()), p, explain, buildRace)
 	}, func() model.Machine[braking.State] {
 		explain := func(path model.Path[braking.State]) (string, []model.Note) {
 			return latebrake.ExplainBraking(brakes, path)
 		}
 		return explained(brakes.Machine(), p, explain, buildBraking)
 	})
+	whole := assemble(p, func() model.Machine[race.State] { return race.New(p, race.Options{EveryAction: true}).Machine() },
+		func() model.Machine[braking.State] {
+			return braking.New(p, braking.Options{EveryAction: true}).Machine()
+		})
+	for i := range s.Models {
+		s.Models[i] = subject.WithEveryAction(s.Models[i], whole.Models[i])
+	}
 	s.Vacuity = func(_ context.Context, r *report.Report) []report.Finding {
+		// The actions are not the policy's, and some are there only for faulty ones.
+		r.Vacuity = slices.DeleteFunc(r.Vacuity, func(f report.Finding) bool { return f.Kind == "action" })
 		var seen coverage
 		for _, m := range r.Models {
 			switch m.Name {
@@ -75,7 +86,7 @@ func Subject(p *policy.Policy) (*subject.Subject, error) {
 				seen.braking = brakes.Coverage()
 			}
 		}
-		return vacuity(p, seen)
+		return append(premises.unmet(r), vacuity(p, seen)...)
 	}
 	return s, checkNames(p, s)
 }

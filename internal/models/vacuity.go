@@ -7,7 +7,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/rules"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
@@ -44,12 +43,8 @@ func vacuity(p *policy.Policy, seen coverage) []report.Finding {
 			add("gate", policy.GateTable+"."+gate.Name, gate.At, "Gate %s never changed value: it was never %t.", gate.Name, !value)
 		}
 	}
-	// The service brake is weakest at full heat, so that one point decides.
-	heat := p.Heat()
-	if weakest := (rules.BrakeHeat{Heat: 1, Valid: true}); seen.braking != nil && weakest.Resistance(heat, true, false) >= heat.HandbrakeRate {
-		entry, _ := p.Find("heat.handbrake_rate") // every policy states it
-		add("number", entry.Key, entry.Value.At, "The handbrake's floor of %v never binds: the service brake at its weakest still gives %v × %v = %.4g.",
-			heat.HandbrakeRate, heat.ServiceRate, weakest.Multiplier(heat), weakest.Resistance(heat, true, false))
+	if seen.braking != nil {
+		found = append(found, brakeFindings(p)...)
 	}
 	return found
 }

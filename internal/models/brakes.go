@@ -1,0 +1,46 @@
+package models
+
+import (
+	"fmt"
+
+	"github.com/latebrake-tools/modelcheck/model/braking"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// brakeFindings says what a policy's own numbers rule out. The braking model is given
+// each frame's speed, so it reaches things that no car with these brakes does: a brake
+// takes its rate times the forward speed off that speed each second.
+func brakeFindings(p *policy.Policy) []report.Finding {
+	var found []report.Finding
+	add := func(key, format string, args ...any) {
+		entry, _ := p.Find(key) // every policy states it
+		found = append(found, report.Finding{Kind: "number", Subject: key, Message: fmt.Sprintf(format, args...), At: &entry.Value.At})
+	}
+	heat, estimate := p.Heat(), p.Estimate()
+	faded := rules.BrakeHeat{Heat: 1, Valid: true} // the service brake is weakest at full heat
+	service := faded.Resistance(heat, true, false)
+	if service >= heat.HandbrakeRate {
+		add("heat.handbrake_rate", "The handbrake's floor of %v never binds: the service brake at its weakest still gives %v × %v = %.4g.",
+			heat.HandbrakeRate, heat.ServiceRate, faded.Multiplier(heat), service)
+	}
+
+	// In a slide only a share of the speed is braked, and only that share of the loss
+	// comes off the planar speed.
+	rate, share := min(service, heat.HandbrakeRate), estimate.MinForwardShare
+	if gentlest := rate * estimate.MinSpeedCMS * share * share; gentlest > estimate.MaxDecelerationCMS2 {
+		add("estimate.max_deceleration_cm_s2", "The braking distance never shows in a real stop: the estimate takes up to %v cm/s², and at its lowest speed "+
+			"the weakest brake gives %.4g × %v = %.0f, or %.0f in the widest slide.",
+			estimate.MaxDecelerationCMS2, rate, estimate.MinSpeedCMS, rate*estimate.MinSpeedCMS, gentlest)
+	}
+
+	// Heat grows with the distance braked, which is at most the speed over the rate.
+	// A frame can take off no more than the whole speed.
+	gained := heat.Gain / heat.FullSpeedCMS * heat.MaxSpeedCMS / min(service, 1/heat.MaxFrameS)
+	if needed := min(heat.WarnAt, heat.FadeAbove) - heat.Ambient; gained < needed {
+		add("heat.gain", "No single stop from cold brings the heat warning or fade: one from %v cm/s adds at most %s heat, and they need %s.",
+			heat.MaxSpeedCMS, braking.Percent(gained), braking.Percent(needed))
+	}
+	return found
+}

@@ -2,7 +2,7 @@ STATICCHECK = honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT = github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 APIDIFF = golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 
-.PHONY: build check test lint api lock bench dist
+.PHONY: build check test lint api lock soak bench dist
 
 build: ## Build bin/modelcheck
 	go build -o bin/ ./cmd/modelcheck
@@ -25,6 +25,9 @@ api: ## Fail on an incompatible change to the released Go API
 lock: ## At a release only: record its Go API, commands, flags and JSON fields in testdata/released
 	GOFLAGS=-trimpath go run $(APIDIFF) -m -w testdata/released/api.zip $$(go list -m)
 	go test ./internal/command -run TestNothingReleasedIsLost -lock
+
+soak: ## Hold the game's models against the reference world for about ten minutes; SEED=N starts elsewhere
+	go test ./internal/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit' -policies 3000 -seed $(or $(SEED),1)
 
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
 	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/command ./internal/audit ./internal/gate

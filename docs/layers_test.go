@@ -17,7 +17,8 @@ func TestLayers(t *testing.T) {
 		{"./model ./invariants ./explore/... ./traces/... ./report/... ./internal/twin", own + `(policy|model/|invariants/|internal/(models|game))`, "^$"},
 		{"./explore", outside, own + `|^golang\.org/x/`},
 		{"./policy/rules", outside, "^$"},
-		{"./cmd/modelcheck", `rapid|chromedp|^testing$`, "^$"},
+		{"./internal/reference", own + `(model/|invariants|explore|internal/(models|game))`, "^$"},
+		{"./cmd/modelcheck", `/reference$|rapid|chromedp|^testing$`, "^$"},
 	} {
 		list := exec.Command("go", append([]string{"list", "-f", `{{join .Deps "\n"}}`}, strings.Fields(c.packages)...)...)
 		list.Dir = ".."

@@ -1,0 +1,45 @@
+package reference
+
+import "slices"
+
+// themes multiply the weights of some events. An even mix rarely lets a race run for
+// long, or lets a result outlive its pawn.
+var themes = []map[string]int{
+	{},
+	{"tick": 12, "cross": 6},
+	{"spawn": 6, "possess": 8, "destroy": 10, "restart": 2, "deliver": 2},
+	{"recover": 5, "deliver": 3, "tick": 3, "cross": 3, "restart": 2, "recover_rival": 6},
+}
+
+// A Walk takes random steps in a world. It has a theme, and shuns some other events.
+type Walk struct {
+	*World
+	deck []*event
+}
+
+// NewWalk returns a walk from w.
+func NewWalk(w *World) *Walk {
+	walk, theme := &Walk{World: w, deck: []*event{&events[0]}}, oneOf(w.random, themes...)
+	for i, e := range events {
+		factor, favoured := theme[e.name]
+		if !favoured {
+			factor = oneOf(w.random, 0, 1, 1, 1, 2)
+		}
+		walk.deck = append(walk.deck, slices.Repeat([]*event{&events[i]}, e.weight*factor)...)
+	}
+	return walk
+}
+
+// Step lets one event happen, and judges it.
+func (w *Walk) Step() *Step {
+	before := w.snapshot()
+	for {
+		e := oneOf(w.random, w.deck...)
+		t := &turn{World: w.World, Step: &Step{Event: e.name, Effects: noEffects()}}
+		if happened := e.happen(t); happened {
+			t.measure(before)
+			t.judge(before, w.snapshot())
+			return t.Step
+		}
+	}
+}

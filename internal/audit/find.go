@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -80,10 +81,10 @@ const surelyARecord = 3
 // unreadable returns the offset of what looks like a record in text, in which
 // [findRecord] has found none, and why it cannot be read; or else "".
 func unreadable(text []byte, beforeRecord bool) (offset int, cause string) {
-	if !bytes.ContainsAny(text, `{"'&\“‘`) {
-		return 0, ""
+	var at []int
+	if lower := string(bytes.ToLower(text)); slices.ContainsFunc(recordKeys[:keyReturn+1], func(key string) bool { return strings.Contains(lower, key) }) {
+		at = remains.FindIndex(text) // which is too slow for every line of a log
 	}
-	at := remains.FindIndex(text)
 	switch {
 	case at == nil && beforeRecord && startOfRecord(text) >= surelyARecord:
 		return bytes.LastIndexByte(text, '{'), "a record is cut off by the next one; write each whole, under a lock"

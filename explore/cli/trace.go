@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/suggest"
 	"github.com/latebrake-tools/modelcheck/report/viewer"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -143,6 +145,10 @@ func (a App) exportCommand() *cobra.Command {
 				s, err := a.loadFor(cmd, t, "", nil)
 				if err != nil {
 					return err
+				}
+				// A replay can say which function is stuck. Writing the scenario reports all else.
+				if replayed, err := subject.Replay(cmd.Context(), s, t); err == nil && replayed.Status == traces.Interrupted {
+					return console.Fail(console.Undecided, errors.New(replayed.Reason))
 				}
 				return writeScenario(w, s, t, out.Path)
 			},

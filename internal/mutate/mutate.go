@@ -31,6 +31,8 @@ type Options struct {
 	Search explore.Options
 	// Progress, if set, is told of each mutant that is done, from any goroutine.
 	Progress func(done, total int)
+
+	leastShare int64 // 0 for the constant
 }
 
 // A Shard is one of Count parts of the work, from 1. The zero value is all of it.
@@ -86,7 +88,7 @@ func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	}
 	workers := cmp.Or(o.Search.Workers, runtime.GOMAXPROCS(0))
 	if o.Search.MaxMemory > 0 {
-		workers = int(max(1, min(int64(workers), o.Search.MaxMemory/leastShare)))
+		workers = int(max(1, min(int64(workers), o.Search.MaxMemory/cmp.Or(o.leastShare, leastShare))))
 	}
 	t.search.Workers, t.search.FailFast, t.search.Progress = 1, true, nil
 	t.search.MaxMemory = o.Search.MaxMemory / int64(workers)

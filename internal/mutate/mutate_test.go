@@ -181,3 +181,12 @@ func TestTheLimitThatStopsThePolicysOwnCheckIsNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAMutantThatOutgrowsItsShareOfMemoryIsTriedAlone(t *testing.T) {
+	r, err := Run(t.Context(), edited(t, ""), Options{
+		Models: []string{race.Name}, Shard: Shard{1, 50}, leastShare: 1, Search: explore.Options{Workers: 1 << 20, MaxMemory: 1 << 30},
+	})
+	if err != nil || r.Undecided > 0 || r.Killed == 0 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}

@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"runtime/debug"
 	"sync"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/memlimit"
 )
 
 // leastMemory is what the program needs to load a model and say something. A
@@ -39,7 +38,7 @@ func watchMemory(limit int64, stop context.CancelCauseFunc) (overrun <-chan stru
 	watching.Go(func() {
 		for used := int64(0); used/percent < abandonAt; used = resident() {
 			if used/percent >= stopAt {
-				stop(memoryLimit(limit))
+				stop(memlimit.Reached(limit))
 			}
 			pause := min(max((percent-used/stopAt)/(fastestGrowth/stopAt), 1), 200)
 			select {
@@ -48,7 +47,7 @@ func watchMemory(limit int64, stop context.CancelCauseFunc) (overrun <-chan stru
 			case <-time.After(time.Duration(pause) * time.Millisecond):
 			}
 		}
-		stop(memoryLimit(limit))
+		stop(memlimit.Reached(limit))
 		close(over)
 	})
 	return over, func() {
@@ -56,10 +55,6 @@ func watchMemory(limit int64, stop context.CancelCauseFunc) (overrun <-chan stru
 		watching.Wait()
 		debug.SetMemoryLimit(soft)
 	}
-}
-
-func memoryLimit(limit int64) error {
-	return fmt.Errorf("memory limit of %s reached", style.Size(limit))
 }
 
 // resident returns the bytes that the process holds, or 0 if the system does not say.

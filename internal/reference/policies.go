@@ -46,7 +46,7 @@ func RandomPolicy(random *rand.Rand) *Editor {
 		e.Edit()
 	}
 	if random.IntN(2) == 0 {
-		e.scatter()
+		e.Scatter()
 	}
 	for i := range random.IntN(4) {
 		e.retry(func() []string { return []string{fmt.Sprintf("invariants.own%d = %q", i, e.invariant())} })
@@ -59,12 +59,13 @@ func (e *Editor) Edit() {
 	e.retry(oneOf(e.random, e.editHandler, e.editHandler, e.editHandler, e.editHandler, e.editHandler, e.editGate, e.editGate, e.editNumber))
 }
 
-// scatter adds one step to the end of about half of the handlers that can take it.
-func (e *Editor) scatter() {
+// Scatter adds one step to the start or the end of about half of the handlers that can take it.
+func (e *Editor) Scatter() {
 	step := e.step(e.Policy.On(policy.OnPauseKey))
 	for event := range policy.OnCarDriven {
 		if h := e.Policy.On(event); e.random.IntN(2) == 0 {
-			_ = e.set("on." + h.Name + " = " + list(append(written(h), step))) // a step out of place is left out
+			steps := slices.Insert(written(h), oneOf(e.random, 0, len(h.Steps)), step)
+			_ = e.set("on." + h.Name + " = " + list(steps)) // a step out of place is left out
 		}
 	}
 }

@@ -142,9 +142,9 @@ func TestAnEditThatAProofCoversBreaksNothing(t *testing.T) {
 			t.Fatal(r, err)
 		}
 		covered := 0
-		for range *policies {
+		for i := range *policies {
 			e := reference.NewEditor(random, base, world...)
-			e.Edit()
+			[]func(){e.Edit, e.Scatter}[i%2]()
 			if !race.Same(p, e.Policy) && !m.Retraces(e.Policy) {
 				continue
 			}

@@ -167,14 +167,17 @@ func (c *comparison) drive(states []braking.State, car string, want readings) []
 // brakeReadings returns what the braking model's fields must read: the rival's, and all.
 func (c *comparison) brakeReadings(w *reference.World) (rival, all readings) {
 	promised := c.policy.Promises.Braking.Heat
-	heat := func(b reference.Brakes, warns bool) model.Value {
-		switch level := b.Heat.Heat; {
-		case level > promised.FadeAbove && level > promised.Ambient:
-			return model.Text("fading")
-		case level >= promised.WarnAt && level > promised.Ambient && warns:
-			return model.Text("warning")
+	// A class is named for how many of the two thresholds the heat has passed. The
+	// rival has no warning, so fade counts for both.
+	heat := func(b reference.Brakes, hasHUD bool) model.Value {
+		level, passed := b.Heat.Heat, 0
+		fades := level > promised.FadeAbove
+		for _, past := range []bool{fades, hasHUD && level >= promised.WarnAt || !hasHUD && fades} {
+			if past && level > promised.Ambient {
+				passed++
+			}
 		}
-		return model.Text("cool")
+		return model.Text([]string{"cool", "warning", "fading"}[passed])
 	}
 	own, theirs := w.Cars[reference.Player], w.Cars[reference.Rival]
 	estimate := "no-baseline"

@@ -88,6 +88,9 @@ func TestOtherBrakeMistakesAreCaught(t *testing.T) {
 			on.placement_result = ["require current_attempt && guard_awaiting", "acknowledge", "bind_moved_pawn if verified", "set twin if same_address && !same_pawn"]
 			on.reset_brakes = ["suspend_heat", "reset_heat if !twin", "clear_estimate", "reset_rival_heat"]`, "heat-kept-until-restart", "restart"},
 		{`gates.heat_warning = "heat_high && hud_has_room && !compact_hud && (heat_sampled || estimate_live)"`, "advisories-match-brakes", "drive"},
+		{`heat.warn_at = 0.9
+			promises.heat_warn_at = 0.9
+			gates.heat_warning = "false"`, "advisories-match-brakes", ""},
 		{`gates.heat_warning = "heat_high && hud_has_room && !compact_hud"`, "advisories-match-brakes", ""},
 	} {
 		events := strings.Fields(brakeFault(t, edited(t, c.edit), c.property, 0))

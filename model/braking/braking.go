@@ -114,10 +114,12 @@ func (m *Model) sampled() []policy.Braking {
 
 func (m *Model) assumptions() []model.Assumption {
 	heat := m.promised.Heat
+	classes := fmt.Sprintf("a warning from %s, fading above %s", Percent(heat.WarnAt), Percent(heat.FadeAbove))
+	if heat.WarnAt > heat.FadeAbove {
+		classes += "; the middle class is the heat between the two"
+	}
 	all := []model.Assumption{
-		{Name: "heat", Value: "cool|warning|fading", Meaning: fmt.Sprintf(
-			"heat is kept as a class (a warning from %s, fading above %s), and driving can lead from any class to any other",
-			Percent(heat.WarnAt), Percent(heat.FadeAbove))},
+		{Name: "heat", Value: "cool|warning|fading", Meaning: "heat is kept as a class (" + classes + "), and driving can lead from any class to any other"},
 		{Name: "estimate", Value: "no-baseline|counting|live", Meaning: "so is the braking estimate"},
 		{Name: "numbers", Value: "sampled", Meaning: "where the classes begin, and every other number, is tested on cold, idle brakes at and just past its bound, not proved"},
 		{Name: "brakes", Value: "the player's", Meaning: "one heat and one estimate, whichever pawn is possessed"},

@@ -4,7 +4,9 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// Heat is a class of brake heat. The promised numbers say where each begins.
+// Heat is a class of brake heat. The promised numbers say where each begins. If they
+// make fade begin before the warning, the middle class has fade and no warning, and
+// the last has both.
 type Heat uint8
 
 // The classes of heat.
@@ -25,18 +27,18 @@ func (h Heat) Level(promised *rules.HeatModel) float64 {
 	case Warning:
 		return max(promised.Ambient, (promised.WarnAt+promised.FadeAbove)/2)
 	case Fading:
-		return max(promised.Ambient, (promised.FadeAbove+1)/2)
+		return max(promised.Ambient, (max(promised.WarnAt, promised.FadeAbove)+1)/2)
 	}
 	return promised.Ambient
 }
 
 func (d Driver) heatClass(level float64, promised *rules.HeatModel) Heat {
+	warns, fades := level >= promised.WarnAt, level > promised.FadeAbove
 	switch {
 	case level <= promised.Ambient:
-		return Cool
-	case level > promised.FadeAbove:
+	case fades && (warns || d == Rival):
 		return Fading
-	case level >= promised.WarnAt && d == Player:
+	case fades || warns && d == Player:
 		return Warning
 	}
 	return Cool

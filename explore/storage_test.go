@@ -109,6 +109,33 @@ func TestWhatNoFunctionCanTellIsNoAssumption(t *testing.T) {
 	}
 }
 
+// Another search of the same machine may be reading them.
+func TestAStepThatWritesIsNotGivenTheUsersPointers(t *testing.T) {
+	type account struct {
+		Busy bool
+		Tags []string
+	}
+	type bank struct{ Account *account }
+	own := &account{Tags: []string{"a"}}
+	for name, write := range map[string]func(*account){
+		"the same value":     func(a *account) { a.Busy = false },
+		"an equal new value": func(a *account) { a.Tags = slices.Clone(a.Tags) },
+	} {
+		m := model.Machine[bank]{Init: []bank{{own}}, Actions: []model.Action[bank]{
+			{Name: "take", Do: func(s *bank) { s.Account.Busy = true }},
+			{Name: "write", Do: func(s *bank) {
+				if s.Account == own {
+					t.Errorf("%s is written to the user's account", name)
+				}
+				write(s.Account)
+			}},
+		}}
+		if r := checkOnce(t, m, explore.Options{}); len(r.Storage) > 0 {
+			t.Errorf("%s: assuming %q", name, r.Storage)
+		}
+	}
+}
+
 func TestPropertiesAndInitialStatesAreComparedToo(t *testing.T) {
 	init := newLedger()
 	init.Owner = new(1)

@@ -119,30 +119,27 @@ func (l *Live[S]) Addressed() *S {
 	return l.addressed(func(*shape, loan) bool { return true })
 }
 
-// AddressedFor is [Live.Addressed] for a step that has been tried on trial, a copy
-// of l. It leaves out what the step edited there, and what holds a map, which even
-// an edit that changes nothing would make unsafe for other goroutines. The step may
-// still edit the user's memory because of an address. undo then puts that right,
-// and reports true.
-func (l *Live[S]) AddressedFor(trial *Live[S]) (s *S, undo func() bool) {
-	edited := map[reflect.Value]bool{}
-	for at, lent := range trial.loans {
-		edited[lent.original] = at.shape.typ.Kind() == reflect.Pointer && lent.edited(at.shape)
-	}
-	var undos []func() bool
+// AddressedFor is [Live.Addressed] for a step that has been tried on a copy of l.
+// It leaves out the fields in writes, and what holds a map, which cannot be put
+// back. The step may still edit the user's memory because of an address. undo then
+// puts that right, and reports true.
+func (l *Live[S]) AddressedFor(writes Writes) (s *S, undo func() bool) {
+	written := map[reference]bool{}
+	l.eachPointer(func(field string, sh *shape, ref reflect.Value) bool {
+		if writes[field] {
+			written[sh.referenceTo(ref)] = true
+		}
+		return writes[field]
+	})
+	var saved backup
 	s = l.addressed(func(sh *shape, lent loan) bool {
-		safe := !edited[lent.original] && !sh.holdsMap()
+		safe := !written[sh.referenceTo(lent.private)] && !sh.holdsMap()
 		if safe {
-			undos = append(undos, sh.backUp(lent.original))
+			saved = append(saved, sh.backUp(lent.original)...)
 		}
 		return safe
 	})
-	return s, func() (changed bool) {
-		for _, undo := range undos {
-			changed = undo() || changed
-		}
-		return changed
-	}
+	return s, saved.restore
 }
 
 // addressed gives their original addresses to the pointers that choose accepts.
@@ -159,31 +156,4 @@ func (l *Live[S]) addressed(choose func(*shape, loan) bool) *S {
 			to.Set(lent.original)
 		}
 	}))
-}
-
-// backUp saves all that can be reached from ref, which holds no map. The function
-// that it returns restores what has changed, and reports whether anything has.
-func (sh *shape) backUp(ref reflect.Value) func() bool {
-	type saved struct {
-		span
-		bytes  []byte
-		values reflect.Value
-	}
-	var all []saved
-	sh.walkRefs(ref, func(sh *shape, ref reflect.Value) bool {
-		if s, hasMemory := sh.spanOf(ref); hasMemory {
-			values := s.values()
-			all = append(all, saved{s, bytes.Clone(s.memory()), reflect.AppendSlice(reflect.Zero(values.Type()), values)})
-		}
-		return true
-	})
-	return func() (changed bool) {
-		for _, s := range all {
-			if !bytes.Equal(s.bytes, s.memory()) {
-				reflect.Copy(s.span.values(), s.values)
-				changed = true
-			}
-		}
-		return changed
-	}
 }

@@ -115,13 +115,16 @@ func (c *comparer[S]) take(v view[S], a *model.Action[S]) (next *deep.Live[S], f
 		}
 		return c.stepPropertyThatDiffers(a.Name, [2]*S{before, after}, [2]*S{v.stored, want})
 	}
+	noteWrites := live.WatchWrites(c.writes[a.Name])
 	if function := try(v.live.State, live.State); function != "" {
 		return nil, function
 	}
+	noteWrites()
 	if live.EditedOutside() {
 		return nil, inDo()
 	}
-	if addressed, undo := v.live.AddressedFor(live); addressed != nil {
+	if addressed, undo := v.live.AddressedFor(c.writes[a.Name]); addressed != nil {
+		defer undo() // Do may end its goroutine
 		function = try(v.addressed, addressed)
 		if edited := undo(); edited {
 			function = inDo()

@@ -52,6 +52,10 @@ func Compare[S any](s *search.Search[S], sum *search.Summary, m model.Machine[S]
 		mostSteps: math.MaxInt, mostBytes: math.MaxInt,
 		patience: max(phaseTime, sum.Elapsed),
 		seen:     map[string]bool{}, queued: map[cause]int{}, reported: map[deep.Loss]bool{}, blamed: map[string]bool{},
+		writes: map[string]deep.Writes{},
+	}
+	for _, a := range m.Actions {
+		c.writes[a.Name] = deep.Writes{}
 	}
 	fault := w.Run(func() {
 		c.seed(int(sum.States))
@@ -94,6 +98,9 @@ type comparer[S any] struct {
 	queued   map[cause]int
 	reported map[deep.Loss]bool
 	blamed   map[string]bool // the differences whose cause has been looked for
+
+	// writes, by action, keeps the user's own pointers from a Do that would write through them.
+	writes map[string]deep.Writes
 }
 
 // A node is a live value, with what storing it would lose.
@@ -178,7 +185,9 @@ func (c *comparer[S]) seedStep(state *S, id int, a *model.Action[S]) {
 	}
 	c.left--
 	live, rerun := c.typ.StoredLive(state), c.typ.StoredLive(state).State
+	noteWrites := live.WatchWrites(c.writes[a.Name])
 	if c.do(a, live.State) && c.do(a, rerun) {
+		noteWrites()
 		c.noteSharing(live.State)
 		c.enqueue(newNode(live.Next(rerun), nil, c.at.then(a.Name)))
 	}

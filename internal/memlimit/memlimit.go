@@ -40,8 +40,8 @@ type limitKey struct{}
 // goroutine what the work holds outside the Go heap. If ctx comes from Start, the
 // work counts within that limit and adds nothing to it.
 //
-// A process that is far beyond the limit before the work begins is allowed to
-// grow by that much.
+// A process that is beyond the limit before the work begins cannot be held to it,
+// and may grow by that much. Any other may grow by an eighth of it at least.
 func Start(ctx context.Context, bytes int64, mapped func() int64) (context.Context, *Limit) {
 	return start(ctx, &Limit{bytes: bytes, total: func() int64 { return bytes }, mapped: mapped})
 }

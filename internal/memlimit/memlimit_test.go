@@ -48,12 +48,19 @@ func TestLimitsAddUpSideBySideButNotInsideEachOther(t *testing.T) {
 	}
 }
 
-func TestAProgramFarBeyondTheLimitMayGrowByIt(t *testing.T) {
-	own := make([]byte, 200*mib)
-	_, limit := memlimit.Start(t.Context(), 64*mib, nil)
-	defer limit.Release()
-	if !limit.Fits(50*mib) || limit.Fits(80*mib) {
-		t.Error("50 MiB more should fit, and 80 should not")
+func TestALargeProgramStillHasRoom(t *testing.T) {
+	for _, c := range []struct{ own, fits, tooMuch int64 }{
+		{own: 128, fits: 90, tooMuch: 130},
+		{own: 236, fits: 24, tooMuch: 40},
+		{own: 280, fits: 240, tooMuch: 270},
+	} {
+		own := make([]byte, c.own*mib)
+		debug.FreeOSMemory()
+		_, limit := memlimit.Start(t.Context(), 256*mib, nil)
+		if !limit.Fits(c.fits*mib) || limit.Fits(c.tooMuch*mib) {
+			t.Errorf("beside %d MiB and under a limit of 256, %d should fit and %d should not", c.own, c.fits, c.tooMuch)
+		}
+		limit.Release()
+		runtime.KeepAlive(own)
 	}
-	runtime.KeepAlive(own)
 }

@@ -39,18 +39,18 @@ func (a *account) admit(l *Limit) {
 			sum += min(l.bytes, huge)
 		}
 	}
-	farBeyond := sum + sum/2
+	leastRoom := sum / 8
 	if a.before == 0 {
 		a.before = a.measure().resident
-		if sum >= smallest && a.before > farBeyond {
+		if sum >= smallest && a.before+leastRoom > sum {
 			runtime.GC()
 			a.before = a.measure().inUse
 		}
 	}
-	if sum < smallest || a.before > farBeyond {
+	if sum < smallest || a.before >= sum {
 		sum = a.before + max(sum, smallest)
 	}
-	a.ceiling = max(a.ceiling, sum)
+	a.ceiling = max(a.ceiling, sum, a.before+leastRoom)
 }
 
 func (a *account) dismiss(l *Limit) {

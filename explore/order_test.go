@@ -69,10 +69,10 @@ func TestMapOrderInARareActionOfALargeMachine(t *testing.T) {
 	}
 }
 
-func TestMapOrderOutsideASmallFlatMachine(t *testing.T) {
-	m := countTo(3)
-	m.Actions[0].Do = func(x *int) { *x += firstKey(map[int]bool{1: true, 2: true}) }
-	if r := checkOnce(t, m, explore.Options{}); r.Failure == nil {
-		t.Errorf("got %+v", r)
+func TestAFlatMachinePaysForNoRepeats(t *testing.T) {
+	m, calls := countTo(10), 0
+	m.Actions[0].Do = func(x *int) { *x++; calls++ }
+	if r := checkOnce(t, m, explore.Options{Workers: 1}); int64(calls) > 3*r.Transitions {
+		t.Errorf("%d calls for %d transitions, want one in the search and two in the audit", calls, r.Transitions)
 	}
 }

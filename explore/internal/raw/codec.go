@@ -98,10 +98,8 @@ func (c *Codec[S]) Fork() *Codec[S] {
 // Shuffling is [Codec.Fork] for a codec that fills each map of a copy in a random
 // order. A range over a small map only starts at a random place in that order.
 func (c *Codec[S]) Shuffling() *Codec[S] {
-	fork := c.Scratch()
-	if !c.flat {
-		fork.shuffles = true
-	}
+	fork := c.Fork()
+	fork.shuffles = true
 	return fork
 }
 
@@ -167,9 +165,14 @@ func (c *Codec[S]) Copy(dst, src *Cell[S]) {
 func (c *Codec[S]) Replace(dst, src *Cell[S]) {
 	*dst = *src
 	if !c.flat {
-		c.reset()
-		c.cloneRefs(c.root, unsafe.Pointer(dst), unsafe.Pointer(src))
+		c.replaceRefs(unsafe.Pointer(dst), unsafe.Pointer(src))
 	}
+}
+
+// replaceRefs is apart so that Replace can be inlined.
+func (c *Codec[S]) replaceRefs(dst, src unsafe.Pointer) {
+	c.reset()
+	c.cloneRefs(c.root, dst, src)
 }
 
 // CopyAll returns private copies of cells, in buf if it has room.

@@ -77,13 +77,21 @@ func (x *expander[S]) protect(r role, index int, call func()) (fault string) {
 			fault = x.panicked(cause)
 		}
 	}()
-	x.stopIfHalted()
-	x.role, x.index = r, index
-	if x.finishing {
-		defer x.watch.Leave(x.watch.Enter(anyCall))
+	if x.halt.Load() {
+		x.callAfterHalt(r, index, call)
+		return ""
 	}
+	x.role, x.index = r, index
 	call()
 	return ""
+}
+
+// callAfterHalt gives up a worker's chunk. Work that comes after the search goes on,
+// with each call watched by itself.
+func (x *expander[S]) callAfterHalt(r role, index int, call func()) {
+	x.stopIfHalted()
+	x.role, x.index = r, index
+	x.watch.Call(anyCall, call)
 }
 
 const editedIt = " edited its state; only Do may"

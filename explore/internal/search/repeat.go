@@ -15,7 +15,8 @@ import (
 // A search calls each function once for a state, which is right only if the
 // function depends on nothing else. The usual way to break that is a range over a
 // map. So when the search is over, functions are called again and again on stored
-// states whose maps are filled in a new order each time.
+// states whose maps are filled in a new order each time. Flat states are left to
+// the audit, since their search is so quick that repeats would be much of its cost.
 
 const (
 	// A shuffled map of two keys gives either order half of the time.
@@ -47,10 +48,7 @@ type trial struct {
 // planTrials covers every action, and as many states as the budget allows.
 func (s *Search[S]) planTrials() (trials []trial) {
 	l, maps := &s.ledger, s.typ.HasMaps()
-	states, copyCost := int64(l.committed), int64(4+len(s.codec.Care())/4)
-	if !s.typ.Flat() {
-		copyCost += 64 + int64(s.codec.Weight())
-	}
+	states, copyCost := int64(l.committed), int64(68+len(s.codec.Care())/4+s.codec.Weight())
 	budget, least := plainBudget+l.Transitions*copyCost/256, int64(0)
 	if maps {
 		budget, least = mapBudget+l.Transitions*copyCost/4, shuffledTimes

@@ -182,7 +182,7 @@ func (s *Search[S]) Run(ctx context.Context) *Summary {
 	l := &s.ledger
 	cutShort := l.failure != nil || l.broken != nil || l.stall != nil || l.stopped != "" ||
 		int64(l.committed) < l.States && l.level <= l.lastLevel
-	if !cutShort && l.committed > 0 {
+	if !cutShort && l.committed > 0 && !s.typ.Flat() {
 		s.repeatCalls()
 	}
 	sum := s.summarize()

@@ -21,7 +21,8 @@ func renameLatches(base, candidate *policy.Policy) *policy.Policy {
 			}
 			alike := func(other string) bool { return writes(base, name, placed) == writes(candidate, other, placed) }
 			if i := slices.IndexFunc(added, alike); i >= 0 {
-				names[name], added = added[i], slices.Delete(added, i, i+1)
+				names[name] = added[i]
+				added = slices.Delete(added, i, i+1)
 			}
 		}
 	}

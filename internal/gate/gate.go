@@ -16,6 +16,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/console"
 	"github.com/latebrake-tools/modelcheck/internal/lockstep"
 	"github.com/latebrake-tools/modelcheck/internal/models"
+	"github.com/latebrake-tools/modelcheck/internal/probe"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -92,7 +93,11 @@ func Run(ctx context.Context, base Base, candidate *policy.Policy, o Options) (*
 		change.Edits = findings(written.edits)
 	}
 	if written != nil && !written.sameRules {
-		weakenings = append(weakenings, j.starved(ctx, j.assumed, weakenings, accepted)...)
+		renamed, err := assuming(written.base, o.Assume)
+		if err != nil {
+			return nil, err
+		}
+		weakenings = append(weakenings, j.starved(ctx, renamed, written.probes, weakenings, accepted)...)
 	}
 	sortWeakenings(change, weakenings, accepted)
 	change.Allowed = j.r.Verdict.Passed() && len(change.Weakenings) == 0
@@ -107,11 +112,14 @@ func Run(ctx context.Context, base Base, candidate *policy.Policy, o Options) (*
 type comparison struct {
 	edits, weakenings []diff.Edit
 	sameRules         bool
+	// base has the candidate's names for its latches, as probes do.
+	base   *policy.Policy
+	probes []probe.Probe
 }
 
 func compare(base, candidate *policy.Policy) *comparison {
 	c := diff.Compare(base, candidate)
-	return &comparison{c.Edits(), c.Weakenings(), c.SameRules()}
+	return &comparison{c.Edits(), c.Weakenings(), c.SameRules(), c.Base(), probesOf(c)}
 }
 
 // unlessDone returns the result of work, which cannot be stopped and must have no

@@ -14,18 +14,27 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/diff"
 )
 
+// mostCases is how many of the cases that one invariant forbids are probed one by one.
+const mostCases = 64
+
+// probesOf returns the probes of all the base's invariants.
+func probesOf(c *diff.Comparison) []probe.Probe {
+	var probes []probe.Probe
+	for _, old := range c.Base().Invariants {
+		probes = append(probes, probe.Of(old, c.Forbidden(old.Name, mostCases))...)
+	}
+	return probes
+}
+
 // starved returns a weakening for each invariant that holds, and no longer meets a
 // case in which it judges something that the game does. "!(guard_rejected && scored)"
 // is starved by a change after which the guard never rejects. known has the
 // weakenings so far. A limit that leaves the answer open makes the run undecided.
-func (j *judge) starved(ctx context.Context, base *policy.Policy, known []diff.Edit, accepted []string) []diff.Edit {
-	var probes []probe.Probe
-	for _, old := range base.Invariants {
-		key := policy.InvariantTable + "." + old.Name
-		if outcome(j.r, old.Name).Verdict.Passed() && !slices.ContainsFunc(known, func(e diff.Edit) bool { return e.Subject == key }) {
-			probes = append(probes, probe.Of(old)...)
-		}
-	}
+func (j *judge) starved(ctx context.Context, base *policy.Policy, probes []probe.Probe, known []diff.Edit, accepted []string) []diff.Edit {
+	probes = slices.DeleteFunc(slices.Clone(probes), func(p probe.Probe) bool {
+		key := policy.InvariantTable + "." + p.Invariant
+		return !outcome(j.r, p.Invariant).Verdict.Passed() || slices.ContainsFunc(known, func(e diff.Edit) bool { return e.Subject == key })
+	})
 	now := j.judges(ctx, j.candidate, probes)
 	probes = slices.DeleteFunc(probes, func(p probe.Probe) bool { return now[p] == invariants.Violated })
 	before := j.judges(ctx, base, probes)
@@ -44,7 +53,11 @@ func (j *judge) starved(ctx context.Context, base *policy.Policy, known []diff.E
 			j.r.Verdict, j.unprobed = j.r.Verdict.And(invariants.Undecided), true
 			continue
 		}
-		list = append(list, diff.Edit{Kind: "invariant", Subject: entry.Key, Message: fmt.Sprintf(message, p.Invariant, p.Negated), At: &entry.At})
+		e := diff.Edit{Kind: "invariant", Subject: entry.Key, Message: fmt.Sprintf(message, p.Invariant, p.Negated), At: &entry.At}
+		if p.Where != "" {
+			e.Message = fmt.Sprintf(message, p.Invariant, p.Negated+" where "+p.Where)
+		}
+		list = append(list, e)
 	}
 	return list
 }

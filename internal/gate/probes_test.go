@@ -27,12 +27,13 @@ func TestALimitOnTheProbesIsNoPass(t *testing.T) {
 	passed := report.Property{}
 	passed.Name, passed.Verdict = "mine", invariants.Proved
 	j := &judge{candidate: p, r: &report.Report{Verdict: invariants.Proved, Properties: []report.Property{passed}}}
-	if got := j.starved(t.Context(), p, nil, nil); got != nil || !j.r.Verdict.Passed() {
+	probes := probe.Of(p.Invariants[0], nil)
+	if got := j.starved(t.Context(), p, probes, nil, nil); got != nil || !j.r.Verdict.Passed() {
 		t.Fatalf("with no limit, got %v and %+v", j.r.Verdict, got)
 	}
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
-	j.starved(stopped, p, nil, nil)
+	j.starved(stopped, p, probes, nil, nil)
 	if j.r.Verdict != invariants.Undecided || !strings.Contains(j.verdict(), "still judge the game") {
 		t.Errorf("got %v: %s", j.r.Verdict, j.verdict())
 	}
@@ -45,7 +46,7 @@ func TestMoreProbesThanOnePolicyHoldsAreAllDecided(t *testing.T) {
 		lines += fmt.Sprintf("gates.h%d = \"h%d\"\n", i+1, i)
 	}
 	p := small(t, lines+fmt.Sprintf("invariants.mine = \"!h%d\"", helpers))
-	probes := probe.Of(p.Invariants[0])
+	probes := probe.Of(p.Invariants[0], nil)
 	if _, err := probe.Policy(p, probes); err == nil || len(probes) != 3 {
 		t.Fatalf("%v fit in one policy", probes)
 	}

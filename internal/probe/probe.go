@@ -2,7 +2,8 @@
 //
 // A probe is the invariant with one thing that the game does, an effect or a gate
 // that it reads, replaced by its opposite. If the probe holds too, then no run
-// brings about a case in which the invariant judges that thing.
+// brings about a case in which the invariant judges that thing. An invariant that
+// forbids several cases also has probes for each by itself.
 package probe
 
 import (
@@ -11,6 +12,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -30,14 +32,30 @@ func Deeds() policy.Facts {
 }
 
 // A Probe names an invariant, and the effect or gate to negate in it.
-type Probe struct{ Invariant, Negated string }
+type Probe struct {
+	Invariant, Negated string
+	// Where, if set, limits the probe to one forbidden case. It is the rest of that case.
+	Where string
+}
 
-// Of returns the probes of an invariant.
-func Of(invariant *policy.Gate) []Probe {
+// Of returns the probes of an invariant, which forbids the given cases. Each case
+// lists terms that all hold.
+func Of(invariant *policy.Gate, forbidden [][]string) []Probe {
 	judged, _ := reads(invariant.Expr)
 	var probes []Probe
 	for _, name := range slices.Sorted(maps.Keys(judged)) {
-		probes = append(probes, Probe{invariant.Name, name})
+		probes = append(probes, Probe{invariant.Name, name, ""})
+	}
+	if len(forbidden) < 2 {
+		return probes
+	}
+	for _, terms := range forbidden {
+		for i, term := range terms {
+			names := word.FindAllString(term, -1) // the first may be "before"
+			if name := names[len(names)-1]; judged[name] && len(terms) > 1 {
+				probes = append(probes, Probe{invariant.Name, name, strings.Join(slices.Concat(terms[:i], terms[i+1:]), " && ")})
+			}
+		}
 	}
 	return probes
 }
@@ -90,6 +108,11 @@ var word = regexp.MustCompile(`\w+`)
 
 // entries returns the probe's invariant, and its own copy of each helper gate.
 func (probe Probe) entries(p *policy.Policy, i int) []policy.Entry {
+	if probe.Where != "" { // the invariant holds, so whatever run gets there is judged
+		e, _ := p.Find(policy.InvariantTable + "." + probe.Invariant)
+		e.Key, e.Value.Text = policy.InvariantTable+"."+Name(i), tomldoc.Placed("!("+probe.Where+")", e.Value.Text.Span())
+		return []policy.Entry{e}
+	}
 	invariant := p.Invariants[slices.IndexFunc(p.Invariants, func(g *policy.Gate) bool { return g.Name == probe.Invariant })]
 	_, helpers := reads(invariant.Expr)
 	names := slices.Sorted(maps.Keys(helpers))

@@ -39,14 +39,45 @@ type literal struct {
 	on   bool
 }
 
-// cases writes target as expressions of which at least one holds. None has a
-// fact that it could do without.
+// cases writes target as expressions of which at least one holds.
 func (c *Comparison) cases(label string, target policy.Cond) []string {
 	var lines []string
+	found, whole := cover(target, maxCases)
+	for _, literals := range found {
+		lines = append(lines, label+cmp.Or(strings.Join(c.written(literals), " && "), "always"))
+	}
+	if !whole {
+		lines = append(lines, label+"further cases, too many to list")
+	}
+	return lines
+}
+
+// Forbidden returns up to most of the cases that an invariant of the base rules out,
+// however it is spelt. Each lists terms that all hold, such as "!in_menu" and
+// "before(sample)", in the names of [Comparison.Base].
+func (c *Comparison) Forbidden(invariant string, most int) [][]string {
+	g := find(c.old.Invariants, invariant)
+	if g == nil {
+		return nil
+	}
+	var cases [][]string
+	found, _ := cover(c.old.claim(g).Not().And(possibleStep), most)
+	for _, literals := range found {
+		cases = append(cases, c.written(literals))
+	}
+	return cases
+}
+
+// Base returns the base, with the candidate's name for each latch that is only renamed.
+func (c *Comparison) Base() *policy.Policy { return c.old.Policy }
+
+// cover returns up to most cases of target, and whether they make up all of it. None
+// has a fact that it could do without.
+func cover(target policy.Cond, most int) (cases [][]literal, whole bool) {
 	outside := possibleStep.And(target.Not())
 	for rest := target; !rest.Never(); {
-		if rest.TooLarge() || len(lines) == maxCases {
-			return append(lines, label+"further cases, too many to list")
+		if rest.TooLarge() || len(cases) == most {
+			return cases, false
 		}
 		literals := example(rest)
 		// Negated facts go first, so that guard_verified stands for its three opposites.
@@ -57,9 +88,9 @@ func (c *Comparison) cases(label string, target policy.Cond) []string {
 				}
 			}
 		}
-		lines, rest = append(lines, label+c.written(literals)), rest.And(all(literals).Not())
+		cases, rest = append(cases, literals), rest.And(all(literals).Not())
 	}
-	return lines
+	return cases, true
 }
 
 // example returns the values of a short path on which c holds.
@@ -80,7 +111,7 @@ func all(literals []literal) policy.Cond {
 	return c
 }
 
-func (c *Comparison) written(literals []literal) string {
+func (c *Comparison) written(literals []literal) []string {
 	var terms []string
 	for _, l := range literals {
 		name := c.new.name(l.fact)
@@ -92,5 +123,5 @@ func (c *Comparison) written(literals []literal) string {
 		}
 		terms = append(terms, name)
 	}
-	return cmp.Or(strings.Join(terms, " && "), "always")
+	return terms
 }

@@ -39,7 +39,7 @@ func AtRevision(ctx context.Context, rev, path string) (Base, error) {
 		return Base{}, err
 	}
 	// A link that is new is another name for the file behind it.
-	for _, spelling := range []string{path, relative(resolved(absolute(path)))} {
+	for i, spelling := range []string{path, relative(resolved(absolute(path)))} {
 		if _, inside := within(root, spelling); !inside {
 			continue
 		}
@@ -47,9 +47,16 @@ func AtRevision(ctx context.Context, rev, path string) (Base, error) {
 		if other, found := errors.AsType[otherSpelling](err); found {
 			return Base{Name: rev, Doubts: []string{fmt.Sprintf("%s is not in %s, but %s is, which Windows and macOS take for the same name. Spell it as git does.", path, rev, other.had)}}, nil
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return r.load(ctx, rev, spelling)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
+		base, err := r.load(ctx, rev, spelling)
+		if i == 0 || err != nil {
+			return base, err
+		}
+		lost, err := r.vanished(ctx) // the link may stand in for one of them
+		base.Doubts = doubts(rev, lost)
+		return base, err
 	}
 	return r.predecessor(ctx, rev, path)
 }
@@ -85,14 +92,22 @@ func (r revision) predecessor(ctx context.Context, rev, path string) (Base, erro
 			return moved || slices.ContainsFunc(base.Policy.Sources, func(s policy.Source) bool { return !s.Builtin && absolute(s.Name) == absolute(relative(l.path)) })
 		})
 	}
+	base.Doubts = doubts(rev, lost)
+	return base, nil
+}
+
+func doubts(rev string, lost []loss) (all []string) {
 	for _, l := range lost {
+		if l.forwards {
+			continue
+		}
 		doubt := fmt.Sprintf("The policy %s has vanished since %s.", filepath.ToSlash(relative(l.path)), rev)
 		if l.unread != nil {
 			doubt = fmt.Sprintf("A policy may have vanished since %s: %v.", rev, l.unread)
 		}
-		base.Doubts = append(base.Doubts, doubt)
+		all = append(all, doubt)
 	}
-	return base, nil
+	return all
 }
 
 // relative returns an absolute path as it is from the working folder, if it can be.

@@ -19,7 +19,8 @@ import (
 // that may have held one.
 type loss struct {
 	path      string // absolute
-	renamedTo string // if git finds it so
+	renamedTo string // if git finds it so, or it forwards
+	forwards  bool   // the file is still there, but now does nothing but extend renamedTo
 	unread    error  // why a submodule could not be looked into
 }
 
@@ -48,6 +49,9 @@ func (r revision) vanished(ctx context.Context) ([]loss, error) {
 			}
 			lost = append(lost, inside...)
 		case status != 'M', isTOML(name) && mode != linkMode && !holdsPolicy(gone.path):
+			files = append(files, gone)
+		case isTOML(name) && mode != linkMode:
+			gone.renamedTo, gone.forwards = forwardsTo(gone.path), true
 			files = append(files, gone)
 		}
 	}
@@ -126,6 +130,19 @@ func isTOML(name string) bool { return strings.EqualFold(filepath.Ext(name), ".t
 func holdsPolicy(path string) bool {
 	text, err := textfile.ReadAtMost(path, policy.MaxFileSize)
 	return err == nil && isPolicy(path, text)
+}
+
+// forwardsTo returns the file that the policy at path extends, if it says nothing else.
+func forwardsTo(path string) string {
+	text, _ := textfile.ReadAtMost(path, policy.MaxFileSize) // with no text or no keys, it extends nothing
+	var keys map[string]any
+	_ = toml.Unmarshal([]byte(text), &keys)
+	delete(keys, "format")
+	delete(keys, "description")
+	if target, is := keys["extends"].(string); is && len(keys) == 1 {
+		return linked(path, target)
+	}
+	return ""
 }
 
 // isPolicy reports whether text is TOML with a key that marks a policy. A .toml

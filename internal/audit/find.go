@@ -8,7 +8,7 @@ import (
 )
 
 // quote is a quotation mark as it is typed, or as another format escapes it.
-const quote = `(?:\\*["'“”‘’]+|&quot;|&#34;|\\u0022)`
+const quote = `(?:\\*["'“”‘’]+|&quot;|&#34;|\\u0022|%22)`
 
 var (
 	versionMark = regexp.MustCompile(`(?i)(^|[{,\s])["'“]` + versionKey + `["'”]\s*:`)
@@ -18,8 +18,11 @@ var (
 	// remains matches what is left of a record that was split, escaped or stripped of its quotes.
 	remains = regexp.MustCompile(`(?i)` + quote + versionKey + quote + `\s*:\s*\d|[{,]\s*` + versionKey + `\s*[:=]\s*[\d.]+\s*[,;}]|` + quote + kinds + quote)
 	// closingColour ends a line that was copied from a terminal.
-	closingColour = regexp.MustCompile(`\x1b\[[0-9;]*m$`)
+	closingColour = regexp.MustCompile(colourCode + `$`)
+	anyColour     = regexp.MustCompile(colourCode)
 )
+
+const colourCode = `\x1b\[[0-9;]*m`
 
 func eventNames() (names []string) {
 	for _, e := range events {
@@ -84,6 +87,9 @@ func unreadable(text []byte, beforeRecord bool) (offset int, cause string) {
 	var at []int
 	if lower := string(bytes.ToLower(text)); slices.ContainsFunc(recordKeys[:keyReturn+1], func(key string) bool { return strings.Contains(lower, key) }) {
 		at = remains.FindIndex(text) // which is too slow for every line of a log
+		if at == nil && bytes.IndexByte(text, '\x1b') >= 0 && remains.Match(anyColour.ReplaceAll(text, nil)) {
+			return 0, "the record has a terminal's colour codes in it; write it without them, as jq -M does"
+		}
 	}
 	switch {
 	case at == nil && beforeRecord && startOfRecord(text) >= surelyARecord:
@@ -92,7 +98,7 @@ func unreadable(text []byte, beforeRecord bool) (offset int, cause string) {
 		return 0, ""
 	}
 	switch found := text[at[0]:at[1]]; {
-	case bytes.ContainsAny(found, `\&`) || bytes.Contains(found, []byte(`""`)):
+	case bytes.ContainsAny(found, `\&%`) || bytes.Contains(found, []byte(`""`)):
 		return at[0], "the record's quotes are escaped, as inside a JSON, CSV or HTML log; audit the text that the game wrote, which jq -r or the like can take out"
 	case !bytes.ContainsRune(found, '"'):
 		return at[0], `the record's keys lack their straight double quotes, which a shell or a logger may have changed`

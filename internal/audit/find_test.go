@@ -30,6 +30,8 @@ func TestNoRecordIsDroppedWithoutAWord(t *testing.T) {
 		"inside a JSON log":         {edited(`{`, `{"log":"{`, `"`, `\"`, "}", `}"}`), "escaped"},
 		"inside CSV":                {edited(`"`, `""`), "escaped"},
 		"inside HTML":               {edited(`"`, "&quot;"), "escaped"},
+		"inside a URL":              {edited(`"`, "%22"), "escaped"},
+		"in colour":                 {edited(`{`, "{\x1b[34;1m", `:`, "\x1b[0m:\x1b[0;32m"), "stdin:66:1: the record has a terminal's colour codes"},
 		"through a shell":           {edited(`"`, ""), "lack their straight double quotes"},
 		"a begin with no version":   {legal + `{"begin":"race"}`, "lacks its version"},
 		"two on a line":             {legal + `{"begin":"race","modelcheck":1} ` + lines[0], "more than one record"},

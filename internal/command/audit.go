@@ -77,9 +77,12 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 		}
 		return report.WriteText(w, console.Style(cmd))
 	})
-	if r.html != "" && report.HasTimeline() {
+	switch {
+	case r.html == "":
+	case unread != nil && report.Verdict != audit.Illegal: // the page gets the error, not "legal" for a part
+	case report.HasTimeline():
 		err = errors.Join(err, console.WriteOutput(cmd, r.html, report.WriteHTML))
-	} else if r.html != "" && unread == nil {
+	case unread == nil:
 		// As an error, this replaces an earlier run's page.
 		err = errors.Join(err, console.Fail(auditCode(report.Verdict), fmt.Errorf("%s has no timeline, since the search never began", r.html)))
 	}

@@ -26,8 +26,8 @@ lock: ## At a release only: record its Go API, commands, flags and JSON fields i
 	GOFLAGS=-trimpath go run $(APIDIFF) -m -w testdata/released/api.zip $$(go list -m)
 	go test ./internal/command -run TestNothingReleasedIsLost -lock
 
-soak: ## Hold the game's models against the reference world for about ten minutes; SEED=N starts elsewhere
-	go test ./internal/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit' -policies 3000 -seed $(or $(SEED),1)
+soak: ## Hold the game's models against the reference world on 3,000 random policies; SEED=N starts elsewhere
+	go test ./internal/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -seed $(or $(SEED),1)
 
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
 	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/command ./internal/audit ./internal/gate

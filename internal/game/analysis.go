@@ -43,3 +43,7 @@ func OnlyIf(fact policy.Fact, h *policy.Handler, chosen func(policy.Op) bool) bo
 func MovesUnsaved(p *policy.Policy) bool {
 	return !OnlyIf(policy.CareerSaved, p.On(policy.OnRestart), func(op policy.Op) bool { return op == policy.MoveToGrid })
 }
+
+// HandlesMayDiffer reports whether two policies may hold different pawns after an event
+// in which each last wrote its handle by the given step: see [Turn.Binding].
+func HandlesMayDiffer(a, b policy.Op, before bool) bool { return a != b || a == 0 && before }

@@ -21,6 +21,8 @@ type Turn struct {
 	Moved  bool
 	// Acted: a step ran that does more than steer the handler or write a latch.
 	Acted bool
+	// Binding is the last step that wrote the weak handle, or zero.
+	Binding policy.Op
 	// EverReset: the race was reset, even if a commit undid that. Restored: it was
 	// replaced by the copy that a late result carried.
 	EverReset, Restored bool
@@ -137,11 +139,11 @@ func (t *Turn) perform(step *policy.Step) {
 	case policy.ResetGuard:
 		g.Guard = rules.InitialSpawn
 	case policy.ForgetPawn:
-		g.Handle = Pawn{}
+		g.Handle, t.Binding = Pawn{}, step.Op
 	case policy.BindMovedPawn:
-		g.Handle = t.result.pawn
+		g.Handle, t.Binding = t.result.pawn, step.Op
 	case policy.BindPossessedPawn:
-		g.Handle = g.Player
+		g.Handle, t.Binding = g.Player, step.Op
 	case policy.MoveToGrid:
 		t.move(policy.OnPlacementResult)
 	case policy.ResetRace:

@@ -2,6 +2,7 @@ package lockstep
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -158,5 +159,42 @@ func TestTheBrakesAreComparedToo(t *testing.T) {
 		if want == "" && got.Verdict != Alike || want != "" && (got.Verdict != Different || !strings.Contains(got.Trace.Summary, want)) {
 			t.Errorf("%s: got %v with %v, want %q", edit, got.Verdict, got.Differences, want)
 		}
+	}
+}
+
+// Each policy has a handle of its own, so one event can stand in two ways to the two.
+func TestHandlesThatNameDifferentPawnsAreToldApart(t *testing.T) {
+	const address = `
+		latches = ["seen"]
+		assume = { pawns = 1, callbacks = 1 }
+		on.placement_result = ["require current_attempt && guard_awaiting", "acknowledge", "bind_moved_pawn", "clear seen"]
+		on.pawn_changed = [%s"set seen if has_pawn && !same_address && guard_rejected"]`
+	const rebinding = `
+		on.focus_gained = ["bind_possessed_pawn if guard_initial"]
+		on.rival_stuck = [%s]
+		on.pawn_changed = ["suspend_rival_heat if guard_initial && same_pawn"]
+		on.focus_lost = []`
+	for _, c := range []struct{ model, policy, edit string }{
+		{race.Name, address, `"neutralise if seen && same_address && guard_rejected", `},
+		{"braking", rebinding, `"bind_possessed_pawn if guard_initial && has_pawn && !same_pawn && same_address"`},
+	} {
+		with, without := edited(t, fmt.Sprintf(c.policy, c.edit)), edited(t, fmt.Sprintf(c.policy, ""))
+		for _, order := range [][2]*policy.Policy{{with, without}, {without, with}, {with, with}} {
+			want := Different
+			if order[0] == order[1] {
+				want = Alike
+			}
+			if got := compareIn(t, c.model, order[0], order[1], explore.Options{}); got.Verdict != want {
+				t.Errorf("%s: got %v, want %v", c.model, got.Verdict, want)
+			}
+		}
+	}
+}
+
+func TestAMenuThatOnlyOneClosesIsLeftToTheRace(t *testing.T) {
+	const policy = `on.menu_closed = [%s"set pause", "run suspend_brakes"]`
+	closed, open := edited(t, fmt.Sprintf(policy, `"close_menu", `)), edited(t, fmt.Sprintf(policy, ""))
+	if got := compareIn(t, "braking", closed, open, explore.Options{}); got.Verdict != Alike {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/explore"
@@ -27,6 +28,10 @@ type pairing[S any] struct {
 	// together, if set, is false once the two differ in what another model judges.
 	// Such a pair is neither compared nor followed further.
 	together func(a, b *S) bool
+	// byHandle lists the events that are one action to the candidate and another to the
+	// base, because they speak of the pawn that each has bound.
+	byHandle         [][2]string
+	handlesMayDiffer func(a, b *S, before bool) bool
 }
 
 func (p *pairing[S]) parted(s *pair[S]) bool {
@@ -35,30 +40,55 @@ func (p *pairing[S]) parted(s *pair[S]) bool {
 
 func (p *pairing[S]) agrees(s *pair[S]) bool { return p.alike(&s.Base, &s.Candidate) || p.parted(s) }
 
-type pair[S any] struct{ Base, Candidate S }
+type pair[S any] struct {
+	Base, Candidate  S
+	HandlesMayDiffer bool
+}
+
+// separator joins the candidate's action and the base's in the name of a pair's action.
+const separator = " | "
 
 // machine returns the machine that takes each step under both policies.
 func (p *pairing[S]) machine() (model.Machine[pair[S]], error) {
 	m := model.Machine[pair[S]]{Name: p.candidate.Name, Fields: []model.Field[pair[S]]{}}
 	for i, s := range p.candidate.Init {
-		m.Init = append(m.Init, pair[S]{p.base.Init[i], s})
+		m.Init = append(m.Init, pair[S]{Base: p.base.Init[i], Candidate: s})
 	}
 	for _, own := range p.candidate.Actions {
 		theirs, ok := p.base.Resolve(own.Name)
 		if !ok {
 			return m, fmt.Errorf("the base has no action %q", own.Name)
 		}
-		both := model.Action[pair[S]]{Name: own.Name, Do: func(s *pair[S]) {
-			if theirs.When != nil && !theirs.When(&s.Base) {
+		if !slices.Contains(p.byHandle, [2]string{own.Name, own.Name}) {
+			m.Actions = append(m.Actions, p.both(own, theirs))
+		}
+	}
+	for _, names := range p.byHandle {
+		own, _ := p.candidate.Resolve(names[0]) // the model has just named both
+		theirs, _ := p.base.Resolve(names[1])
+		both := p.both(own, theirs)
+		possible := both.When
+		both.When = func(s *pair[S]) bool {
+			return (s.HandlesMayDiffer || names[0] == names[1]) && possible(s) && theirs.When(&s.Base)
+		}
+		m.Actions = append(m.Actions, both)
+	}
+	return m, nil
+}
+
+func (p *pairing[S]) both(own, theirs model.Action[S]) model.Action[pair[S]] {
+	return model.Action[pair[S]]{
+		Name: own.Name + separator + theirs.Name,
+		When: func(s *pair[S]) bool { return own.When(&s.Candidate) && !p.parted(s) },
+		Do: func(s *pair[S]) {
+			if !theirs.When(&s.Base) {
 				panic("it is possible under only one of two policies that have behaved alike")
 			}
 			theirs.Do(&s.Base)
 			own.Do(&s.Candidate)
-		}}
-		both.When = func(s *pair[S]) bool { return (own.When == nil || own.When(&s.Candidate)) && !p.parted(s) }
-		m.Actions = append(m.Actions, both)
+			s.HandlesMayDiffer = p.byHandle != nil && p.handlesMayDiffer(&s.Base, &s.Candidate, s.HandlesMayDiffer)
+		},
 	}
-	return m, nil
 }
 
 func (p *pairing[S]) compare(ctx context.Context, o explore.Options) (Outcome, error) {
@@ -96,8 +126,12 @@ func (p *pairing[S]) compare(ctx context.Context, o explore.Options) (Outcome, e
 
 // tell plays a run under each policy by itself, and says how its ends differ.
 func (p *pairing[S]) tell(outcome Outcome, init int, actions []string) (Outcome, error) {
-	base, errBase := play(p.base, init, actions)
-	candidate, errCandidate := play(p.candidate, init, actions)
+	own, theirs := make([]string, len(actions)), make([]string, len(actions))
+	for i, action := range actions {
+		own[i], theirs[i], _ = strings.Cut(action, separator)
+	}
+	base, errBase := play(p.base, init, theirs)
+	candidate, errCandidate := play(p.candidate, init, own)
 	if err := errors.Join(errBase, errCandidate); err != nil {
 		return outcome, err
 	}

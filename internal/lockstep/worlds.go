@@ -27,14 +27,17 @@ func pairRace(base, candidate *policy.Policy, unreduced bool) *pairing[race.Stat
 	return &pairing[race.State]{
 		policy: candidate, candidate: lead.Machine(), base: lead.Beside().Machine(),
 		alike: race.Alike, behaviour: race.Behaviour(),
+		byHandle: lead.ByHandle(), handlesMayDiffer: race.HandlesMayDiffer,
 	}
 }
 
 func pairBraking(base, candidate *policy.Policy) comparison {
+	lead := braking.New(candidate, braking.Options{Beside: base})
 	return &pairing[braking.State]{
 		policy:    candidate,
-		candidate: braking.New(candidate, braking.Options{Beside: base}).Machine(),
+		candidate: lead.Machine(),
 		base:      braking.New(base, braking.Options{Beside: candidate}).Machine(),
 		alike:     braking.Alike, behaviour: braking.Behaviour(), together: braking.Together,
+		byHandle: lead.ByHandle(), handlesMayDiffer: braking.HandlesMayDiffer,
 	}
 }

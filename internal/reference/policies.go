@@ -23,10 +23,15 @@ type Editor struct {
 // NewEditor starts from a built-in policy, with lines of the form "key = value" on top.
 func NewEditor(random *rand.Rand, base string, lines ...string) *Editor {
 	e := &Editor{random: random, base: base}
+	e.Set(lines...)
+	return e
+}
+
+// Set adds or replaces lines of the form "key = value", which must compile.
+func (e *Editor) Set(lines ...string) {
 	if err := e.set(lines...); err != nil {
 		panic(err)
 	}
-	return e
 }
 
 // RandomPolicy returns a sound built-in policy in a random world, with latches and
@@ -37,10 +42,10 @@ func RandomPolicy(random *rand.Rand) *Editor {
 		fmt.Sprint("assume.pawns = ", oneOf(random, 1, 2, 2, 3)), fmt.Sprint("assume.callbacks = ", oneOf(random, 1, 2, 2, 3)),
 		fmt.Sprint("assume.late_placement = ", random.IntN(4) > 0), fmt.Sprint("assume.late_recovery = ", random.IntN(3) > 0))
 	if random.IntN(2) == 0 { // or few walks would brake for long enough to see fade
-		e.retry(func() []string { return []string{"heat.gain = 1.5", "promises.heat_gain = 1.5"} })
+		e.Set("heat.gain = 1.5", "promises.heat_gain = 1.5")
 	}
 	if random.IntN(3) == 0 { // or the race model would forget dead pawns' addresses
-		e.retry(func() []string { return []string{`invariants.address = "same_address || !same_pawn"`} })
+		e.Set(`invariants.address = "same_address || !same_pawn"`)
 	}
 	for range 2 + random.IntN(oneOf(random, 4, 16)) {
 		e.Edit()

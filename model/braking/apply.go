@@ -119,6 +119,7 @@ func (m *Model) handle(c *choice, s *State, w game.Watcher) {
 
 	s.Guard, s.Latches, s.MenuOpen, s.Finished = g.Guard, g.Latches, g.MenuOpen, g.Race.Finished()
 	s.WorldPaused, s.Healthy, s.hasHandle = g.WorldPaused, g.Healthy, g.Handle.Exists()
+	s.Effects.binding = t.Binding
 	switch {
 	case s.Pawn == NoPawn:
 	case g.Handle == g.Player:

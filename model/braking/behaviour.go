@@ -1,6 +1,7 @@
 package braking
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -14,7 +15,31 @@ func Alike(a, b *State) bool {
 // was made to do. This model lets results and pawns come more freely than they
 // can, so whether such a difference is real is for the race model to say.
 func Together(a, b *State) bool {
-	return a.Gates == b.Gates && a.Truth == b.Truth && a.WorldPaused == b.WorldPaused && a.Healthy == b.Healthy && a.Finished == b.Finished
+	return a.Gates == b.Gates && a.Truth == b.Truth && a.WorldPaused == b.WorldPaused && a.Healthy == b.Healthy && a.Finished == b.Finished &&
+		a.MenuOpen == b.MenuOpen
+}
+
+// HandlesMayDiffer reports whether the policies may hold different pawns after the step
+// that led to a and b, given whether they might before it.
+func HandlesMayDiffer(a, b *State, before bool) bool {
+	same := a.Pawn == boundPawn && b.Pawn == boundPawn || !a.hasHandle && !b.hasHandle
+	return !same && game.HandlesMayDiffer(a.Effects.binding, b.Effects.binding, before)
+}
+
+// ByHandle returns the pairs of different actions that one event can be to m's policy
+// and to the one beside it while [HandlesMayDiffer]: a pawn that one has bound may be any
+// pawn to the other.
+func (m *Model) ByHandle() [][2]string {
+	var pairs [][2]string
+	for _, c := range m.choices() {
+		for _, relation := range product(pawns) {
+			if theirs := *c; c.event == Possess && !c.has(relation) {
+				theirs.words = c.words&^pawns | relation
+				pairs = append(pairs, [2]string{c.name(), theirs.name()})
+			}
+		}
+	}
+	return pairs
 }
 
 // Behaviour returns a field for each thing that [Alike] compares.

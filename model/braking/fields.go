@@ -42,7 +42,7 @@ func (l *fieldList) class(name, meaning string, choices []string, get func(*Stat
 }
 
 func (l *fieldList) measure(name, meaning string, get func(*Outcome) float64) {
-	l.add(name, meaning, nil, func(s *State) model.Value { return model.Float(get(&s.Effects.Got)) })
+	l.add(name, meaning+"; 0 unless the step is a frame(...) that drove", nil, func(s *State) model.Value { return model.Float(get(&s.Effects.Got)) })
 }
 
 func (m *Model) fields() []model.Field[State] {
@@ -50,7 +50,7 @@ func (m *Model) fields() []model.Field[State] {
 	l.class("heat", "the class of the player's brake heat", heatNames[:], func(s *State) uint8 { return uint8(s.Cars[Player].Heat) })
 	l.flag("heat_sampled", "that heat counts: its latest frame was valid, and nothing has suspended it", func(s *State) bool { return s.Cars[Player].Sampling })
 	l.class("estimate", "the class of the player's braking estimate", estimateNames[:], func(s *State) uint8 { return uint8(s.Cars[Player].Estimate) })
-	l.class("rival_heat", "the class of the rival's brake heat", heatNames[:], func(s *State) uint8 { return uint8(s.Cars[Rival].Heat) })
+	l.class("rival_heat", "the class of the rival's brake heat, which is cool until it fades", heatNames[:], func(s *State) uint8 { return uint8(s.Cars[Rival].Heat) })
 	l.flag("rival_heat_sampled", "that heat counts", func(s *State) bool { return s.Cars[Rival].Sampling })
 	for _, on := range []Layout{Desktop, Short, Compact} {
 		l.quiet = on != Desktop

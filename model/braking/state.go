@@ -2,6 +2,7 @@ package braking
 
 import (
 	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
@@ -85,6 +86,8 @@ type Effects struct {
 	// Got is what the policy made of it, and Promised what the game's rules do in
 	// their documented order with the promised numbers.
 	Got, Promised Outcome
+
+	binding policy.Op // as in game.Turn
 }
 
 // An Input is the environment's side of a frame. It has no NaN: see [Motion].

@@ -137,7 +137,7 @@ func (m *Model) deliver(a *act, s *State) {
 	kept.flags &^= awaited | hasRoom
 	r := m.tell(a, s, news{result: told})
 	if r.restored {
-		m.restore(s, i, r, told.fees == m.fewestFees || told.fees >= result.flags.mostFees())
+		m.restore(s, i, r, told.fees == m.fewestFees || told.fees >= result.flags.feeCeiling())
 	}
 	if !a.has(again) {
 		copy(s.inFlight[i:], s.inFlight[i+1:])

@@ -15,6 +15,29 @@ import (
 // what a policy only believes, and the brakes, which are another model's.
 func Alike(a, b *State) bool { return a.shown() == b.shown() }
 
+// HandlesMayDiffer reports whether the policies may hold pawns with different addresses
+// after the step that led to a and b, given whether they might before it.
+func HandlesMayDiffer(a, b *State, before bool) bool {
+	if !a.Handle.isSpare() && !b.Handle.isSpare() {
+		return a.Handle.address() != b.Handle.address()
+	}
+	return game.HandlesMayDiffer(a.Effects.binding, b.Effects.binding, before)
+}
+
+// ByHandle returns the actions whose meaning depends on the policy's own handle, as the
+// pairs that one event can be to m's policy and to the one beside it. A pair of two
+// different actions can happen only while [HandlesMayDiffer].
+func (m *Model) ByHandle() [][2]string {
+	var pairs [][2]string
+	for _, a := range m.tried {
+		if a.addressOf == ofHandle {
+			bound, fresh := a.name(), (&choice{event: Spawn, pawn: a.pawn}).name()
+			pairs = append(pairs, [2]string{bound, bound}, [2]string{bound, fresh}, [2]string{fresh, bound})
+		}
+	}
+	return pairs
+}
+
 type shown struct {
 	feeS                            float64
 	effects                         game.Effects

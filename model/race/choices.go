@@ -108,8 +108,7 @@ func (m *Model) withGaps(results []choice) []choice {
 // address of another free place needs no choice, as the pawn can spawn there instead.
 func (m *Model) withSpareAddresses(spawns []choice) []choice {
 	last := ofPlaced
-	// Two policies in lockstep hold different pawns, and share only the placed one.
-	if !m.unread.addresses && m.options.Beside == nil {
+	if !m.unread.addresses {
 		last = ofHandle
 		if m.policy.Assume.LatePlacement {
 			last += holder(m.policy.Assume.Callbacks)

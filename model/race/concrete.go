@@ -134,6 +134,7 @@ func (m *Model) end(t *game.Turn, c *choice, from *situation) reaction {
 
 	e, before := &r.effects, &m.race
 	e.Event, e.Effects, e.FeeRefused = c.event, t.Effects, c.obstacles[0] != 0
+	e.binding = t.Binding
 	e.WentAhead = c.event == AbortedRestart && (t.Acted || g.Latches != from.Latches)
 	r.time = compareTimes(&g.Race, before)
 	e.ClockRan, e.TimeLost = r.time > 0, r.time < 0 && !(c.event == Restart && t.Effects.RaceReset)

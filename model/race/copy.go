@@ -70,9 +70,9 @@ func commitsLate(p *policy.Policy) bool {
 	return p.Assume.LateRecovery && p.On(policy.OnRecoveryResult).Reaches(policy.CommitStaged)
 }
 
-// fewestFees returns a gap so low that committing the copy loses a fee, however many
+// feeFloor returns a gap so low that committing the copy loses a fee, however many
 // the result's handler then charges. Any lower gap looks the same to every property.
-func fewestFees(p *policy.Policy) int8 {
+func feeFloor(p *policy.Policy) int8 {
 	fewest := int8(-1)
 	game.EachStep(p, policy.OnRecoveryResult, func(op policy.Op) {
 		if op == policy.ChargeFee || op == policy.SettleFee {
@@ -82,9 +82,9 @@ func fewestFees(p *policy.Policy) int8 {
 	return fewest
 }
 
-// mostFees returns the gap in fees that stands for any higher one. Only where a fee
+// feeCeiling returns the gap in fees that stands for any higher one. Only where a fee
 // is due does it matter whether the copy brings one or several.
-func (f flags) mostFees() int8 {
+func (f flags) feeCeiling() int8 {
 	if f&(awaited|landed) == awaited|landed {
 		return mostFees
 	}
@@ -93,7 +93,7 @@ func (f flags) mostFees() int8 {
 
 // drift records how a step has moved the live race away from the copy that c carries.
 func (m *Model) drift(c *callback, r *reaction) {
-	most := c.flags.mostFees()
+	most := c.flags.feeCeiling()
 	switch early, late := c.time.low(), c.time.high(); {
 	case r.effects.RaceReset: // a copy has at least its own fee
 		c.time, c.fees = gaps(level, ahead), gaps(1, most)
@@ -117,7 +117,7 @@ func (m *Model) drift(c *callback, r *reaction) {
 func (m *Model) restore(s *State, i int, r *reaction, vague bool) {
 	for other := range s.pending() {
 		if c := &s.inFlight[other]; vague && c.fees != 0 {
-			c.fees = gaps(m.fewestFees, c.flags.mostFees())
+			c.fees = gaps(m.fewestFees, c.flags.feeCeiling())
 		}
 	}
 	s.inFlight[i].time, s.inFlight[i].fees = r.sent.time, r.sent.fees

@@ -27,7 +27,7 @@ func (m *Model) possible(c *choice, s *State) bool {
 	case CloseMenu:
 		return s.Truth.InMenu || s.MenuOpen
 	case Spawn:
-		return !s.isAlive(c.pawn) && (c.addressOf == 0 || s.held(c.addressOf).isSpare())
+		return !s.isAlive(c.pawn) && (c.addressOf == 0 || s.offers(c.addressOf))
 	case Possess:
 		return s.isAlive(c.pawn) && s.Possessed != c.pawn
 	case Unpossess:

@@ -35,9 +35,7 @@ func findUnread(p *policy.Policy) unread {
 		placement: findUnreadResult(p.On(policy.OnPlacementResult), policy.BindMovedPawn),
 		recovery:  findUnreadResult(p.On(policy.OnRecoveryResult), policy.CommitStaged),
 		addresses: !slices.ContainsFunc(p.Handlers, func(h *policy.Handler) bool { return reads(h, policy.SameAddress) }) &&
-			!slices.ContainsFunc(slices.Concat(p.Gates, p.Invariants), func(g *policy.Gate) bool {
-				return dependsOn(g.Expr, policy.SameAddress)
-			}),
+			!slices.ContainsFunc(slices.Concat(p.Gates, p.Invariants), func(g *policy.Gate) bool { return mentions(g.Expr, policy.SameAddress) }),
 		oldEpoch: game.Needs(checkpoint, policy.SampleSameEpoch),
 		deadPawn: game.Needs(checkpoint, policy.SampleSamePawn),
 	}
@@ -56,6 +54,9 @@ func findUnreadResult(h *policy.Handler, readsPayload policy.Op) unreadResult {
 		payloadOfFailure: game.OnlyIf(policy.Verified, h, func(op policy.Op) bool { return op == readsPayload }),
 	}
 }
+
+// keepAddresses forgets no pawn, so that two policies in lockstep know the same addresses.
+func (u *unread) keepAddresses() { u.addresses, u.placement = false, unreadResult{} }
 
 // covers reports whether u forgets all that v does.
 func (u unread) covers(v unread) bool {
@@ -80,6 +81,12 @@ func dependsOn(e *policy.Expr, fact policy.Fact) bool {
 	now := e.Cond.Support()
 	before := now.Twins()
 	return now.Has(fact) || before.Has(fact)
+}
+
+// mentions reports whether e or a part of it depends on the fact. The whole may not
+// where an invariant's premise does.
+func mentions(e *policy.Expr, fact policy.Fact) bool {
+	return dependsOn(e, fact) || slices.ContainsFunc(e.Args, func(part *policy.Expr) bool { return mentions(part, fact) })
 }
 
 // reads reports whether a condition in h, or in a handler that it runs, depends on the fact.

@@ -78,6 +78,16 @@ func (s *State) holders() iter.Seq[*Pawn] {
 	}
 }
 
+// offers reports whether h has a spare address. The handle's counts only if nothing else
+// has it, so that the choice leaves the environment's own holders alone.
+func (s *State) offers(h holder) bool {
+	address := *s.held(h)
+	if h != ofHandle || !address.isSpare() {
+		return address.isSpare()
+	}
+	return address != s.Truth.Landed && !slices.ContainsFunc(s.pending(), func(c callback) bool { return c.pawn == address })
+}
+
 func (s *State) changePawns(c *choice) {
 	switch p := c.pawn; c.event {
 	case Spawn:

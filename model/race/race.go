@@ -80,12 +80,12 @@ func (m *Model) actOf(c choice) *act {
 func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	m := &Model{
 		policy: p, served: []*policy.Policy{p}, options: o, outcomes: judged(all, p),
-		race: standIn(p.Fee()), fewestFees: fewestFees(p), gates: &gateCache{coverage: newCoverage(p)},
+		race: standIn(p.Fee()), fewestFees: feeFloor(p), gates: &gateCache{coverage: newCoverage(p)},
 	}
 	var others [][]outcome
 	if o.Beside != nil {
 		m.served, others = append(m.served, o.Beside), append(others, judged(all, o.Beside))
-		m.fewestFees = min(m.fewestFees, fewestFees(o.Beside))
+		m.fewestFees = min(m.fewestFees, feeFloor(o.Beside))
 	}
 	if o.Unreduced || o.EveryAction {
 		for i := range m.outcomes {
@@ -97,6 +97,9 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	if !o.Unreduced {
 		m.unread = findUnread(p)
 	}
+	if o.Beside != nil && !(m.unread.addresses && findUnread(o.Beside).addresses) {
+		m.unread.keepAddresses()
+	}
 	return m
 }
 
@@ -105,6 +108,9 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 func (m *Model) Beside() *Model {
 	other := newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
 	other.fewestFees = m.fewestFees
+	if !m.unread.addresses {
+		other.unread.keepAddresses()
+	}
 	for _, a := range m.tried {
 		c, _ := other.parse(a.name()) // it has the same outcomes and pawns
 		other.try(*c)

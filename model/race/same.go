@@ -87,7 +87,7 @@ func raceSteps(h *policy.Handler) []policy.Step {
 //
 // No search of m may be running.
 func (m *Model) Retraces(p *policy.Policy) bool {
-	if m.options.Unreduced || m.memo.full.Load() || !sameWorld(m.policy, p) || !findUnread(p).covers(m.unread) || fewestFees(p) < m.fewestFees {
+	if m.options.Unreduced || m.memo.full.Load() || !sameWorld(m.policy, p) || !findUnread(p).covers(m.unread) || feeFloor(p) < m.fewestFees {
 		return false
 	}
 	// Both need every choice that matters to either, and the same forgetting.
@@ -117,7 +117,8 @@ func (m *Model) Retraces(p *policy.Policy) bool {
 			}
 			was := own.react(&own.tried[i].choice, &row.situation, row.news, nil)
 			is := other.react(&other.tried[i].choice, &row.situation, row.news, nil)
-			if is.effects.Wiring = was.effects.Wiring; is != was {
+			is.effects.Wiring, is.effects.binding = was.effects.Wiring, was.effects.binding
+			if is != was {
 				return false
 			}
 		}

@@ -81,6 +81,8 @@ type Effects struct {
 	Stale      bool // nothing was waiting for the result delivered
 	Recovered  bool // the step makes or reports a recovery that truly landed
 	FeeDue     bool // and this is the step on which it owes its fee
+
+	binding policy.Op // as in game.Turn
 }
 
 // A sample is the checkpoint's last position sample.

@@ -34,6 +34,8 @@ func TestAPremiseThatIsNeverTrueIsReported(t *testing.T) {
 		negated = "!(ticked && fee_charged && !placed)"
 		all-negated = "!ticked || !fee_charged || !in_menu"
 		choice = "ticked && fee_charged ? placed : true"
+		inner = "!ticked || (fee_charged ? placed : true)"
+		met-by-an-address = "!(same_address && !same_pawn) || same_address"
 		second-half = "(!fee_charged || placed) && (!(same_pawn && guard_initial) || placed)"
 		through-a-gate = "helper"
 		earlier = "!(before(in_menu) && fee_charged) || placed"
@@ -56,7 +58,7 @@ func TestAPremiseThatIsNeverTrueIsReported(t *testing.T) {
 	}
 	const both = "ticked && fee_charged"
 	want := map[string]string{
-		"plain": both, "reversed": both, "negated": both, "all-negated": both, "choice": both, "through-a-gate": both,
+		"plain": both, "reversed": both, "negated": both, "all-negated": both, "choice": both, "inner": both, "through-a-gate": both,
 		"second-half": "same_pawn && guard_initial", "earlier": "before(in_menu) && fee_charged",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -67,9 +67,9 @@ func conditions(l literal) [][]literal {
 	case l.Kind == policy.AndExpr && !l.negated:
 		return append(conditions(literalOf(l.Args[0])), conditions(literalOf(l.Args[1]))...)
 	case l.Kind == policy.ChoiceExpr && !l.negated && l.Args[2].Cond.Always():
-		return [][]literal{{literalOf(l.Args[0])}}
+		return nested([]literal{literalOf(l.Args[0])}, literalOf(l.Args[1]))
 	case l.Kind == policy.ChoiceExpr && !l.negated && l.Args[1].Cond.Always():
-		return [][]literal{{literalOf(l.Args[0]).not()}}
+		return nested([]literal{literalOf(l.Args[0]).not()}, literalOf(l.Args[2]))
 	case l.Kind == policy.AndExpr:
 		cases = operands(l.Expr, policy.AndExpr)
 	case l.Kind == policy.OrExpr && !l.negated:
@@ -79,11 +79,29 @@ func conditions(l literal) [][]literal {
 	}
 	switch plain := slices.DeleteFunc(slices.Clone(cases), isNegated); {
 	case len(plain) > 0 && len(plain) < len(cases):
+		if rest := slices.DeleteFunc(slices.Clone(cases), func(l literal) bool { return !l.negated }); len(rest) == 1 {
+			return nested(plain, rest[0].not())
+		}
 		return [][]literal{plain}
 	case len(cases) > 0 && l.Kind == policy.OrExpr:
 		return [][]literal{cases[:len(cases)-1]}
 	}
 	return nil
+}
+
+// nested returns the premises of "if premise, then conclusion", whose conclusion may be
+// an implication itself.
+func nested(premise []literal, conclusion literal) [][]literal {
+	var all [][]literal
+	if conclusion.Kind == policy.ChoiceExpr {
+		for _, inner := range conditions(conclusion) {
+			all = append(all, slices.Concat(premise, inner))
+		}
+	}
+	if all == nil {
+		return [][]literal{premise}
+	}
+	return all
 }
 
 func premisesOf(p *policy.Policy) premises {

@@ -97,15 +97,16 @@ func (t *turn) run(h *policy.Handler) {
 		case step.Op == policy.Set || step.Op == policy.Clear:
 			t.latches[t.policy.FactName(step.Latch)] = step.Op == policy.Set
 		default:
-			t.acted = true
-			if goOn := t.perform(step.Op); !goOn {
+			carriedOut := t.perform(step.Op)
+			if !carriedOut {
 				return
 			}
+			t.acted = true
 		}
 	}
 }
 
-// perform carries out a step, and reports whether its handler goes on.
+// perform carries out a step. It reports false for a refused fee, which ends the handler.
 func (t *turn) perform(op policy.Op) bool {
 	switch op {
 	case policy.RequestPlacement:

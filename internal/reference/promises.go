@@ -101,7 +101,7 @@ func (t *turn) judgeFees(before *snapshot) {
 	const once = "fee-exactly-once"
 	if seconds, fees, recoveries := t.charged(before); landedRecovery(t.reported) && t.first {
 		t.require(once, fees == 1 && recoveries == 1 && math.Abs(seconds-t.policy.Promises.FeeS) < rounding)
-	} else if recovered || t.Event == "restart" || t.Event == "recover_rival" {
+	} else if recovered || t.Event == "deliver" && !t.first || t.Event == "restart" || t.Event == "recover_rival" {
 		t.require(once, !charged)
 	}
 	t.require(once, !(t.Event == "finish" && t.Effects["scored"] && before.feeOwed))

@@ -16,7 +16,11 @@ import (
 func Braking(p *policy.Policy) []invariants.Property[braking.State] {
 	var all []invariants.Property[braking.State]
 	for _, c := range brakeClaims(&p.Promises.Braking) {
-		all = append(all, c.property())
+		property := c.property()
+		if c.samples == "" && *p.Braking() != p.Promises.Braking { // the classes are those of the promised numbers
+			property = property.OnSamples("samples only, as the policy's numbers are not the promised ones")
+		}
+		all = append(all, property)
 	}
 	return append(all, brakeWitnesses()...)
 }

@@ -50,6 +50,14 @@ func TestWiringIsProvedAndNumbersAreOnlyTested(t *testing.T) {
 	}
 }
 
+func TestWiringIsNotProvedForOtherNumbersThanThePromised(t *testing.T) {
+	for _, o := range checkBrakes(t, edited(t, "heat.warn_at = 0.25"), 0).Properties {
+		if o.Verdict == invariants.Proved && !o.Kind.IsWitness() {
+			t.Errorf("%s is proved", o.Name)
+		}
+	}
+}
+
 func TestEachBrakeFaultHasOneShortestTrace(t *testing.T) {
 	for _, c := range []struct{ fault, property, trace string }{
 		{"estimate-survives-pause", "no-stale-estimate", "frame(service,slowing=1000,frames=4) pause"},

@@ -26,7 +26,7 @@ func recoveryPromises(promised policy.Promises) []property {
 				if e.FeeDue {
 					return e.Fees == 1 && e.Recoveries == 1 && e.FeeS == promised.FeeS
 				}
-				return !e.Charged() || !e.Recovered && e.Event != race.Restart && e.Event != race.RecoverRival
+				return !e.Charged() || !e.Recovered && !e.Stale && e.Event != race.Restart && e.Event != race.RecoverRival
 			}),
 	}
 }

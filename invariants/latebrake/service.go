@@ -12,8 +12,9 @@ import (
 // denies everything would pass.
 func servicePromises() []property {
 	return []property{
-		step("authority-is-granted", "A player who must be able to race has the clock, the motor, the rival and its recovery, and is neutralised only by their own restart or recovery. "+
-			"Unless a recovery waits for its result, RECOVER moves the car if the fee can be charged, and a crossing scores if the frame before was as free and nothing came between. "+
+		step("authority-is-granted", "A player who must be able to race has the clock, the motor, the rival and its recovery. "+
+			"No frame neutralises their car, nor does another step that leaves them racing, but for a restart and a RECOVER that tries its move. "+
+			"Unless a recovery waits for its result, RECOVER tries the move if the fee can be charged, and a crossing scores if the frame before was as free and nothing came between. "+
 			"A restart closes the menu.", granted),
 
 		step("restart-starts-afresh", "A restart resets the race, and asks the engine to move the rival and, given a pawn and a finite target, the player's car; "+
@@ -21,7 +22,7 @@ func servicePromises() []property {
 
 		step("engine-follows-pause", "Unless the engine refuses a call, the world is paused once the menu opens or a hold begins, and runs after a restart, the menu closing or a press that resumes. "+
 			"Lost focus never unpauses, but need not pause, a race that is finished, in the menu or not yet resumed from an earlier loss; "+
-			"the pause key is free after the finish, outside the menu. No other step asks the engine.", engineFollows),
+			"the pause key is free after the finish, outside the menu. No other step asks the engine to pause or unpause.", engineFollows),
 
 		invariants.Always("warning-matches-denial", func(s *state) bool {
 			return !s.CircuitReady || s.Gates.Open(policy.WarningGate) != (s.Placed() && s.Answered())

@@ -37,6 +37,15 @@ const (
 	nameBytes = 160
 )
 
+// growthBytes returns what the calls take while one more is added, if that moves them:
+// the old array, and a new one that is a quarter longer. Otherwise it returns 0.
+func (s *session) growthBytes() int64 {
+	if len(s.calls) < cap(s.calls) {
+		return 0
+	}
+	return int64(len(s.calls)) * int64(unsafe.Sizeof(call{})) * 9 / 4
+}
+
 var errTooLong = errors.New("ran out while the log was being read")
 
 // A reader cuts a log into sessions, and joins each return to its call.
@@ -195,7 +204,7 @@ func (r *reader) add(rec *record) error {
 	switch {
 	case s == nil:
 		return r.lines.Errorf(0, `a call comes before any {"modelcheck":1,"begin":"race"}; an audit needs the log from the start of the game`)
-	case s.bytes > r.maxMemory:
+	case s.bytes > r.maxMemory, !rec.returns && s.growthBytes() > r.maxMemory:
 		return fmt.Errorf("the memory budget of %s %w", style.Size(r.maxMemory), errTooLong)
 	case len(s.calls) == 0:
 		r.timed = rec.timed

@@ -35,12 +35,13 @@ func TestAPremiseThatIsNeverTrueIsReported(t *testing.T) {
 		all-negated = "!ticked || !fee_charged || !in_menu"
 		choice = "ticked && fee_charged ? placed : true"
 		inner = "!ticked || (fee_charged ? placed : true)"
-		met-by-an-address = "!(same_address && !same_pawn) || same_address"
+		met-by-an-address = "(!(same_address && !same_pawn) || same_address) && (!fee_charged || placed)"
+		constant = "!(scored && (in_menu && !in_menu))"
 		second-half = "(!fee_charged || placed) && (!(same_pawn && guard_initial) || placed)"
 		through-a-gate = "helper"
 		earlier = "!(before(in_menu) && fee_charged) || placed"
 		met = "!(recover_pressed && fee_charged) || placed"
-		met-by-a-step = "!ticked || ticked"
+		met-by-a-step = "(!ticked || ticked) && (placed || restarted)"
 		never-claim = "!(ticked && fee_charged)"
 		violated = "!(ticked && fee_charged) && !in_menu || false"`))
 	if err != nil {
@@ -52,13 +53,14 @@ func TestAPremiseThatIsNeverTrueIsReported(t *testing.T) {
 	}
 	got := map[string]string{}
 	for _, f := range r.Vacuity {
-		if _, premise, _ := strings.Cut(f.Message, "its premise, "); f.Kind == report.KindPremise {
-			got[strings.TrimPrefix(f.Subject, "invariants.")] = strings.TrimSuffix(premise, ", is never true.")
+		if _, why, _ := strings.Cut(f.Message, "test: "); f.Kind == report.KindPremise {
+			got[strings.TrimPrefix(f.Subject, "invariants.")] = strings.TrimSuffix(strings.TrimPrefix(why, "its premise, "), ", is never true.")
 		}
 	}
 	const both = "ticked && fee_charged"
 	want := map[string]string{
 		"plain": both, "reversed": both, "negated": both, "all-negated": both, "choice": both, "inner": both, "through-a-gate": both,
+		"constant":    "it is true whatever happens.",
 		"second-half": "same_pawn && guard_initial", "earlier": "before(in_menu) && fee_charged",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -14,7 +14,8 @@ import (
 )
 
 // A premise is the "if" of an invariant that is written as an implication. If it is
-// never true, the invariant is proved and says nothing.
+// never true, the invariant is proved and says nothing. So does one that is true whatever
+// the facts are, which gets a premise with no text that is never tried.
 type premise struct {
 	invariant *policy.Gate
 	text      string
@@ -107,6 +108,10 @@ func nested(premise []literal, conclusion literal) [][]literal {
 func premisesOf(p *policy.Policy) premises {
 	var all premises
 	for _, invariant := range p.Invariants {
+		if invariant.Expr.Cond.Always() {
+			all = append(all, &premise{invariant: invariant})
+			continue
+		}
 		for _, literals := range conditions(literalOf(invariant.Expr)) {
 			all = append(all, newPremise(invariant, literals))
 		}
@@ -133,8 +138,10 @@ func newPremise(invariant *policy.Gate, literals []literal) *premise {
 	return p
 }
 
+func (p *premise) isOpen() bool { return p.text != "" && !p.met.Load() }
+
 func (p *premise) try(before, after *race.State) {
-	if p.met.Load() {
+	if !p.isOpen() {
 		return
 	}
 	facts := p.now(after).WithTwins(p.before(before))
@@ -155,10 +162,9 @@ func (all premises) watch(m model.Machine[race.State]) model.Machine[race.State]
 			}
 		}
 	}
-	isOpen := func(p *premise) bool { return !p.met.Load() }
 	for i, a := range m.Actions {
 		m.Actions[i].Do = func(s *race.State) {
-			if !slices.ContainsFunc(all, isOpen) {
+			if !slices.ContainsFunc(all, (*premise).isOpen) {
 				a.Do(s)
 				return
 			}
@@ -178,10 +184,14 @@ func (all premises) unmet(r *report.Report) []report.Finding {
 	for _, p := range all {
 		name := p.invariant.Name
 		proved := slices.ContainsFunc(r.Properties, func(q report.Property) bool { return q.Name == name && q.Verdict == invariants.Proved })
+		why := "its premise, " + p.text + ", is never true"
+		if p.text == "" {
+			why = "it is true whatever happens"
+		}
 		if proved && !p.met.Load() {
 			found = append(found, report.Finding{
 				Kind: report.KindPremise, Subject: policy.InvariantTable + "." + name, At: &p.invariant.At,
-				Message: fmt.Sprintf("Invariant %s was never put to the test: its premise, %s, is never true.", name, p.text),
+				Message: fmt.Sprintf("Invariant %s was never put to the test: %s.", name, why),
 			})
 		}
 	}

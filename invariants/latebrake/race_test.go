@@ -188,7 +188,7 @@ func TestOtherMistakesAreCaught(t *testing.T) {
 	checkEdits(t, []editCase{
 		{"fee twice", `on.recovery_result = ["require verified", "commit_staged", "charge_fee"]`, "fee-exactly-once", "recover(landed)"},
 		{"fee a little high", `recovery.fee_s = 5.000000000001`, "fee-exactly-once", "recover(landed)"},
-		{"a stale result pays", `on.placement_result = ["charge_fee if !current_attempt"]`, "fee-exactly-once", "restart(landed,twice) restart(landed) deliver(stale1)"},
+		{"a stale result pays", `on.placement_result = ["charge_fee if !current_attempt"]`, "fee-exactly-once", "restart(landed,late) restart(landed) deliver(stale1)"},
 		{"rival pays", `on.rival_stuck = ["require rival", "move_rival", "charge_fee"]`, "fee-exactly-once", "recover_rival"},
 		{"moves though the fee is refused", `
 			on.recover = ["require recover", "new_revision", "move_to_landing"]

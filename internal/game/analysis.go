@@ -47,3 +47,8 @@ func MovesUnsaved(p *policy.Policy) bool {
 // HandlesMayDiffer reports whether two policies may hold different pawns after an event
 // in which each last wrote its handle by the given step: see [Turn.Binding].
 func HandlesMayDiffer(a, b policy.Op, before bool) bool { return a != b || a == 0 && before }
+
+// CommitsLate reports whether p can replace the race by a copy from an earlier event.
+func CommitsLate(p *policy.Policy) bool {
+	return p.Assume.LateRecovery && p.On(policy.OnRecoveryResult).Reaches(policy.CommitStaged)
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/game"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -71,8 +72,9 @@ func Subject(p *policy.Policy) (*subject.Subject, error) {
 		func() model.Machine[braking.State] {
 			return braking.New(p, braking.Options{EveryAction: true}).Machine()
 		})
-	for i := range s.Models {
-		s.Models[i] = subject.WithEveryAction(s.Models[i], whole.Models[i])
+	for i, m := range s.Models {
+		sampled := sampledFields(m.Name(), p)
+		s.Models[i] = subject.WithEveryAction(subject.WithSamples(m, sampled...), subject.WithSamples(whole.Models[i], sampled...))
 	}
 	s.Vacuity = func(_ context.Context, r *report.Report) []report.Finding {
 		// The actions are not the policy's, and some are there only for faulty ones.
@@ -89,6 +91,17 @@ func Subject(p *policy.Policy) (*subject.Subject, error) {
 		return append(premises.unmet(r), vacuity(p, seen)...)
 	}
 	return s, checkNames(p, s)
+}
+
+// sampledFields names the fields of a model that do not take every value that they could.
+func sampledFields(name string, p *policy.Policy) []string {
+	switch {
+	case name == braking.Name:
+		return []string{"resistance", "sideways_cm_s", "vertical_cm_s", "heat_level", "multiplier", "distance_m", "forward_cm_s", "neutralised"}
+	case game.CommitsLate(p):
+		return []string{"fee_s"}
+	}
+	return nil
 }
 
 // assemble gives each machine, which is made when first needed, its properties.

@@ -90,11 +90,14 @@ func CompileCondition(text string, scope Scope) (*Query, error) {
 }
 
 // ReadsAction reports whether an expression may read the name of a step's action.
-func ReadsAction(text string) bool {
+func ReadsAction(text string) bool { return Reads(text, actionName) }
+
+// Reads reports whether an expression names a field.
+func Reads(text, field string) bool {
 	tree, err := syntax.Parse(text)
 	return err == nil && ast.Find(tree, func(node ast.Node) bool {
 		name, is := node.(*ast.IdentifierNode)
-		return is && name.Value == actionName
+		return is && name.Value == field
 	}) != nil
 }
 

@@ -31,6 +31,13 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 	if err != nil {
 		return nil, err
 	}
+	if t == nil && result.Complete && m.sampled != nil {
+		for _, field := range *m.sampled {
+			if query.Reads(expression, field) {
+				result.Complete, result.Stopped = false, "the model has only samples of "+field
+			}
+		}
+	}
 	return &Found{report.ModelOf(m.name, s.stampAll(result)), s.stamp(t)}, nil
 }
 

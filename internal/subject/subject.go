@@ -35,9 +35,10 @@ type Subject struct {
 
 // A Model is a machine and its properties, built when first needed.
 type Model struct {
-	name  string
-	build func() (built, error)
-	whole *Model // see WithEveryAction; nil if this one has them all
+	name    string
+	build   func() (built, error)
+	whole   *Model    // see WithEveryAction; nil if this one has them all
+	sampled *[]string // see [WithSamples]
 }
 
 // built is a [machine] without its type parameter.
@@ -72,6 +73,13 @@ func NewModel[S any](name string, build func() (model.Machine[S], []invariants.P
 // expressions that read an action's name.
 func WithEveryAction(m, whole Model) Model {
 	m.whole = &whole
+	return m
+}
+
+// WithSamples returns m with the names of the fields that take only some of the values
+// which they could. That a search misses an expression over one proves nothing.
+func WithSamples(m Model, fields ...string) Model {
+	m.sampled = &fields
 	return m
 }
 

@@ -84,7 +84,7 @@ func (m *Model) moves(e Event) []choice {
 // withGaps returns the deliveries, and then each again with every pick of its
 // copy's gaps, if a policy can tell those apart.
 func (m *Model) withGaps(results []choice) []choice {
-	if !slices.ContainsFunc(m.served, commitsLate) {
+	if !slices.ContainsFunc(m.served, game.CommitsLate) {
 		return results
 	}
 	times, fees := []pick{{}, {level, true}, {ahead, true}}, []pick{{}}

@@ -65,11 +65,6 @@ func (c *choice) picksAnew(result callback) bool {
 	return anew(c.time, result.time, time) && anew(c.fees, result.fees, fees)
 }
 
-// commitsLate reports whether p can replace the race by a copy from an earlier event.
-func commitsLate(p *policy.Policy) bool {
-	return p.Assume.LateRecovery && p.On(policy.OnRecoveryResult).Reaches(policy.CommitStaged)
-}
-
 // feeFloor returns a gap so low that committing the copy loses a fee, however many
 // the result's handler then charges. Any lower gap looks the same to every property.
 func feeFloor(p *policy.Policy) int8 {

@@ -31,7 +31,8 @@ var quiet = []policy.Fact{
 
 // fields returns every fact, latch and gate that has a value in a state, under
 // its name in the policy language, and a few summaries. None shows what the model
-// forgets, so a query over them has an exact answer.
+// forgets, so a query over them has an exact answer, but for the size of fee_s after
+// a late copy is committed.
 func (m *Model) fields() []model.Field[State] {
 	all := m.summaries()
 	flag := func(info model.FieldInfo, c policy.Cond) {

@@ -192,7 +192,7 @@ func (m *Model) assumptions() []model.Assumption {
 	}
 	all = append(all, game.Assumptions(m.policy)...)
 	all = append(all, model.Assumption{Name: "rival", Value: "always lands", Meaning: "its move cannot fail here, and the real game does not check it"})
-	if commitsLate(m.policy) {
+	if game.CommitsLate(m.policy) {
 		all = append(all, model.Assumption{Name: "late_copy", Value: fmt.Sprintf("%d to +1 fees", m.fewestFees),
 			Meaning: "a staged copy that is further from the live race counts as that far, or as +2 while its fee is due"})
 	}

@@ -23,6 +23,16 @@ var references = sync.OnceValue(func() []*policy.Policy {
 	return all
 })
 
+// nearestFirst puts the reference for late recoveries first if p has those. The other
+// would blame the lines that make them safe.
+func nearestFirst(p *policy.Policy) []*policy.Policy {
+	all := slices.Clone(references())
+	if p.Assume.LateRecovery {
+		slices.Reverse(all)
+	}
+	return all
+}
+
 // explained returns m with stories that say what went wrong and which lines let it.
 //
 // A fault often lies steps before the violation, so the lines that come first are
@@ -37,7 +47,7 @@ func explained[S any](m model.Machine[S], p *policy.Policy, explain func(model.P
 		}
 		init := slices.IndexFunc(m.Init, func(s S) bool { return sameFields(m, &s, &path.States[0]) })
 		cured := func(d policy.Document) bool { return keeps(d, build, init, path) }
-		for _, reference := range references() {
+		for _, reference := range nearestFirst(p) {
 			if cures := cure(p.Document, reference, cured); cures != nil {
 				story.Causes = append(cures, slices.DeleteFunc(story.Causes, func(n model.Note) bool {
 					return slices.ContainsFunc(cures, func(c model.Note) bool { return c.File == n.File && c.Line == n.Line })

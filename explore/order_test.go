@@ -1,9 +1,14 @@
 package explore_test
 
 import (
+	"context"
 	"maps"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -67,6 +72,45 @@ func TestMapOrderInARareActionOfALargeMachine(t *testing.T) {
 	if r := checkOnce(t, m, explore.Options{}); r.Failure == nil || len(r.Failure.Trace.Steps) != 60_777 {
 		t.Errorf("got %v after %d states", r.Verdict, r.States)
 	}
+}
+
+func TestMapOrderWhereTheRunsOfALargeMachineEnd(t *testing.T) {
+	m := withKeys(2, nil, nil)
+	m.Actions = []model.Action[tally]{
+		{Name: "turn", When: func(s *tally) bool { return s.N >= 0 }, Do: func(s *tally) {
+			s.N = max(s.N%20_000+1, 770)
+		}},
+		{Name: "stray", When: func(s *tally) bool { return s.N >= 0 }, Do: func(s *tally) {
+			if s.N == 10_000 {
+				s.N = -1
+			}
+		}},
+	}
+	// The search and the even sample ask only a few times, and are told what hides the fault.
+	fickleAt := func(name string, n int) invariants.Property[tally] {
+		var asked atomic.Int64
+		return invariants.Always(name, func(s *tally) bool { return s.N != n || asked.Add(1) <= 10 || firstKey(s.Seen) == 1 })
+	}
+	synctest.Test(t, func(t *testing.T) { // so that no time limit is met
+		for _, o := range checkOnce(t, m, explore.Options{Workers: 1}, fickleAt("dead end", -1), fickleAt("deep", 19_995)).Properties {
+			if !strings.Contains(o.Reason, "not deterministic") {
+				t.Errorf("%s: %v %s", o.Name, o.Verdict, o.Reason)
+			}
+		}
+	})
+}
+
+func TestRepeatsOfSlowFunctionsKeepWithinADeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+		defer cancel()
+		m := model.Machine[tally]{Init: []tally{{}}, Actions: []model.Action[tally]{{
+			Name: "slow", When: func(s *tally) bool { return s.N < 50 }, Do: func(s *tally) { time.Sleep(time.Millisecond); s.N++ },
+		}}}
+		if r, err := explore.Check(ctx, m, nil, explore.Options{Workers: 1}); err != nil || !r.Complete {
+			t.Errorf("got %+v, %v", r, err)
+		}
+	})
 }
 
 func TestAFlatMachinePaysForNoRepeats(t *testing.T) {

@@ -20,11 +20,12 @@ type ledger struct {
 	// is taken from the states at that depth.
 	lastLevel int
 
-	events  []*event
-	failure *event
-	broken  *Finding  // a failure outside any stored state
-	stall   *stall    // guarded by the queue's lock
-	firings []firings // by action
+	events   []*event
+	failure  *event
+	broken   *Finding  // a failure outside any stored state
+	stall    *stall    // guarded by the queue's lock
+	firings  []firings // by action
+	deadEnds firings   // as if having no action were one; only where states hold maps
 
 	cut      string // the limit that turned a state away; the queue is still drained
 	stopped  string // why the search ended before the queue did
@@ -125,6 +126,9 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 	if c.failure != nil {
 		l.failure = c.failure
 		return false
+	}
+	if s.typ.HasMaps() {
+		l.deadEnds.add(c.deadEnds(), c.first)
 	}
 	x.report(c.ended)
 	if l.committed == l.levelEnd {

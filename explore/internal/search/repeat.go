@@ -31,18 +31,18 @@ const (
 
 	// The budgets would let slow functions cost far more than the search did. So
 	// where states hold no map, a trial ends if its passes are slow, and a few such
-	// end them all. Otherwise only the opening trials go on beyond a time limit.
+	// end them all. Beyond a time limit, only the trials that cover each action go on.
 	slowPass   = 50 * time.Microsecond
 	slowTrials = 4
-	mapTime    = 3 * time.Second // or as long as the search took
+	mapTime    = 3 * time.Second // see [Search.Patience]
 )
 
 // A trial is the calls that are repeated on one state.
 type trial struct {
-	state   int
-	action  int // noAction for all
-	times   int
-	opening bool // it is one of the two that cover its action
+	state  int
+	action int // noAction for all
+	times  int
+	least  int // of those times, how many are owed however long they take
 }
 
 // planTrials covers every action, and as many states as the budget allows.
@@ -69,16 +69,21 @@ func (s *Search[S]) planTrials() (trials []trial) {
 		}
 	}
 	thorough := times >= shuffledTimes // on every state
+	if maps && !thorough {
+		for _, state := range s.endStates() {
+			trials = append(trials, trial{state: state, action: noAction, times: shuffledTimes})
+		}
+	}
 	opening := max(least, min(unshuffledTimes, budget/(2*stepCost*int64(max(1, len(s.machine.Actions))))))
 	for round, f := range s.Firings() {
-		times := int64(shuffledTimes)
+		t := trial{state: f.State, action: f.Action, times: shuffledTimes}
 		if round < 2 {
-			times = opening
+			t.times, t.least = int(opening), shuffledTimes
 		} else if budget <= 0 || !maps || thorough {
 			break
 		}
-		budget -= times * stepCost
-		trials = append(trials, trial{f.State, f.Action, int(times), round < 2})
+		budget -= int64(t.times) * stepCost
+		trials = append(trials, t)
 	}
 	slices.SortStableFunc(trials, func(a, b trial) int { return cmp.Compare(a.state, b.state) })
 	return trials
@@ -89,14 +94,13 @@ func (s *Search[S]) repeatCalls() {
 	l := &s.ledger
 	r := &repeater[S]{events: slices.Clone(l.events), unsteady: make([]bool, len(s.props))}
 	trials, searched := s.planTrials(), time.Since(s.started)
+	r.until = searched + s.Patience(max(searched, mapTime))
 	l.stall = s.finish(watchdog.New(s.Context), func(x *expander[S]) {
 		defer x.watch.Leave(x.watch.Enter(anyCall))
 		r.expander = x
 		r.before.codec, r.after.codec = x.codec.Shuffling(), x.codec.Shuffling()
 		for i := 0; i < len(trials) && r.failure == nil && r.slow < slowTrials; i++ {
-			if trials[i].opening || time.Since(s.started) < searched+max(searched, mapTime) {
-				r.run(trials[i])
-			}
+			r.run(trials[i])
 		}
 	})
 	if l.stall != nil {
@@ -119,7 +123,8 @@ type repeater[S any] struct {
 	results []byte
 	matched int
 	again   bool
-	slow    int // trials
+	slow    int           // trials
+	until   time.Duration // since the search started
 
 	failure  *event
 	events   []*event
@@ -132,6 +137,9 @@ func (r *repeater[S]) run(t trial) {
 	r.results, r.again = r.results[:0], false
 	pace := pace{since: time.Since(r.started)}
 	for pass := range t.times {
+		if pass >= t.least && time.Since(r.started) > r.until {
+			return
+		}
 		if !r.typ.HasMaps() && pace.slow(pass, r.started) {
 			r.slow++
 			return

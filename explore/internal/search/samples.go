@@ -28,6 +28,34 @@ func (f *firings) add(states []uint32, first int) {
 	f.count += len(states)
 }
 
+// endStates returns samples of the states in which runs end, which are few, and
+// often all that a property is about: the dead ends, and the deepest states.
+func (s *Search[S]) endStates() (states []int) {
+	const deepest = 32
+	l := &s.ledger
+	for _, state := range l.deadEnds.states {
+		states = append(states, int(state))
+	}
+	for state := max(0, l.committed-deepest); state < l.committed; state++ {
+		states = append(states, state)
+	}
+	return states
+}
+
+// deadEnds returns the states of c that enable no action.
+func (c *chunk) deadEnds() (states []uint32) {
+	var live [maxChunk]bool
+	for _, i := range c.enabled {
+		live[i] = true
+	}
+	for i := range c.n {
+		if !live[i] {
+			states = append(states, uint32(i))
+		}
+	}
+	return states
+}
+
 // A Firing is an action, and the number of a stored state that enables it.
 type Firing struct{ State, Action int }
 

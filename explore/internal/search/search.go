@@ -171,6 +171,15 @@ func (s *Search[S]) Close() {
 	s.graph.free()
 }
 
+// Patience returns how long one of the sampled checks that follow a search may go on:
+// as long as it wants, or less if that leaves the others time before the deadline.
+func (s *Search[S]) Patience(wanted time.Duration) time.Duration {
+	if deadline, set := s.Context.Deadline(); set {
+		return min(wanted, time.Until(deadline)/6)
+	}
+	return wanted
+}
+
 // Run searches until every state is visited or something stops it.
 func (s *Search[S]) Run(ctx context.Context) *Summary {
 	s.ctx, s.started, s.Watchdog = ctx, time.Now(), watchdog.New(ctx)

@@ -50,7 +50,7 @@ func Compare[S any](s *search.Search[S], sum *search.Summary, m model.Machine[S]
 		search: s, typ: typ, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
 		allowance: max(2*len(m.Actions), phaseSteps/(1+s.Weight()/smallState)),
 		mostSteps: math.MaxInt, mostBytes: math.MaxInt,
-		patience: max(phaseTime, sum.Elapsed),
+		patience: s.Patience(max(phaseTime, sum.Elapsed)),
 		seen:     map[string]bool{}, queued: map[cause]int{}, reported: map[deep.Loss]bool{}, blamed: map[string]bool{},
 		writes: map[string]deep.Writes{},
 	}

@@ -86,10 +86,21 @@ func (l *layout) place(word int, mask uint64) {
 	}
 }
 
-// roomiest returns the destination at which most of mask fits.
+// roomiest returns the destination at which most of mask fits. In a wide key it tries
+// only the words with room near the latest piece, which keeps planning linear.
 func (l *layout) roomiest(mask uint64) (best piece) {
-	most, all := 0, bits.OnesCount64(mask)
-	for to, free := range l.free {
+	const near = 64
+	first := 0
+	if n := len(l.pieces); n > 0 {
+		first = max(0, l.pieces[n-1].to-near)
+	}
+	most, all, tried := 0, bits.OnesCount64(mask), 0
+	for i := 0; i < l.width && most < all && tried < 2*near; i++ {
+		to := (first + i) % l.width
+		free := l.free[to]
+		if free != 0 {
+			tried++
+		}
 		for turn := 0; turn < 64 && most < min(all, bits.OnesCount64(free)); turn++ {
 			if fit := bits.OnesCount64(bits.RotateLeft64(mask, turn) & free); fit > most {
 				best, most = piece{to: to, turn: turn}, fit

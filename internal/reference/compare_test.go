@@ -127,6 +127,9 @@ func (c *comparison) followBraking(ctx context.Context, states []braking.State, 
 		return nil, nil
 	}
 	rival, all := c.brakeReadings(w)
+	if !step.Drove[reference.Player] { // drive_denied may yet change the rival's brakes
+		rival = readings{}
+	}
 	switch event := step.Event; {
 	case event == "spawn", event == "unseen", event == "destroy" && hadPawn == w.Facts()["has_pawn"]:
 		states = f.matching(states, all)

@@ -73,8 +73,7 @@ func Subject(p *policy.Policy) (*subject.Subject, error) {
 			return braking.New(p, braking.Options{EveryAction: true}).Machine()
 		})
 	for i, m := range s.Models {
-		sampled := sampledFields(m.Name(), p)
-		s.Models[i] = subject.WithEveryAction(subject.WithSamples(m, sampled...), subject.WithSamples(whole.Models[i], sampled...))
+		s.Models[i] = subject.WithEveryAction(subject.WithSamples(m, sampledFields(m.Name(), p)...), whole.Models[i])
 	}
 	s.Vacuity = func(_ context.Context, r *report.Report) []report.Finding {
 		// The actions are not the policy's, and some are there only for faulty ones.

@@ -31,8 +31,8 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 	if err != nil {
 		return nil, err
 	}
-	if t == nil && result.Complete && m.sampled != nil {
-		for _, field := range *m.sampled {
+	if t == nil && result.Complete {
+		for _, field := range m.sampled {
 			if query.Reads(expression, field) {
 				result.Complete, result.Stopped = false, "the model has only samples of "+field
 			}

@@ -37,8 +37,8 @@ type Subject struct {
 type Model struct {
 	name    string
 	build   func() (built, error)
-	whole   *Model    // see WithEveryAction; nil if this one has them all
-	sampled *[]string // see [WithSamples]
+	whole   *Model   // see WithEveryAction; nil if this one has them all
+	sampled []string // see [WithSamples]
 }
 
 // built is a [machine] without its type parameter.
@@ -79,7 +79,7 @@ func WithEveryAction(m, whole Model) Model {
 // WithSamples returns m with the names of the fields that take only some of the values
 // which they could. That a search misses an expression over one proves nothing.
 func WithSamples(m Model, fields ...string) Model {
-	m.sampled = &fields
+	m.sampled = fields
 	return m
 }
 

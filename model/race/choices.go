@@ -95,7 +95,8 @@ func (m *Model) withGaps(results []choice) []choice {
 	for _, time := range times {
 		for _, fee := range fees {
 			for _, c := range results {
-				if c.time, c.fees = time, fee; c.result != placement || !time.stated && !fee.stated {
+				c.time, c.fees = time, fee
+				if c.result != placement || !time.stated && !fee.stated {
 					all = append(all, c)
 				}
 			}

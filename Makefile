@@ -24,13 +24,13 @@ api: ## Fail on an incompatible change to the released Go API
 
 lock: ## At a release only: record its Go API, commands, flags and JSON fields in testdata/released
 	GOFLAGS=-trimpath go run $(APIDIFF) -m -w testdata/released/api.zip $$(go list -m)
-	go test ./internal/command -run TestNothingReleasedIsLost -lock
+	go test ./internal/cli/command -run TestNothingReleasedIsLost -lock
 
 soak: ## Hold the game's models against the reference world on 3,000 random policies; SEED=N starts elsewhere
-	go test ./internal/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -seed $(or $(SEED),1)
+	go test ./internal/latebrake/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -seed $(or $(SEED),1)
 
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
-	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/command ./internal/audit ./internal/gate
+	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/tools/audit ./internal/tools/gate
 	go test -run '^$$' -bench . ./explore
 	go run ./bench $(BENCH)
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/latebrake-tools/modelcheck/internal/command"
-	"github.com/latebrake-tools/modelcheck/internal/tooltest"
+	"github.com/latebrake-tools/modelcheck/internal/cli/command"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 )
 
 var update = flag.Bool("update", false, "rewrite shown output that differs only in its numbers")

@@ -14,10 +14,10 @@ func TestLayers(t *testing.T) {
 		outside = `^[^/]*\.` // the standard library has no dot there
 	)
 	for _, c := range []struct{ packages, forbidden, except string }{
-		{"./model ./invariants ./explore/... ./traces/... ./report/... ./internal/twin", own + `(policy|model/|invariants/|internal/(models|game))`, "^$"},
+		{"./model ./invariants ./explore/... ./traces/... ./report/... ./internal/subject/naive", own + `(policy|model/|invariants/|internal/latebrake/)`, "^$"},
 		{"./explore", outside, own + `|^golang\.org/x/`},
 		{"./policy/rules", outside, "^$"},
-		{"./internal/reference", own + `(model/|invariants|explore|internal/(models|game))`, "^$"},
+		{"./internal/latebrake/reference", own + `(model/|invariants|explore|internal/latebrake/)`, "^$"},
 		{"./cmd/modelcheck", `/reference$|rapid|chromedp|^testing$`, "^$"},
 	} {
 		list := exec.Command("go", append([]string{"list", "-f", `{{join .Deps "\n"}}`}, strings.Fields(c.packages)...)...)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"

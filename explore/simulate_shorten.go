@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
-	"github.com/latebrake-tools/modelcheck/internal/shorten"
+	"github.com/latebrake-tools/modelcheck/internal/minimize"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -40,7 +40,7 @@ func (s *simulator[S]) wanted() []invariants.Property[S] {
 func (s *simulator[S]) keep(name string, f find) {
 	try := func(steps []string) ([]string, bool) { return s.replay(name, f, steps) }
 	if steps, again := try(f.steps); again {
-		f.steps = shorten.Run(s.ctx, steps, try)
+		f.steps = minimize.Run(s.ctx, steps, try)
 	} else if f.verdict != invariants.Error {
 		f.verdict, f.reason = invariants.Error, fmt.Sprintf("the model is not deterministic: the trace for property %q does not replay", name)
 	}

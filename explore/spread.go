@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

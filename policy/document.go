@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
-	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

@@ -1,6 +1,6 @@
 package policy
 
-import "github.com/latebrake-tools/modelcheck/internal/logic"
+import "github.com/latebrake-tools/modelcheck/internal/lang/logic"
 
 // A Fact is something that an expression can read by name.
 type Fact = logic.Var

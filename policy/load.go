@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
-	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 )
 
 const (

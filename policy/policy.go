@@ -8,7 +8,7 @@
 package policy
 
 import (
-	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )

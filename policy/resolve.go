@@ -9,9 +9,9 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/latebrake-tools/modelcheck/internal/logic"
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
-	"github.com/latebrake-tools/modelcheck/internal/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 

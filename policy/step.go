@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 )
 
 // step compiles "require EXPR" or "NAME [ARGUMENT] [if EXPR]".

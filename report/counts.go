@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 

@@ -3,7 +3,7 @@ package report
 import (
 	"io"
 
-	"github.com/latebrake-tools/modelcheck/internal/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
 )
 
 // WriteJSON writes r's JSON form, with its [Counts]. It holds no timings, so the

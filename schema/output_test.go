@@ -12,9 +12,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
-	"github.com/latebrake-tools/modelcheck/internal/command"
-	"github.com/latebrake-tools/modelcheck/internal/sample"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/cli/command"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"

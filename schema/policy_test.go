@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/latebrake-tools/modelcheck/internal/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

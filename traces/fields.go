@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 

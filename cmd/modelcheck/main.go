@@ -2,6 +2,6 @@
 // order of events, or shows the shortest order that breaks one.
 package main
 
-import "github.com/latebrake-tools/modelcheck/internal/command"
+import "github.com/latebrake-tools/modelcheck/internal/cli/command"
 
 func main() { command.App().Main() }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
-	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 )
 
 func (a App) completeArgument(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
-	"github.com/latebrake-tools/modelcheck/internal/jsonout"
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/internal/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"

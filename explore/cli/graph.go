@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
-	"github.com/latebrake-tools/modelcheck/internal/projection"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/subject/projection"
 )
 
 // readableNodes is about the most that fit on a page.

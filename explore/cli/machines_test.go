@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"

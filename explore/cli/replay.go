@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 

@@ -14,12 +14,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
-	"github.com/latebrake-tools/modelcheck/internal/jsonout"
-	"github.com/latebrake-tools/modelcheck/internal/stepper"
-	"github.com/latebrake-tools/modelcheck/internal/style"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/cli/stepper"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 	"github.com/latebrake-tools/modelcheck/traces/text"

@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
-	"github.com/latebrake-tools/modelcheck/internal/scripttest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/scripttest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/latebrake-tools/modelcheck/internal/console"
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/report/viewer"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/export"

@@ -11,8 +11,8 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/latebrake-tools/modelcheck/internal/shorten"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/minimize"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
@@ -249,7 +249,7 @@ func (c *conformer[S, I, V]) explain(found *mismatch) string {
 	}
 	if !found.final {
 		if steps, fails := try(found.steps); fails {
-			shorten.Run(ctx, steps, try)
+			minimize.Run(ctx, steps, try)
 		}
 	}
 	report := "\n"

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/latebrake-tools/modelcheck/internal/tooltest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 )
 
 // run runs a command in dir, and returns its output if it exits with the given code.

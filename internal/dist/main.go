@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/safefile"
+	"github.com/latebrake-tools/modelcheck/internal/files/safefile"
 )
 
 const (

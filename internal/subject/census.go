@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/deep"
-	"github.com/latebrake-tools/modelcheck/internal/twin"
+	"github.com/latebrake-tools/modelcheck/internal/subject/naive"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
 // A Census is a search that counts every state, whatever symmetries there are.
@@ -30,21 +30,21 @@ func (m Model) Recount(ctx context.Context, o explore.Options) (*Census, error) 
 	return m.count(ctx, true, o)
 }
 
-func (m Model) count(ctx context.Context, naive bool, o explore.Options) (*Census, error) {
+func (m Model) count(ctx context.Context, naively bool, o explore.Options) (*Census, error) {
 	b, err := m.build()
 	if err != nil {
 		return nil, err
 	}
-	return b.census(ctx, naive, o)
+	return b.census(ctx, naively, o)
 }
 
-func (m *machine[S]) census(ctx context.Context, naive bool, o explore.Options) (*Census, error) {
+func (m *machine[S]) census(ctx context.Context, naively bool, o explore.Options) (*Census, error) {
 	typ, err := deep.For[S]()
 	if err != nil {
 		return nil, err
 	}
-	plain, search, props := m.Machine, twin.Visit[S], m.props
-	if plain.Symmetries = nil; !naive {
+	plain, search, props := m.Machine, naive.Visit[S], m.props
+	if plain.Symmetries = nil; !naively {
 		search, props = explore.Visit[S], nil
 	}
 	var key []byte

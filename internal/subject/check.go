@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"

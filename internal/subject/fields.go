@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/query"
-	"github.com/latebrake-tools/modelcheck/internal/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )

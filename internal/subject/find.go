@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang/query"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"

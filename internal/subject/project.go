@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/projection"
+	"github.com/latebrake-tools/modelcheck/internal/subject/projection"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 

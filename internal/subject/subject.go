@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/projection"
-	"github.com/latebrake-tools/modelcheck/internal/query"
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/subject/projection"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -46,7 +46,7 @@ type built interface {
 	properties() []invariants.Info
 	scope() (query.Scope, error)
 	check(ctx context.Context, plan Plan) (*explore.Result, error)
-	census(ctx context.Context, naive bool, o explore.Options) (*Census, error)
+	census(ctx context.Context, naively bool, o explore.Options) (*Census, error)
 	find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error)
 	project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error)
 	start(sc *scenario.Scenario) (*scenario.Session, error)

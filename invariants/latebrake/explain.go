@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"

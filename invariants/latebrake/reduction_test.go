@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/tooltest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"

@@ -1,7 +1,7 @@
 package braking
 
 import (
-	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

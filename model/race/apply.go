@@ -1,6 +1,6 @@
 package race
 
-import "github.com/latebrake-tools/modelcheck/internal/game"
+import "github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 
 // apply takes the step of a in s: the environment acts, the game reacts, and the
 // environment records what truly came of it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 )
 
 // A Pawn names a car by its place: 1 is A, 2 is B. The zero Pawn is none.

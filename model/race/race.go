@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"

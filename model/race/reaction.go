@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/latebrake-tools/modelcheck/internal/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 )
 
 // The game sees only a small part of a state, so some thousands of situations

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

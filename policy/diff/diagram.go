@@ -1,7 +1,7 @@
 package diff
 
 import (
-	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

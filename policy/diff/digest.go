@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

@@ -3,8 +3,8 @@ package diff
 import (
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/logic"
-	"github.com/latebrake-tools/modelcheck/internal/probe"
+	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/probe"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

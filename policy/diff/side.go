@@ -3,7 +3,7 @@ package diff
 import (
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 

@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/internal/digest"
 	"github.com/latebrake-tools/modelcheck/traces"

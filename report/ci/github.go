@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/internal/digest"

@@ -3,7 +3,7 @@ package plain
 import (
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/internal/digest"

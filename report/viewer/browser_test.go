@@ -11,7 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/latebrake-tools/modelcheck/internal/tooltest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 )
 
 // findChromium returns the browser that MODELCHECK_CHROMIUM names, or one on PATH.

@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/latebrake-tools/modelcheck/internal/command"
+	"github.com/latebrake-tools/modelcheck/internal/cli/command"
 )
 
 var update = flag.Bool("update", false, "take docs/viewer.png again")

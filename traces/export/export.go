@@ -6,7 +6,7 @@ package export
 import (
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/change"
+	"github.com/latebrake-tools/modelcheck/internal/values/change"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )

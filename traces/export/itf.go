@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/latebrake-tools/modelcheck/internal/deep"
-	"github.com/latebrake-tools/modelcheck/internal/style"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
 // firstEffort is how many steps a stretch may spend on finding all its endings

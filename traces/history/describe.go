@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/deep"
-	"github.com/latebrake-tools/modelcheck/internal/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
 // The most characters that a description may have.

@@ -16,8 +16,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/latebrake-tools/modelcheck/internal/deep"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
 // A Call is one operation, with its input I and its observed output O.

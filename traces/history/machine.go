@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/deep"
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/latebrake-tools/modelcheck/internal/query"
-	"github.com/latebrake-tools/modelcheck/internal/suggest"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/latebrake-tools/modelcheck/internal/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang/query"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )

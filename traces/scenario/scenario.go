@@ -21,8 +21,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/escape"
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/latebrake-tools/modelcheck/internal/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )

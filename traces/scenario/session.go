@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/latebrake-tools/modelcheck/internal/query"
-	"github.com/latebrake-tools/modelcheck/internal/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"

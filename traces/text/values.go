@@ -3,8 +3,8 @@ package text
 import (
 	"fmt"
 
-	"github.com/latebrake-tools/modelcheck/internal/change"
-	"github.com/latebrake-tools/modelcheck/internal/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/values/change"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

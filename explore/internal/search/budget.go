@@ -7,8 +7,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/internal/headroom"
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
-	"github.com/latebrake-tools/modelcheck/internal/memlimit"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 )
 
 // A search meets its memory limit in one of two ways. It counts its own tables,

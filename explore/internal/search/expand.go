@@ -7,7 +7,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 

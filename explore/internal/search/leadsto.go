@@ -3,8 +3,8 @@ package search
 import (
 	"math"
 
+	"github.com/latebrake-tools/modelcheck/explore/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
-	"github.com/latebrake-tools/modelcheck/internal/liveness"
 )
 
 // checkLeadsTo decides LeadsTo property p on the complete graph.

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 

@@ -13,12 +13,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/explore/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
-	"github.com/latebrake-tools/modelcheck/internal/deep"
-	"github.com/latebrake-tools/modelcheck/internal/liveness"
-	"github.com/latebrake-tools/modelcheck/internal/memlimit"
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )

@@ -3,7 +3,7 @@ package search
 import (
 	"time"
 
-	"github.com/latebrake-tools/modelcheck/internal/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 )
 
 // A stall is work that did not come to its end: a function of the user's was

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/latebrake-tools/modelcheck/internal/liveness"
+	"github.com/latebrake-tools/modelcheck/explore/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )

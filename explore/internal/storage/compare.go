@@ -3,7 +3,7 @@ package storage
 import (
 	"fmt"
 
-	"github.com/latebrake-tools/modelcheck/internal/deep"
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )

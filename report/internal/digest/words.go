@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/latebrake-tools/modelcheck/internal/style"
-	"github.com/latebrake-tools/modelcheck/internal/wording"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"

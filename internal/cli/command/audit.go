@@ -1,0 +1,102 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
+)
+
+// auditRun holds the flags of one audit command.
+type auditRun struct {
+	policy, format, html string
+	assume               []string
+	options              audit.Options
+}
+
+func auditCommand() *cobra.Command {
+	run := auditRun{options: audit.Options{Slack: audit.DefaultSlack}}
+	cmd := &cobra.Command{
+		Use:   "audit LOG...",
+		Short: "Check that logs from a running game are runs of the race model",
+		Long: "Decide whether some order of a log's overlapping calls is a run of the race model under\n" +
+			"the policy. What the log leaves out may be anything. A LOG of - is stdin.\n\n" +
+			"Exit code 0 is legal, 1 illegal and 2 a log that cannot be read. 3 is a budget that ran\n" +
+			"out, or a log that leaves the policy's assumptions.\n\n" +
+			"docs/audit.md has the format, and examples/cpp an adapter for C++.",
+		Example: "  modelcheck audit Saved/Logs/LateBrake.log\n" +
+			"  modelcheck audit --policy race.toml --html timeline.html examples/logs/lost-tick.jsonl",
+		RunE: func(cmd *cobra.Command, logs []string) error {
+			if err := run.checkArguments(cmd, logs); err != nil {
+				return err
+			}
+			return run.execute(cmd, logs)
+		},
+	}
+	policyFlag(cmd, &run.policy, "the policy that the game should follow")
+	console.AssumeFlag(cmd, &run.assume)
+	console.ChoiceFlag(cmd, &run.format, "format", "how to print the result", "text", "json")
+	console.HTMLFlag(cmd, &run.html, "write a timeline of the calls around the verdict")
+	console.TimeFlag(cmd, &run.options.Slack, "clock-slack", "how far a logged clock may be off, as when it is printed with few digits")
+	console.TimeoutFlag(cmd)
+	console.MemoryFlag(cmd, audit.DefaultMaxMemory)
+	return cmd
+}
+
+func (r *auditRun) checkArguments(cmd *cobra.Command, logs []string) error {
+	if len(logs) == 0 {
+		return console.UsageError(cmd, "name a log to audit, or - for stdin")
+	}
+	if err := console.InputsAs(cmd, "a log to audit", logs...); err != nil || r.html == "" {
+		return err
+	}
+	return console.Output(cmd, "--html", r.html)
+}
+
+func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
+	p, err := loadPolicy(cmd, r.policy, r.assume...)
+	if err != nil {
+		return err
+	}
+	r.options.MaxMemory = console.MaxMemory(cmd)
+	report, unread := audit.Files(cmd.Context(), p, logs, cmd.InOrStdin(), r.options)
+	for _, warning := range report.Warnings {
+		console.Note(cmd, "warning: %s", warning)
+	}
+	if len(report.Sessions) == 0 {
+		return unread
+	}
+	err = console.Print(cmd, func(w io.Writer) error {
+		if r.format == "json" {
+			return jsonout.Write(w, report)
+		}
+		return report.WriteText(w, console.Style(cmd))
+	})
+	switch {
+	case r.html == "":
+	case unread != nil && report.Verdict != audit.Illegal: // the page gets the error, not "legal" for a part
+	case report.HasTimeline():
+		err = errors.Join(err, console.WriteOutput(cmd, r.html, report.WriteHTML))
+	case unread == nil:
+		// As an error, this replaces an earlier run's page.
+		err = errors.Join(err, console.Fail(auditCode(report.Verdict), fmt.Errorf("%s has no timeline, since the search never began", r.html)))
+	}
+	return errors.Join(unread, err, console.Exit(auditCode(report.Verdict)))
+}
+
+func auditCode(v audit.Verdict) console.Code {
+	switch v {
+	case audit.Legal:
+		return console.OK
+	case audit.Illegal:
+		return console.Failed
+	case audit.Error:
+		return console.Broken
+	}
+	return console.Undecided
+}

@@ -1,0 +1,203 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// conformRun holds the flags and arguments of one conform command.
+type conformRun struct {
+	files, driver        []string
+	policy, format, save string
+	rules                []string
+	seed, sequences      int64
+	callTimeout          time.Duration
+}
+
+func conformCommand() *cobra.Command {
+	run := conformRun{seed: 1, sequences: 200, callTimeout: 10 * time.Second}
+	cmd := &cobra.Command{
+		Use:   "conform {--calls FILE... | -- COMMAND...}",
+		Short: "Compare the game's own code with the rules that the proof is about",
+		Long: "Compare an implementation of the game's rules with the code that the proof runs.\n\n" +
+			"With --calls, check calls that the game recorded, one JSON object a line; - is stdin.\n" +
+			"With COMMAND, start that program and put every boundary case and seeded random\n" +
+			"sequences to it, a line at a time; a mismatch is shrunk to the fewest calls.\n" +
+			"With both, put the calls in the files to the program.\n\n" +
+			"docs/conformance.md has the line format, and examples/cpp an adapter for C++.",
+		Example: "  modelcheck conform --calls recorded/*.jsonl\n" +
+			"  modelcheck conform --policy race.toml -- ./driver\n" +
+			"  modelcheck conform --rule recovery --save slip.jsonl -- ./driver",
+		DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := run.takeArguments(cmd, args); err != nil {
+				return err
+			}
+			return run.execute(cmd)
+		},
+	}
+	cmd.Flags().StringArrayVar(&run.files, "calls", nil, "check the calls in this `FILE`, and in any files named after it")
+	policyFlag(cmd, &run.policy, "take the rules' numbers from this policy")
+	console.ChoiceFlag(cmd, &run.format, "format", "how to print the result", "text", "json")
+	console.NamesFlag(cmd, &run.rules, "rule", "test only this rule, which the program must offer (repeatable)")
+	console.CountFlag(cmd, &run.sequences, "sequences", fmt.Sprintf("random sequences for each rule (default %d)", run.sequences), math.MaxInt64)
+	console.CountFlag(cmd, &run.seed, "seed", fmt.Sprintf("choose other random sequences (default %d)", run.seed), math.MaxInt64)
+	console.PathFlag(cmd, &run.save, "save", "FILE", "write the shrunk calls of each mismatch here, as a call file")
+	cmd.Flags().DurationVar(&run.callTimeout, "call-timeout", run.callTimeout, "how long the program may take over one answer, its start included")
+	console.TimeoutFlag(cmd)
+	console.Complete(cmd, "rule", conform.RuleNames()...)
+	return cmd
+}
+
+// takeArguments splits the arguments at "--", and refuses flags that would do nothing.
+func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		if args, r.driver = args[:dash], args[dash:]; len(r.driver) == 0 {
+			return console.UsageError(cmd, "the command after -- is missing")
+		}
+	}
+	switch {
+	case len(r.files) == 0 && len(args) > 0:
+		return console.UsageError(cmd, "put --calls before %q if it is a file of calls, or -- if it is a program", args[0])
+	case len(r.files) == 0 && len(r.driver) == 0:
+		return console.UsageError(cmd, "give --calls FILE for recorded calls, or -- COMMAND for a program to test")
+	case len(r.driver) == 0 && cmd.Flags().Changed("call-timeout"):
+		return console.UsageError(cmd, "--call-timeout needs a program to test, after --")
+	case r.callTimeout <= 0:
+		return console.UsageError(cmd, "--call-timeout must be more than zero")
+	}
+	r.files = append(r.files, args...)
+	for _, flag := range []string{"rule", "sequences", "seed", "save"} {
+		if len(r.files) > 0 && cmd.Flags().Changed(flag) {
+			return console.UsageError(cmd, "--%s is for generated calls, so it does not go with --calls", flag)
+		}
+	}
+	for _, name := range r.rules {
+		if !slices.Contains(conform.RuleNames(), name) {
+			return fmt.Errorf("unknown rule %q; %s", name, suggest.Hint(name, conform.RuleNames()))
+		}
+	}
+	return r.claimFiles(cmd)
+}
+
+func (r *conformRun) claimFiles(cmd *cobra.Command) error {
+	problems := []error{console.InputsAs(cmd, "a file of calls", r.files...)}
+	if len(r.driver) > 0 {
+		program, _ := exec.LookPath(r.driver[0]) // starting it reports one that is missing
+		problems = append(problems, console.InputsAs(cmd, "the driver", cmp.Or(program, r.driver[0])))
+		for _, word := range r.driver[1:] {
+			_, value, _ := strings.Cut(word, "=")
+			problems = append(problems, console.InputsAs(cmd, "an argument of the driver", word, value))
+		}
+	}
+	if r.save != "" {
+		problems = append(problems, console.Output(cmd, "--save", r.save))
+	}
+	return errors.Join(problems...)
+}
+
+func (r *conformRun) execute(cmd *cobra.Command) error {
+	p, err := loadPolicy(cmd, r.policy)
+	if err != nil {
+		return err
+	}
+	var impl conform.Implementation
+	if len(r.driver) > 0 {
+		driver, err := conform.StartDriver(r.driver, r.callTimeout)
+		if err != nil {
+			return err
+		}
+		defer driver.Stop()
+		impl = driver
+	}
+	var report *conform.Report
+	if len(r.files) > 0 {
+		report, err = conform.CheckFiles(cmd.Context(), ruleNumbers(p), r.files, cmd.InOrStdin(), impl)
+	} else {
+		plan := conform.Plan{Rules: r.rules, Sequences: r.sequences, Seed: uint64(r.seed)}
+		report, err = conform.CheckLive(cmd.Context(), ruleNumbers(p), impl, plan)
+		for i := range report.Mismatches {
+			report.Mismatches[i].Repeat = r.repeat(cmd, report.Mismatches[i].Rule)
+		}
+	}
+	report.Policy = p.Name
+	return errors.Join(r.write(cmd, report, err), conformStatus(cmd.Context(), report, err))
+}
+
+func ruleNumbers(p *policy.Policy) conform.Numbers {
+	return conform.Numbers{
+		Verifier: p.Verifier(), Fee: p.Fee(),
+		Heat: p.Braking().Heat, Speed: p.Braking().Speed, Estimate: p.Braking().Estimate,
+	}
+}
+
+// write prints the report, unless bad input left nothing in it worth reading.
+func (r *conformRun) write(cmd *cobra.Command, report *conform.Report, stopped error) error {
+	if stopped != nil && stopCode(cmd.Context(), stopped) == console.BadInput && len(report.Mismatches) == 0 {
+		return nil
+	}
+	err := console.Print(cmd, func(w io.Writer) error {
+		if r.format == "json" {
+			return jsonout.Write(w, report)
+		}
+		return report.WriteText(w, console.Style(cmd))
+	})
+	if r.save == "" {
+		return err
+	}
+	// With no mismatch the file becomes empty, so that an old one does not look current.
+	return errors.Join(err, console.WriteOutput(cmd, r.save, report.WriteCalls))
+}
+
+func conformStatus(ctx context.Context, report *conform.Report, stopped error) error {
+	var status error
+	if len(report.Mismatches) > 0 {
+		status = console.Exit(console.Failed)
+	}
+	if stopped == nil {
+		return status
+	}
+	return errors.Join(status, console.Fail(stopCode(ctx, stopped), stopped))
+}
+
+// stopCode returns the exit code for what ended a run early.
+func stopCode(ctx context.Context, stopped error) console.Code {
+	switch _, driversFault := errors.AsType[*conform.DriverError](stopped); {
+	case ctx.Err() != nil:
+		return console.Undecided
+	case driversFault:
+		return console.Broken
+	}
+	return console.BadInput
+}
+
+// repeat returns the command line that tests one rule again in the same way.
+func (r *conformRun) repeat(cmd *cobra.Command, rule string) string {
+	words := []string{"--rule", rule}
+	for _, name := range []string{"policy", "seed", "sequences", "call-timeout"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed {
+			words = append(words, "--"+name, flag.Value.String())
+		}
+	}
+	line := cmd.CommandPath()
+	for _, word := range slices.Concat(words, []string{"--"}, r.driver) {
+		line += " " + console.ShellWord(word)
+	}
+	return line
+}

@@ -1,0 +1,80 @@
+package command_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/latebrake-tools/modelcheck/internal/cli/command"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// run runs one command line, and returns its stdout.
+func run(t testing.TB, want int, args ...string) string {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	if code := command.App().Run(t.Context(), args, strings.NewReader(""), &stdout, &stderr); code != want {
+		t.Fatalf("%v: exit code %d, want %d\n%s%s", args, code, want, &stdout, &stderr)
+	}
+	return stdout.String()
+}
+
+func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
+	tooltest.Long(t)
+	git, folder := tooltest.Need(t, "git"), t.TempDir()
+	file := filepath.Join(folder, "race.toml")
+	extend := func(name string) {
+		if err := os.WriteFile(file, fmt.Appendf(nil, "extends = %q\nassume.pawns = 1\n", name), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	extend(policy.Default)
+	for _, args := range []string{"init -q", "add .", "-c user.name=Test -c user.email=test@example.com commit -qm start"} {
+		if output, err := exec.Command(git, append([]string{"-C", folder}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %v\n%s", args, err, output)
+		}
+	}
+	for _, b := range policy.Builtins() {
+		if !b.Fault {
+			continue
+		}
+		t.Run(b.Name, func(t *testing.T) {
+			extend(b.Name)
+			var r report.Report
+			if err := json.Unmarshal([]byte(run(t, 1, "gate", "--base", "HEAD", file, "--format", "json", "--max-states", "40000")), &r); err != nil {
+				t.Fatal(err)
+			}
+			if r.Change.Allowed || len(r.Change.Weakenings) > 0 || len(r.Change.Blame) == 0 {
+				t.Fatalf("got %+v", r.Change)
+			}
+			for _, blame := range r.Change.Blame {
+				if slices.ContainsFunc(blame.Edits, func(e report.Finding) bool { return e.At == nil || !strings.Contains(e.At.File, b.Name) }) {
+					t.Errorf("%v is blamed on %+v", blame.Properties, blame.Edits)
+				}
+			}
+		})
+	}
+}
+
+func TestEveryScenarioPasses(t *testing.T) {
+	folder := filepath.Join("..", "..", "..", "traces", "scenarios")
+	run(t, 0, "run", folder)
+
+	files, _ := filepath.Glob(filepath.Join(folder, "*.scenario"))
+	table, err := os.ReadFile(filepath.Join("..", "..", "..", "docs", "qa.md"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("%d scenarios, %v", len(files), err)
+	}
+	for _, file := range files {
+		if !strings.Contains(string(table), filepath.Base(file)) {
+			t.Errorf("docs/qa.md does not list %s", filepath.Base(file))
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/tools/gate"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+func gateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "gate (BASE CANDIDATE | --base GITREV FILE)",
+		Short: "Say whether a change to a policy may merge, and why not",
+		Long: `Check the candidate, and compare it with the policy that it replaces: what differs
+in meaning, the shortest run on which the two behave differently, the edits to
+blame and what was fixed. With --base, the earlier policy is FILE and all that it
+extends as of that git revision. REV... is the commit at which this branch left REV.
+
+The change is allowed only if every property holds and every witness is reached.
+Narrowed [assume], changed [promises], a removed, edited or hollowed-out entry of
+[invariants] and a new waiver each refuse it, unless --accept names the key. So does
+a FILE that seems new while another policy has vanished: its key is "base".`,
+		Example: `  modelcheck gate --base origin/main... race.toml
+  modelcheck gate old.toml new.toml --accept assume.pawns
+  modelcheck gate --base HEAD race.toml --format github --report junit=gate.xml`,
+		ValidArgsFunction: completePolicy,
+	}
+	var (
+		revision   string
+		properties []string
+		options    gate.Options
+		search     console.Search
+		reports    console.Reports
+	)
+	console.PathFlag(cmd, &revision, "base", "GITREV", "compare FILE with what it was at this git revision; REV... is the merge base")
+	cmd.Flags().StringArrayVar(&options.Accept, "accept", nil, "allow the weakening of this `KEY`, such as assume.pawns (repeatable)")
+	console.Complete(cmd, "base", "HEAD", "origin/main", "origin/main...")
+	console.Complete(cmd, "accept", gate.Keys()...)
+	console.AssumeFlag(cmd, &options.Assume)
+	console.ModelFlag(cmd, &options.Models)
+	console.PropertyFlag(cmd, &properties)
+	_ = cmd.Flags().MarkHidden("property") // it exists only to be refused with a reason
+	search.Register(cmd)
+	search.RegisterStrict(cmd)
+	reports.Register(cmd)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if slices.Contains(args, "") {
+			return errors.New("an argument is empty")
+		}
+		if revision != "" {
+			return cobra.ExactArgs(1)(cmd, args)
+		}
+		return cobra.ExactArgs(2)(cmd, args)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if properties != nil {
+			return errors.New("gate takes no --property, since a change must keep them all; `check --property` looks at one")
+		}
+		candidate, err := loadPolicy(cmd, args[len(args)-1])
+		if err != nil {
+			return err
+		}
+		base, err := loadBase(cmd, revision, args[0], candidate)
+		if err != nil {
+			return err
+		}
+		ctx, limits, stop := search.Start(cmd)
+		options.Search = limits
+		r, err := gate.Run(ctx, base, candidate, options)
+		stop()
+		if err != nil {
+			return err
+		}
+		for _, key := range gate.Unused(options.Accept, r.Change) {
+			console.Note(cmd, "--accept %s is not needed: the change does not weaken it.", key)
+		}
+		if base.Ahead && len(r.Change.Weakenings) > 0 && !strings.Contains(revision, "...") {
+			console.Note(cmd, "%s has commits that this branch lacks. To judge only the branch's own, use --base %s.", revision, console.ShellWord(revision+"..."))
+		}
+		return reports.Write(cmd, r)
+	}
+	return cmd
+}
+
+// loadBase returns the named policy, or what it was at a revision.
+func loadBase(cmd *cobra.Command, revision, name string, candidate *policy.Policy) (gate.Base, error) {
+	if revision != "" && candidate.Sources[0].Builtin {
+		return gate.Base{}, fmt.Errorf("%s is a built-in policy, which has no git history: give a file, such as ./%[1]s", name)
+	}
+	if revision != "" {
+		ctx := cmd.Context()
+		base, err := gate.AtRevision(ctx, revision, name)
+		if ctx.Err() != nil { // whatever git seemed to say
+			err = console.Fail(console.Undecided, fmt.Errorf("git had not given the earlier policy: %w", context.Cause(ctx)))
+		}
+		return base, err
+	}
+	p, err := loadPolicy(cmd, name)
+	return gate.Base{Name: name, Policy: p}, err
+}

@@ -1,0 +1,87 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/tools/mutate"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+func mutateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mutate [POLICY]",
+		Short: "Show that the properties notice every small edit of a policy",
+		Long: `Drop and negate each condition, drop each step, swap neighbouring steps and nudge
+each number. Each mutant is killed by a property, is equivalent to the policy, or
+survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
+		Example: `  modelcheck mutate race.toml
+  modelcheck mutate --shard 2/4 --format json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completePolicy,
+	}
+	var (
+		format, shard string
+		assume        []string
+		options       mutate.Options
+		search        console.Search
+	)
+	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json")
+	console.PathFlag(cmd, &shard, "shard", "I/N", "judge only the Ith of N equal parts of the mutants")
+	console.Complete(cmd, "shard")
+	console.AssumeFlag(cmd, &assume)
+	console.ModelFlag(cmd, &options.Models)
+	search.Register(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if options.Shard, err = parseShard(shard); err != nil {
+			return console.UsageError(cmd, "%v", err)
+		}
+		name := append(args, policy.Default)[0]
+		if name == "" {
+			return errors.New("POLICY is empty")
+		}
+		p, err := loadPolicy(cmd, name, assume...)
+		if err != nil {
+			return err
+		}
+		ctx, limits, stop := search.Start(cmd)
+		progress := console.NewProgress(cmd)
+		options.Search = limits
+		options.Progress = func(done, total int) { progress.Show(fmt.Sprintf("%d of %d mutants", done, total)) }
+		r, err := mutate.Run(ctx, p, options)
+		progress.Clear()
+		stop()
+		if unproved, is := errors.AsType[*mutate.UnprovedError](err); is {
+			return console.Fail(console.CodeFor(unproved.Verdict), err)
+		} else if err != nil {
+			return err
+		}
+		return errors.Join(console.ExitFor(r.Verdict()), console.Print(cmd, func(w io.Writer) error {
+			if format == "json" {
+				return jsonout.Write(w, r)
+			}
+			return r.WriteText(w, console.Style(cmd))
+		}))
+	}
+	return cmd
+}
+
+func parseShard(text string) (mutate.Shard, error) {
+	if text == "" {
+		return mutate.Shard{}, nil
+	}
+	first, second, _ := strings.Cut(text, "/")
+	index, errIndex := strconv.Atoi(first)
+	count, errCount := strconv.Atoi(second)
+	if errIndex != nil || errCount != nil || index < 1 || index > count {
+		return mutate.Shard{}, fmt.Errorf("--shard %q must be I/N with I from 1 to N, such as 2/4", text)
+	}
+	return mutate.Shard{Index: index, Count: count}, nil
+}

@@ -1,0 +1,189 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+)
+
+// value is a flag whose text a function parses.
+type value struct {
+	kind, text string
+	parse      func(text string) error
+}
+
+func (v *value) Type() string   { return v.kind }
+func (v *value) String() string { return v.text }
+
+func (v *value) Set(text string) error {
+	v.text = text
+	return v.parse(text)
+}
+
+// ChoiceFlag adds a flag that takes one of choices. The first is the default.
+func ChoiceFlag(cmd *cobra.Command, chosen *string, name, usage string, choices ...string) {
+	*chosen = choices[0]
+	cmd.Flags().Var(&value{strings.ToUpper(name), choices[0], func(text string) error {
+		*chosen = text
+		return checkChoice(text, choices)
+	}}, name, usage+": "+strings.Join(choices, ", "))
+	Complete(cmd, name, choices...)
+}
+
+func checkChoice(text string, choices []string) error {
+	if slices.Contains(choices, text) {
+		return nil
+	}
+	return fmt.Errorf("the choices are %s; %s", strings.Join(choices, ", "), suggest.Hint(text, choices))
+}
+
+// AssumeFlag adds --assume KEY=VALUE, which may be repeated for different keys.
+func AssumeFlag(cmd *cobra.Command, overrides *[]string) {
+	cmd.Flags().Var(&value{kind: "KEY=VALUE", parse: func(text string) (err error) {
+		*overrides, err = AddAssumption(*overrides, text)
+		return err
+	}}, "assume", "override an assumption (repeatable)")
+	Complete(cmd, "assume")
+}
+
+// AddAssumption appends one override, without the spaces around its parts.
+func AddAssumption(overrides []string, text string) ([]string, error) {
+	key, setting, _ := strings.Cut(text, "=")
+	key, setting = strings.TrimSpace(key), strings.TrimSpace(setting)
+	if key == "" || setting == "" {
+		return nil, errors.New("write it as KEY=VALUE")
+	}
+	if slices.ContainsFunc(overrides, func(o string) bool { return strings.HasPrefix(o, key+"=") }) {
+		return nil, fmt.Errorf("%s is given twice", key)
+	}
+	return append(overrides, key+"="+setting), nil
+}
+
+// ModelFlag adds --model for a command that works on all models by default.
+func ModelFlag(cmd *cobra.Command, names *[]string) {
+	NamesFlag(cmd, names, "model", "search only this model (repeatable)")
+}
+
+// OneModelFlag adds --model for a command that works on one model. otherwise
+// says which that is without the flag.
+func OneModelFlag(cmd *cobra.Command, otherwise string) *string {
+	name := new(string)
+	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
+		switch {
+		case text == "":
+			return errors.New("it is empty")
+		case *name != "" && *name != text:
+			return errors.New("this command works on one model at a time")
+		}
+		*name = text
+		return nil
+	}}, "model", "the model to work on (default: "+otherwise+")")
+	return name
+}
+
+// PropertyFlag adds --property. A name may hold a comma, so each takes one.
+func PropertyFlag(cmd *cobra.Command, names *[]string) {
+	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
+		*names = append(*names, text)
+		return nil
+	}}, "property", "check only this property (repeatable)")
+}
+
+// NamesFlag adds a flag that takes names, repeated or with commas between them.
+func NamesFlag(cmd *cobra.Command, names *[]string, flag, usage string) {
+	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
+		for name := range strings.SplitSeq(text, ",") {
+			if name = strings.TrimSpace(name); name == "" {
+				return errors.New("a name is missing")
+			}
+			*names = append(*names, name)
+		}
+		return nil
+	}}, flag, usage)
+}
+
+// CountFlag adds a flag that takes a whole number from 0 to most.
+func CountFlag[N int | int64](cmd *cobra.Command, n *N, name, usage string, most N) {
+	cmd.Flags().Var(&value{kind: "N", parse: func(text string) error {
+		parsed, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
+		switch {
+		case err != nil || parsed < 0:
+			return errors.New("give a whole number that is not negative")
+		case parsed > int64(most):
+			return fmt.Errorf("the most is %s", style.Number(most))
+		}
+		*n = N(parsed)
+		return nil
+	}}, name, usage)
+	Complete(cmd, name)
+}
+
+// SizeFlag adds a flag that takes a number of bytes, such as 2GiB.
+func SizeFlag(cmd *cobra.Command, size *int64, name, usage string) {
+	cmd.Flags().Var(&value{kind: "SIZE", parse: func(text string) (err error) {
+		*size, err = parseSize(text)
+		return err
+	}}, name, usage)
+	Complete(cmd, name)
+}
+
+var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmgt])(i?b)?|b)?$`)
+
+// parseSize reads a number of bytes. KB, MB, GB and TB are powers of 1000; KiB
+// and the like, and a letter alone, are powers of 1024.
+func parseSize(text string) (int64, error) {
+	parts := sizePattern.FindStringSubmatch(strings.ToLower(text))
+	if parts == nil {
+		return 0, errors.New("give a size such as 512MiB or 2GiB")
+	}
+	size, _ := strconv.ParseFloat(parts[1], 64) // out of range gives an infinity, refused below
+	if unit, base := parts[2], 1024.0; unit != "" {
+		if parts[3] == "b" {
+			base = 1000
+		}
+		size *= math.Pow(base, float64(strings.Index("kmgt", unit)+1))
+	}
+	switch {
+	case size >= math.MaxInt64:
+		return 0, errors.New("the size is too large")
+	case size != 0 && size < 1<<20:
+		return 0, errors.New("the least is 1MiB; give a size with its unit, such as 512MiB or 2GiB")
+	}
+	return int64(size), nil
+}
+
+// TimeFlag adds a flag that takes a length of time. Its default is what d holds.
+func TimeFlag(cmd *cobra.Command, d *time.Duration, name, usage string) {
+	flag := &value{kind: "TIME", parse: func(text string) (err error) {
+		if *d, err = time.ParseDuration(text); err != nil || *d < 0 {
+			return errors.New("give a time with its unit, such as 200ms, 30s or 5m")
+		}
+		return nil
+	}}
+	if *d > 0 {
+		flag.text = d.String()
+	}
+	cmd.Flags().Var(flag, name, usage)
+	Complete(cmd, name)
+}
+
+// PathFlag adds a flag that takes a path or a name. An empty one, as from a variable that
+// a script forgot to set, is refused rather than taken for no flag.
+func PathFlag(cmd *cobra.Command, path *string, name, kind, usage string) {
+	cmd.Flags().Var(&value{kind: kind, parse: func(text string) error {
+		if *path = text; text == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	}}, name, usage)
+}

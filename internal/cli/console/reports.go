@@ -1,0 +1,188 @@
+package console
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/latebrake-tools/modelcheck/internal/files/safefile"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/ci"
+	"github.com/latebrake-tools/modelcheck/report/plain"
+	"github.com/latebrake-tools/modelcheck/report/viewer"
+)
+
+var reportFormats = []string{"text", "json", "junit", "sarif", "github", "markdown", "html"}
+
+func writeReport(w io.Writer, format string, r *report.Report, s style.Style) error {
+	switch format {
+	case "json":
+		return r.WriteJSON(w)
+	case "junit":
+		return ci.JUnit(w, r)
+	case "sarif":
+		return ci.SARIF(w, r)
+	case "github":
+		return ci.GitHub(w, r)
+	case "markdown":
+		return ci.Markdown(w, r)
+	case "html":
+		return viewer.Report(w, r)
+	}
+	return plain.Write(w, r, plain.Options(s))
+}
+
+// Reports holds the flags that say where a report goes.
+type Reports struct {
+	format string
+	files  []reportFile
+	traces traceFolder
+}
+
+// A reportFile is a report that a flag asks for.
+type reportFile struct {
+	flag, format, path string
+	bare               bool // the flag takes only a path, which could be any argument
+}
+
+// A reportFlag is a flag that names a report's file.
+type reportFlag struct {
+	*value
+	file    func(text string) (reportFile, error)
+	reports *Reports // nil if the command writes the file by itself
+}
+
+// HTMLFlag adds --html FILE. The command claims and writes the file; if it fails
+// before that, the page shows its errors.
+func HTMLFlag(cmd *cobra.Command, path *string, usage string) {
+	PathFlag(cmd, path, "html", "FILE", usage)
+	flag := cmd.Flags().Lookup("html")
+	flag.Value = reportFlag{value: flag.Value.(*value), file: func(text string) (reportFile, error) {
+		if text == "" || text[0] == '-' {
+			return reportFile{}, errors.New("the file is missing")
+		}
+		return reportFile{flag: "--html", format: "html", path: text, bare: true}, nil
+	}}
+}
+
+func reportsOf(cmd *cobra.Command) *Reports {
+	if flag := cmd.Flags().Lookup("report"); flag != nil {
+		value, _ := flag.Value.(reportFlag)
+		return value.reports
+	}
+	return nil
+}
+
+// Register adds --format, --report and --out.
+func (o *Reports) Register(cmd *cobra.Command) {
+	ChoiceFlag(cmd, &o.format, "format", "what to print", reportFormats...)
+	cmd.Flags().Var(reportFlag{&value{kind: "FORMAT=FILE", parse: o.addFile}, parseReport, o}, "report", "also write a report to a file (repeatable)")
+	PathFlag(cmd, (*string)(&o.traces), "out", "DIR", "save each violation's trace as DIR/PROPERTY.json")
+	_ = cmd.MarkFlagDirname("out") // fails only for an unknown flag
+	var prefixes []string
+	for _, format := range reportFormats {
+		prefixes = append(prefixes, format+"=")
+	}
+	_ = cmd.RegisterFlagCompletionFunc("report", cobra.FixedCompletions(prefixes, cobra.ShellCompDirectiveNoSpace))
+}
+
+func parseReport(text string) (reportFile, error) {
+	format, path, _ := strings.Cut(text, "=")
+	if path == "" || path == "-" {
+		return reportFile{}, errors.New("write it as FORMAT=FILE, such as junit=report.xml; --format prints a report")
+	}
+	return reportFile{flag: "--report " + format, format: format, path: path}, checkChoice(format, reportFormats)
+}
+
+func (o *Reports) addFile(text string) error {
+	f, err := parseReport(text)
+	o.files = append(o.files, f)
+	return err
+}
+
+// summary returns the file of GitHub's job summary, if one is to be added to.
+func (o *Reports) summary() string {
+	if o.format != "github" {
+		return ""
+	}
+	return os.Getenv("GITHUB_STEP_SUMMARY")
+}
+
+// claimReports claims the outputs of a command that has [Reports], before any
+// long search can be wasted on them.
+func claimReports(cmd *cobra.Command) error {
+	o := reportsOf(cmd)
+	if o == nil {
+		return nil
+	}
+	problems := []error{o.traces.claim(cmd)}
+	for _, f := range o.files {
+		problems = append(problems, Output(cmd, f.flag, f.path))
+	}
+	if summary := o.summary(); summary != "" {
+		problems = append(problems, runOf(cmd).claims.addOutput(&claim{role: "GITHUB_STEP_SUMMARY", path: summary, stream: safefile.IsStream(summary)}))
+	}
+	return errors.Join(problems...)
+}
+
+// Expect returns an error if the trace of one of these properties would be saved
+// in a file that has another use.
+func (o *Reports) Expect(cmd *cobra.Command, properties []invariants.Info) error {
+	for _, p := range properties {
+		if o.traces == "" || p.NotPromised || p.Kind.IsWitness() {
+			continue
+		}
+		if err := runOf(cmd).claims.vacant("--out", o.traces.pathOf(p)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Write sends r everywhere that the flags say, and returns what the command
+// should return. One output that fails does not keep back the others. Only now
+// are an earlier run's traces removed from --out.
+func (o *Reports) Write(cmd *cobra.Command, r *report.Report) error {
+	if err := Sources(cmd, r.Origin); err != nil {
+		return err
+	}
+	r.Tool = Tool(cmd)
+	cleared := o.traces.clear(cmd)
+	saved, err := o.traces.save(cmd, r)
+	problems := []error{Exit(reportCode(r)), cleared, err}
+	for _, f := range o.files {
+		problems = append(problems, WriteOutput(cmd, f.path, func(w io.Writer) error {
+			return writeReport(w, f.format, r, style.Style{})
+		}))
+	}
+	if summary := o.summary(); summary != "" {
+		problems = append(problems, runOf(cmd).change(summary, func() error { return ci.AppendSummary(summary, r) }))
+	}
+	// Standard output comes last: its reader may have gone.
+	problems = append(problems, Print(cmd, func(w io.Writer) error { return writeReport(w, o.format, r, Style(cmd)) }))
+	for _, path := range o.traces.leftovers(r, saved) {
+		Note(cmd, "%s is not from this run. It was left, since it is not a trace as --out saves them.", path)
+	}
+	if o.format == "text" {
+		o.advise(cmd, r, saved)
+	}
+	return errors.Join(problems...)
+}
+
+// Tool names the program that cmd is part of.
+func Tool(cmd *cobra.Command) report.Tool {
+	return report.Tool{Name: cmd.Root().Name(), Version: cmd.Root().Version}
+}
+
+func reportCode(r *report.Report) Code {
+	code := CodeFor(r.Verdict)
+	if c := r.Change; c != nil && !c.Allowed && (code == OK || len(c.Weakenings) > 0) {
+		return code.And(Failed)
+	}
+	return code
+}

@@ -1,0 +1,104 @@
+package watchdog
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Machine returns m with every function but its Symmetries watched by w. They
+// may then be called only by work that w runs.
+func Machine[S any](w *Watchdog, m model.Machine[S]) model.Machine[S] {
+	m.Actions = slices.Clone(m.Actions)
+	for i, a := range m.Actions {
+		m.Actions[i] = action(w, a)
+	}
+	m.Fields = slices.Clone(m.Fields)
+	if typ, err := deep.For[S](); m.Fields == nil && err == nil {
+		m.Fields = typ.Fields() // they call the state's String methods
+	}
+	for i, f := range m.Fields {
+		m.Fields[i].Get = watch(w, fmt.Sprintf("Get or String of field %q", f.Name), f.Get)
+	}
+	m.Narrate = watch(w, "Narrate", m.Narrate)
+	if resolve := m.Resolve; resolve != nil {
+		m.Resolve = func(name string) (model.Action[S], bool) {
+			defer w.Leave(w.Enter(fmt.Sprintf("Resolve of %q", name)))
+			a, found := resolve(name)
+			if a.Name == "" {
+				a.Name = name
+			}
+			return action(w, a), found
+		}
+	}
+	return m
+}
+
+func action[S any](w *Watchdog, a model.Action[S]) model.Action[S] {
+	of := fmt.Sprintf(" of action %q", a.Name)
+	a.When = watch(w, "When"+of, a.When)
+	if do, function := a.Do, "Do"+of; do != nil {
+		a.Do = func(s *S) {
+			defer w.Leave(w.Enter(function))
+			do(s)
+		}
+	}
+	return a
+}
+
+func watch[In, Out any](w *Watchdog, function string, f func(In) Out) func(In) Out {
+	if f == nil {
+		return nil
+	}
+	return func(in In) Out {
+		defer w.Leave(w.Enter(function))
+		return f(in)
+	}
+}
+
+// Properties is [Machine] for properties.
+func Properties[S any](w *Watchdog, props []invariants.Property[S]) []invariants.Property[S] {
+	watched := make([]invariants.Property[S], len(props))
+	for i, p := range props {
+		info := p.Info()
+		watched[i] = property(w, p).Means(info.Promise).OnSamples(info.Samples)
+		if info.NotPromised {
+			watched[i] = watched[i].NotPromised()
+		}
+		if info.Symptom {
+			watched[i] = watched[i].Symptom()
+		}
+	}
+	return watched
+}
+
+func property[S any](w *Watchdog, p invariants.Property[S]) invariants.Property[S] {
+	name := p.Info().Name
+	function := fmt.Sprintf("property %q", name)
+	state, plainStep, goal := p.Funcs()
+	state, goal = watch(w, function, state), watch(w, function, goal)
+	step := func(before *S, action string, after *S) bool {
+		defer w.Leave(w.Enter(function))
+		return plainStep(before, action, after)
+	}
+	switch p.Info().Kind {
+	case invariants.KindAlways:
+		return invariants.Always(name, state)
+	case invariants.KindStep:
+		return invariants.Step(name, step)
+	case invariants.KindSometimes:
+		return invariants.Sometimes(name, state)
+	case invariants.KindSometimesStep:
+		return invariants.SometimesStep(name, step)
+	case invariants.KindAlwaysPossible:
+		return invariants.AlwaysPossible(name, state)
+	case invariants.KindNoDeadlock:
+		return invariants.NoDeadlock(name, state)
+	case invariants.KindLeadsTo:
+		return invariants.LeadsTo(name, state, goal)
+	}
+	return p
+}

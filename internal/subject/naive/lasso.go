@@ -1,0 +1,120 @@
+package naive
+
+import (
+	"context"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// A group is the actions that are fair together.
+type group struct {
+	strong bool
+	has    []bool // by action
+}
+
+func groupsOf[S any](actions []model.Action[S]) []group {
+	var groups []group
+	seen := map[model.Fairness]bool{{}: true}
+	for _, a := range actions {
+		if !seen[a.Fair] {
+			g := group{strong: a.Fair.IsStrong()}
+			for _, other := range actions {
+				g.has = append(g.has, other.Fair == a.Fair)
+			}
+			seen[a.Fair], groups = true, append(groups, g)
+		}
+	}
+	return groups
+}
+
+func (g group) enabled(edges []edge) bool {
+	return slices.ContainsFunc(edges, func(e edge) bool { return g.has[e.action] })
+}
+
+// edgeInto returns the index of an edge of the group that ends in region, or -1.
+func (g group) edgeInto(region set, edges []edge) int {
+	return slices.IndexFunc(edges, func(e edge) bool { return g.has[e.action] && region[e.to] })
+}
+
+// findLasso returns a fair run, not the shortest, in which p holds and from
+// then on q never does; or nil.
+func (c *checker[S]) findLasso(ctx context.Context, reversed graph, p, q set) *finding {
+	g, groups := c.graph, groupsOf(c.machine.Actions)
+	waiting := g.where(func(s int) bool { return !q[s] })
+	core := g.fairCore(ctx, reversed, waiting, groups)
+	doomed := reversed.reach(core, waiting)
+	start := slices.Index(g.where(func(s int) bool { return p[s] && doomed[s] }), true)
+	if start < 0 || ctx.Err() != nil {
+		return nil
+	}
+	ahead := g.reach(g.only(start), waiting)
+	entry, trap := g.sink(ctx, reversed, slices.Index(g.where(func(s int) bool { return ahead[s] && core[s] }), true), core)
+	if ctx.Err() != nil {
+		return nil
+	}
+
+	f := c.findingAt(start, none, "")
+	stem := g.path(start, entry, waiting)
+	f.loop = new(len(f.actions) + len(stem))
+	for _, e := range slices.Concat(stem, g.fairCycle(entry, trap, groups)) {
+		f.actions = append(f.actions, c.machine.Actions[e.action].Name)
+	}
+	return f
+}
+
+func (g graph) only(state int) set { return g.where(func(s int) bool { return s == state }) }
+
+// fairCore shrinks region until every state in it that enables a group can, within
+// it, still do right by that group. No state of a fair cycle is ever removed,
+// and any part of the rest that has no way out is fair.
+func (g graph) fairCore(ctx context.Context, reversed graph, region set, groups []group) set {
+	for before := set(nil); !slices.Equal(before, region) && ctx.Err() == nil; {
+		before = region
+		for _, group := range groups {
+			if ctx.Err() != nil {
+				break
+			}
+			relief := g.where(func(s int) bool {
+				return group.edgeInto(region, g[s]) >= 0 || !group.strong && !group.enabled(g[s])
+			})
+			relieved := reversed.reach(relief, region)
+			region = g.where(func(s int) bool { return region[s] && (relieved[s] || !group.enabled(g[s])) })
+		}
+	}
+	return region
+}
+
+// sink follows edges within region to a part of it that has no way out, and
+// returns a state of that part and the part.
+func (g graph) sink(ctx context.Context, reversed graph, state int, region set) (int, set) {
+	for {
+		ahead, behind := g.reach(g.only(state), region), reversed.reach(g.only(state), region)
+		further := none
+		for s := range g {
+			if ahead[s] && !behind[s] {
+				further = s
+			}
+		}
+		if further == none || ctx.Err() != nil {
+			return state, ahead
+		}
+		state = further
+	}
+}
+
+// fairCycle returns a cycle through entry that does right by each group in turn.
+func (g graph) fairCycle(entry int, trap set, groups []group) []edge {
+	var cycle []edge
+	at := entry
+	for _, group := range groups {
+		if s := slices.Index(g.where(func(s int) bool { return trap[s] && group.edgeInto(trap, g[s]) >= 0 }), true); s >= 0 {
+			take := g[s][group.edgeInto(trap, g[s])]
+			cycle, at = append(append(cycle, g.path(at, s, trap)...), take), int(take.to)
+		} else if group.enabled(g[at]) {
+			s := slices.Index(g.where(func(s int) bool { return trap[s] && !group.enabled(g[s]) }), true)
+			cycle, at = append(cycle, g.path(at, s, trap)...), s
+		}
+	}
+	return append(cycle, g.path(at, entry, trap)...)
+}

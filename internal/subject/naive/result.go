@@ -1,0 +1,134 @@
+package naive
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+func (c *checker[S]) result() *explore.Result {
+	r := &explore.Result{
+		Complete: c.stopped == "", Stopped: c.stopped, Assumptions: c.machine.Assumptions,
+		States: int64(len(c.nodes)), Transitions: c.transitions, Depth: c.nodes[len(c.nodes)-1].depth,
+	}
+	var counted []invariants.Verdict
+	for _, w := range c.watchers {
+		o := c.outcome(w)
+		if r.Properties = append(r.Properties, o); !o.NotPromised || o.Verdict == invariants.Error {
+			counted = append(counted, o.Verdict)
+		}
+		if r.Complete && w.Kind == invariants.KindLeadsTo && w.found == nil && !slices.Contains(w.marks[0], true) {
+			r.Vacuity = append(r.Vacuity, explore.Vacuity{Property: w.Name, Message: "the premise of " + w.Name + " is never true"})
+		}
+	}
+	if c.failure != nil {
+		r.Failure = &explore.Failure{Message: c.failure.fault, Trace: c.trace(c.failure, nil, traces.ModelError)}
+		counted = append(counted, invariants.Error)
+	}
+	if c.stuck != nil {
+		r.Stuck = &explore.Failure{Message: c.stuck.fault, Trace: c.trace(c.stuck, nil, traces.ModelError)}
+	}
+	if !r.Complete {
+		counted = append(counted, invariants.Undecided)
+	}
+	if r.Verdict = invariants.Proved; len(counted) > 0 {
+		r.Verdict = counted[0]
+	}
+	for _, v := range counted {
+		r.Verdict = r.Verdict.And(v)
+	}
+	for i, a := range c.machine.Actions {
+		if r.Complete && !c.fired[i] {
+			r.Unfired = append(r.Unfired, a.Name)
+		}
+	}
+	return r
+}
+
+func (c *checker[S]) outcome(w *watcher[S]) explore.Outcome {
+	o, f := explore.Outcome{Info: w.Info}, w.found
+	switch {
+	case c.stopped != "" && (f == nil || c.tooLong(f)):
+		o.Reason = c.stopped
+	case f == nil && w.Kind.IsWitness():
+		o.Verdict, o.Reason = invariants.Violated, "never happens"
+	case f == nil && w.Samples != "":
+		o.Verdict = invariants.Tested
+	case f == nil:
+		o.Verdict = invariants.Proved
+	case f.fault != "":
+		o.Verdict, o.Reason, o.Trace = invariants.Error, f.fault, c.trace(f, &w.Info, traces.ModelError)
+	case w.Kind.IsWitness():
+		o.Verdict, o.Trace = invariants.Proved, c.trace(f, &w.Info, traces.Witness)
+	default:
+		o.Verdict, o.Trace = invariants.Violated, c.trace(f, &w.Info, traces.Counterexample)
+	}
+	return o
+}
+
+// trace returns as much of f as replays. One that stops short differs from
+// explore's, and is noticed that way.
+func (c *checker[S]) trace(f *finding, info *invariants.Info, purpose traces.Purpose) (t *traces.Trace) {
+	c.replays.Run(func() { // with no trace if a function does not return
+		var err error
+		t, err = traces.Record(watchdog.Machine(c.replays, c.plain), f.init, f.actions, info, purpose)
+		if err == nil {
+			t.Loop = f.loop
+		}
+	})
+	return t
+}
+
+// Differences returns a sentence for each way in which explore's result and the
+// twin's disagree on one machine without symmetries: in counts, verdicts or
+// traces. It does not compare lassos, of which any fair one is right, nor the
+// path to a property's error, nor anything but the verdict once an action has
+// failed.
+func Differences(fast, naive *explore.Result) []string {
+	var found []string
+	compare := func(what string, a, b any) {
+		if a, b := fmt.Sprint(a), fmt.Sprint(b); a != b {
+			found = append(found, fmt.Sprintf("%s: the search has %s, its twin %s", what, a, b))
+		}
+	}
+	compare("verdict", fast.Verdict, naive.Verdict)
+	compare("complete", fast.Complete, naive.Complete)
+	if fast.Failure != nil || naive.Failure != nil {
+		compare("an action failed", fast.Failure != nil, naive.Failure != nil)
+		return found
+	}
+	compare("states", fast.States, naive.States)
+	compare("transitions", fast.Transitions, naive.Transitions)
+	compare("depth", fast.Depth, naive.Depth)
+	compare("actions that never fired", fast.Unfired, naive.Unfired)
+	compare("empty premises", emptyPremises(fast), emptyPremises(naive))
+	compare("properties", len(fast.Properties), len(naive.Properties))
+	for i, a := range fast.Properties[:min(len(fast.Properties), len(naive.Properties))] {
+		b := naive.Properties[i]
+		compare("verdict of "+a.Name, a.Verdict, b.Verdict)
+		if a.Verdict == b.Verdict && a.Verdict != invariants.Error && a.Kind != invariants.KindLeadsTo {
+			compare("trace of "+a.Name, route(a.Trace), route(b.Trace))
+		}
+	}
+	return found
+}
+
+func emptyPremises(r *explore.Result) (names []string) {
+	for _, v := range r.Vacuity {
+		if v.Property != "" {
+			names = append(names, v.Property)
+		}
+	}
+	return names
+}
+
+func route(t *traces.Trace) string {
+	if t == nil {
+		return "none"
+	}
+	return fmt.Sprintf("%q from initial state %d", t.Actions(), t.Init)
+}

@@ -1,0 +1,69 @@
+// Package wording has the clauses in which every command and format sums up a report.
+package wording
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// Kept reads "35 properties (21 proved, 7 tested, 7 reached)". It has
+// no brackets if all are proved.
+func Kept(c report.Counts) string {
+	all := style.Count(c.Total(), "property")
+	if c.Proved == c.Total() {
+		return all
+	}
+	return fmt.Sprintf("%s (%s)", all, c)
+}
+
+// Caveats reads "2 empty proofs and 1 storage assumption", or is empty for none.
+func Caveats(caveats []report.Finding) string {
+	kinds := map[string]int{}
+	for _, f := range caveats {
+		kinds[f.Kind]++
+	}
+	var parts []string
+	if n := kinds[report.KindPremise]; n > 0 {
+		parts = append(parts, style.Count(n, "empty proof"))
+	}
+	if n := kinds[report.KindNoProperties]; n > 0 {
+		parts = append(parts, style.Count(n, "model")+" with no promise to check")
+	}
+	if n := kinds[report.KindStorage]; n > 0 {
+		parts = append(parts, style.Count(n, "storage assumption"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// Strict reads "has 1 empty proof, which --strict does not allow", or is empty if
+// nothing failed r for that reason.
+func Strict(r *report.Report) string {
+	if len(r.StrictFailures) == 0 {
+		return ""
+	}
+	return "has " + Caveats(r.StrictFailures) + ", which --strict does not allow"
+}
+
+// Broken says why a report's verdict is violated: "breaks 2 of 35 properties".
+func Broken(r *report.Report) string {
+	counts := r.Counts()
+	var clauses []string
+	switch {
+	case counts.Violated == 0 && len(r.StrictFailures) > 0:
+	case counts.Total() == 1:
+		clauses = append(clauses, "breaks the one property that was checked")
+	default:
+		clauses = append(clauses, fmt.Sprintf("breaks %d of %s", counts.Violated, style.Count(counts.Total(), "property")))
+	}
+	if strict := Strict(r); strict != "" {
+		clauses = append(clauses, strict)
+	}
+	sentence := strings.Join(clauses, " and ")
+	if counts.Undecided > 0 {
+		sentence += fmt.Sprintf(", with %d undecided", counts.Undecided)
+	}
+	return sentence
+}

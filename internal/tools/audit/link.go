@@ -1,0 +1,330 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
+)
+
+// links is what a session's calls show when they are taken together.
+type links struct {
+	pawns      []pawnLife // pawn ID i is at i-1
+	firstPawns []uint32   // those that the game may have begun with
+	mostPawns  int        // alive at once
+	// unnamed has, for each kind of move, the time after which no result that
+	// could be of any attempt is left.
+	unnamed map[event]int64
+	// readsAddresses: the policy can tell pawns apart by their addresses.
+	readsAddresses bool
+	// departure is the first call that shows the game outside the policy's assumptions.
+	departure *departure
+}
+
+type pawnLife struct {
+	name, address label
+	spawned       bool // the log has its beginning
+	line          int
+	from          int64
+	destroyed     *call
+}
+
+type departure struct {
+	call   *call
+	reason string
+	assume string // the assumption that would cover it, if there is one
+}
+
+func (s *session) link() error {
+	slices.SortStableFunc(s.calls, func(a, b call) int { return cmp.Compare(a.Start, b.Start) })
+	if err := s.checkRepeats(); err != nil {
+		return err
+	}
+	s.foldResults()
+	s.linkResults()
+	return s.linkPawns()
+}
+
+func (s *session) errorAt(line int, format string, args ...any) error {
+	return textfile.Errorf(s.file, line, 0, format, args...)
+}
+
+// checkRepeats finds a call that is logged again after its return. Only a clock
+// that stood still throughout could give two such calls the same record.
+func (s *session) checkRepeats() error {
+	var lines map[uint64]int // of the calls that started at this time, and took some
+	for i := 1; i < len(s.calls); i++ {
+		before, c := &s.calls[i-1], &s.calls[i]
+		if before.Start != c.Start {
+			lines = nil
+			continue
+		}
+		if lines == nil {
+			lines = map[uint64]int{}
+		}
+		if before.End > before.Start && !before.Pending {
+			lines[before.In.callHash] = before.Line
+		}
+		if first, seen := lines[c.In.callHash]; seen {
+			return s.repeated(c.Line, first)
+		}
+	}
+	return nil
+}
+
+func (s *session) repeated(line, first int) error {
+	return s.errorAt(line, "the record repeats that of line %d; the log has lines twice, as when two outputs of the game are merged, so keep one of each", first)
+}
+
+// end returns the time by which c has taken effect, if it ever does.
+func end(c *call) int64 {
+	if c.Pending {
+		return math.MaxInt64
+	}
+	return c.End
+}
+
+// foldResults makes a result that is logged inside its move, on the same thread,
+// a part of that call. The rest of the move's handler runs after it, so of what
+// it says only the verdict holds for the whole.
+func (s *session) foldResults() {
+	last, previous := map[string]int{}, map[string]*call{}
+	for i := range s.calls {
+		last[s.calls[i].Client] = i
+	}
+	kept := s.calls[:0]
+	for i, c := range s.calls {
+		if outer := previous[c.Client]; outer != nil && isInside(&c, outer) && (!outer.Pending || last[c.Client] == i) {
+			outer.In.stated |= 1<<lateField | c.In.stated&(1<<verifiedField)
+			outer.In.truth |= c.In.truth & (1 << verifiedField)
+			outer.In.attempt = cmp.Or(outer.In.attempt, c.In.attempt)
+			delete(previous, c.Client)
+			continue
+		}
+		kept = append(kept, c)
+		previous[c.Client] = &kept[len(kept)-1]
+	}
+	s.calls = kept
+}
+
+func isInside(inner, outer *call) bool {
+	result, move := &inner.In, &outer.In
+	return result.event.isResult() && move.event == result.event.move() && !move.is(lateField) &&
+		(outer.Pending || !inner.Pending && result.returnLine < move.returnLine) &&
+		(result.attempt == move.attempt || result.attempt == 0 || move.attempt == 0) &&
+		(result.is(verifiedField) == move.is(verifiedField) || !result.has(verifiedField) || !move.has(verifiedField))
+}
+
+// An attempt names a move.
+type attempt struct {
+	move  event
+	label label
+}
+
+// linkResults notes until when each move's result can arrive, and where the
+// results first leave the assumptions.
+func (s *session) linkResults() {
+	s.unnamed = map[event]int64{}
+	moves, lastResult := map[attempt]*call{}, map[attempt]int64{}
+	inFlight := map[*call]int64{} // until when a move's result certainly is
+	for i := range s.calls {
+		c := &s.calls[i]
+		d := &c.In
+		if !d.event.isMove() && !d.event.isResult() {
+			continue
+		}
+		key := attempt{d.event.move(), d.attempt}
+		s.checkLateness(c)
+		if d.event.isMove() {
+			moves[key] = c
+			continue
+		}
+		if until, known := lastResult[key]; !known || until < end(c) {
+			lastResult[key] = end(c)
+		}
+		if move := moves[key]; move != nil && d.attempt != 0 {
+			inFlight[move] = c.Start
+		}
+	}
+	// A result whose attempt no move names can be that of any move that names none.
+	for key, until := range lastResult {
+		if before, known := s.unnamed[key.move]; (key.label == 0 || moves[key] == nil) && (!known || before < until) {
+			s.unnamed[key.move] = until
+		}
+	}
+	var flights []lifetime
+	for i := range s.calls {
+		c := &s.calls[i]
+		switch d := &c.In; {
+		case d.event.isMove() && d.attempt != 0:
+			d.lastResult, d.answered = lastResult[attempt{d.event, d.attempt}]
+			if until, known := inFlight[c]; known {
+				flights = append(flights, lifetime{end(c), until, c})
+			}
+		case d.event.isResult():
+			d.answered = d.attempt != 0 && moves[attempt{d.event.move(), d.attempt}] != nil
+		}
+	}
+	if most, first := crowd(flights, s.policy.Assume.Callbacks); first != nil {
+		s.depart(first, fmt.Sprintf("callbacks=%d", most), "%d results come to be in flight at once, and the policy assumes at most %d", most, s.policy.Assume.Callbacks)
+	}
+}
+
+// mayBeLate reports whether the policy assumes that a kind of move's result can be
+// late, and names that assumption.
+func (s *session) mayBeLate(move event) (bool, string) {
+	if move == restart {
+		return s.policy.Assume.LatePlacement, "late_placement"
+	}
+	return s.policy.Assume.LateRecovery, "late_recovery"
+}
+
+func (s *session) checkLateness(c *call) {
+	assumed, name := s.mayBeLate(c.In.event.move())
+	if !assumed && (c.In.event.isResult() || s.showsLate(&c.In)) {
+		s.depart(c, name+"=true", "a result comes outside its %s call, and the policy assumes %s = false", c.In.event.move(), name)
+	}
+}
+
+// showsLate reports whether a move says that it returned without its result.
+func (s *session) showsLate(d *details) bool {
+	if d.has(lateField) {
+		return d.is(lateField)
+	}
+	return d.event == restart && d.has(guardField) && rules.Guard(d.numbers[guardField]) == rules.AwaitingPlacement &&
+		s.policy.On(policy.OnPlacementResult).Reaches(policy.Acknowledge, policy.AssumePlaced)
+}
+
+func (s *session) depart(c *call, assume, format string, args ...any) {
+	if s.departure == nil || c.Start < s.departure.call.Start {
+		s.departure = &departure{c, fmt.Sprintf(format, args...), assume}
+	}
+}
+
+// A lifetime is when something certainly exists, whatever the order of the calls.
+type lifetime struct {
+	from, until int64
+	call        *call // that began it
+}
+
+// crowd returns the most lifetimes that overlap, and the call that first makes
+// them more than limit.
+func crowd(all []lifetime, limit int) (most int, first *call) {
+	all = slices.DeleteFunc(all, func(l lifetime) bool { return l.from >= l.until })
+	slices.SortStableFunc(all, func(a, b lifetime) int { return cmp.Compare(a.from, b.from) })
+	ends := make([]int64, len(all))
+	for i, l := range all {
+		ends[i] = l.until
+	}
+	slices.Sort(ends)
+	over := 0
+	for i, l := range all {
+		for ends[over] <= l.from {
+			over++
+		}
+		if most = max(most, i+1-over); most > limit && first == nil {
+			first = l.call
+		}
+	}
+	return most, first
+}
+
+// linkPawns gives each pawn its ID. A name that is spawned again after its
+// destroy is another pawn, and one that was never spawned has been there all along.
+func (s *session) linkPawns() error {
+	s.readsAddresses = readsAddresses(s.policy)
+	ids := map[label]uint32{}
+	create := func(p pawnLife) uint32 {
+		s.pawns = append(s.pawns, p)
+		ids[p.name] = uint32(len(s.pawns))
+		return ids[p.name]
+	}
+	s.firstPawns = []uint32{create(pawnLife{name: s.begin.pawn, address: s.begin.address, spawned: true, line: s.line, from: math.MinInt64})}
+	for i := range s.calls {
+		c := &s.calls[i]
+		d := &c.In
+		if !s.fields[pawnField].appliesTo(d.event) {
+			continue
+		}
+		if d.pawn == 0 {
+			return s.errorAt(c.Line, `%s needs the "pawn" that it is about`, d.event)
+		}
+		if d.id = ids[d.pawn]; d.id == 0 || d.event == spawn && s.pawns[d.id-1].destroyed != nil {
+			d.id = create(pawnLife{name: d.pawn, line: c.Line, from: end(c)})
+		}
+		p := &s.pawns[d.id-1]
+		switch {
+		case d.event == spawn && p.spawned:
+			return s.errorAt(c.Line, "pawn %q has been alive since line %d; give each pawn its own name", s.labels[d.pawn], p.line)
+		case d.address != 0 && p.address != 0 && d.address != p.address:
+			return s.errorAt(c.Line, "pawn %q had the address %s before; give each pawn its own name", s.labels[d.pawn], s.labels[p.address])
+		case p.destroyed != nil:
+			p.destroyed.In.contested = true
+		case d.event == destroy:
+			p.destroyed = c
+		}
+		p.spawned, p.address = p.spawned || d.event == spawn, cmp.Or(p.address, d.address)
+	}
+	s.noteContests()
+	return s.countPawns()
+}
+
+// noteContests finds each destroy that an earlier possess of its pawn overlaps.
+func (s *session) noteContests() {
+	for i := range s.calls {
+		if c := &s.calls[i]; c.In.event == possess {
+			if death := s.pawns[c.In.id-1].destroyed; death != nil && death.Start <= end(c) {
+				death.In.contested = true
+			}
+		}
+	}
+}
+
+func (s *session) countPawns() error {
+	var lives []lifetime
+	for i, p := range s.pawns {
+		if s.readsAddresses && p.address == 0 && len(s.pawns) > 1 {
+			return s.errorAt(p.line, `the policy reads same_address, so each pawn needs its "address"`)
+		}
+		if s.begin.pawn == 0 && !p.spawned {
+			s.firstPawns = append(s.firstPawns, uint32(i+1))
+		}
+		life := lifetime{from: p.from, until: math.MaxInt64}
+		if p.destroyed != nil {
+			life.until = p.destroyed.Start
+		}
+		lives = append(lives, life)
+	}
+	if len(s.firstPawns) > 1 { // the first may be one of the others
+		lives = lives[1:]
+	}
+	s.mostPawns, _ = crowd(lives, math.MaxInt)
+	return nil
+}
+
+// pawn returns the pawn with an ID. It has an address only if that can matter.
+func (s *session) pawn(id uint32) game.Pawn {
+	if !s.readsAddresses {
+		return game.Pawn{ID: id}
+	}
+	return game.Pawn{ID: id, Address: uint32(s.pawns[id-1].address)}
+}
+
+func readsAddresses(p *policy.Policy) bool {
+	reads := func(e *policy.Expr) bool {
+		if e == nil {
+			return false
+		}
+		facts := e.Cond.Support()
+		return facts.Has(policy.SameAddress)
+	}
+	return slices.ContainsFunc(p.Gates, func(g *policy.Gate) bool { return reads(g.Expr) }) ||
+		slices.ContainsFunc(p.Handlers, func(h *policy.Handler) bool {
+			return slices.ContainsFunc(h.Steps, func(step policy.Step) bool { return reads(step.When) })
+		})
+}

@@ -1,0 +1,147 @@
+package mutate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// A mutant is a policy with one small edit.
+type mutant struct {
+	// name says which edit, in words that stay the same when other lines change.
+	// A waiver uses it as its key.
+	name  string
+	at    model.Span
+	entry policy.Entry // replaces the policy's own
+}
+
+// mutantsOf returns every mutant of p, in the order of its file. What judges the
+// policy is left alone: assumptions, promises, invariants and waivers.
+func mutantsOf(p *policy.Policy) []mutant {
+	var all []mutant
+	for _, e := range p.Entries {
+		var found []mutant
+		switch table, name := e.Split(); {
+		case table == policy.GateTable:
+			found = ofGate(e, p.Gates[slices.IndexFunc(p.Gates, func(g *policy.Gate) bool { return g.Name == name })])
+		case table == policy.HandlerTable:
+			found = ofHandler(e, p.Handlers[slices.IndexFunc(p.Handlers, func(h *policy.Handler) bool { return h.Name == name })])
+		case table == policy.AssumeTable, table == policy.PromiseTable:
+		case e.Value.Kind == tomldoc.Number:
+			found = ofNumber(e)
+		case e.Value.Kind == tomldoc.List:
+			found = drops(e)
+		}
+		all = append(all, named(e, found)...)
+	}
+	return all
+}
+
+// named puts the entry's key before each name, and numbers those that repeat. It
+// leaves out an edit that changes nothing or that an earlier one already makes.
+func named(e policy.Entry, found []mutant) []mutant {
+	var kept []mutant
+	made, uses := map[string]bool{e.Written(): true}, map[string]int{}
+	for _, m := range found {
+		if made[m.entry.Written()] {
+			continue
+		}
+		made[m.entry.Written()] = true
+		if uses[m.name]++; uses[m.name] > 1 {
+			m.name += fmt.Sprintf(" (%d)", uses[m.name])
+		}
+		m.name = e.Key + ": " + m.name
+		kept = append(kept, m)
+	}
+	return kept
+}
+
+func ofGate(e policy.Entry, g *policy.Gate) []mutant {
+	var all []mutant
+	for _, edit := range conditionEdits(g.Expr) {
+		edited := e
+		edited.Value.Text = tomldoc.Placed(edit.result.String(), e.Value.Text.Span())
+		all = append(all, mutant{edit.name, edit.at, edited})
+	}
+	return all
+}
+
+func ofHandler(e policy.Entry, h *policy.Handler) []mutant {
+	all := drops(e)
+	for i, step := range h.Steps {
+		if i > 0 {
+			swapped := withItems(e)
+			items := swapped.Value.Items
+			items[i-1], items[i] = items[i], items[i-1]
+			all = append(all, mutant{fmt.Sprintf("swap %s and %s", words(items[i]), words(items[i-1])), step.Text.Span(), swapped})
+		}
+		if step.When == nil {
+			continue
+		}
+		lead := step.Action + " if "
+		if step.Op == policy.Require {
+			lead = step.Action + " "
+		}
+		for _, edit := range conditionEdits(step.When) {
+			if step.Op == policy.Require && edit.result.String() == "true" {
+				continue // that is dropping the step
+			}
+			edited := withItems(e)
+			edited.Value.Items[i].Text = tomldoc.Placed(lead+edit.result.String(), step.Text.Span())
+			all = append(all, mutant{edit.name + " in " + step.Action, edit.at, edited})
+		}
+	}
+	return all
+}
+
+// drops returns a list without each of its items in turn.
+func drops(e policy.Entry) []mutant {
+	var all []mutant
+	for i, item := range e.Value.Items {
+		shorter := withItems(e)
+		shorter.Value.Items = slices.Delete(shorter.Value.Items, i, i+1)
+		all = append(all, mutant{"drop " + words(item), item.Text.Span(), shorter})
+	}
+	return all
+}
+
+// withItems returns e with a list of its own.
+func withItems(e policy.Entry) policy.Entry {
+	e.Value.Items = slices.Clone(e.Value.Items)
+	return e
+}
+
+func words(item policy.Value) string { return strings.Join(strings.Fields(item.Text.String()), " ") }
+
+// nudge is the share by which a number is raised and lowered. A count moves by one.
+const nudge = 0.01
+
+func ofNumber(e policy.Entry) []mutant {
+	settings := policy.Vocabulary().Settings
+	setting := settings[slices.IndexFunc(settings, func(s policy.Setting) bool { return s.Key == e.Key })]
+	by := math.Abs(e.Value.Number) * nudge
+	if setting.Whole {
+		by = 1
+	} else if by == 0 {
+		by = nudge
+	}
+	var all []mutant
+	for i, to := range []float64{e.Value.Number + by, e.Value.Number - by} {
+		edited := e
+		edited.Value.Number = min(max(rounded(to), setting.Min), setting.Max)
+		all = append(all, mutant{[]string{"raise", "lower"}[i], e.Value.At, edited})
+	}
+	return all
+}
+
+// rounded drops the digits that only arithmetic added.
+func rounded(x float64) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64) // it was just formatted
+	return x
+}

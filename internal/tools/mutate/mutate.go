@@ -1,0 +1,192 @@
+// Package mutate shows that a proof has teeth. It makes every small edit of a
+// policy, and sees whether some property objects to each that changes behaviour.
+package mutate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// Options adjust [Run].
+type Options struct {
+	Models []string // none: all
+	Shard  Shard
+	// Search limits each search. Its workers each take one mutant at a time, and
+	// share MaxMemory. A mutant that needs more than its share is tried again alone.
+	Search explore.Options
+	// Progress, if set, is told of each mutant that is done, from any goroutine.
+	Progress func(done, total int)
+
+	leastShare int64 // 0 for the constant
+}
+
+// A Shard is one of Count parts of the work, from 1. The zero value is all of it.
+type Shard struct{ Index, Count int }
+
+func (s Shard) has(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
+
+// An UnprovedError says that the policy itself does not pass its check.
+type UnprovedError struct {
+	Policy  string
+	Verdict invariants.Verdict
+	Stopped string // the limit that the check met, if any
+}
+
+func (e *UnprovedError) Error() string {
+	if e.Verdict == invariants.Undecided && e.Stopped != "" {
+		return fmt.Sprintf("the check of %s itself ends in %q, so no mutant was tried: %s", e.Policy, e.Verdict, e.Stopped)
+	}
+	return fmt.Sprintf("the check of %s itself ends in %q, so its mutants would show nothing; `modelcheck check %[1]s` says why", e.Policy, e.Verdict)
+}
+
+// A trial judges the mutants of one policy.
+type trial struct {
+	policy   *policy.Policy
+	baseline *models.Baseline
+	models   []string
+	search   explore.Options
+}
+
+// leastShare is the memory that a worker needs for its models and a modest search.
+const leastShare = 64 << 20
+
+// Run judges p's mutants. If ctx ends, those that are left are undecided.
+func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
+	baseline, err := models.NewBaseline(p)
+	if err != nil {
+		return nil, err
+	}
+	t := &trial{policy: p, baseline: baseline, search: o.Search}
+	proof, err := t.baseline.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search})
+	if err != nil {
+		return nil, err
+	}
+	if !proof.Verdict.Passed() {
+		unproved := &UnprovedError{Policy: p.Name, Verdict: proof.Verdict}
+		for _, m := range proof.Models {
+			unproved.Stopped = cmp.Or(unproved.Stopped, m.Stopped)
+		}
+		return nil, unproved
+	}
+	for _, m := range proof.Models {
+		t.models = append(t.models, m.Name)
+	}
+	workers := cmp.Or(o.Search.Workers, runtime.GOMAXPROCS(0))
+	if o.Search.MaxMemory > 0 {
+		workers = int(max(1, min(int64(workers), o.Search.MaxMemory/cmp.Or(o.leastShare, leastShare))))
+	}
+	t.search.Workers, t.search.FailFast, t.search.Progress = 1, true, nil
+	t.search.MaxMemory = o.Search.MaxMemory / int64(workers)
+
+	all := mutantsOf(p)
+	var chosen []mutant
+	for i, m := range all {
+		if o.Shard.has(i) {
+			chosen = append(chosen, m)
+		}
+	}
+	results := make([]Result, len(chosen))
+	var done atomic.Int64
+	inParallel(workers, len(chosen), func(i int) {
+		if results[i] = t.judge(ctx, chosen[i]); o.Progress != nil {
+			o.Progress(int(done.Add(1)), len(chosen))
+		}
+	})
+	alone := *t
+	alone.search.MaxMemory = o.Search.MaxMemory
+	for i, result := range results {
+		if workers > 1 && result.Status == Undecided && strings.Contains(result.Reason, "memory limit") {
+			results[i] = alone.judge(ctx, chosen[i])
+		}
+	}
+	r := newReport(p, o, all, results)
+	if o.Shard.Count <= 1 && r.Undecided+r.Errors == 0 {
+		r.Idle = t.idle(ctx, proof, chosen, results, workers)
+	}
+	return r, nil
+}
+
+func inParallel(workers, n int, do func(i int)) {
+	var next atomic.Int64
+	var running sync.WaitGroup
+	for range min(workers, n) {
+		running.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				do(i)
+			}
+		})
+	}
+	running.Wait()
+}
+
+func (t *trial) judge(ctx context.Context, m mutant) Result {
+	result := Result{Name: m.name, At: m.at, Value: m.entry.Written()}
+	p, err := policy.Compile(t.policy.With(m.entry))
+	if err != nil {
+		return result.with(Invalid, err.Error())
+	}
+	if ctx.Err() != nil {
+		return result.with(Undecided, "it was not tried: "+watchdog.Interruption(ctx))
+	}
+	touched := slices.DeleteFunc(slices.Clone(t.models), func(name string) bool { return t.baseline.Covers(name, p) })
+	s, open := models.Bare(p), ""
+	for _, name := range touched {
+		r, err := s.Check(ctx, subject.Plan{Models: []string{name}, Options: t.search})
+		switch {
+		case err != nil:
+			return result.with(Error, err.Error())
+		case r.Verdict == invariants.Error:
+			return result.with(Error, "the "+name+" model itself failed")
+		case r.Verdict == invariants.Violated:
+			return result.killedBy(r)
+		case r.Verdict == invariants.Undecided:
+			open = r.Models[0].Stopped
+		}
+	}
+	if open != "" {
+		return result.with(Undecided, open)
+	}
+	for _, name := range touched {
+		compared, err := lockstep.Compare(ctx, t.policy, p, lockstep.Options{Models: []string{name}, Search: t.search})
+		switch {
+		case err != nil:
+			return result.with(Error, err.Error())
+		case compared.Verdict == lockstep.Different:
+			result.Model, result.Trace = name, compared.Models[0].Trace
+			result.Trace.Origin = nil // the files do not hold the edit
+			return result.with(Survived, "")
+		case compared.Verdict == lockstep.Undecided:
+			open = compared.Models[0].Reason
+		}
+	}
+	if open != "" {
+		return result.with(Undecided, open)
+	}
+	return result.with(Equivalent, "")
+}
+
+func (r Result) killedBy(check *report.Report) Result {
+	broken := check.Violations()
+	for _, p := range broken {
+		r.killers = append(r.killers, p.Name)
+	}
+	if r.Property, r.Model = broken[0].Name, broken[0].Model; broken[0].Trace != nil {
+		r.Steps = new(len(broken[0].Trace.Steps))
+	}
+	return r.with(Killed, "")
+}

@@ -11,8 +11,7 @@ type Facts = logic.Vars
 // MaxLatches is the most latches that a policy can have.
 const MaxLatches = 16
 
-// The facts. [Vocabulary] gives their names and meanings. Those up to the last
-// latch make up the game's own view of the world, and fit in 32 bits.
+// The facts. [Vocabulary] gives their names and meanings.
 const (
 	GuardInitial Fact = iota
 	GuardAwaiting
@@ -43,7 +42,11 @@ const (
 	EstimateLive
 	CompactHUD
 	HUDHasRoom
+	endOfGameFacts
 )
+
+// The facts that the game reads fit in 64 bits, or this does not compile.
+const _ = Restarted - endOfGameFacts
 
 // Ground truth and effects, which only invariants can read.
 const (

@@ -194,11 +194,11 @@ func (s *State) fill(g *game.Game) {
 	}
 }
 
-func (s *State) view() uint32 {
+func (s *State) view() game.View {
 	var g game.Game
 	s.fill(&g)
 	return g.View()
 }
 
 // Facts returns what the game can read in s at any time.
-func (s *State) Facts() policy.Facts { return policy.Facts{uint64(s.view())} }
+func (s *State) Facts() policy.Facts { return s.view().Facts() }

@@ -1,8 +1,6 @@
 package braking
 
 import (
-	"sync/atomic"
-
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -44,24 +42,22 @@ func HUDFacts(p *policy.Policy, s *State, l Layout) policy.Facts {
 // game has had. Each new one is a chance to note the value of the HUD's gates.
 type displays struct {
 	coverage *Coverage
-	slots    [1 << slotBits]atomic.Uint64 // a key, eight bits of HUD, eight of gates
+	cache    game.ViewCache[display]
 }
 
-const slotBits = 12
+type display struct {
+	hud   HUD
+	gates game.Gates
+}
 
 func (d *displays) update(s *State) {
 	b, view := s.Cars[Player], s.view()
-	key := uint64(view)<<8 | uint64(b.Heat)<<4 | uint64(b.Estimate)<<1 // never zero: the guard has a state
+	brakes := uint32(b.Heat)<<16 | uint32(b.Estimate)<<8
 	if b.Sampling {
-		key++
+		brakes++
 	}
-	slot := &d.slots[key*0x9E3779B97F4A7C15>>(64-slotBits)]
-	held := slot.Load()
-	if held>>16 != key {
-		held = key<<16 | uint64(d.show(s))<<8 | uint64(game.Decide(d.coverage.policy, view))
-		slot.Store(held)
-	}
-	s.HUD, s.Gates = HUD(held>>8), game.Gates(held)
+	shown := d.cache.Get(view, brakes, func() display { return display{d.show(s), game.Decide(d.coverage.policy, view)} })
+	s.HUD, s.Gates = shown.hud, shown.gates
 }
 
 func (d *displays) show(s *State) (hud HUD) {

@@ -56,7 +56,7 @@ func (s *situation) fill(g *game.Game) {
 	g.Race.Running = !s.Finished
 }
 
-func (s *situation) view() uint32 {
+func (s *situation) view() game.View {
 	var g game.Game
 	s.fill(&g)
 	return g.View()

@@ -70,23 +70,17 @@ func (c *coverageWatcher) Gate(gate policy.Output, _ policy.Facts, open bool) {
 // There are few of those, and each is a chance to note the value of every gate.
 type gateCache struct {
 	coverage *Coverage
-	slots    [1 << cacheBits]atomic.Uint64 // a view, then eight bits of gates
+	gates    game.ViewCache[game.Gates]
 }
 
-const cacheBits = 13
-
-func (c *gateCache) decide(view uint32) game.Gates {
-	slot := &c.slots[view*0x9E3779B1>>(32-cacheBits)]
-	if held := slot.Load(); uint32(held>>8) == view { // no view is zero: the guard has a state
-		return game.Gates(held)
-	}
-	p := c.coverage.policy
-	for gate := range c.coverage.values {
-		if gate != p.Output(policy.CheckpointGate) {
-			raise(c.coverage.flag(gate, gate.Expr.Cond.Holds(&policy.Facts{uint64(view)})))
+func (c *gateCache) decide(view game.View) game.Gates {
+	return c.gates.Get(view, 0, func() game.Gates {
+		p, facts := c.coverage.policy, view.Facts()
+		for gate := range c.coverage.values {
+			if gate != p.Output(policy.CheckpointGate) {
+				raise(c.coverage.flag(gate, gate.Expr.Cond.Holds(&facts)))
+			}
 		}
-	}
-	gates := game.Decide(p, view)
-	slot.Store(uint64(view)<<8 | uint64(gates))
-	return gates
+		return game.Decide(p, view)
+	})
 }

@@ -78,7 +78,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 			return false
 		case needsSample && (s.sample.pawn == 0 || s.sample.pawn == s.Possessed):
 			return false
-		case byGate && !s.Gates.Open(policy.RecoverGate), !byGate && entry != nil && !entry.Holds(&policy.Facts{uint64(s.view())}):
+		case byGate && !s.Gates.Open(policy.RecoverGate), !byGate && entry != nil && !entry.Holds(new(s.view().Facts())):
 			return false
 		}
 		return m.possible(c, s)

@@ -98,7 +98,7 @@ func Reader(wanted policy.Facts) func(*State) policy.Facts {
 		}
 	}
 	return func(s *State) policy.Facts {
-		known := policy.Facts{uint64(s.view())}
+		known := s.view().Facts()
 		for i, fact := range facts {
 			known.Add(fact, values[i](s))
 		}

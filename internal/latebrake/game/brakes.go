@@ -71,7 +71,7 @@ type Car struct {
 
 // Drive runs the car_driven handler on a car. view is the game's, as from
 // [Game.View], and w may be nil.
-func Drive(p *policy.Policy, view uint32, car *Car, w Watcher) {
+func Drive(p *policy.Policy, view View, car *Car, w Watcher) {
 	t := Turn{Policy: p, Watcher: w, car: car, view: view}
 	t.Handle(policy.OnCarDriven)
 }
@@ -118,8 +118,8 @@ func (c *Car) limit(to rules.Limited) {
 // HUDFacts returns what the heat_warning and estimate_readout gates read, given
 // the game's view and the player's brakes. Each fact is the real HUD rule's
 // answer with every other condition met.
-func HUDFacts(p *policy.Policy, view uint32, b *Brakes, hud rules.HUD) policy.Facts {
-	facts, heat := policy.Facts{uint64(view)}, p.Heat()
+func HUDFacts(p *policy.Policy, view View, b *Brakes, hud rules.HUD) policy.Facts {
+	facts, heat := view.Facts(), p.Heat()
 	_, live := b.Estimate.Readout(rules.HUD{})
 	facts.Add(policy.HeatSampled, b.Heat.Valid)
 	facts.Add(policy.HeatHigh, rules.BrakeHeat{Heat: b.Heat.Heat, Valid: true}.Warns(heat, rules.HUD{Rows: math.MaxInt}))

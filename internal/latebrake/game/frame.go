@@ -13,9 +13,9 @@ type Gates uint8
 func (g Gates) Open(gate policy.Output) bool { return g>>gate&1 != 0 }
 
 // Decide evaluates p's gates on a [Game.View].
-func Decide(p *policy.Policy, view uint32) Gates {
+func Decide(p *policy.Policy, view View) Gates {
 	var gates Gates
-	facts := policy.Facts{uint64(view)}
+	facts := view.Facts()
 	for gate := range policy.CheckpointGate {
 		if p.Output(gate).Expr.Cond.Holds(&facts) {
 			gates |= 1 << gate
@@ -31,7 +31,7 @@ func (t *Turn) Frame(gates Gates, dt float64, crossing bool) {
 	g := &t.Game
 	if t.Watcher != nil {
 		for gate := range policy.CheckpointGate {
-			t.Watcher.Gate(gate, policy.Facts{uint64(g.View())}, gates.Open(gate))
+			t.Watcher.Gate(gate, g.View().Facts(), gates.Open(gate))
 		}
 	}
 	if gates.Open(policy.ClockGate) {
@@ -59,7 +59,7 @@ func (t *Turn) Frame(gates Gates, dt float64, crossing bool) {
 
 func (t *Turn) checkpointOpen() bool {
 	g := &t.Game
-	facts := policy.Facts{uint64(g.View())}
+	facts := g.View().Facts()
 	facts.Add(policy.SampleSamePawn, g.Sample.SamePawn(uint64(g.Player.ID)))
 	facts.Add(policy.SampleSameRevision, g.Sample.SameRevision(g.Revision))
 	facts.Add(policy.SampleSameEpoch, g.Sample.SameEpoch(g.Epoch))

@@ -36,30 +36,6 @@ type Pawn struct{ ID, Address uint32 }
 // Exists reports whether p is a pawn and not none.
 func (p Pawn) Exists() bool { return p.ID != 0 }
 
-// View returns the facts and latches that the game can read at any time: bit f
-// is the value of fact f.
-func (g *Game) View() uint32 {
-	hasPawn := g.Player.Exists()
-	return 1<<policy.GuardFact(g.Guard) |
-		bit(policy.HasPawn, hasPawn) |
-		bit(policy.SameAddress, hasPawn && g.Handle.Exists() && g.Handle.Address == g.Player.Address) |
-		bit(policy.SamePawn, hasPawn && g.Handle.ID == g.Player.ID) |
-		bit(policy.ChassisReady, hasPawn && g.Healthy) |
-		bit(policy.CircuitReady, g.CircuitReady) |
-		bit(policy.WorldPaused, g.WorldPaused) |
-		bit(policy.MenuOpen, g.MenuOpen) |
-		bit(policy.Finished, g.Race.Finished()) |
-		uint32(g.Latches)<<policy.FirstLatch
-}
-
-func bit(f policy.Fact, on bool) uint32 {
-	var b uint32
-	if on {
-		b = 1
-	}
-	return b << f
-}
-
 // A Result reports how a teleport ended.
 type Result struct {
 	Event    policy.Event // the handler that takes it

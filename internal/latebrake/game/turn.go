@@ -32,7 +32,7 @@ type Turn struct {
 	result resultInHand
 	// car is the one that car_driven runs on. view then stands for Game.
 	car  *Car
-	view uint32
+	view View
 }
 
 type resultInHand struct {
@@ -82,12 +82,12 @@ func (g *Game) Tag(event policy.Event) uint64 {
 // reads those of a result only while one is in hand.
 func (t *Turn) facts() policy.Facts {
 	if t.car != nil {
-		return policy.Facts{uint64(t.view)}
+		return t.view.Facts()
 	}
-	return policy.Facts{uint64(t.Game.View() |
+	return (t.Game.View() |
 		bit(policy.CareerSaved, !t.Answers.SaveFailed) |
 		bit(policy.CurrentAttempt, t.result.tag == t.Game.Tag(t.result.event)) |
-		bit(policy.Verified, t.result.verified))}
+		bit(policy.Verified, t.result.verified)).Facts()
 }
 
 func (t *Turn) run(h *policy.Handler) {

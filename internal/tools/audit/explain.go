@@ -11,7 +11,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
-	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/traces/history"
 )
 
@@ -223,7 +222,7 @@ func (s *stepper) reasons(m *miss, way *race.Passage) []Reason {
 		for _, gate := range f.gates {
 			i := slices.IndexFunc(way.Gates, func(r race.Reading) bool { return r.Gate == gate })
 			if f.name == gatePrefix+s.policy.Output(gate).Name {
-				add(s.policy.Output(gate).Explain(&policy.Facts{uint64(m.view)}))
+				add(s.policy.Output(gate).Explain(new(m.view.Facts())))
 			} else if i >= 0 {
 				add(s.policy.Output(gate).Explain(&way.Gates[i].Facts))
 			}

@@ -94,7 +94,7 @@ func fieldsOf(p *policy.Policy) []field {
 	attempts := []event{restart, recovery, placementResult, recoveryResult}
 	clock, motor := []policy.Output{policy.ClockGate}, []policy.Output{policy.MotorGate}
 	fact := func(f policy.Fact, name string) field {
-		return field{name: name, flag: func(o *outcome) bool { return o.view>>f&1 != 0 }}
+		return field{name: name, flag: func(o *outcome) bool { return o.view.Has(f) }}
 	}
 	all := []field{
 		dtField:           {name: "dt_s", kind: aFrameTime, input: true, on: frames},

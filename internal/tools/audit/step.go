@@ -36,7 +36,7 @@ type stepper struct {
 // An outcome is one way for a call to go.
 type outcome struct {
 	world
-	view                                 uint32
+	view                                 game.View
 	effects                              game.Effects
 	verified, late, clockRan, feeCharged bool
 }

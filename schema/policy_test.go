@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "write "+policySchema+" again")
 
 func TestPolicySchemaIsCurrent(t *testing.T) {
 	var want bytes.Buffer
-	if err := jsonout.Write(&want, describePolicy(policy.Vocabulary())); err != nil {
+	if err := jsonfile.Write(&want, describePolicy(policy.Vocabulary())); err != nil {
 		t.Fatal(err)
 	}
 	if *update {

@@ -1,101 +1,94 @@
 package traces
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-// checkLayout finds the first unknown key, repeated key or value of the wrong
-// type in a well-formed file. encoding/json would pass over the second, accept
-// the first in another letter case, and give no place for either.
-func checkLayout(data []byte) error {
-	l := layout{json.NewDecoder(bytes.NewReader(data)), map[reflect.Type]map[string]reflect.Type{}}
-	return l.check(reflect.TypeFor[saved](), "the trace")
+// A layout checks JSON against the Go types of a trace, whose keys it caches.
+// encoding/json would pass over a repeated key, accept a key in another letter
+// case, and give no place for either.
+type layout map[reflect.Type]objectLayout
+
+// An objectLayout is a struct's keys in order, and the type under each.
+type objectLayout struct {
+	keys  []string
+	types map[string]reflect.Type
 }
 
-type layout struct {
-	*json.Decoder
-	keys map[reflect.Type]map[string]reflect.Type
-}
+var scalarNames = map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.String: "a string"}
 
-// check reads the next value, which is called name and must fit t.
-func (l layout) check(t reflect.Type, name string) error {
+// check finds the first unknown key, repeated key or value of the wrong type
+// in v, which is called name and must fit t.
+func (l layout) check(v jsonfile.Value, t reflect.Type, name string) *jsonfile.Fault {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	isRecord := t.Kind() == reflect.Struct && t != reflect.TypeFor[model.Value]()
-	if !isRecord && t.Kind() != reflect.Slice {
-		return l.checkLeaf(t, name)
-	}
-	token, err := l.Token()
+	isObject := t.Kind() == reflect.Struct && t != reflect.TypeFor[model.Value]()
 	switch {
-	case err != nil || token == nil:
-		return err
-	case isRecord && token == json.Delim('{'):
-		err = l.checkMembers(t)
-	case isRecord:
-		return errorAt(l.InputOffset(), "%s must be an object", name)
-	case token == json.Delim('['):
-		for err == nil && l.More() {
-			err = l.check(t.Elem(), "an item of "+name)
-		}
-	default:
-		return errorAt(l.InputOffset(), "%s must be an array", name)
-	}
-	if err == nil {
-		_, err = l.Token()
-	}
-	return err
-}
-
-func (l layout) checkLeaf(t reflect.Type, name string) error {
-	err := l.Decode(reflect.New(t).Interface())
-	if err == nil {
+	case v.StartsWith('n'):
 		return nil
+	case isObject && v.StartsWith('{'):
+		return l.checkMembers(v, l.of(t))
+	case isObject:
+		return v.Faultf("%s must be an object", name)
+	case t.Kind() != reflect.Slice:
+		return checkLeaf(v, t, name)
+	case !v.StartsWith('['):
+		return v.Faultf("%s must be an array", name)
 	}
-	want := map[reflect.Kind]string{reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.String: "a string"}
-	if want, ok := want[t.Kind()]; ok {
-		return errorAt(l.InputOffset(), "%s must be %s", name, want)
-	}
-	return errorAt(l.InputOffset(), "%s cannot be read: %v", name, err)
-}
-
-func (l layout) checkMembers(t reflect.Type) error {
-	keys, seen := l.keysOf(t), map[string]bool{}
-	for l.More() {
-		token, err := l.Token()
-		if err != nil {
-			return err
-		}
-		key, _ := token.(string)
-		if keys[key] == nil {
-			return errorAt(l.InputOffset(), "unknown key %q; the keys here are %s", key, strings.Join(slices.Sorted(maps.Keys(keys)), ", "))
-		}
-		if seen[key] {
-			return errorAt(l.InputOffset(), "the key %q appears twice", key)
-		}
-		seen[key] = true
-		if err := l.check(keys[key], `"`+key+`"`); err != nil {
-			return err
+	for item := range v.Elements() {
+		if fault := l.check(item, t.Elem(), "an item of "+name); fault != nil {
+			return fault
 		}
 	}
 	return nil
 }
 
-func (l layout) keysOf(t reflect.Type) map[string]reflect.Type {
-	if l.keys[t] == nil {
-		l.keys[t] = map[string]reflect.Type{}
-		for _, f := range reflect.VisibleFields(t) {
-			if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
-				l.keys[t][key] = f.Type
-			}
+func checkLeaf(v jsonfile.Value, t reflect.Type, name string) *jsonfile.Fault {
+	err := json.Unmarshal(v.Text, reflect.New(t).Interface())
+	if err == nil {
+		return nil
+	}
+	end := jsonfile.Value{Offset: v.Offset + len(v.Text)}
+	if want, ok := scalarNames[t.Kind()]; ok {
+		return end.Faultf("%s must be %s", name, want)
+	}
+	return end.Faultf("%s cannot be read: %v", name, err)
+}
+
+func (l layout) checkMembers(v jsonfile.Value, object objectLayout) *jsonfile.Fault {
+	bad, repeated := v.Fields(object.keys, make([]jsonfile.Value, len(object.keys)))
+	for key, value := range v.Members() {
+		name := string(key.Unquoted())
+		switch {
+		case key.Offset == bad.Offset && repeated:
+			return key.Faultf("the key %q appears twice", name)
+		case key.Offset == bad.Offset:
+			return key.Faultf("unknown key %q; the keys here are %s", name, strings.Join(object.keys, ", "))
+		}
+		if fault := l.check(value, object.types[name], `"`+name+`"`); fault != nil {
+			return fault
 		}
 	}
-	return l.keys[t]
+	return nil
+}
+
+func (l layout) of(t reflect.Type) objectLayout {
+	if _, ok := l[t]; !ok {
+		types := map[string]reflect.Type{}
+		for _, f := range reflect.VisibleFields(t) {
+			if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
+				types[key] = f.Type
+			}
+		}
+		l[t] = objectLayout{slices.Sorted(maps.Keys(types)), types}
+	}
+	return l[t]
 }

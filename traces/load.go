@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
@@ -18,37 +20,30 @@ import (
 // fault has one.
 func Load(name string, data []byte) (*Trace, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	t, err := load(data)
-	if err == nil {
-		return t, nil
+	failAt := func(offset int, message string) (*Trace, error) {
+		end := len(bytes.TrimRight(data, " \t\r\n"))
+		line := 1 + bytes.Count(data[:min(offset, end)], []byte("\n"))
+		return nil, fmt.Errorf("%s:%d: %s", name, line, escape.Abridge(message))
 	}
-	err = escape.Abridged(err)
-	if at, ok := errors.AsType[*placedError](err); ok {
-		line := 1 + bytes.Count(data[:min(at.offset, int64(len(data)))], []byte("\n"))
-		return nil, fmt.Errorf("%s:%d: %w", name, line, err)
+	whole, fault := jsonfile.Parse(data)
+	if fault != nil && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		return failAt(fault.Offset, "the trace is damaged or cut short: "+fault.Message)
 	}
-	return nil, fmt.Errorf("%s: %w", name, err)
+	if err := checkIdentity(data, whole); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if fault := (layout{}).check(whole, reflect.TypeFor[saved](), "the trace"); fault != nil {
+		return failAt(fault.Offset, fault.Message)
+	}
+	t, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, escape.Abridged(err))
+	}
+	return t, nil
 }
 
-// A placedError is a fault at a byte offset of the file.
-type placedError struct {
-	offset  int64
-	message string
-}
-
-func (e *placedError) Error() string { return e.message }
-
-func errorAt(offset int64, format string, args ...any) error {
-	return &placedError{offset, fmt.Sprintf(format, args...)}
-}
-
-func load(data []byte) (*Trace, error) {
-	if err := checkIdentity(data); err != nil {
-		return nil, err
-	}
-	if err := checkLayout(data); err != nil {
-		return nil, err
-	}
+// decode reads a file that has the layout of a trace, and checks its content.
+func decode(data []byte) (*Trace, error) {
 	var file saved
 	if err := json.Unmarshal(data, &file); err != nil {
 		return nil, fmt.Errorf("the trace is damaged: %w", err)
@@ -69,21 +64,20 @@ func load(data []byte) (*Trace, error) {
 	return &t, nil
 }
 
-// checkIdentity makes sure that data is JSON, a trace, and in a known format.
-func checkIdentity(data []byte) error {
-	end := int64(len(bytes.TrimRight(data, " \t\r\n")))
-	if end == 0 {
-		return errors.New("the file is empty, not a trace")
-	}
-	var top map[string]json.RawMessage
-	err := json.Unmarshal(data, &top)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-			return errors.New("not a trace: a trace is a JSON object")
+// checkIdentity makes sure that data is a trace in a known format. whole is its
+// value, which is absent if it is not JSON.
+func checkIdentity(data []byte, whole jsonfile.Value) error {
+	top := map[string][]byte{}
+	if whole.StartsWith('{') {
+		for key, value := range whole.Members() {
+			top[string(key.Unquoted())] = value.Text
 		}
-		return errorAt(min(syntax.Offset, end)-1, "the trace is damaged or cut short: %v", syntax)
 	}
 	switch {
+	case len(bytes.Trim(data, " \t\r\n")) == 0:
+		return errors.New("the file is empty, not a trace")
+	case !whole.Present():
+		return errors.New("not a trace: a trace is a JSON object")
 	case top["properties"] != nil && top["steps"] == nil:
 		return errors.New(`this is a report, not a trace; cut out the "trace" of one of its properties`)
 	case top["vars"] != nil && top["states"] != nil:

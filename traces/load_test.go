@@ -43,6 +43,10 @@ func TestOnlyAnUntouchedTraceLoads(t *testing.T) {
 		{strings.Replace(good, `"format": 1`, `"format": 2`, 1), "newer version"},
 		{strings.Replace(good, `"steps"`, `"Steps"`, 1), "Steps"},
 		{`{"format":1,"properties":[]}`, "a report"},
+		{"{\"format\":1,\n\"init\":0,\n\"init\":1}", `t.json:3: the key "init" appears twice`},
+		{"{\"format\":1,\n\"steps\":[7],\n\"x\":1}", `t.json:2: an item of "steps" must be an object`},
+		{"{\"format\":1,\n\"init\":\"0\"}", `t.json:2: "init" must be a whole number`},
+		{"{\"format\":1,\n\"init\":\n\n", "t.json:2: the trace is damaged or cut short"},
 	} {
 		if _, err := traces.Load("t.json", []byte(c.text)); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q for\n%s", err, c.want, c.text)

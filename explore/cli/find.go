@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
@@ -122,9 +122,9 @@ func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error
 	return out.Write(cmd, func(w io.Writer) error {
 		switch format {
 		case "json":
-			return jsonout.Write(w, a)
+			return jsonfile.Write(w, a)
 		case "trace":
-			return jsonout.Write(w, a.Trace)
+			return jsonfile.Write(w, a.Trace)
 		case "scenario":
 			run := *a.Trace
 			run.Summary = "" // the expectation says it

@@ -16,7 +16,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/cli/stepper"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
@@ -68,7 +68,7 @@ With no file, step through events by hand, and save them as a scenario.`,
 		results, problems := r.runAll(cmd, args, *show)
 		return errors.Join(problems, console.Exit(results.code()), console.Print(cmd, func(w io.Writer) error {
 			if format == "json" {
-				return jsonout.Write(w, results)
+				return jsonfile.Write(w, results)
 			}
 			page := style.NewPage(console.Style(cmd))
 			results.describe(page)

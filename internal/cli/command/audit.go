@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 )
 
@@ -73,7 +73,7 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 	}
 	err = console.Print(cmd, func(w io.Writer) error {
 		if r.format == "json" {
-			return jsonout.Write(w, report)
+			return jsonfile.Write(w, report)
 		}
 		return report.WriteText(w, console.Style(cmd))
 	})

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -154,7 +154,7 @@ func (r *conformRun) write(cmd *cobra.Command, report *conform.Report, stopped e
 	}
 	err := console.Print(cmd, func(w io.Writer) error {
 		if r.format == "json" {
-			return jsonout.Write(w, report)
+			return jsonfile.Write(w, report)
 		}
 		return report.WriteText(w, console.Style(cmd))
 	})

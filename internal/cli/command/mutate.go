@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/tools/mutate"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -65,7 +65,7 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		}
 		return errors.Join(console.ExitFor(r.Verdict()), console.Print(cmd, func(w io.Writer) error {
 			if format == "json" {
-				return jsonout.Write(w, r)
+				return jsonfile.Write(w, r)
 			}
 			return r.WriteText(w, console.Style(cmd))
 		}))

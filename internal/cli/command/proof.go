@@ -11,7 +11,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/proof"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -108,7 +108,7 @@ Without POLICY it takes the one that the record names.`,
 		}
 		return errors.Join(console.Exit(verifyCodes[result.Status]), console.Print(cmd, func(w io.Writer) error {
 			if format == "json" {
-				return jsonout.Write(w, result)
+				return jsonfile.Write(w, result)
 			}
 			return writeVerified(w, result, console.Style(cmd))
 		}))

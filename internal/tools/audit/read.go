@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
@@ -52,9 +53,8 @@ var errTooLong = errors.New("ran out while the log was being read")
 type reader struct {
 	policy    *policy.Policy
 	fields    []field
-	keys      []string // recordKeys, then the fields' names
-	keyIndex  map[string]int
-	parts     []jsonline.Value // by key
+	keys      []string         // recordKeys, then the fields' names
+	parts     []jsonfile.Value // by key
 	maxMemory int64
 
 	file     string
@@ -78,17 +78,14 @@ type pairing struct {
 
 func newReader(p *policy.Policy, file string, source io.Reader, maxMemory int64) *reader {
 	r := &reader{
-		policy: p, fields: fieldsOf(p), keys: recordKeys[:], keyIndex: map[string]int{}, maxMemory: maxMemory,
+		policy: p, fields: fieldsOf(p), keys: recordKeys[:], maxMemory: maxMemory,
 		file: file, lines: textfile.NewScanner(file, source),
 	}
 	r.lines.Lenient = true
 	for _, f := range r.fields {
 		r.keys = append(r.keys, f.name)
 	}
-	for i, key := range r.keys {
-		r.keyIndex[key] = i
-	}
-	r.parts = make([]jsonline.Value, len(r.keys))
+	r.parts = make([]jsonfile.Value, len(r.keys))
 	return r
 }
 
@@ -113,10 +110,10 @@ func (r *reader) read(done func(*session) error) error {
 			err = r.moreAfterCut()
 		case f == nil:
 			err = r.add(&rec)
-		case f.CutShort():
+		case jsonline.CutShort(f):
 			err = r.noteCut()
 		default:
-			err = r.lines.Errorf(len(bytes.Runes(line[:offset]))+f.Column(text), "%s", f.Message)
+			err = r.lines.Errorf(len(bytes.Runes(line[:offset]))+jsonline.Column(text, f), "%s", f.Message)
 		}
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -45,38 +46,17 @@ const notARecord = `a record must be one JSON object, such as {"modelcheck":1,"c
 
 var hashSeed = maphash.MakeSeed()
 
-func itself(name string) string { return name }
-
-func (r *reader) parse(text []byte) (record, *jsonline.Fault) {
+func (r *reader) parse(text []byte) (record, *jsonfile.Fault) {
 	whole, f := jsonline.Object(text, notARecord)
 	if f != nil {
 		return record{}, f
 	}
 	parts := r.parts
-	clear(parts)
-	var key jsonline.Value
-	var badKey *jsonline.Fault
-	for item := range whole.Items() {
-		if !key.Present() {
-			key = item
-			continue
-		}
-		i, known := r.keyIndex[string(key.Unquoted())]
-		switch {
-		case known && !parts[i].Present():
-			parts[i] = item
-		case badKey != nil:
-		case known:
-			badKey = key.Faultf("%s appears twice", key)
-		default:
-			_, badKey = jsonline.LookUp(key, "key", r.keys, itself)
-		}
-		key = jsonline.Value{}
-	}
+	badKey := jsonline.Fields(whole, "key", r.keys, parts)
 	switch version := parts[keyVersion]; {
 	case version.StartsWith('"'):
 		return record{}, version.Faultf("the version must be a number without quotes, not %s", version)
-	case version.Present() && !version.IsVersion(logFormat): // another format may have other keys
+	case version.Present() && !jsonline.IsVersion(version, logFormat): // another format may have other keys
 		return record{}, version.Faultf("the record is in format %s, and this version of modelcheck reads format %d", version, logFormat)
 	case badKey != nil:
 		return record{}, badKey
@@ -95,7 +75,7 @@ func (r *reader) parse(text []byte) (record, *jsonline.Fault) {
 	return rec, f
 }
 
-func (rec *record) readKind(whole jsonline.Value, parts []jsonline.Value) *jsonline.Fault {
+func (rec *record) readKind(whole jsonfile.Value, parts []jsonfile.Value) *jsonfile.Fault {
 	kind, given := 0, 0
 	for key := keyBegin; key <= keyReturn; key++ {
 		if parts[key].Present() {
@@ -107,15 +87,15 @@ func (rec *record) readKind(whole jsonline.Value, parts []jsonline.Value) *jsonl
 	}
 	if kind == keyBegin {
 		rec.event = begin
-		_, f := jsonline.LookUp(parts[kind], "model", []string{"race"}, itself)
+		_, f := jsonline.Find(parts[kind], "model", []string{"race"})
 		return f
 	}
-	i, f := jsonline.LookUp(parts[kind], "call", events[:], func(e eventInfo) string { return e.name })
+	i, f := jsonline.Find(parts[kind], "call", callNames)
 	rec.event, rec.returns = event(i), kind == keyReturn
 	return f
 }
 
-func (rec *record) readOrigin(parts []jsonline.Value) (f *jsonline.Fault) {
+func (rec *record) readOrigin(parts []jsonfile.Value) (f *jsonfile.Fault) {
 	if rec.thread, f = readName(parts[keyThread], "thread"); f != nil {
 		return f
 	}
@@ -133,7 +113,7 @@ func (rec *record) readOrigin(parts []jsonline.Value) (f *jsonline.Fault) {
 }
 
 // readName takes a string or a number as a name, and an absent value as "".
-func readName(v jsonline.Value, key string) (string, *jsonline.Fault) {
+func readName(v jsonfile.Value, key string) (string, *jsonfile.Fault) {
 	switch {
 	case !v.Present():
 		return "", nil
@@ -147,7 +127,9 @@ func readName(v jsonline.Value, key string) (string, *jsonline.Fault) {
 
 var guards = []rules.Guard{rules.InitialSpawn, rules.AwaitingPlacement, rules.RejectedPlacement, rules.VerifiedPlacement}
 
-func (r *reader) readField(rec *record, id fieldID, v jsonline.Value) (fault *jsonline.Fault) {
+var callNames, guardNames = eventNames(), []string{guards[0].String(), guards[1].String(), guards[2].String(), guards[3].String()}
+
+func (r *reader) readField(rec *record, id fieldID, v jsonfile.Value) (fault *jsonfile.Fault) {
 	f := &r.fields[id]
 	switch {
 	case !f.appliesTo(rec.event):
@@ -171,13 +153,13 @@ func (r *reader) readField(rec *record, id fieldID, v jsonline.Value) (fault *js
 		name, fault = readName(v, f.name)
 		*rec.label(id) = r.intern(name)
 	case aCrossing:
-		i, fault = jsonline.LookUp(v, f.name, crossingNames, itself)
+		i, fault = jsonline.Find(v, f.name, crossingNames)
 		rec.crossing = crossing(i)
 	case aGuard:
-		i, fault = jsonline.LookUp(v, "state of the guard", guards, rules.Guard.String)
+		i, fault = jsonline.Find(v, "state of the guard", guardNames)
 		rec.numbers[id] = float64(guards[i])
 	default:
-		rec.numbers[id], fault = v.Number(f.name, "a number")
+		rec.numbers[id], fault = jsonline.Number(v, f.name, "a number")
 		if x := rec.numbers[id]; fault == nil && f.kind == aCount && (x != math.Trunc(x) || math.Abs(x) > math.MaxInt32+1) {
 			return v.Faultf("%q must be a whole number that fits in 32 bits, not %s", f.name, v)
 		}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 )
@@ -136,7 +136,7 @@ func (d *Driver) fail(e *DriverError) error {
 // parse reads the current line as the answer to c. Only "out" is needed, but
 // whatever the line repeats of the call must be the call. With neither outputs
 // nor a fault, the rule is not offered.
-func (d *Driver) parse(r *rule, c call) ([]value, *jsonline.Fault) {
+func (d *Driver) parse(r *rule, c call) ([]value, *jsonfile.Fault) {
 	e, f := openEnvelope(d.output.Bytes())
 	if f != nil {
 		if f.Message == notACall {
@@ -158,8 +158,8 @@ func (d *Driver) parse(r *rule, c call) ([]value, *jsonline.Fault) {
 	return nil, nil
 }
 
-func (e envelope) echoes(r *rule, c call) *jsonline.Fault {
-	names := func(p jsonline.Value, want string) bool {
+func (e envelope) echoes(r *rule, c call) *jsonfile.Fault {
+	names := func(p jsonfile.Value, want string) bool {
 		return !p.Present() || p.StartsWith('"') && string(p.Unquoted()) == want
 	}
 	if !names(e.rule, r.name) || !names(e.op, c.op) {

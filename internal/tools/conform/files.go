@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 )
@@ -66,7 +67,7 @@ func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
 		}
 		r, next, f := c.parse(lines.Bytes())
 		if f != nil {
-			return lines.Errorf(f.Column(lines.Bytes()), "%s", f.Message)
+			return lines.Errorf(jsonline.Column(lines.Bytes(), f), "%s", f.Message)
 		}
 		next.line = lines.Line()
 		repeats.add(lines.Bytes())
@@ -103,7 +104,7 @@ func (d *doubling) add(line []byte) {
 
 func (d *doubling) throughout() bool { return !d.broken && d.varied && d.lines%2 == 0 }
 
-func (c *fileCheck) parse(line []byte) (*rule, call, *jsonline.Fault) {
+func (c *fileCheck) parse(line []byte) (*rule, call, *jsonfile.Fault) {
 	e, f := openEnvelope(line)
 	if f != nil {
 		return nil, call{}, f

@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonout"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
@@ -212,7 +212,7 @@ func TestAnswersStayText(t *testing.T) {
 	for _, hostile := range escapetest.Names() {
 		report, err := checkText(t, string(call{op: opNew, out: []value{name(hostile)}}.json(&guardRule)))
 		var document strings.Builder
-		if err := errors.Join(err, jsonout.Write(&document, report)); err != nil || len(report.Mismatches) != 1 {
+		if err := errors.Join(err, jsonfile.Write(&document, report)); err != nil || len(report.Mismatches) != 1 {
 			t.Fatalf("%q: %v", hostile, err)
 		}
 		escapetest.CheckLog(t, reportText(t, report)+document.String())
@@ -303,7 +303,7 @@ func FuzzCallFile(f *testing.F) {
 				t.Fatal("a mismatch without a difference")
 			}
 		}
-		if err := jsonout.Write(io.Discard, report); err != nil {
+		if err := jsonfile.Write(io.Discard, report); err != nil {
 			t.Fatal(err)
 		}
 		reportText(t, report)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 )
 
@@ -14,54 +15,35 @@ const notACall = `this is no call: each line must be one JSON object, {"rule":..
 
 // envelope is a line cut into its top-level parts, any of which may be absent.
 type envelope struct {
-	whole, rule, op, in, out, unsupported jsonline.Value
+	whole, rule, op, in, out, unsupported jsonfile.Value
 }
 
-var envelopeKeys = []field{{name: "rule"}, {name: "op"}, {name: "in"}, {name: "out"}, {name: "unsupported"}, {name: "format"}}
+var envelopeKeys = []string{"rule", "op", "in", "out", "unsupported", "format"}
 
-func openEnvelope(line []byte) (envelope, *jsonline.Fault) {
+func openEnvelope(line []byte) (envelope, *jsonfile.Fault) {
 	whole, f := jsonline.Object(line, notACall)
 	if f != nil {
 		return envelope{}, f
 	}
-	var parts [6]jsonline.Value
-	f = members(whole, envelopeKeys, parts[:], "key")
-	if version := parts[5]; version.Present() && !version.IsVersion(format) {
+	var parts [6]jsonfile.Value
+	f = jsonline.Fields(whole, "key", envelopeKeys, parts[:])
+	if version := parts[5]; version.Present() && !jsonline.IsVersion(version, format) {
 		f = version.Faultf("the line is in format %s, and this version of modelcheck reads format %d", version, format)
 	}
 	return envelope{whole, parts[0], parts[1], parts[2], parts[3], parts[4]}, f
 }
 
-// members puts each value of an object at the index of its key among fields.
-func members(p jsonline.Value, fields []field, values []jsonline.Value, noun string) *jsonline.Fault {
-	index := -1 // of the key whose value comes next
-	for item := range p.Items() {
-		if index >= 0 {
-			values[index], index = item, -1
-			continue
-		}
-		var f *jsonline.Fault
-		if index, f = jsonline.LookUp(item, noun, fields, func(f field) string { return f.name }); f != nil {
-			return f
-		}
-		if values[index].Present() {
-			return item.Faultf("%s appears twice", item)
-		}
-	}
-	return nil
-}
-
 // request reads the rule, the op and the inputs.
-func (e envelope) request() (*rule, call, *jsonline.Fault) {
+func (e envelope) request() (*rule, call, *jsonfile.Fault) {
 	if !e.rule.Present() || !e.op.Present() {
 		return nil, call{}, e.whole.Faultf(`a call needs both "rule" and "op"`)
 	}
-	i, f := jsonline.LookUp(e.rule, "rule", allRules, func(r *rule) string { return r.name })
+	i, f := jsonline.Find(e.rule, "rule", RuleNames())
 	if f != nil {
 		return nil, call{}, f
 	}
 	r := allRules[i]
-	if i, f = jsonline.LookUp(e.op, "op", r.ops, func(o *op) string { return o.name }); f != nil {
+	if i, f = jsonline.Find(e.op, "op", namesOf(r.ops, func(o *op) string { return o.name })); f != nil {
 		return nil, call{}, f
 	}
 	in, f := e.values(e.in, "input", r.ops[i].in)
@@ -69,15 +51,15 @@ func (e envelope) request() (*rule, call, *jsonline.Fault) {
 }
 
 // values reads "in" or "out", which must have exactly the given fields.
-func (e envelope) values(p jsonline.Value, noun string, fields []field) ([]value, *jsonline.Fault) {
-	var parts [mostFields]jsonline.Value
+func (e envelope) values(p jsonfile.Value, noun string, fields []field) ([]value, *jsonfile.Fault) {
+	var parts [mostFields]jsonfile.Value
 	switch {
 	case !p.Present():
 		p = e.whole
 	case !p.StartsWith('{'):
 		return nil, p.Faultf("the %ss must be an object, {...}, not %s", noun, p)
 	default:
-		if f := members(p, fields, parts[:], noun); f != nil {
+		if f := jsonline.Fields(p, noun, namesOf(fields, func(f field) string { return f.name }), parts[:]); f != nil {
 			return nil, f
 		}
 	}
@@ -86,7 +68,7 @@ func (e envelope) values(p jsonline.Value, noun string, fields []field) ([]value
 		if !parts[i].Present() {
 			return nil, p.Faultf("the %s %q is missing", noun, field.name)
 		}
-		var f *jsonline.Fault
+		var f *jsonfile.Fault
 		if values[i], f = readValue(parts[i], field); f != nil {
 			return nil, f
 		}
@@ -99,7 +81,7 @@ var kindNames = [...]string{
 	aPair: "a list of 2 numbers", aTriple: "a list of 3 numbers", aName: "a name in quotes",
 }
 
-func readValue(p jsonline.Value, f field) (value, *jsonline.Fault) {
+func readValue(p jsonfile.Value, f field) (value, *jsonfile.Fault) {
 	switch f.kind {
 	case aFlag:
 		if p.StartsWith('t') || p.StartsWith('f') {
@@ -111,7 +93,7 @@ func readValue(p jsonline.Value, f field) (value, *jsonline.Fault) {
 			return count(int32(x)), nil
 		}
 	case aNumber:
-		x, problem := p.Number(f.name, kindNames[f.kind])
+		x, problem := jsonline.Number(p, f.name, kindNames[f.kind])
 		return number(x), problem
 	case aName:
 		if p.StartsWith('"') {
@@ -123,20 +105,20 @@ func readValue(p jsonline.Value, f field) (value, *jsonline.Fault) {
 	return value{}, wrongKind(p, f)
 }
 
-func wrongKind(p jsonline.Value, f field) *jsonline.Fault {
+func wrongKind(p jsonfile.Value, f field) *jsonfile.Fault {
 	return p.Faultf("%q must be %s, not %s", f.name, kindNames[f.kind], p)
 }
 
-func readVector(p jsonline.Value, f field) (v value, problem *jsonline.Fault) {
+func readVector(p jsonfile.Value, f field) (v value, problem *jsonfile.Fault) {
 	if !p.StartsWith('[') {
 		return v, wrongKind(p, f)
 	}
 	n := 0
-	for item := range p.Items() {
+	for item := range p.Elements() {
 		if n == f.kind.size() {
 			return v, p.Faultf("%s; a decimal comma makes two numbers of one", wrongKind(p, f).Message)
 		}
-		if v.numbers[n], problem = item.Number(f.name, kindNames[f.kind]); problem != nil {
+		if v.numbers[n], problem = jsonline.Number(item, f.name, kindNames[f.kind]); problem != nil {
 			return v, problem
 		}
 		n++

@@ -1,5 +1,4 @@
-// Package jsonout writes the JSON that commands print.
-package jsonout
+package jsonfile
 
 import (
 	"bytes"

@@ -1,7 +1,7 @@
 // Package textfile reads text files as people and their tools save them.
 //
-// It accepts UTF-8 and UTF-16 in either byte order, with or without a byte
-// order mark, and LF, CRLF or CR line ends. What it hands on is always valid
+// It accepts UTF-8 with or without a byte order mark, UTF-16 with one,
+// and LF, CRLF or CR line ends. What it hands on is always valid
 // UTF-8 with no mark and only LF, so parsers and checksums see one form.
 // Every error is an *Error.
 package textfile

@@ -5,7 +5,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 var byteOrderMark = []byte("\ufeff")
@@ -19,10 +23,10 @@ type Scanner struct {
 
 	name       string
 	maxLine    int
-	decoder    *decoder
 	lines      *bufio.Scanner
 	line       []byte
 	number     int
+	before     int // bytes before the line, counting each line end as one
 	terminated bool
 	searched   int // bytes of the next line that hold no line end
 	err        error
@@ -33,8 +37,8 @@ func NewScanner(name string, r io.Reader) *Scanner { return newScanner(name, r, 
 
 func newScanner(name string, r io.Reader, maxLine int) *Scanner {
 	const bufferSize, roomForLineEnd = 16 << 10, 8
-	s := &Scanner{name: name, maxLine: maxLine, decoder: &decoder{source: bufio.NewReader(r)}}
-	s.lines = bufio.NewScanner(s.decoder)
+	s := &Scanner{name: name, maxLine: maxLine}
+	s.lines = bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	s.lines.Buffer(make([]byte, min(bufferSize, maxLine)), maxLine+roomForLineEnd)
 	s.lines.Split(s.split)
 	return s
@@ -44,6 +48,9 @@ func newScanner(name string, r io.Reader, maxLine int) *Scanner {
 func (s *Scanner) Scan() bool {
 	if s.err != nil {
 		return false
+	}
+	if s.number > 0 {
+		s.before += len(s.line) + 1
 	}
 	more := s.lines.Scan()
 	failure := s.lines.Err()
@@ -55,11 +62,9 @@ func (s *Scanner) Scan() bool {
 	switch {
 	case errors.Is(failure, bufio.ErrTooLong) || len(s.line) > s.maxLine:
 		s.err = s.Errorf(0, "the line is longer than the limit of %s", sizeText(s.maxLine))
-	case errors.Is(failure, errUTF32):
-		s.err = &Error{File: s.name, Message: failure.Error()}
 	case failure != nil && !(more && s.terminated):
 		s.err = systemError(s.name, failure)
-	case s.decoder.utf16 != nil && misread(s.line, s.decoder.utf16):
+	case hidesJSON(s.line):
 		s.err = s.Errorf(0, "the file begins in UTF-16 and goes on in another encoding, such as UTF-8; convert each part to UTF-8 before joining them")
 	case !utf8.Valid(s.line) || bytes.IndexByte(s.line, 0) >= 0:
 		s.notText()
@@ -91,10 +96,15 @@ func (s *Scanner) Zero() (err *Error, trailing bool) {
 	if at < 0 {
 		return nil, false
 	}
-	return s.Errorf(utf8.RuneCount(raw[:at])+1, zeroByte), len(bytes.TrimRight(raw, "\x00")) == at
+	return s.zeroError(utf8.RuneCount(raw[:at]) + 1), len(bytes.TrimRight(raw, "\x00")) == at
 }
 
-const zeroByte = "a zero byte (NUL): the file is damaged, is not text, or mixes UTF-8 with UTF-16; save it as UTF-8"
+func (s *Scanner) zeroError(column int) *Error {
+	if s.before+column <= 2 { // half of the first character
+		return s.Errorf(column, "a zero byte (NUL) at the start: the file is UTF-16 with no byte order mark, is UTF-32, or is not text; save it as UTF-8")
+	}
+	return s.Errorf(column, "a zero byte (NUL): the file is damaged, is not text, or mixes UTF-8 with UTF-16; save it as UTF-8")
+}
 
 // Errorf returns an error at a column of the current line, or for column 0 at the whole line.
 func (s *Scanner) Errorf(column int, format string, args ...any) *Error {
@@ -139,15 +149,28 @@ func (s *Scanner) notText() {
 	}
 	for rest, column := s.line, 1; s.err == nil; column++ {
 		r, size := utf8.DecodeRune(rest)
-		invalid := r == utf8.RuneError && size == 1
 		switch {
 		case r == 0:
-			s.err = s.Errorf(column, zeroByte)
-		case invalid && s.decoder.utf16 != nil:
-			s.err = s.Errorf(column, "half a UTF-16 character: the file is cut off or damaged")
-		case invalid:
+			s.err = s.zeroError(column)
+		case r == utf8.RuneError && size == 1:
 			s.err = s.Errorf(column, "byte 0x%02X is not UTF-8: the file may be in a Windows code page; save it as UTF-8", rest[0])
 		}
 		rest = rest[size:]
 	}
+}
+
+var jsonKey = regexp.MustCompile(`"[a-z_]{2,}" ?:`)
+
+// hidesJSON reports whether a line is JSON that was wrongly decoded as UTF-16,
+// because it was appended to a file in that encoding. It then decodes without
+// error, as if it were Chinese, and a log's records would be skipped unseen.
+func hidesJSON(line []byte) bool {
+	var little, big []byte
+	for _, r := range string(line) {
+		if r >= utf8.RuneSelf {
+			little = append(little, bytes.Trim([]byte{byte(r), byte(r >> 8)}, "\x00")...)
+			big = append(big, bytes.Trim([]byte{byte(r >> 8), byte(r)}, "\x00")...)
+		}
+	}
+	return little != nil && (jsonKey.Match(little) || jsonKey.Match(big))
 }

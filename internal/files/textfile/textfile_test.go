@@ -29,7 +29,11 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 	for _, end := range []string{"\n", "\r\n", "\r", "\r\r\n"} {
 		for _, mark := range []string{"", "\ufeff"} {
 			text := mark + strings.ReplaceAll(clean, "\n", end)
-			for _, saved := range []string{text, inUTF16(text, binary.LittleEndian), inUTF16(text, binary.BigEndian)} {
+			forms := []string{text}
+			if mark != "" {
+				forms = append(forms, inUTF16(text, binary.LittleEndian), inUTF16(text, binary.BigEndian))
+			}
+			for _, saved := range forms {
 				if got, err := textfile.Decode("f", []byte(saved)); got != clean || err != nil {
 					t.Errorf("Decode(%q) = %q, %v", saved, got, err)
 				}
@@ -47,14 +51,16 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 }
 
 func TestWhatIsNoTextIsNamedWithItsPlace(t *testing.T) {
+	const unmarked = "a zero byte (NUL) at the start: the file is UTF-16 with no byte order mark"
 	wide := inUTF16("\ufeffa\nbc", binary.LittleEndian)
 	for data, want := range map[string]string{
-		"ok\nZoë caf\xe9\n":             "f:2:8: byte 0xE9 is not UTF-8",
-		"first line of text\nb\x00":     "f:2:2: a zero byte",
-		wide + "d":                      "f:2:3: half a UTF-16 character",
-		wide + "\x00\xd8":               "f:2:3: half a UTF-16 character",
-		wide + "\x00\xd8x\x00":          "f:2:3: half a UTF-16 character",
-		"\xff\xfe\x00\x00a\x00\x00\x00": "f: the file is UTF-32",
+		"ok\nZoë caf\xe9\n":                       "f:2:8: byte 0xE9 is not UTF-8",
+		"first line of text\nb\x00":               "f:2:2: a zero byte (NUL): the file is damaged",
+		inUTF16("a = 1", binary.LittleEndian):     "f:1:2: " + unmarked,
+		inUTF16("a = 1", binary.BigEndian):        "f:1:1: " + unmarked,
+		inUTF16("\r\na = 1", binary.LittleEndian): "f:2:1: " + unmarked,
+		"\xff\xfe\x00\x00a\x00\x00\x00":           "f:1:1: " + unmarked + ", is UTF-32",
+		wide + `{"key": 1}`:                       "f:2: the file begins in UTF-16 and goes on in another encoding",
 	} {
 		if _, err := textfile.Decode("f", []byte(data)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("Decode(%q) = %v, want %s", data, err, want)

@@ -2,32 +2,17 @@ package style
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Number returns n with commas between its thousands.
-func Number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	first := len(digits) - len(strings.TrimPrefix(digits, "-"))
-	for i := len(digits) - 3; i > first; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Count returns n and the noun, in the plural unless n is 1: "3 steps".
 func Count[N int | int64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ty"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return Number(n) + " " + noun
+	return english.Plural(int(n), noun, "")
 }
 
 // Bytes returns a size in the largest unit that suits it: "1.5 GiB".

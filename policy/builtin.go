@@ -32,7 +32,7 @@ func Builtins() []Builtin {
 			b := Builtin{
 				Name:   strings.TrimSuffix(path.Base(p), ".toml"),
 				Fault:  path.Dir(p) != ".",
-				Source: Source{"built-in/" + path.Base(p), true, strings.ReplaceAll(string(text), "\r\n", "\n")},
+				Source: Source{Name: "built-in/" + path.Base(p), Builtin: true, Text: strings.ReplaceAll(string(text), "\r\n", "\n")},
 			}
 			if b.Name == Default {
 				all = slices.Insert(all, 0, b)
@@ -42,13 +42,4 @@ func Builtins() []Builtin {
 		}
 	}
 	return all
-}
-
-func builtin(name string) (Source, bool) {
-	for _, b := range Builtins() {
-		if b.Name == name {
-			return b.Source, true
-		}
-	}
-	return Source{}, false
 }

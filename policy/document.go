@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
-	"github.com/latebrake-tools/modelcheck/model"
 )
 
 type (
@@ -16,6 +16,12 @@ type (
 	Value = tomldoc.Value
 	// Text is a string that knows where each of its characters stood.
 	Text = tomldoc.Text
+	// A Source is the text of one policy file: its Name, whether it is Builtin, and its Text.
+	Source = lang.Source
+	// An Entry is one Key of a [Document], such as "gates.motor", with the position At
+	// which it stands and its Value. A file replaces whole entries of the one that it
+	// extends. Each latch is an entry of its own, such as "latches.focus".
+	Entry = lang.Entry
 )
 
 // A Document is a policy file merged with all that it extends. Its methods
@@ -28,21 +34,6 @@ type Document struct {
 	Entries     []Entry
 }
 
-// A Source is the text of one policy file.
-type Source struct {
-	Name    string
-	Builtin bool
-	Text    string
-}
-
-// An Entry is one key of a [Document]. A file replaces whole entries of the one
-// that it extends. Each latch is an entry of its own, such as "latches.focus".
-type Entry struct {
-	Key   string     // with its table: "gates.motor"
-	At    model.Span // of the key
-	Value Value
-}
-
 // The tables that describe the check, and not the game.
 const (
 	AssumeTable  = "assume"
@@ -51,61 +42,19 @@ const (
 
 // The tables whose keys a policy chooses.
 const (
-	LatchTable     = "latches"
-	GateTable      = "gates"
-	HandlerTable   = "on"
-	InvariantTable = "invariants"
-	WaiverTable    = "waivers"
+	LatchTable     = lang.LatchTable
+	GateTable      = lang.GateTable
+	HandlerTable   = lang.HandlerTable
+	InvariantTable = lang.InvariantTable
+	WaiverTable    = lang.WaiverTable
 )
 
-// Split returns the entry's table and its name there.
-func (e Entry) Split() (table, name string) {
-	table, name, _ = strings.Cut(e.Key, ".")
-	return table, name
-}
-
-// Written returns the entry's value on one line, as TOML writes it.
-func (e Entry) Written() string { return written(e.Value) }
-
-func written(v Value) string {
-	switch v.Kind {
-	case tomldoc.Bool:
-		return strconv.FormatBool(v.Bool)
-	case tomldoc.Number:
-		return formatNumber(v.Number)
-	case tomldoc.List:
-		return "[" + strings.Join(namesOf(v.Items, written), ", ") + "]"
-	}
-	return strconv.Quote(strings.Join(strings.Fields(v.Text.String()), " "))
-}
-
 // Find returns the entry with the given key.
-func (d Document) Find(key string) (Entry, bool) {
-	if i := d.index(key); i >= 0 {
-		return d.Entries[i], true
-	}
-	return Entry{}, false
-}
-
-func (d Document) index(key string) int {
-	return slices.IndexFunc(d.Entries, func(e Entry) bool { return e.Key == key })
-}
+func (d Document) Find(key string) (Entry, bool) { return lang.Find(d.Entries, key) }
 
 // With returns d with each of entries added, or in the place of the one with its key.
 func (d Document) With(entries ...Entry) Document {
-	d.Entries = slices.Clone(d.Entries)
-	places := make(map[string]int, len(d.Entries))
-	for i, e := range d.Entries {
-		places[e.Key] = i
-	}
-	for _, e := range entries {
-		if i, ok := places[e.Key]; ok {
-			d.Entries[i] = e
-			continue
-		}
-		places[e.Key] = len(d.Entries)
-		d.Entries = append(d.Entries, e)
-	}
+	d.Entries = lang.Merge(d.Entries, entries)
 	return d
 }
 
@@ -135,10 +84,11 @@ func assumption(pair string) (Entry, error) {
 		return Entry{}, fmt.Errorf("write key=value, such as pawns=3 or late_recovery=true")
 	}
 	name, text = strings.TrimPrefix(strings.TrimSpace(name), "assume."), strings.TrimSpace(text)
-	setting, ok := findSetting("assume." + name)
-	if !ok {
-		return Entry{}, fmt.Errorf("unknown assumption %q; %s", name, suggest.Hint(name, keysOf(AssumeTable)))
+	i := slices.IndexFunc(settings, func(s Setting) bool { return s.Key == "assume."+name })
+	if i < 0 {
+		return Entry{}, fmt.Errorf("unknown assumption %q; %s", name, suggest.Hint(name, vocabulary.KeysOf(AssumeTable)))
 	}
+	setting := settings[i]
 	e := Entry{Key: setting.Key}
 	if setting.IsSwitch() {
 		if text != "true" && text != "false" {

@@ -1,12 +1,15 @@
 package policy
 
-import "github.com/latebrake-tools/modelcheck/internal/lang/logic"
+import (
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
+)
 
 // A Fact is something that an expression can read by name.
-type Fact = logic.Var
+type Fact = bdd.Var
 
 // Facts holds the value of every [Fact].
-type Facts = logic.Vars
+type Facts = bdd.Vars
 
 // MaxLatches is the most latches that a policy can have.
 const MaxLatches = 16
@@ -29,7 +32,8 @@ const (
 	FirstLatch
 )
 
-// The facts that only some handlers and gates can read.
+// The facts that only some handlers and gates can read. A new fact that the game can read
+// goes at the end of this list, whatever its kind: the numbers above are released.
 const (
 	CareerSaved Fact = FirstLatch + MaxLatches + iota
 	CurrentAttempt
@@ -81,28 +85,6 @@ const (
 	AskedUnpause
 )
 
-// A Scope is a set of places in a policy.
-type Scope uint32
-
-// The places that are not events. Each [Event] is a place too.
-const (
-	inGates Scope = 1 << (31 - iota) // the gates that the game reads, other than those below
-	inCheckpoint
-	inHUD // the heat_warning and estimate_readout gates
-	inInvariants
-
-	anywhere = ^Scope(0)
-	// inGameMode leaves out car_driven, whose steps can change only the car.
-	inGameMode = anywhere &^ (1 << OnCarDriven)
-)
-
-func in(events ...Event) (s Scope) {
-	for _, e := range events {
-		s |= 1 << e
-	}
-	return s
-}
-
 // FactKind says who can know a fact.
 type FactKind string
 
@@ -120,25 +102,34 @@ type FactInfo struct {
 	Name    string
 	Kind    FactKind
 	Meaning string
+	// Trigger marks an [Effect] that says only which event the step was. Any other is
+	// the game's doing.
+	Trigger bool
 	scope   Scope
 }
 
 func observed(f Fact, name, meaning string) FactInfo {
-	return FactInfo{f, name, Observed, meaning, anywhere}
+	return FactInfo{f, name, Observed, meaning, false, anywhere}
 }
 
 func local(f Fact, name string, scope Scope, meaning string) FactInfo {
-	return FactInfo{f, name, Local, meaning, scope}
+	return FactInfo{f, name, Local, meaning, false, scope}
 }
 
 func truth(f Fact, name, meaning string) FactInfo {
-	return FactInfo{f, name, Truth, meaning, inInvariants}
+	return FactInfo{f, name, Truth, meaning, false, lang.Invariants}
 }
 
 func effect(f Fact, name, meaning string) FactInfo {
-	return FactInfo{f, name, Effect, meaning, inInvariants}
+	return FactInfo{f, name, Effect, meaning, false, lang.Invariants}
 }
 
+func trigger(f Fact, name, meaning string) FactInfo {
+	return FactInfo{f, name, Effect, meaning, true, lang.Invariants}
+}
+
+// facts declares every fact. Package game gives the value of those that the game can
+// read, and the race model that of the others.
 var facts = []FactInfo{
 	observed(GuardInitial, "guard_initial", "no restart has been requested yet"),
 	observed(GuardAwaiting, "guard_awaiting", "the guard waits for a placement result"),
@@ -177,9 +168,9 @@ var facts = []FactInfo{
 	truth(MayRace, "may_race", "progress is allowed: placed, ready, healthy and not suspended"),
 	truth(MustRace, "must_race", "progress is owed: may race, answered, and no hold left over"),
 
-	effect(RestartPressed, "restart_pressed", "the step was a restart request"),
-	effect(RecoverPressed, "recover_pressed", "the step was a RECOVER press"),
-	effect(Ticked, "ticked", "the step was a frame"),
+	trigger(RestartPressed, "restart_pressed", "the step was a restart request"),
+	trigger(RecoverPressed, "recover_pressed", "the step was a RECOVER press"),
+	trigger(Ticked, "ticked", "the step was a frame"),
 	effect(ClockRan, "clock_ran", "driving time went up"),
 	effect(MotorDrove, "motor_drove", "the player's motor applied force"),
 	effect(RivalDrove, "rival_drove", "the rival drove"),
@@ -199,8 +190,8 @@ var facts = []FactInfo{
 // Possible returns the condition that every real combination of facts meets:
 // the guard is in one state, and only a pawn that exists can be healthy or bound.
 func Possible() Cond {
-	oneState := logic.Table(
-		[]Cond{logic.Is(GuardInitial), logic.Is(GuardAwaiting), logic.Is(GuardRejected), logic.Is(GuardVerified)},
+	oneState := bdd.Table(
+		[]Cond{bdd.Is(GuardInitial), bdd.Is(GuardAwaiting), bdd.Is(GuardRejected), bdd.Is(GuardVerified)},
 		func(states []bool) bool {
 			n := 0
 			for _, on := range states {
@@ -210,7 +201,7 @@ func Possible() Cond {
 			}
 			return n == 1
 		})
-	implies := func(a, b Fact) Cond { return logic.Is(a).Not().Or(logic.Is(b)) }
+	implies := func(a, b Fact) Cond { return bdd.Is(a).Not().Or(bdd.Is(b)) }
 	return oneState.And(implies(SamePawn, SameAddress)).And(implies(SameAddress, HasPawn)).And(implies(ChassisReady, HasPawn))
 }
 
@@ -220,5 +211,5 @@ func (f FactInfo) Restriction() string {
 	if f.Kind != Local {
 		return ""
 	}
-	return " (only in " + f.scope.places() + ")"
+	return " (only in " + describe(f.scope) + ")"
 }

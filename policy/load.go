@@ -1,24 +1,21 @@
 package policy
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
-	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
-	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 )
 
+// The limits of a policy.
 const (
 	// MaxExtends is the most files in one chain of extends.
-	MaxExtends = 32
+	MaxExtends = lang.MaxExtends
 	// MaxFileSize is the largest policy file, in bytes.
-	MaxFileSize = 1 << 20
+	MaxFileSize = lang.MaxFileSize
+	// MaxDefinitions is the most gates, and likewise the most handlers, invariants and waivers.
+	MaxDefinitions = lang.MaxDefinitions
+	// MaxEventSteps is the most steps that one event can go through, counting
+	// those of each handler that it runs.
+	MaxEventSteps = lang.MaxEventSteps
 )
 
 // Load reads and compiles a built-in policy or a file. A built-in name wins over
@@ -29,120 +26,50 @@ func Load(name string, assume ...string) (*Policy, error) {
 }
 
 // LoadWith is [Load] with the files' text, with LF line ends, coming from read.
-// For a file that does not exist, read returns an [fs.ErrNotExist].
+// For a file that does not exist, read returns an [io/fs.ErrNotExist].
 func LoadWith(read func(path string) (string, error), name string, assume ...string) (*Policy, error) {
-	return load(name, assume, func(name string, from *Source) (Source, error) {
-		if src, ok := builtin(name); ok {
-			return src, nil
-		}
-		path := name
-		if from != nil {
-			// Slashes of either kind, so that a policy means the same on every system.
-			path = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(filepath.Dir(from.Name), path)
-			}
-		}
-		text, err := read(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			err = notFound{path, name}
-		}
-		return Source{Name: filepath.ToSlash(path), Text: text}, err
-	})
+	return load(name, assume, vocabulary.Files(read))
 }
 
 // FromSources compiles the [Document.Sources] of an earlier load. It reads
 // nothing else, not even today's built-in policies.
 func FromSources(name string, sources []Source, assume ...string) (*Policy, error) {
-	return load(name, assume, func(name string, _ *Source) (Source, error) {
-		if len(sources) == 0 {
-			return Source{}, fmt.Errorf("the text of policy %q is missing", name)
-		}
-		next := sources[0]
-		sources = sources[1:]
-		return next, nil
-	})
+	return load(name, assume, lang.Stored(sources))
 }
 
-// An opener finds the source that name refers to in the file from, which is nil
-// for the first.
-type opener func(name string, from *Source) (Source, error)
-
-func load(name string, assume []string, open opener) (*Policy, error) {
-	sources, files, err := readChain(name, open)
+func load(name string, assume []string, open lang.Opener) (*Policy, error) {
+	chain, err := vocabulary.Load(name, open)
 	if err != nil {
 		return nil, err
 	}
-	d := Document{Name: name, Description: files[0].description, Sources: sources}
-	for _, f := range slices.Backward(files) {
-		d = d.With(f.entries...)
-	}
-	if d, err = d.Assuming(assume...); err != nil {
+	d, err := Document{Name: name, Description: chain.Description, Sources: chain.Sources, Entries: chain.Entries}.Assuming(assume...)
+	if err != nil {
 		return nil, err
 	}
 	return compile(d, true)
 }
 
-// readChain parses the named file and each that it extends.
-func readChain(name string, open opener) ([]Source, []file, error) {
-	src, err := open(name, nil)
+// Compile turns a document, such as an edited copy of a loaded one, into a policy.
+func Compile(d Document) (*Policy, error) { return compile(d, false) }
+
+func compile(d Document, lint bool) (*Policy, error) {
+	root := d.Name
+	if n := len(d.Sources); n > 0 {
+		root = d.Sources[n-1].Name
+	}
+	program, err := lang.Compile[Op](vocabulary, root, d.Entries, lint)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var sources []Source
-	var files []file
-	for {
-		if len(src.Text) > MaxFileSize {
-			return nil, nil, fmt.Errorf("%s: a policy file may be up to 1 MiB, and this one has %d bytes: check that it is the right file", src.Name, len(src.Text))
-		}
-		f, err := parse(src)
-		if err != nil {
-			return nil, nil, err
-		}
-		sources, files = append(sources, src), append(files, f)
-		if f.extends == nil {
-			return sources, files, nil
-		}
-		if src, err = openParent(*f.extends, sources, open); err != nil {
-			return nil, nil, err
+	p := &Policy{
+		Document: d, Latches: program.Latches, Gates: program.Gates, Handlers: program.Handlers, Invariants: program.Invariants,
+		StepCount: program.StepCount, outputs: program.Outputs, events: program.Events,
+	}
+	p.storeSettings()
+	for _, e := range d.Entries {
+		if table, name := e.Split(); table == WaiverTable {
+			p.Waivers = append(p.Waivers, Waiver{name, e.Value.Text.String(), e.At})
 		}
 	}
-}
-
-func openParent(extends Text, chain []Source, open opener) (Source, error) {
-	at := extends.Span()
-	if strings.TrimSpace(extends.String()) == "" {
-		return Source{}, tomldoc.ErrorAt(at, "extends is empty: name a built-in policy, such as %q, or a path", Default)
-	}
-	src, err := open(extends.String(), &chain[len(chain)-1])
-	if err != nil {
-		return src, tomldoc.ErrorAt(at, "cannot extend %q: %v", extends, err)
-	}
-	same := func(s Source) bool {
-		return s.Builtin == src.Builtin && filepath.Clean(s.Name) == filepath.Clean(src.Name)
-	}
-	if i := slices.IndexFunc(chain, same); i >= 0 {
-		names := namesOf(chain[i:], func(s Source) string { return s.Name })
-		return src, tomldoc.ErrorAt(at, "extends goes round in a cycle: %s -> %s; make one of them extend %q", strings.Join(names, " -> "), src.Name, Default)
-	}
-	if len(chain) == MaxExtends {
-		return src, tomldoc.ErrorAt(at, "extends goes more than %d files deep: merge some of them", MaxExtends)
-	}
-	return src, nil
-}
-
-// notFound is the error for a name that is neither a file nor a built-in policy.
-type notFound struct{ path, name string }
-
-func (e notFound) Unwrap() error { return fs.ErrNotExist }
-
-func (e notFound) Error() string {
-	known := namesOf(Builtins(), func(b Builtin) string { return b.Name })
-	neighbours, _ := os.ReadDir(filepath.Dir(e.path)) // only for a better hint
-	for _, n := range neighbours {
-		if filepath.Ext(n.Name()) == ".toml" {
-			known = append(known, strings.TrimSuffix(e.name, filepath.Base(e.name))+n.Name())
-		}
-	}
-	return fmt.Sprintf("%q is neither a file nor a built-in policy; %s", filepath.ToSlash(e.path), suggest.Hint(e.name, known))
+	return p, nil
 }

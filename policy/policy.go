@@ -8,7 +8,8 @@
 package policy
 
 import (
-	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -18,7 +19,7 @@ import (
 const Format = 1
 
 // A Cond is a compiled condition over [Facts].
-type Cond = logic.Cond
+type Cond = bdd.Cond
 
 // A Policy is a compiled [Document]. It is never changed, and is safe to share.
 type Policy struct {
@@ -38,38 +39,40 @@ type Policy struct {
 	verifier rules.Verifier
 	fee      float64
 	braking  Braking
-	outputs  [outputCount]*Gate
-	events   [eventCount]*Handler
+	outputs  []*Gate    // by Output
+	events   []*Handler // by Event
 }
 
-// A Gate is a named expression.
-type Gate struct {
-	Name string
-	At   model.Span // of the name
-	Expr *Expr
-	// Read is whether the game, a handler or an invariant depends on the gate.
-	Read bool
-}
+type (
+	// A Gate is a named expression: its Name, the position At which that stands, its Expr,
+	// and whether the game, a handler or an invariant has Read it.
+	Gate = lang.Gate
+	// An Expr is a compiled expression. Kind, Name, Args, Gate and Text give the shape that
+	// it was written in, and Cond its meaning, with every gate and function worked out.
+	Expr = lang.Expr
+	// ExprKind is the form of an [Expr].
+	ExprKind = lang.ExprKind
+	// A Handler is a list of Steps, with its Name and the position At which that stands.
+	Handler = lang.Handler[Op]
+	// A Step is one line of a [Handler]: its Op, the condition When it runs (nil for none),
+	// and its Latch or its Target handler. Action is its Text without the condition, and
+	// Index its place among all the steps of the policy.
+	Step = lang.Step[Op]
+)
 
-// A Handler is a named list of steps.
-type Handler struct {
-	Name  string
-	At    model.Span // of the name
-	Steps []Step
-}
-
-// A Step is one line of a [Handler].
-type Step struct {
-	Op Op
-	// When is the step's condition, or the expression of a [Require]; nil for none.
-	When   *Expr
-	Latch  Fact     // of [Set] and [Clear]
-	Target *Handler // of [Run] and [SwitchTo]
-	Text   Text
-	// Action is Text without the condition: "clear focus".
-	Action string
-	Index  int // among all the steps of the policy
-}
+// The forms of an [Expr].
+const (
+	ConstExpr   = lang.ConstExpr
+	FactExpr    = lang.FactExpr // a fact or a latch
+	GateExpr    = lang.GateExpr
+	CallExpr    = lang.CallExpr
+	NotExpr     = lang.NotExpr
+	EqualExpr   = lang.EqualExpr
+	UnequalExpr = lang.UnequalExpr
+	AndExpr     = lang.AndExpr
+	OrExpr      = lang.OrExpr
+	ChoiceExpr  = lang.ChoiceExpr // a ? b : c
+)
 
 // A Waiver excuses one surviving mutant.
 type Waiver struct {
@@ -91,8 +94,8 @@ func (p *Policy) On(e Event) *Handler { return p.events[e] }
 
 // FactName returns the name of a fact or of one of p's latches.
 func (p *Policy) FactName(f Fact) string {
-	if f >= logic.Twin {
-		return "before(" + p.FactName(f-logic.Twin) + ")"
+	if f >= bdd.Before {
+		return "before(" + p.FactName(f-bdd.Before) + ")"
 	}
 	if i := int(f) - int(FirstLatch); i >= 0 && i < len(p.Latches) {
 		return p.Latches[i]
@@ -105,20 +108,5 @@ func (p *Policy) FactName(f Fact) string {
 	return ""
 }
 
-// Reaches reports whether h, or a handler that it runs, has a step with one of ops.
-func (h *Handler) Reaches(ops ...Op) bool {
-	for _, step := range h.Steps {
-		for _, op := range ops {
-			if step.Op == op {
-				return true
-			}
-		}
-		if step.Target != nil && step.Target.Reaches(ops...) {
-			return true
-		}
-	}
-	return false
-}
-
 // Is returns the condition that a fact is true.
-func Is(f Fact) Cond { return logic.Is(f) }
+func Is(f Fact) Cond { return bdd.Is(f) }

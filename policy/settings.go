@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -119,7 +120,7 @@ func (s Setting) Value(p *Policy) string {
 	if s.IsSwitch() {
 		return strconv.FormatBool(*s.flag(p))
 	}
-	return formatNumber(s.Number(p))
+	return lang.FormatNumber(s.Number(p))
 }
 
 // Number returns what s is in p, counting a switch as 0 or 1.
@@ -143,20 +144,20 @@ func (s Setting) check(v Value) error {
 	fail := func(format string, args ...any) error {
 		return tomldoc.ErrorAt(v.At, name+" "+format, args...)
 	}
-	bounds := "from " + formatNumber(s.Min) + " to " + formatNumber(s.Max)
+	bounds := "from " + lang.FormatNumber(s.Min) + " to " + lang.FormatNumber(s.Max)
 	switch {
 	case s.IsSwitch():
-		return wantKind(name, v, tomldoc.Bool)
+		return lang.WantKind(name, v, tomldoc.Bool)
 	case v.Kind != tomldoc.Number:
-		return wantKind(name, v, tomldoc.Number)
+		return lang.WantKind(name, v, tomldoc.Number)
 	case math.IsNaN(v.Number) || math.IsInf(v.Number, 0):
 		return fail("is %v, not a finite number: give one %s", v.Number, bounds)
 	case v.Number < 0 && s.Min >= 0:
-		return fail("is negative (%s): give a number %s", formatNumber(v.Number), bounds)
+		return fail("is negative (%s): give a number %s", lang.FormatNumber(v.Number), bounds)
 	case s.Whole && v.Number != math.Trunc(v.Number):
-		return fail("is %s: give a whole number %s", formatNumber(v.Number), bounds)
+		return fail("is %s: give a whole number %s", lang.FormatNumber(v.Number), bounds)
 	case v.Number < s.Min || v.Number > s.Max:
-		return fail("is %s, out of range: give a number %s", formatNumber(v.Number), bounds)
+		return fail("is %s, out of range: give a number %s", lang.FormatNumber(v.Number), bounds)
 	}
 	return nil
 }
@@ -174,19 +175,19 @@ func (s Setting) store(p *Policy, v Value) {
 	}
 }
 
-func formatNumber(f float64) string {
-	if a := math.Abs(f); a != 0 && (a < 1e-6 || a > 1e15) {
-		return strconv.FormatFloat(f, 'g', -1, 64)
+// storeSettings gives p the numbers and the checks that its document states.
+func (p *Policy) storeSettings() {
+	for _, s := range settings {
+		if e, stated := p.Find(s.Key); stated {
+			s.store(p, e.Value)
+		} else { // the compiler has asked for each that has no default
+			s.store(p, Value{Number: *s.Default})
+		}
 	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
-}
-
-func wantKind(name string, v Value, kind tomldoc.Kind) error {
-	switch {
-	case v.Kind == kind:
-		return nil
-	case v.Kind == tomldoc.String && kind != tomldoc.List:
-		return tomldoc.ErrorAt(v.At, "%s must be %s, without quotes", name, kind)
+	listed, stated := p.Find(checksKey)
+	for _, check := range teleportChecks {
+		if stated && !slices.ContainsFunc(listed.Value.Items, func(item Value) bool { return item.Text.String() == check.Name }) {
+			p.verifier.Skip |= check.bit
+		}
 	}
-	return tomldoc.ErrorAt(v.At, "%s must be %s, not %s", name, kind, v.Kind)
 }

@@ -3,6 +3,9 @@ package policy
 import (
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 )
 
 // Words is the vocabulary of the policy language.
@@ -24,11 +27,11 @@ func Vocabulary() Words {
 		Events:   slices.Clone(events[:]),
 		Settings: slices.Clone(settings),
 	}
-	for _, f := range functions {
-		w.Functions = append(w.Functions, Term{f.signature(), f.meaning})
+	for _, f := range vocabulary.AllFunctions() {
+		w.Functions = append(w.Functions, Term{f.Signature(), f.Meaning})
 	}
 	for _, op := range ops {
-		w.Steps = append(w.Steps, Term{strings.TrimSpace(op.name + " " + op.argument), op.meaning})
+		w.Steps = append(w.Steps, op.Term)
 	}
 	for _, check := range teleportChecks {
 		w.Checks = append(w.Checks, check.Term)
@@ -36,13 +39,44 @@ func Vocabulary() Words {
 	return w
 }
 
-// namesOf returns the name of each item.
-func namesOf[T any](items []T, name func(T) string) []string {
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = name(item)
+// vocabulary is the same tables, in the form that the compiler takes.
+var vocabulary = func() *lang.Vocabulary {
+	v := &lang.Vocabulary{
+		Format: Format, FirstLatch: FirstLatch, MaxLatches: MaxLatches, Functions: functions,
+		ExampleStep: NewEpoch.String(), Describe: describe, Forbid: forbid,
+		// Traces and queries have these fields beside facts, latches and gates.
+		Reserved: strings.Fields("guard possessed pawns handle landed_pawn address_reused in_flight checkpoint_sample fee_s"),
 	}
-	return names
-}
-
-func termNames(terms []Term) []string { return namesOf(terms, func(t Term) string { return t.Name }) }
+	v.Builtins = sync.OnceValue(func() (all []lang.Builtin) {
+		for _, b := range Builtins() {
+			all = append(all, lang.Builtin{Name: b.Name, Source: b.Source})
+		}
+		return all
+	})
+	for _, s := range settings {
+		v.Settings = append(v.Settings, lang.Setting{Key: s.Key, Required: s.Default == nil, Check: s.check})
+	}
+	checks := lang.Setting{Key: checksKey, Item: "check"}
+	for _, check := range teleportChecks {
+		checks.Choices = append(checks.Choices, check.Name)
+	}
+	v.Settings = append(v.Settings, checks)
+	for _, f := range facts {
+		v.Facts = append(v.Facts, lang.Fact{Name: f.Name, Var: f.Fact, Scope: f.scope, Effect: f.Kind == Effect})
+	}
+	for o := range outputCount {
+		v.Outputs = append(v.Outputs, lang.Output{Name: o.String(), Place: o.place()})
+	}
+	for e := range eventCount {
+		v.Events = append(v.Events, e.String())
+	}
+	for _, op := range ops {
+		kind := lang.StepKind{Scope: op.scope, CanFail: op.canFail}
+		kind.Name, kind.Argument, _ = strings.Cut(op.Name, " ")
+		if op.result != nil {
+			kind.Result = op.result.String()
+		}
+		v.Steps = append(v.Steps, kind)
+	}
+	return v
+}()

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -16,27 +16,27 @@ func (m Model) Fields() ([]model.FieldInfo, error) {
 	return scope.Fields, err
 }
 
-func (m Model) scope() (query.Scope, error) {
+func (m Model) scope() (lang.QueryScope, error) {
 	b, err := m.build()
 	if err != nil {
-		return query.Scope{}, err
+		return lang.QueryScope{}, err
 	}
 	return b.scope()
 }
 
-func (m *machine[S]) scope() (query.Scope, error) {
+func (m *machine[S]) scope() (lang.QueryScope, error) {
 	player, err := traces.Start(m.Machine, 0)
 	if err != nil {
-		return query.Scope{}, err
+		return lang.QueryScope{}, err
 	}
-	return query.ScopeOf(m.Machine, player), nil
+	return lang.ScopeOf(m.Machine, player), nil
 }
 
 // ModelFor names the first model in which the expression makes sense. If there
 // is none, it names the one in which the most of it does.
 func (s *Subject) ModelFor(expression string) string {
-	return s.bestModel(expression, len(expression), func(scope query.Scope) int {
-		_, err := query.CompileCondition(expression, scope)
+	return s.bestModel(expression, len(expression), func(scope lang.QueryScope) int {
+		_, err := lang.NewCondition(expression, scope)
 		if problem, ok := errors.AsType[*syntax.Error](err); ok {
 			return min(problem.Offset, len(expression)-1)
 		}
@@ -46,7 +46,7 @@ func (s *Subject) ModelFor(expression string) string {
 
 // ModelWith names the first of the models that have the most of the fields.
 func (s *Subject) ModelWith(fields []string) string {
-	return s.bestModel("", len(fields), func(scope query.Scope) (known int) {
+	return s.bestModel("", len(fields), func(scope lang.QueryScope) (known int) {
 		for _, name := range fields {
 			if slices.ContainsFunc(scope.Fields, func(f model.FieldInfo) bool { return f.Name == name }) {
 				known++
@@ -58,7 +58,7 @@ func (s *Subject) ModelWith(fields []string) string {
 
 // bestModel builds no model after one that has the perfect score. It names one
 // that cannot be built, so that the caller meets its error.
-func (s *Subject) bestModel(expression string, perfect int, score func(query.Scope) int) (name string) {
+func (s *Subject) bestModel(expression string, perfect int, score func(lang.QueryScope) int) (name string) {
 	best := 0
 	for i, m := range s.Models {
 		scope, err := m.reading(expression).scope()

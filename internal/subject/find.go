@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -33,7 +33,7 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 	}
 	if t == nil && result.Complete {
 		for _, field := range m.sampled {
-			if query.Reads(expression, field) {
+			if lang.Reads(expression, field) {
 				result.Complete, result.Stopped = false, "the model has only samples of "+field
 			}
 		}
@@ -46,7 +46,7 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	if err != nil {
 		return nil, nil, err
 	}
-	q, err := query.CompileCondition(expression, query.ScopeOf(m.Machine, player))
+	q, err := lang.NewCondition(expression, lang.ScopeOf(m.Machine, player))
 	if err != nil {
 		return nil, nil, err
 	}

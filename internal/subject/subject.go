@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/subject/projection"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -44,7 +44,7 @@ type Model struct {
 // built is a [machine] without its type parameter.
 type built interface {
 	properties() []invariants.Info
-	scope() (query.Scope, error)
+	scope() (lang.QueryScope, error)
 	check(ctx context.Context, plan Plan) (*explore.Result, error)
 	census(ctx context.Context, naively bool, o explore.Options) (*Census, error)
 	find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error)
@@ -85,7 +85,7 @@ func WithSamples(m Model, fields ...string) Model {
 
 // reading returns the form of m in which the expressions have their true values.
 func (m Model) reading(expressions ...string) Model {
-	if m.whole != nil && slices.ContainsFunc(expressions, query.ReadsAction) {
+	if m.whole != nil && slices.ContainsFunc(expressions, lang.ReadsAction) {
 		return *m.whole
 	}
 	return m

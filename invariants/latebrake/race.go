@@ -53,6 +53,6 @@ func ownInvariants(p *policy.Policy) []property {
 
 // stepFacts returns a function that reads what c needs of a transition.
 func stepFacts(c policy.Cond) func(before, after *state) policy.Facts {
-	readAfter, readBefore := race.Reader(c.Support()), race.Reader(c.Support().Twins())
-	return func(before, after *state) policy.Facts { return readAfter(after).WithTwins(readBefore(before)) }
+	readAfter, readBefore := race.Reader(c.Support()), race.Reader(c.Support().Before())
+	return func(before, after *state) policy.Facts { return readAfter(after).WithBefore(readBefore(before)) }
 }

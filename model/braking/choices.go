@@ -146,26 +146,10 @@ func (c *choice) handler() policy.Event {
 func (m *Model) pauseCalls(c *choice, ops ...policy.Op) (most int) {
 	for _, p := range m.served() {
 		if c.handler() != noHandler {
-			most = max(most, mostCalls(p, p.On(c.handler()).Steps, ops))
+			most = max(most, game.MostSteps(p, c.handler(), ops...))
 		}
 	}
 	return most
-}
-
-func mostCalls(p *policy.Policy, steps []policy.Step, ops []policy.Op) (calls int) {
-	for i, step := range steps {
-		switch result, moves := step.Op.Result(); {
-		case moves:
-			calls += mostCalls(p, p.On(result).Steps, ops)
-		case step.Op == policy.Run:
-			calls += mostCalls(p, step.Target.Steps, ops)
-		case step.Op == policy.SwitchTo:
-			return calls + max(mostCalls(p, step.Target.Steps, ops), mostCalls(p, steps[i+1:], ops))
-		case slices.Contains(ops, step.Op):
-			calls++
-		}
-	}
-	return calls
 }
 
 // possible reports whether the environment can make choice c.

@@ -183,68 +183,13 @@ func (m *Model) refusalsOf(c *choice) []uint8 {
 	return slices.Compact(sets)
 }
 
-// An exchange is how far an event has got with the engine's pause.
-type exchange struct {
-	paused          bool
-	calls, refusals uint8
-}
-
-// refusalsFrom follows c's handlers with each condition both true and false, so
-// it may list a set that no state brings about, but misses none.
+// refusalsFrom returns those sets for a world that is paused or not.
 func (m *Model) refusalsFrom(c *choice, paused bool) []uint8 {
 	var sets []uint8
 	for _, p := range m.served {
 		for _, event := range handled(p, c) {
-			for _, end := range exchanges(p, p.On(event), []exchange{{paused: paused}}) {
-				sets = append(sets, end.refusals)
-			}
+			sets = append(sets, game.Refusals(p, event, paused)...)
 		}
 	}
 	return sets
-}
-
-func exchanges(p *policy.Policy, h *policy.Handler, now []exchange) []exchange {
-	var ended []exchange
-	for _, step := range h.Steps {
-		after := now
-		switch result, moves := step.Op.Result(); {
-		case moves:
-			after = union(now, exchanges(p, p.On(result), now))
-		case step.Op == policy.Run:
-			after = exchanges(p, step.Target, now)
-		case step.Op == policy.SwitchTo:
-			after, ended = nil, union(ended, exchanges(p, step.Target, now))
-		case step.Op == policy.Require || step.Op == policy.StageFee || step.Op == policy.ChargeFee:
-			ended = union(ended, now)
-		case step.Op == policy.PauseWorld || step.Op == policy.UnpauseWorld:
-			after = ask(now, step.Op == policy.PauseWorld)
-		}
-		if step.When != nil {
-			after = union(after, now)
-		}
-		now = after
-	}
-	return union(ended, now)
-}
-
-func ask(now []exchange, pause bool) []exchange {
-	var after []exchange
-	for _, x := range now {
-		if x.paused == pause {
-			after = append(after, x)
-		} else {
-			after = append(after, exchange{pause, x.calls + 1, x.refusals}, exchange{x.paused, x.calls + 1, x.refusals | 1<<x.calls})
-		}
-	}
-	return after
-}
-
-func union(a, b []exchange) []exchange {
-	all := slices.Clone(a)
-	for _, x := range b {
-		if !slices.Contains(all, x) {
-			all = append(all, x)
-		}
-	}
-	return all
 }

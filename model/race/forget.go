@@ -34,7 +34,7 @@ func findUnread(p *policy.Policy) unread {
 	u := unread{
 		placement: findUnreadResult(p.On(policy.OnPlacementResult), policy.BindMovedPawn),
 		recovery:  findUnreadResult(p.On(policy.OnRecoveryResult), policy.CommitStaged),
-		addresses: !slices.ContainsFunc(p.Handlers, func(h *policy.Handler) bool { return reads(h, policy.SameAddress) }) &&
+		addresses: !slices.ContainsFunc(p.Handlers, func(h *policy.Handler) bool { return game.Reads(h, policy.SameAddress) }) &&
 			!slices.ContainsFunc(slices.Concat(p.Gates, p.Invariants), func(g *policy.Gate) bool { return mentions(g.Expr, policy.SameAddress) }),
 		oldEpoch: game.Needs(checkpoint, policy.SampleSameEpoch),
 		deadPawn: game.Needs(checkpoint, policy.SampleSamePawn),
@@ -49,7 +49,7 @@ func findUnreadResult(h *policy.Handler, readsPayload policy.Op) unreadResult {
 	return unreadResult{
 		old:              game.OnlyIf(policy.CurrentAttempt, h, anyStep),
 		failure:          game.OnlyIf(policy.Verified, h, anyStep),
-		tag:              !reads(h, policy.CurrentAttempt),
+		tag:              !game.Reads(h, policy.CurrentAttempt),
 		payload:          !h.Reaches(readsPayload),
 		payloadOfFailure: game.OnlyIf(policy.Verified, h, func(op policy.Op) bool { return op == readsPayload }),
 	}
@@ -77,23 +77,10 @@ func (u unread) list() []bool {
 	return all
 }
 
-func dependsOn(e *policy.Expr, fact policy.Fact) bool {
-	now := e.Cond.Support()
-	before := now.Twins()
-	return now.Has(fact) || before.Has(fact)
-}
-
 // mentions reports whether e or a part of it depends on the fact. The whole may not
 // where an invariant's premise does.
 func mentions(e *policy.Expr, fact policy.Fact) bool {
-	return dependsOn(e, fact) || slices.ContainsFunc(e.Args, func(part *policy.Expr) bool { return mentions(part, fact) })
-}
-
-// reads reports whether a condition in h, or in a handler that it runs, depends on the fact.
-func reads(h *policy.Handler, fact policy.Fact) bool {
-	return slices.ContainsFunc(h.Steps, func(step policy.Step) bool {
-		return step.When != nil && dependsOn(step.When, fact) || step.Target != nil && reads(step.Target, fact)
-	})
+	return game.DependsOn(e, fact) || slices.ContainsFunc(e.Args, func(part *policy.Expr) bool { return mentions(part, fact) })
 }
 
 func (u *unread) forgetBeliefs(s *situation) {

@@ -54,6 +54,8 @@ func (e *Effects) Progress() bool {
 // Charged reports whether the fee, the count or the audit changed.
 func (e *Effects) Charged() bool { return e.Fees != 0 || e.Recoveries != 0 || e.FeeS != 0 }
 
+var declared = policy.Vocabulary().Facts
+
 // hidden gives the value of each fact that only invariants can read.
 var hidden = map[policy.Fact]func(*State) bool{
 	policy.Restarted:       func(s *State) bool { return s.Truth.Restarted },
@@ -92,9 +94,13 @@ var hidden = map[policy.Fact]func(*State) bool{
 func Reader(wanted policy.Facts) func(*State) policy.Facts {
 	var facts []policy.Fact
 	var values []func(*State) bool
-	for fact, value := range hidden {
-		if wanted.Has(fact) {
-			facts, values = append(facts, fact), append(values, value)
+	for _, f := range declared {
+		switch {
+		case !wanted.Has(f.Fact) || f.Kind == policy.Observed || f.Kind == policy.Local:
+		case hidden[f.Fact] == nil:
+			panic("the fact " + f.Name + " is declared, but the race model gives it no value")
+		default:
+			facts, values = append(facts, f.Fact), append(values, hidden[f.Fact])
 		}
 	}
 	return func(s *State) policy.Facts {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -95,7 +95,7 @@ func cover(target policy.Cond, most int) (cases [][]literal, whole bool) {
 
 // example returns the values of a short path on which c holds.
 func example(c policy.Cond) []literal {
-	return logic.Fold(c, nil, []literal{}, func(v policy.Fact, low, high []literal) []literal {
+	return bdd.Fold(c, nil, []literal{}, func(v policy.Fact, low, high []literal) []literal {
 		if low == nil || high != nil && len(high) <= len(low) {
 			return append([]literal{{v, true}}, high...)
 		}
@@ -104,9 +104,9 @@ func example(c policy.Cond) []literal {
 }
 
 func all(literals []literal) policy.Cond {
-	c := logic.Const(true)
+	c := bdd.Const(true)
 	for _, l := range literals {
-		c = c.And(logic.If(logic.Is(l.fact), logic.Const(l.on), logic.Const(!l.on)))
+		c = c.And(bdd.If(bdd.Is(l.fact), bdd.Const(l.on), bdd.Const(!l.on)))
 	}
 	return c
 }
@@ -115,7 +115,7 @@ func (c *Comparison) written(literals []literal) []string {
 	var terms []string
 	for _, l := range literals {
 		name := c.new.name(l.fact)
-		if v := l.fact % logic.Twin; v >= firstSpareLatch && v < firstOutput {
+		if v := l.fact % bdd.Before; v >= firstSpareLatch && v < firstOutput {
 			name = c.old.name(l.fact)
 		}
 		if !l.on {

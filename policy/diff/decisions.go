@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -45,7 +46,7 @@ func (all decisions) when(d decision) policy.Cond {
 	if c, known := all[d]; known {
 		return c
 	}
-	return logic.Const(!d.taken)
+	return bdd.Const(!d.taken)
 }
 
 // sorted puts the gates first, and the decisions of no one event last.
@@ -61,11 +62,6 @@ type decider struct {
 	// variable standIn, for something that depends on the facts in behind.
 	meaning func(*policy.Expr) policy.Cond
 	behind  policy.Facts
-
-	// stale has the facts that the event's steps so far may have changed.
-	stale policy.Facts
-	// may and must say where each action of the event can run, and is sure to.
-	may, must map[string]policy.Cond
 }
 
 func (d *decider) decide(gate func(*policy.Gate) policy.Cond) decisions {
@@ -76,57 +72,70 @@ func (d *decider) decide(gate func(*policy.Gate) policy.Cond) decisions {
 		all[decision{key, "", true}], all[decision{key, "", false}] = open, open.Not()
 	}
 	for e, event := range words.Events {
-		d.stale, d.may, d.must = policy.Facts{}, map[string]policy.Cond{}, map[string]policy.Cond{}
-		d.handler(d.On(policy.Event(e)), logic.Const(true), logic.Const(true))
-		for action, may := range d.may {
+		may, must := d.actions(lang.CodeOf(d.On(policy.Event(e))))
+		for action, may := range may {
 			key := policy.HandlerTable + "." + event.Name
 			anywhere, anything := decision{"", action, true}, decision{key, anyAction, true}
-			all[decision{key, action, true}], all[decision{key, action, false}] = may, d.must[action].Not()
+			all[decision{key, action, true}], all[decision{key, action, false}] = may, must[action].Not()
 			all[anywhere], all[anything] = all[anywhere].Or(may), all[anything].Or(may)
 		}
 	}
 	return all
 }
 
-// handler goes through h, which may be reached under one condition and must be
-// under another.
-func (d *decider) handler(h *policy.Handler, may, must policy.Cond) {
-	for i := range h.Steps {
-		step := &h.Steps[i]
-		passes, fails := logic.Const(true), logic.Const(false)
-		if step.When != nil {
-			when := d.meaning(step.When)
-			passes, fails = logic.Exists(when, d.stale), logic.Exists(when.Not(), d.stale)
+// actions says where each action of an event can run, and where it is sure to. A fact
+// that an earlier step may have changed can have either value. No step is taken to fail.
+func (d *decider) actions(code lang.Code[policy.Op]) (may, must map[string]policy.Cond) {
+	may, must = map[string]policy.Cond{}, map[string]policy.Cond{}
+	var stale policy.Facts
+	reached := make([]policy.Cond, len(code)+1) // by the jumps so far
+	reached[0] = bdd.Const(true)
+	for i, in := range code {
+		passes, fails := bdd.Const(true), bdd.Const(false)
+		if in.When != nil {
+			when := d.meaning(in.When)
+			passes, fails = bdd.Exists(when, stale), bdd.Exists(when.Not(), stale)
 		}
-		mayRun, mustRun := may.And(passes), must.And(fails.Not())
-		switch step.Op {
-		case policy.Require:
-			may, must = mayRun, mustRun
-		case policy.Run:
-			d.handler(step.Target, mayRun, mustRun)
-		case policy.SwitchTo:
-			d.handler(step.Target, mayRun, mustRun)
-			may, must = may.And(fails), must.And(passes.Not())
-		default:
-			d.may[step.Action], d.must[step.Action] = d.may[step.Action].Or(mayRun), d.must[step.Action].Or(mustRun)
-			d.spoil(step)
+		runs := reached[i].And(passes)
+		if !in.Steers() {
+			skipped := fails
+			for _, jumpedOver := range reached[i+1:] {
+				if !jumpedOver.Never() {
+					skipped = skipped.Or(jumpedOver)
+				}
+			}
+			may[in.Action], must[in.Action] = may[in.Action].Or(runs), must[in.Action].Or(skipped.Not())
+			d.markChanged(&stale, in.Step)
 		}
+		reached[in.Then] = reached[in.Then].Or(runs)
+		reached[in.Else] = reached[in.Else].Or(reached[i].And(fails))
 	}
+	return may, must
 }
 
-// spoil marks the facts that a step can change.
-func (d *decider) spoil(step *policy.Step) {
-	changed, known := changes[step.Op]
+// markChanged adds to stale the facts that a step can change.
+func (d *decider) markChanged(stale *policy.Facts, step *policy.Step) {
+	changes := step.Op.Changes()
+	changed := slices.DeleteFunc(slices.Concat(written, d.latches), func(f policy.Fact) bool { return !changes.Has(f) })
 	if step.Op == policy.Set || step.Op == policy.Clear {
-		changed = []policy.Fact{d.variable(step.Latch)}
-	} else if !known {
-		changed = slices.Concat(written, d.latches)
+		changed = append(changed, d.variable(step.Latch))
 	}
 	for _, fact := range changed {
-		d.stale.Add(fact, true)
-		d.stale.Add(standIn, d.behind.Has(fact))
+		stale.Add(fact, true)
+		stale.Add(standIn, d.behind.Has(fact))
 	}
 }
 
-// written lists the facts, other than latches, that a policy's steps write.
-var written = slices.Concat(guardFacts, handleFacts, []policy.Fact{policy.WorldPaused, policy.MenuOpen, policy.Finished})
+// written lists the facts, other than latches, that some step writes by itself.
+var written = func() (facts []policy.Fact) {
+	for _, f := range words.Facts {
+		for op := range policy.Op(len(words.Steps)) {
+			changes := op.Changes()
+			if _, moves := op.Result(); !moves && changes.Has(f.Fact) {
+				facts = append(facts, f.Fact)
+				break
+			}
+		}
+	}
+	return facts
+}()

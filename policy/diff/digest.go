@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -50,14 +50,14 @@ func (s *side) digestOf(e *policy.Expr, meaning policy.Cond) string {
 }
 
 func (s *side) digest(c policy.Cond) string {
-	return hash(logic.Fold(c, "false", "true", func(v policy.Fact, low, high string) string { return hash(s.name(v), low, high) }))
+	return hash(bdd.Fold(c, "false", "true", func(v policy.Fact, low, high string) string { return hash(s.name(v), low, high) }))
 }
 
 // name returns how a policy writes a variable.
 func (s *side) name(v policy.Fact) string {
 	switch {
-	case v >= logic.Twin:
-		return "before(" + s.name(v-logic.Twin) + ")"
+	case v >= bdd.Before:
+		return "before(" + s.name(v-bdd.Before) + ")"
 	case v == feeRefused:
 		return "(fee refused)"
 	case v >= firstOutput:

@@ -62,7 +62,8 @@ var word = regexp.MustCompile(`\w+`)
 // renamed replaces the names in text, after the given number of words.
 func renamed(text policy.Text, names map[string]string, fixed int) policy.Text {
 	return tomldoc.Placed(word.ReplaceAllStringFunc(text.String(), func(name string) string {
-		if fixed--; fixed < 0 && names[name] != "" {
+		fixed--
+		if fixed < 0 && names[name] != "" {
 			return names[name]
 		}
 		return name
@@ -75,7 +76,8 @@ func writes(p *policy.Policy, latch string, placed bool) string {
 	for e := range words.Events {
 		for i, step := range flatten(p.On(policy.Event(e))) {
 			if step.Action == "set "+latch || step.Action == "clear "+latch {
-				if list = append(list, fmt.Sprint(e, step.Op)); placed {
+				list = append(list, fmt.Sprint(e, step.Op))
+				if placed {
 					list = append(list, fmt.Sprint(i))
 				}
 			}
@@ -94,7 +96,7 @@ func findHandler(p *policy.Policy, name string) *policy.Handler {
 // latchesIn returns the names of the side's latches among facts, now or before.
 func (s *side) latchesIn(facts policy.Facts) []string {
 	var names []string
-	before := facts.Twins()
+	before := facts.Before()
 	for i, v := range s.latches {
 		if facts.Has(v) || before.Has(v) {
 			names = append(names, s.Latches[i])

@@ -3,8 +3,7 @@ package diff
 import (
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/probe"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -44,7 +43,7 @@ func (c *Comparison) bypassed(old, new *policy.Gate) (Edit, bool) {
 			if at := c.edit("", d.key, "").At; at != nil {
 				e.At = at
 			}
-			e.Details = c.cases("no longer covered: ", logic.Exists(cases, judged))[:1]
+			e.Details = c.cases("no longer covered: ", bdd.Exists(cases, judged))[:1]
 			return e, true
 		}
 	}
@@ -57,19 +56,20 @@ func (c *Comparison) allowedBy(invariant *policy.Gate, named reading) policy.Con
 	allowed := c.new.claim(invariant)
 	for o, term := range words.Outputs {
 		if g := c.new.Output(policy.Output(o)); named[term.Name] {
-			tie := equal(c.new.opaque[g], g.Expr.Cond)
-			allowed = allowed.And(tie).And(tie.OnTwins())
+			tie := bdd.Iff(c.new.opaque[g], g.Expr.Cond)
+			allowed = allowed.And(tie).And(tie.Before())
 		}
 	}
 	return allowed
 }
 
-func equal(a, b policy.Cond) policy.Cond { return logic.If(a, b, b.Not()) }
-
 // judgedDirectly returns the variables of what an invariant can judge with no proxy: the
-// game's deeds, and the named ones among its gates.
+// game's own effects, and the named ones among its gates.
 func judgedDirectly(named reading) policy.Facts {
-	judged := probe.Deeds()
+	var judged policy.Facts
+	for _, f := range words.Facts {
+		judged.Add(f.Fact, f.Kind == policy.Effect && !f.Trigger)
+	}
 	for o, term := range words.Outputs {
 		judged.Add(firstOutput+policy.Fact(o), named[term.Name])
 	}
@@ -120,10 +120,10 @@ func (c *Comparison) loss(invariant *policy.Gate, p proxy, named reading, allowe
 			if d.taken && !slices.Contains(written, p.variable) {
 				within = b.cases
 			}
-			banned, left := logic.Given(wiring[d], p.variable, b.value), logic.Given(wiring[d], p.variable, !b.value)
+			banned, left := bdd.Restrict(wiring[d], p.variable, b.value), bdd.Restrict(wiring[d], p.variable, !b.value)
 			leads, made := banned.And(left.Not()), c.decided.when(d).And(left.Not())
 			if b.before {
-				leads, made = leads.OnTwins(), made.OnTwins()
+				leads, made = leads.Before(), made.Before()
 			}
 			cases = within.And(allowed).And(made)
 			if !within.And(leads).And(possibleStep).Never() && !cases.Never() {
@@ -165,10 +165,10 @@ func (c *Comparison) changed(d decision) bool {
 
 // noneOf returns the condition that facts, but for those of except, are all false.
 func noneOf(facts policy.Facts, except policy.Cond) policy.Cond {
-	none, spared := logic.Const(true), except.Support()
-	for v := range policy.Fact(logic.Twin) {
+	none, spared := bdd.Const(true), except.Support()
+	for v := range policy.Fact(bdd.Before) {
 		if facts.Has(v) && !spared.Has(v) {
-			none = none.And(logic.Is(v).Not())
+			none = none.And(bdd.Is(v).Not())
 		}
 	}
 	return none
@@ -188,16 +188,16 @@ func (c *Comparison) bans(invariant *policy.Gate, p proxy) []ban {
 	}
 	var bans []ban
 	for _, before := range []bool{false, true} {
-		free, other, otherMeaning := p.variable, p.variable+logic.Twin, meaning.OnTwins()
+		free, other, otherMeaning := p.variable, p.variable+bdd.Before, meaning.Before()
 		if before {
 			free, other, otherMeaning = other, free, meaning
 		}
 		holds := claim
 		if p.gate != nil {
-			holds = logic.If(otherMeaning, logic.Given(claim, other, true), logic.Given(claim, other, false))
+			holds = bdd.If(otherMeaning, bdd.Restrict(claim, other, true), bdd.Restrict(claim, other, false))
 		}
 		for _, value := range []bool{true, false} {
-			if cases := logic.Given(holds, free, !value).And(logic.Given(holds, free, value).Not()); !cases.Never() {
+			if cases := bdd.Restrict(holds, free, !value).And(bdd.Restrict(holds, free, value).Not()); !cases.Never() {
 				bans = append(bans, ban{cases, value, before})
 			}
 		}
@@ -207,7 +207,7 @@ func (c *Comparison) bans(invariant *policy.Gate, p proxy) []ban {
 
 // wordedWith is [side.worded] with standIn for one gate, which may be nil.
 func (s *side) wordedWith(at *policy.Gate) func(*policy.Gate) policy.Cond {
-	known := map[*policy.Gate]policy.Cond{at: logic.Is(standIn)}
+	known := map[*policy.Gate]policy.Cond{at: bdd.Is(standIn)}
 	var meaning func(*policy.Gate) policy.Cond
 	meaning = func(g *policy.Gate) policy.Cond {
 		if _, done := known[g]; !done && s.isOutput(g.Name) {

@@ -3,23 +3,31 @@ package diff
 import (
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // Variables of this package, above all the facts.
-const (
-	firstSpareLatch policy.Fact = 96 // the latches that only the base has
-	firstOutput                 = firstSpareLatch + policy.MaxLatches
-	standIn         policy.Fact = logic.Twin - 2 // for a gate that is a [proxy]
-	feeRefused      policy.Fact = logic.Twin - 1
+var (
+	feeRefused      = policy.Fact(bdd.Before - 1)
+	standIn         = feeRefused - 1 // for a gate that is a [proxy]
+	firstOutput     = standIn - policy.Fact(len(words.Outputs))
+	firstSpareLatch = firstOutput - policy.MaxLatches // the latches that only the base has
 )
+
+func init() {
+	if slices.ContainsFunc(words.Facts, func(f policy.FactInfo) bool { return f.Fact >= firstSpareLatch }) {
+		panic("diff: the facts and the gates of the game have outgrown the variables of a condition")
+	}
+}
 
 var (
 	words    = policy.Vocabulary()
 	possible = policy.Possible()
+	allFacts = policy.Facts{^uint64(0), ^uint64(0)}
 	// possibleStep holds before and after any step.
-	possibleStep = possible.And(possible.OnTwins())
+	possibleStep = possible.And(possible.Before())
 )
 
 // A side is one policy of a comparison. Both sides number their latches alike.
@@ -41,15 +49,15 @@ func newSide(p *policy.Policy, names []string) *side {
 		s.latches, s.moved = append(s.latches, v), s.moved || v != policy.FirstLatch+policy.Fact(i)
 	}
 	for o := range words.Outputs {
-		s.opaque[p.Output(policy.Output(o))] = logic.Is(firstOutput + policy.Fact(o))
+		s.opaque[p.Output(policy.Output(o))] = bdd.Is(firstOutput + policy.Fact(o))
 	}
 	return s
 }
 
 // variable returns the comparison's variable for one of the policy's facts.
 func (s *side) variable(f policy.Fact) policy.Fact {
-	if i := int(f%logic.Twin) - int(policy.FirstLatch); i >= 0 && i < len(s.latches) {
-		return s.latches[i] + f&logic.Twin
+	if i := int(f%bdd.Before) - int(policy.FirstLatch); i >= 0 && i < len(s.latches) {
+		return s.latches[i] + f&bdd.Before
 	}
 	return f
 }
@@ -64,12 +72,10 @@ func (s *side) latchName(v policy.Fact) string {
 
 // cond returns c in the comparison's variables.
 func (s *side) cond(c policy.Cond) policy.Cond {
-	if !s.moved || c.TooLarge() {
+	if !s.moved {
 		return c
 	}
-	return logic.Fold(c, logic.Const(false), logic.Const(true), func(v policy.Fact, low, high policy.Cond) policy.Cond {
-		return logic.If(logic.Is(s.variable(v)), high, low)
-	})
+	return bdd.Rename(c, s.variable)
 }
 
 // when returns the meaning of a gate or of a step's condition, which may be nil.
@@ -112,17 +118,15 @@ type reading map[string]bool
 
 // expr adds what e names. It looks into a gate only if enter allows that.
 func (r reading) expr(e *policy.Expr, enter func(*policy.Gate) bool) reading {
-	if e == nil {
-		return r
-	}
-	if named := e.Kind == policy.FactExpr || e.Kind == policy.GateExpr; named && !r[e.Name] {
-		if r[e.Name] = true; e.Gate != nil && enter(e.Gate) {
-			r.expr(e.Gate.Expr, enter)
+	lang.Inspect(e, func(part *policy.Expr) {
+		if part.Kind != policy.FactExpr && part.Kind != policy.GateExpr || r[part.Name] {
+			return
 		}
-	}
-	for _, arg := range e.Args {
-		r.expr(arg, enter)
-	}
+		r[part.Name] = true
+		if part.Gate != nil && enter(part.Gate) {
+			r.expr(part.Gate.Expr, enter)
+		}
+	})
 	return r
 }
 
@@ -134,13 +138,9 @@ func readBy(e *policy.Expr) reading { return reading{}.expr(e, anyGate) }
 // no condition is left out.
 func flatten(h *policy.Handler) []*policy.Step {
 	var steps []*policy.Step
-	for i := range h.Steps {
-		step := &h.Steps[i]
-		if step.Op != policy.Run || step.When != nil {
-			steps = append(steps, step)
-		}
-		if step.Target != nil {
-			steps = append(steps, flatten(step.Target)...)
+	for _, in := range lang.CodeOf(h) {
+		if in.Op != policy.Run || in.When != nil {
+			steps = append(steps, in.Step)
 		}
 	}
 	return steps

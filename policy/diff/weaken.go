@@ -70,7 +70,7 @@ func (c *Comparison) onlyRewired(old, new *policy.Gate) bool {
 func (c *Comparison) hollowed(old, new *policy.Gate) (Edit, bool) {
 	facts := c.old.claim(old).Support()
 	if c.old.claim(old).TooLarge() {
-		facts = policy.Facts{^uint64(0), ^uint64(0)}
+		facts = allFacts
 	}
 	if event, latch := c.rewritten(c.old.latchesIn(facts)); event != nil {
 		e := c.invariant(new, "depends on the latch %s, which %s now writes otherwise.", latch, event.Name)

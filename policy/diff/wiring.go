@@ -1,7 +1,7 @@
 package diff
 
 import (
-	"github.com/latebrake-tools/modelcheck/internal/lang/logic"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -43,7 +43,7 @@ type cut struct {
 }
 
 func (s *side) cutAt(g *policy.Gate) cut {
-	return cut{s, g, map[*policy.Gate]policy.Cond{g: logic.Is(standIn)}}
+	return cut{s, g, map[*policy.Gate]policy.Cond{g: bdd.Is(standIn)}}
 }
 
 func (c cut) gate(g *policy.Gate) policy.Cond {
@@ -64,9 +64,9 @@ func (c cut) expr(e *policy.Expr) policy.Cond {
 	switch {
 	case c.isOutput(c.at.Name) && e.Kind == policy.GateExpr && c.isOutput(e.Name):
 	case meaning.Equal(target.And(possible)):
-		return logic.Is(standIn)
+		return bdd.Is(standIn)
 	case meaning.Equal(target.Not().And(possible)):
-		return logic.Is(standIn).Not()
+		return bdd.Is(standIn).Not()
 	}
 	return e.CondWith(c.gate)
 }

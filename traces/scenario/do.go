@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
-	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -113,7 +113,7 @@ func (s *Session) enabledLike(name string) string {
 }
 
 func (s *Session) expect(line Line) error {
-	q, err := query.CompileCondition(line.Text, s.scope)
+	q, err := lang.NewCondition(line.Text, s.scope)
 	if err != nil {
 		return line.place(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -47,7 +47,7 @@ func (s *Session) run(ctx context.Context, body []Line, at *Line) error {
 func (s *Session) checkText(line Line) error {
 	switch line.Kind {
 	case Expect:
-		_, err := query.CompileCondition(line.Text, s.scope)
+		_, err := lang.NewCondition(line.Text, s.scope)
 		return line.place(err)
 	case Violated, Reached:
 		return s.checkProperty(line)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang/query"
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -40,7 +40,7 @@ func (l Line) modelError(message string) *Failure {
 type Session struct {
 	player player
 	props  []invariants.Info
-	scope  query.Scope
+	scope  lang.QueryScope
 	names  actionNames
 
 	last    step
@@ -85,7 +85,7 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	}
 	s := &Session{
 		player: &tape[S]{machine: m, props: props, init: init, player: p},
-		scope:  query.ScopeOf(m, p), news: map[int][]traces.Finding{}, settled: map[string]bool{},
+		scope:  lang.ScopeOf(m, p), news: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
 	for _, prop := range props {
@@ -184,7 +184,7 @@ func (s *Session) Trace(broken *invariants.Info) *traces.Trace {
 
 // Eval returns the value of the expression that is the line's text.
 func (s *Session) Eval(line Line) (model.Value, error) {
-	q, err := query.Compile(line.Text, s.scope)
+	q, err := lang.NewQuery(line.Text, s.scope)
 	if err != nil {
 		return model.Value{}, line.place(err)
 	}

@@ -27,11 +27,6 @@ type Error struct {
 // Error returns the message alone: only the caller knows where the text came from.
 func (e *Error) Error() string { return e.Message }
 
-// Errorf returns an error at the start of a node.
-func Errorf(node ast.Node, format string, args ...any) *Error {
-	return errorAt(node.Location().From, format, args...)
-}
-
 func errorAt(offset int, format string, args ...any) *Error {
 	return &Error{Offset: offset, Message: fmt.Sprintf(format, args...)}
 }
@@ -63,10 +58,4 @@ func Parse(text string) (ast.Node, error) {
 // character after it. Parentheses round the node itself are outside the range.
 func Range(node ast.Node) (from, to int) {
 	return node.Location().From, node.Location().To
-}
-
-// Source returns a node as it is written in the text that Parse was given.
-func Source(text string, node ast.Node) string {
-	from, to := Range(node)
-	return string([]rune(text)[from:to])
 }

@@ -35,7 +35,10 @@ func TestEveryNodeKnowsItsText(t *testing.T) {
 			t.Fatalf("%s: %v", text, err)
 		}
 		var got []string
-		ast.Walk(&node, visitor(func(n ast.Node) { got = append(got, syntax.Source(text, n)) }))
+		ast.Walk(&node, visitor(func(n ast.Node) {
+			from, to := syntax.Range(n)
+			got = append(got, string([]rune(text)[from:to]))
+		}))
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s:\n%s", text, diff)
 		}

@@ -18,7 +18,8 @@ type finisher struct {
 }
 
 func (f *finisher) finish(node ast.Node) *Error {
-	if f.budget--; f.budget < 0 {
+	f.budget--
+	if f.budget < 0 {
 		return errorAt(0, "the expression nests too many chained comparisons; write a < b < c as a < b && b < c")
 	}
 	span := node.Location()

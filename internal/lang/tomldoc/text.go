@@ -26,6 +26,15 @@ func Placed(value string, at model.Span) Text {
 	return Text{value, at.File, places}
 }
 
+// OneLine returns a Text that was never in a file. Its i-th character stands in column i+1.
+func OneLine(value string) Text {
+	t := Placed(value, model.Span{Line: 1})
+	for i := range t.places {
+		t.places[i].column = int32(i + 1)
+	}
+	return t
+}
+
 func (t Text) String() string { return t.value }
 
 // Len returns the number of characters.
@@ -85,7 +94,8 @@ func (l *locator) at(offset int) place {
 		l.offset, l.here = 0, place{1, 1}
 	}
 	for _, r := range l.source[l.offset:offset] {
-		if l.here.column++; r == '\n' {
+		l.here.column++
+		if r == '\n' {
 			l.here = place{l.here.line + 1, 1}
 		}
 	}

@@ -99,6 +99,8 @@ func (c *Car) perform(op policy.Op, numbers *policy.Braking) {
 		c.limit(numbers.Speed.CapForward(c.Mode, c.Boost, c.Velocity))
 	case policy.LimitReverse:
 		c.limit(numbers.Speed.LimitReverse(c.Mode, c.Velocity, c.Heading))
+	default:
+		panic(unimplemented(op))
 	}
 }
 

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -90,40 +91,59 @@ func (t *Turn) facts() policy.Facts {
 		bit(policy.Verified, t.result.verified)).Facts()
 }
 
+// run interprets a handler's code.
 func (t *Turn) run(h *policy.Handler) {
-	for i := range h.Steps {
-		step := &h.Steps[i]
-		var facts policy.Facts
-		fate := Ran
-		if step.When != nil {
-			if facts = t.facts(); !step.When.Cond.Holds(&facts) {
-				fate = Skipped
-			}
-		}
-		switch {
-		case step.Op == policy.Require && fate == Skipped:
-			fate = Stopped
-		case fate == Ran && (step.Op == policy.StageFee || step.Op == policy.ChargeFee) && !t.charge(step.Op):
-			fate = Stopped
-		}
-		if t.Watcher != nil {
-			t.Watcher.Step(step, facts, fate)
-		}
-		if fate == Ran {
-			t.perform(step)
-		}
-		if fate == Stopped || fate == Ran && step.Op == policy.SwitchTo {
-			return
-		}
+	code := lang.CodeOf(h)
+	for next := 0; next < len(code); {
+		next = t.execute(&code[next])
 	}
 }
 
+// execute takes one instruction, and returns the index of the next.
+func (t *Turn) execute(in *lang.Instruction[policy.Op]) int {
+	var facts policy.Facts
+	if in.When != nil {
+		facts = t.facts()
+	}
+	fate, next := Ran, in.Then
+	switch {
+	case in.When != nil && !in.When.Cond.Holds(&facts):
+		fate, next = Skipped, in.Else
+		if in.Op == policy.Require {
+			fate = Stopped
+		}
+	case in.Op.CanFail():
+		accepted := t.attempt(in.Op)
+		if !accepted {
+			fate, next = Stopped, in.Failed
+		}
+	}
+	if t.Watcher != nil { // first, since a move goes on to the steps of its result
+		t.Watcher.Step(in.Step, facts, fate)
+	}
+	if fate == Ran && !in.Steers() {
+		t.Acted = t.Acted || in.Op > policy.Clear
+		t.perform(in.Step)
+	}
+	return next
+}
+
+// attempt carries out a step that can fail.
+func (t *Turn) attempt(op policy.Op) (accepted bool) {
+	if op != policy.StageFee && op != policy.ChargeFee {
+		panic(unimplemented(op))
+	}
+	return t.charge(op)
+}
+
+func unimplemented(op policy.Op) string {
+	return "the step " + op.String() + " is declared, but nothing carries it out"
+}
+
+// perform carries out a step that cannot fail.
 func (t *Turn) perform(step *policy.Step) {
 	g := &t.Game
-	t.Acted = t.Acted || step.Op > policy.Clear
 	switch step.Op {
-	case policy.Run, policy.SwitchTo:
-		t.run(step.Target)
 	case policy.Set:
 		g.Latches |= 1 << (step.Latch - policy.FirstLatch)
 	case policy.Clear:
@@ -193,6 +213,10 @@ func (t *Turn) perform(step *policy.Step) {
 		t.Effects.Wiring |= resetRivalHeat
 	case policy.SampleHeat, policy.SampleEstimate, policy.CapSpeed, policy.LimitReverse:
 		t.car.perform(step.Op, t.Policy.Braking())
+	default:
+		if !step.Op.CanFail() {
+			panic(unimplemented(step.Op))
+		}
 	}
 }
 

@@ -133,7 +133,7 @@ func newPremise(invariant *policy.Gate, literals []literal) *premise {
 		}
 		p.cond, texts = p.cond.And(cond), append(texts, text)
 	}
-	p.text, p.now, p.before = strings.Join(texts, " && "), race.Reader(p.cond.Support()), race.Reader(p.cond.Support().Twins())
+	p.text, p.now, p.before = strings.Join(texts, " && "), race.Reader(p.cond.Support()), race.Reader(p.cond.Support().Before())
 	p.met.Store(p.cond.TooLarge()) // nothing can be said of it
 	return p
 }
@@ -144,7 +144,7 @@ func (p *premise) try(before, after *race.State) {
 	if !p.isOpen() {
 		return
 	}
-	facts := p.now(after).WithTwins(p.before(before))
+	facts := p.now(after).WithBefore(p.before(before))
 	if p.cond.Holds(&facts) {
 		p.met.Store(true)
 	}

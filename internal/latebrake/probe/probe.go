@@ -20,17 +20,6 @@ import (
 
 var words = policy.Vocabulary()
 
-// Deeds returns the effects that are the game's doing. The others only say which
-// event the step was.
-func Deeds() policy.Facts {
-	var deeds policy.Facts
-	for _, f := range words.Facts {
-		event := f.Fact == policy.RestartPressed || f.Fact == policy.RecoverPressed || f.Fact == policy.Ticked
-		deeds.Add(f.Fact, f.Kind == policy.Effect && !event)
-	}
-	return deeds
-}
-
 // A Probe names an invariant, and the effect or gate to negate in it.
 type Probe struct {
 	Invariant, Negated string
@@ -60,16 +49,15 @@ func Of(invariant *policy.Gate, forbidden [][]string) []Probe {
 	return probes
 }
 
-// reads returns the deeds and the game's gates that e names, and the helper gates
+// reads returns the game's own effects and the gates of the game that e names, and the helper gates
 // through which it does.
 func reads(e *policy.Expr) (judged map[string]bool, helpers map[string]*policy.Gate) {
 	judged, helpers = map[string]bool{}, map[string]*policy.Gate{}
-	deeds := Deeds()
 	var visit func(e *policy.Expr)
 	visit = func(e *policy.Expr) {
 		switch {
 		case e.Kind == policy.FactExpr:
-			if fact, _, _, _ := e.Cond.Split(); deeds.Has(fact) {
+			if slices.ContainsFunc(words.Facts, func(f policy.FactInfo) bool { return f.Name == e.Name && f.Kind == policy.Effect && !f.Trigger }) {
 				judged[e.Name] = true
 			}
 		case e.Kind != policy.GateExpr:

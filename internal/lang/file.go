@@ -1,4 +1,4 @@
-package policy
+package lang
 
 import (
 	"cmp"
@@ -14,6 +14,7 @@ import (
 
 // A file is one parsed source, with each key known and each value of the right type.
 type file struct {
+	*Vocabulary
 	description string
 	extends     *Text
 	entries     []Entry
@@ -26,30 +27,30 @@ var freeTables = map[string]tomldoc.Kind{
 	GateTable: tomldoc.String, HandlerTable: tomldoc.List, InvariantTable: tomldoc.String, WaiverTable: tomldoc.String,
 }
 
-func parse(src Source) (file, error) {
+func (v *Vocabulary) parse(src Source) (file, error) {
 	entries, err := tomldoc.Parse(src.Name, src.Text)
 	if err != nil {
 		return file{}, cmp.Or(crowdedTable(entries), err)
 	}
 	// A newer format explains whatever else is wrong, so it comes first.
 	for _, e := range entries {
-		if len(e.Path) == 1 && e.Path[0].String() == "format" && (e.Value.Kind != tomldoc.Number || e.Value.Number != Format) {
-			return file{}, tomldoc.ErrorAt(e.Value.At, "this modelcheck reads policy format %d: write format = %[1]d, or upgrade modelcheck for a newer one", Format)
+		if len(e.Path) == 1 && e.Path[0].String() == "format" && (e.Value.Kind != tomldoc.Number || e.Value.Number != float64(v.Format)) {
+			return file{}, tomldoc.ErrorAt(e.Value.At, "this modelcheck reads policy format %d: write format = %[1]d, or upgrade modelcheck for a newer one", v.Format)
 		}
 	}
-	var f file
-	var faults faultList
+	f := file{Vocabulary: v}
+	var problems errorList
 	for _, e := range entries {
-		if faults.full() {
+		if problems.full() {
 			break
 		}
 		if len(e.Path) == 1 {
-			faults.add(f.top(e))
+			problems.add(f.top(e))
 		} else {
-			faults.add(f.inTable(e))
+			problems.add(f.inTable(e))
 		}
 	}
-	return f, faults.err()
+	return f, problems.err()
 }
 
 // crowdedTable returns the error for the first entry that is one too many for its table.
@@ -78,18 +79,18 @@ func (f *file) top(e tomldoc.Entry) error {
 	case name == "format":
 	case name == "description":
 		f.description = v.Text.String()
-		return wantKind(name, v, tomldoc.String)
+		return WantKind(name, v, tomldoc.String)
 	case name == "extends":
 		f.extends = &v.Text
-		return wantKind(name, v, tomldoc.String)
+		return WantKind(name, v, tomldoc.String)
 	case name == LatchTable:
 		return f.latches(v)
-	case slices.Contains(tables(), name):
-		return wantKind(name, v, tomldoc.Table)
+	case slices.Contains(f.tables(), name):
+		return WantKind(name, v, tomldoc.Table)
 	case v.Kind == tomldoc.Table:
-		return unknownTable(key)
+		return f.unknownTable(key)
 	default:
-		return misplaced(key, "", append(tables(), topKeys...))
+		return f.misplaced(key, "", append(f.tables(), topKeys...))
 	}
 	return nil
 }
@@ -109,8 +110,8 @@ func (f *file) latches(list Value) error {
 
 func (f *file) inTable(e tomldoc.Entry) error {
 	table, name, v := e.Path[0].String(), e.Path[1], e.Value
-	if !slices.Contains(tables(), table) {
-		return unknownTable(e.Path[0])
+	if !slices.Contains(f.tables(), table) {
+		return f.unknownTable(e.Path[0])
 	}
 	if len(e.Path) > 2 {
 		return tomldoc.ErrorAt(name.Span(), "[%s] holds no tables: a key with a dot in it needs quotes around it", table)
@@ -118,20 +119,21 @@ func (f *file) inTable(e tomldoc.Entry) error {
 	key := table + "." + name.String()
 	f.entries = append(f.entries, Entry{key, name.Span(), v})
 	if kind, free := freeTables[table]; free {
-		return checkFree(table, name, v, kind)
+		return f.checkFree(table, name, v, kind)
 	}
-	if key == checksKey {
+	i := slices.IndexFunc(f.Settings, func(s Setting) bool { return s.Key == key })
+	switch {
+	case i < 0:
+		return f.misplaced(name, table, f.KeysOf(table))
+	case f.Settings[i].Choices != nil:
 		return errors.Join(wantTexts(name.String(), v), listedOnce(v))
 	}
-	if setting, ok := findSetting(key); ok {
-		return setting.check(v)
-	}
-	return misplaced(name, table, keysOf(table))
+	return f.Settings[i].Check(v)
 }
 
-func checkFree(table string, name Text, v Value, kind tomldoc.Kind) error {
+func (f *file) checkFree(table string, name Text, v Value, kind tomldoc.Kind) error {
 	if slices.Contains(topKeys, name.String()) {
-		return misplaced(name, table, nil)
+		return f.misplaced(name, table, nil)
 	}
 	switch table {
 	case HandlerTable:
@@ -140,22 +142,22 @@ func checkFree(table string, name Text, v Value, kind tomldoc.Kind) error {
 		if v.Kind == tomldoc.Bool {
 			return tomldoc.ErrorAt(v.At, "a gate is an expression in quotes: write %s = \"%t\"", name, v.Bool)
 		}
-		return errors.Join(wantName("gate", name, identifier), wantKind(name.String(), v, kind))
+		return errors.Join(wantName("gate", name, identifier), WantKind(name.String(), v, kind))
 	case InvariantTable:
-		return errors.Join(wantName("invariant", name, propertyName), wantKind(name.String(), v, kind))
+		return errors.Join(wantName("invariant", name, propertyName), WantKind(name.String(), v, kind))
 	}
 	if v.Kind == kind && strings.TrimSpace(v.Text.String()) == "" {
 		return tomldoc.ErrorAt(v.At, "a waiver needs a reason: say why the game does not promise what this mutant changes")
 	}
-	return wantKind(name.String(), v, kind)
+	return WantKind(name.String(), v, kind)
 }
 
-func unknownTable(name Text) error {
-	return tomldoc.ErrorAt(name.Span(), "unknown table [%s]; %s", name, suggest.Hint(name.String(), tables()))
+func (f *file) unknownTable(name Text) error {
+	return tomldoc.ErrorAt(name.Span(), "unknown table [%s]; %s", name, suggest.Hint(name.String(), f.tables()))
 }
 
 // misplaced reports a key that its table does not have, and where it belongs.
-func misplaced(key Text, table string, valid []string) error {
+func (f *file) misplaced(key Text, table string, valid []string) error {
 	name, where := key.String(), ""
 	if table != "" {
 		where = " in [" + table + "]"
@@ -163,8 +165,8 @@ func misplaced(key Text, table string, valid []string) error {
 	if slices.Contains(topKeys, name) {
 		return tomldoc.ErrorAt(key.Span(), "%s does not belong%s: move it above the first table", name, where)
 	}
-	for _, home := range tables() {
-		if slices.Contains(keysOf(home), name) {
+	for _, home := range f.tables() {
+		if slices.Contains(f.KeysOf(home), name) {
 			return tomldoc.ErrorAt(key.Span(), "unknown key %q%s; it belongs under [%s]", name, where, home)
 		}
 	}
@@ -195,11 +197,11 @@ func wantTexts(name string, list Value) error {
 		return tomldoc.ErrorAt(list.At, "%s must be a list: write [%q]", name, list.Text)
 	}
 	for _, item := range list.Items {
-		if err := wantKind("each item of "+name, item, tomldoc.String); err != nil {
+		if err := WantKind("each item of "+name, item, tomldoc.String); err != nil {
 			return err
 		}
 	}
-	return wantKind(name, list, tomldoc.List)
+	return WantKind(name, list, tomldoc.List)
 }
 
 func listedOnce(list Value) error {
@@ -213,54 +215,40 @@ func listedOnce(list Value) error {
 	return nil
 }
 
-func tables() []string {
-	var names []string
-	for _, s := range settings {
-		if table, _, _ := strings.Cut(s.Key, "."); !slices.Contains(names, table) {
-			names = append(names, table)
+func (v *Vocabulary) tables() []string {
+	var tables []string
+	for _, s := range v.Settings {
+		if table, _, _ := strings.Cut(s.Key, "."); !slices.Contains(tables, table) {
+			tables = append(tables, table)
 		}
 	}
-	return append(names, GateTable, HandlerTable, InvariantTable, WaiverTable)
+	return append(tables, GateTable, HandlerTable, InvariantTable, WaiverTable)
 }
 
-// keysOf returns the fixed keys of a table.
-func keysOf(table string) []string {
-	var names []string
-	for _, key := range append(namesOf(settings, func(s Setting) string { return s.Key }), checksKey) {
-		if name, ok := strings.CutPrefix(key, table+"."); ok {
-			names = append(names, name)
-		}
-	}
+// KeysOf returns the fixed keys of a table.
+func (v *Vocabulary) KeysOf(table string) []string {
 	switch table {
 	case GateTable:
-		return termNames(outputs[:])
+		return names(v.Outputs, func(o Output) string { return o.Name })
 	case HandlerTable:
-		return termNames(events[:])
+		return slices.Clone(v.Events)
 	}
-	return names
+	var keys []string
+	for _, s := range v.Settings {
+		if name, ok := strings.CutPrefix(s.Key, table+"."); ok {
+			keys = append(keys, name)
+		}
+	}
+	return keys
 }
 
-func findSetting(key string) (Setting, bool) {
-	i := slices.IndexFunc(settings, func(s Setting) bool { return s.Key == key })
-	if i < 0 {
-		return Setting{}, false
+// WantKind returns an error unless v, the value of the named key, is of the given kind.
+func WantKind(name string, v Value, kind tomldoc.Kind) error {
+	switch {
+	case v.Kind == kind:
+		return nil
+	case v.Kind == tomldoc.String && kind != tomldoc.List:
+		return tomldoc.ErrorAt(v.At, "%s must be %s, without quotes", name, kind)
 	}
-	return settings[i], true
+	return tomldoc.ErrorAt(v.At, "%s must be %s, not %s", name, kind, v.Kind)
 }
-
-// A faultList gathers the first few distinct errors, so that one run shows
-// several slips without burying the first.
-type faultList []error
-
-const maxFaults = 10
-
-func (l *faultList) add(err error) {
-	if err != nil && !l.full() && !slices.ContainsFunc(*l, func(e error) bool { return e.Error() == err.Error() }) {
-		*l = append(*l, err)
-	}
-}
-
-// full reports that further errors would be dropped, so their hints need not be worked out.
-func (l faultList) full() bool { return len(l) == maxFaults }
-
-func (l faultList) err() error { return errors.Join(l...) }

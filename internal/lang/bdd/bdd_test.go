@@ -1,11 +1,11 @@
-package logic
+package bdd
 
 import (
 	"math/rand/v2"
 	"testing"
 )
 
-var testVars = []Var{0, 1, 70, 1 + Twin}
+var testVars = []Var{0, 1, 70, 1 + Before}
 
 // random returns a condition over testVars, and its truth table.
 func random(r *rand.Rand, depth int) (Cond, uint16) {
@@ -64,14 +64,14 @@ func TestAnExplodingConditionIsFlaggedAndStaysSo(t *testing.T) {
 	}
 }
 
-func TestGivenAndExistsMatchEvaluation(t *testing.T) {
+func TestRestrictAndExistsMatchEvaluation(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 300 {
 		c, _ := random(r, 5)
 		v := testVars[r.IntN(len(testVars))]
 		var only Vars
 		only.Add(v, true)
-		low, high, either := Given(c, v, false), Given(c, v, true), Exists(c, only)
+		low, high, either := Restrict(c, v, false), Restrict(c, v, true), Exists(c, only)
 		if !If(Is(v), high, low).Equal(c) {
 			t.Fatalf("the halves of %v on %d do not make it up", c, v)
 		}

@@ -1,4 +1,4 @@
-package policy
+package lang
 
 import (
 	"maps"
@@ -6,68 +6,71 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 )
 
 // step compiles "require EXPR" or "NAME [ARGUMENT] [if EXPR]".
-func (c *compiler) step(text Text) Step {
+func (c *compiler[O]) step(text Text) Step[O] {
 	text = text.Trim()
-	step := Step{Text: text}
+	step := Step[O]{Text: text}
 	word, rest := firstWord(text)
-	names := namesOf(ops[:], func(op opInfo) string { return op.name })
-	op := slices.Index(names, word.String())
+	known := names(c.vocabulary.Steps, func(kind StepKind) string { return kind.Name })
+	op := slices.Index(known, word.String())
 	if op < 0 {
-		c.unknownStep(text, word, names)
+		c.unknownStep(text, word, known)
 		return step
 	}
-	step.Op, step.Action = Op(op), word.String()
+	step.Op, step.Action = O(op), word.String()
 	if step.Op == Require {
-		step.When = c.expression(rest)
+		step.When = c.condition(rest)
 		return step
 	}
-	if ops[op].argument != "" {
+	if c.vocabulary.Steps[op].Argument != "" {
 		var argument Text
 		argument, rest = firstWord(rest)
 		step.Action += " " + argument.String()
-		if !c.argument(&step, argument) {
+		bound := c.bindArgument(&step, argument)
+		if !bound {
 			return step
 		}
 	}
 	if keyword, condition := firstWord(rest); keyword.String() == "if" {
-		step.When = c.expression(condition)
+		step.When = c.condition(condition)
 	} else if rest.Len() > 0 {
 		c.failf(rest.Span(), "unexpected %q after %s: only \"if EXPR\" may follow, and each step needs its own quotes", rest, step.Action)
 	}
 	return step
 }
 
-func (c *compiler) unknownStep(text, word Text, names []string) {
+func (c *compiler[O]) unknownStep(text, word Text, known []string) {
 	switch name := word.String(); {
 	case name == "":
-		c.failf(text.Span(), "a step starts with its name, such as new_epoch or require; `modelcheck list steps` shows them all")
+		c.failf(text.Span(), "a step starts with its name, such as %s or require; `modelcheck list steps` shows them all", c.vocabulary.ExampleStep)
 	case name == "if":
 		c.failf(word.Span(), "a condition comes after its step: write \"STEP if EXPR\"")
 	case c.handlers[name] != nil:
 		c.failf(word.Span(), "%q is a handler, not a step: write \"run %[1]s\"", name)
 	default:
-		c.failf(word.Span(), "unknown step %q; %s", name, suggest.Hint(name, names))
+		c.failf(word.Span(), "unknown step %q; %s", name, suggest.Hint(name, known))
 	}
 }
 
-func (c *compiler) argument(step *Step, argument Text) bool {
-	name := argument.String()
+func (c *compiler[O]) bindArgument(step *Step[O], argument Text) bool {
+	name, kind := argument.String(), c.vocabulary.Steps[step.Op]
 	switch {
 	case name == "" || name == "if":
-		c.failf(step.Text.Span(), "%s needs a name after it: write \"%[1]s %s\"", step.Op, ops[step.Op].argument)
+		c.failf(step.Text.Span(), "%s needs a name after it: write \"%[1]s %s\"", kind.Name, kind.Argument)
 	case step.Op == Set || step.Op == Clear:
-		if i := slices.Index(c.p.Latches, name); i >= 0 {
-			step.Latch = FirstLatch + Fact(i)
+		if i := slices.Index(c.Latches, name); i >= 0 {
+			step.Latch = c.vocabulary.FirstLatch + bdd.Var(i)
 			return true
 		}
-		hint := suggest.Hint(name, c.p.Latches)
+		hint := suggest.Hint(name, c.Latches)
 		c.failf(argument.Span(), "%s", strings.TrimSpace("unknown latch \""+name+"\" (a new one goes in the latches list); "+hint))
 	default:
-		if step.Target = c.handlers[name]; step.Target != nil {
+		step.Target = c.handlers[name]
+		if step.Target != nil {
 			return true
 		}
 		c.failf(argument.Span(), "unknown handler %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(c.handlers))))

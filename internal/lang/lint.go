@@ -1,4 +1,4 @@
-package policy
+package lang
 
 import (
 	"slices"
@@ -11,22 +11,27 @@ import (
 
 // lint refuses a gate or handler that nothing uses and that seems meant to
 // replace another. Left in, it would get the unchanged policy proved.
-func (c *compiler) lint() {
-	standard := standardNames()
+func (c *compiler[O]) lint() {
+	standard := c.vocabulary.standardKeys()
 	used := map[string]bool{}
-	for _, gate := range slices.Concat(c.p.Gates, c.p.Invariants) {
-		gate.Expr.eachGate(func(g *Gate) { used[GateTable+"."+g.Name] = true })
+	use := func(e *Expr) {
+		if e.Gate != nil {
+			used[GateTable+"."+e.Gate.Name] = true
+		}
 	}
-	for _, h := range c.p.Handlers {
+	for _, gate := range slices.Concat(c.Gates, c.Invariants) {
+		Inspect(gate.Expr, use)
+	}
+	for _, h := range c.Handlers {
 		for _, step := range h.Steps {
-			step.When.eachGate(func(g *Gate) { used[GateTable+"."+g.Name] = true })
+			Inspect(step.When, use)
 			if step.Target != nil {
 				used[HandlerTable+"."+step.Target.Name] = true
 			}
 		}
 	}
 	for _, table := range []string{GateTable, HandlerTable} {
-		known, unused := keysOf(table), []Entry(nil)
+		known, unused := c.vocabulary.KeysOf(table), []Entry(nil)
 		for _, e := range c.byTable[table] {
 			if _, name := e.Split(); used[e.Key] || standard[e.Key] {
 				known = append(known, name)
@@ -36,7 +41,7 @@ func (c *compiler) lint() {
 		}
 		for _, e := range unused {
 			switch _, name := e.Split(); {
-			case slices.Contains(known, name) || c.faults.full():
+			case slices.Contains(known, name) || c.errors.full():
 			case table == HandlerTable:
 				c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name, suggest.Hint(name, known))
 			case resembles(name, suggest.Nearest(name, known)):
@@ -46,12 +51,11 @@ func (c *compiler) lint() {
 	}
 }
 
-// standardNames returns the keys of the default policy, which are spelt as meant
+// standardKeys returns the keys of the default policy, which are spelt as meant
 // even where an edit leaves them unused.
-func standardNames() map[string]bool {
+func (v *Vocabulary) standardKeys() map[string]bool {
 	keys := map[string]bool{}
-	src, _ := builtin(Default)
-	f, _ := parse(src) // tests load it
+	f, _ := v.parse(v.defaultPolicy().Source) // tests load it
 	for _, e := range f.entries {
 		keys[e.Key] = true
 	}

@@ -1,4 +1,4 @@
-package query
+package lang
 
 import (
 	"errors"
@@ -19,7 +19,7 @@ func job(owner string, tries int64) model.Value {
 }
 
 type fixture struct {
-	Scope
+	QueryScope
 	now []model.Value
 }
 
@@ -33,7 +33,7 @@ func (f fixture) Field(i int, before bool) model.Value {
 }
 
 func newFixture() fixture {
-	f := fixture{Scope: Scope{Actions: []string{"push(1)", "pop"}}}
+	f := fixture{QueryScope: QueryScope{Actions: []string{"push(1)", "pop"}}}
 	add := func(info model.FieldInfo, before, now model.Value) {
 		f.Fields, f.Sample, f.now = append(f.Fields, info), append(f.Sample, before), append(f.now, now)
 	}
@@ -73,7 +73,7 @@ func TestValues(t *testing.T) {
 		`"a" in leases && leases["a"] == 3 && leases.b == nil`: true,
 		`before(door) == shut && before(n) < n`:                true, `rang && action == "push(1)"`: true, `action == pop`: false,
 	} {
-		q, err := CompileCondition(text, f.Scope)
+		q, err := NewCondition(text, f.QueryScope)
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
 			continue
@@ -89,14 +89,14 @@ func TestValues(t *testing.T) {
 }
 
 func TestAnEffectMakesAQueryOnSteps(t *testing.T) {
-	q, err := CompileCondition("rang && before(n) != n && n > 0", newFixture().Scope)
+	q, err := NewCondition("rang && before(n) != n && n > 0", newFixture().QueryScope)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if got, want := q.Explain(newFixture()), "rang = true, before(n) = 0, n = 5"; got != want {
 		t.Errorf("Explain = %q, want %q", got, want)
 	}
-	if q, _ := CompileCondition("rang", newFixture().Scope); !q.OnStep {
+	if q, _ := NewCondition("rang", newFixture().QueryScope); !q.OnStep {
 		t.Error("an effect alone is not a query on steps")
 	}
 }
@@ -129,7 +129,7 @@ func TestMistakesAreCaughtBeforeAnySearch(t *testing.T) {
 		{`field(who)`, 0, `write field as in`},
 		{`n ** 2 > 1`, 0, `not supported`},
 	} {
-		_, err := CompileCondition(c.text, newFixture().Scope)
+		_, err := NewCondition(c.text, newFixture().QueryScope)
 		if problem, ok := errors.AsType[*syntax.Error](err); !ok || problem.Offset != c.offset || !strings.Contains(problem.Message, c.want) {
 			t.Errorf("%s: got %#v, want %q at %d", c.text, err, c.want, c.offset)
 		}
@@ -148,7 +148,7 @@ func TestMistakesThatOnlyAStateRevealsAreErrorsNotFalse(t *testing.T) {
 		`big + 1 < 0`:             `does not fit`,
 		strings.Repeat("any(jobs, ", 40) + "true" + strings.Repeat(")", 40): `more than a million`,
 	} {
-		q, err := CompileCondition(text, f.Scope)
+		q, err := NewCondition(text, f.QueryScope)
 		if err != nil {
 			t.Fatalf("%s: %v", text, err)
 		}
@@ -158,7 +158,7 @@ func TestMistakesThatOnlyAStateRevealsAreErrorsNotFalse(t *testing.T) {
 	}
 }
 
-func FuzzCompile(f *testing.F) {
+func FuzzQuery(f *testing.F) {
 	for _, seed := range []string{
 		`door in [shut, "open"] and not locked`, `count(jobs, .Tries % 2 == 1) > len(leases)`,
 		`before(last).Owner != jobs[-1].Owner`, `field("a|b") / -heat <= 1e3`, `lamp.on ? 1 : nil`, `jobs?.[0]?.Owner`, `1 < n < 9`,
@@ -167,7 +167,7 @@ func FuzzCompile(f *testing.F) {
 	}
 	fixture := newFixture()
 	f.Fuzz(func(t *testing.T, text string) {
-		q, err := Compile(text, fixture.Scope)
+		q, err := NewQuery(text, fixture.QueryScope)
 		if err == nil {
 			q.Explain(fixture)
 			_, err = q.Eval(fixture)

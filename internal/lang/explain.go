@@ -1,14 +1,15 @@
-package policy
+package lang
 
 import (
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
 // Explain points at the part of the policy that gives the gate its value.
-func (g *Gate) Explain(facts *Facts) model.Note {
+func (g *Gate) Explain(facts *bdd.Vars) model.Note {
 	decider := g.Expr.decider(facts)
 	return model.Note{
 		Span: decider.Text.Span(),
@@ -18,7 +19,7 @@ func (g *Gate) Explain(facts *Facts) model.Note {
 }
 
 // Reason names the smallest part of e that settles its value: "same_pawn is false".
-func (e *Expr) Reason(facts *Facts) string {
+func (e *Expr) Reason(facts *bdd.Vars) string {
 	decider := e.decider(facts)
 	value := decider.Cond.Holds(facts)
 	switch {
@@ -33,7 +34,7 @@ func (e *Expr) Reason(facts *Facts) string {
 }
 
 // decider descends, through gates too, for as long as one operand settles the value.
-func (e *Expr) decider(facts *Facts) *Expr {
+func (e *Expr) decider(facts *bdd.Vars) *Expr {
 	for {
 		value := e.Cond.Holds(facts)
 		switch {

@@ -1,0 +1,145 @@
+package lang
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+)
+
+const (
+	// MaxExtends is the most files in one chain of extends.
+	MaxExtends = 32
+	// MaxFileSize is the largest policy file, in bytes.
+	MaxFileSize = 1 << 20
+)
+
+// A Source is the text of one policy file.
+type Source struct {
+	Name    string
+	Builtin bool
+	Text    string
+}
+
+// A Chain is a file with all that it extends.
+type Chain struct {
+	Description string
+	Sources     []Source // the file, then each that it extends
+	Entries     []Entry  // merged
+}
+
+// An Opener finds the source that name refers to in the file from, which is nil
+// for the first.
+type Opener func(name string, from *Source) (Source, error)
+
+// Files returns an opener of built-in policies and of files, whose text, with LF line
+// ends, comes from read. For a file that does not exist, read returns an [fs.ErrNotExist].
+func (v *Vocabulary) Files(read func(path string) (string, error)) Opener {
+	return func(name string, from *Source) (Source, error) {
+		builtins := v.Builtins()
+		if i := slices.IndexFunc(builtins, func(b Builtin) bool { return b.Name == name }); i >= 0 {
+			return builtins[i].Source, nil
+		}
+		path := name
+		if from != nil {
+			// Slashes of either kind, so that a policy means the same on every system.
+			path = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(filepath.Dir(from.Name), path)
+			}
+		}
+		text, err := read(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = notFound{path, name, builtins}
+		}
+		return Source{Name: filepath.ToSlash(path), Text: text}, err
+	}
+}
+
+// Stored returns an opener that gives the [Chain.Sources] of an earlier load in turn.
+func Stored(sources []Source) Opener {
+	return func(name string, _ *Source) (Source, error) {
+		if len(sources) == 0 {
+			return Source{}, fmt.Errorf("the text of policy %q is missing", name)
+		}
+		next := sources[0]
+		sources = sources[1:]
+		return next, nil
+	}
+}
+
+func (v *Vocabulary) defaultPolicy() Builtin { return v.Builtins()[0] }
+
+// Load parses the named file and each that it extends.
+func (v *Vocabulary) Load(name string, open Opener) (Chain, error) {
+	src, err := open(name, nil)
+	if err != nil {
+		return Chain{}, err
+	}
+	return v.load([]Source{src}, open)
+}
+
+// load parses the last of sources, which the others extend, and then its own parents.
+func (v *Vocabulary) load(sources []Source, open Opener) (Chain, error) {
+	src := sources[len(sources)-1]
+	if len(src.Text) > MaxFileSize {
+		return Chain{}, fmt.Errorf("%s: a policy file may be up to 1 MiB, and this one has %d bytes: check that it is the right file", src.Name, len(src.Text))
+	}
+	f, err := v.parse(src)
+	if err != nil || f.extends == nil {
+		return Chain{f.description, sources, f.entries}, err
+	}
+	parent, err := v.openParent(*f.extends, sources, open)
+	if err != nil {
+		return Chain{}, err
+	}
+	base, err := v.load(append(sources, parent), open)
+	return Chain{f.description, base.Sources, Merge(base.Entries, f.entries)}, err
+}
+
+func (v *Vocabulary) openParent(extends Text, chain []Source, open Opener) (Source, error) {
+	at := extends.Span()
+	if strings.TrimSpace(extends.String()) == "" {
+		return Source{}, tomldoc.ErrorAt(at, "extends is empty: name a built-in policy, such as %q, or a path", v.defaultPolicy().Name)
+	}
+	src, err := open(extends.String(), &chain[len(chain)-1])
+	if err != nil {
+		return src, tomldoc.ErrorAt(at, "cannot extend %q: %v", extends, err)
+	}
+	same := func(s Source) bool {
+		return s.Builtin == src.Builtin && filepath.Clean(s.Name) == filepath.Clean(src.Name)
+	}
+	if i := slices.IndexFunc(chain, same); i >= 0 {
+		cycle := names(chain[i:], func(s Source) string { return s.Name })
+		return src, tomldoc.ErrorAt(at, "extends goes round in a cycle: %s -> %s; make one of them extend %q", strings.Join(cycle, " -> "), src.Name, v.defaultPolicy().Name)
+	}
+	if len(chain) == MaxExtends {
+		return src, tomldoc.ErrorAt(at, "extends goes more than %d files deep: merge some of them", MaxExtends)
+	}
+	return src, nil
+}
+
+// notFound is the error for a name that is neither a file nor a built-in policy.
+type notFound struct {
+	path, name string
+	builtins   []Builtin
+}
+
+func (e notFound) Unwrap() error { return fs.ErrNotExist }
+
+func (e notFound) Error() string {
+	known := names(e.builtins, func(b Builtin) string { return b.Name })
+	neighbours, _ := os.ReadDir(filepath.Dir(e.path)) // only for a better hint
+	for _, n := range neighbours {
+		if filepath.Ext(n.Name()) == ".toml" {
+			known = append(known, strings.TrimSuffix(e.name, filepath.Base(e.name))+n.Name())
+		}
+	}
+	return fmt.Sprintf("%q is neither a file nor a built-in policy; %s", filepath.ToSlash(e.path), suggest.Hint(e.name, known))
+}

@@ -1,4 +1,10 @@
-// Package minimize removes from a failing run the steps that the failure does not need.
+// Package minimize is delta debugging: it removes from a failing list the items
+// that the failure does not need.
+//
+// [Run] repeats two passes, [DropBlocks] and [DropPairs], until neither removes
+// anything. A caller with passes of its own, or whose tests are too dear to
+// repeat, calls them itself. All keep the order of the items, never write to the
+// list that they are given, and return the best list so far once ctx has ended.
 package minimize
 
 import (
@@ -6,41 +12,57 @@ import (
 	"slices"
 )
 
-// pairLimit is the longest run in which every pair of steps is tried.
+// A Test reports whether a candidate still fails. If it does, needed is the
+// candidate or a part of it, such as the steps that were taken before the failure.
+type Test[T any] func(candidate []T) (needed []T, fails bool)
+
+// NonEmpty returns the test that accepts the lists, but for the empty one, that satisfy holds.
+func NonEmpty[T any](holds func(candidate []T) bool) Test[T] {
+	return func(candidate []T) ([]T, bool) { return candidate, len(candidate) > 0 && holds(candidate) }
+}
+
+// pairLimit is the longest list in which Run tries every pair.
 const pairLimit = 40
 
-// Run returns a run made of some of steps, from which no single step can be
-// removed; it need not be the shortest there is. If ctx ends, it returns the
-// best so far.
-//
-// try plays a candidate, passing over steps that are no longer possible. If the
-// failure comes, it returns the steps that it took up to there, and true.
-func Run[T any](ctx context.Context, steps []T, try func(candidate []T) (taken []T, fails bool)) []T {
-	improves := func(parts ...[]T) bool {
-		if ctx.Err() != nil {
-			return false
+// Run returns a failing part of items from which no one item can be removed, nor
+// any two unless it is longer than 40. It need not be the shortest there is.
+func Run[T any](ctx context.Context, items []T, test Test[T]) []T {
+	for {
+		before := len(items)
+		items = DropBlocks(ctx, items, (before+1)/2, test)
+		if len(items) <= pairLimit {
+			items = DropPairs(ctx, items, test)
 		}
-		taken, fails := try(slices.Concat(parts...))
-		if fails {
-			steps = taken
+		if len(items) == before {
+			return items
 		}
-		return fails
 	}
-	for before := -1; len(steps) != before; {
-		before = len(steps)
-		for size := (len(steps) + 1) / 2; size > 0; size /= 2 {
-			for at := 0; at+size <= len(steps); {
-				if !improves(steps[:at], steps[at+size:]) {
-					at += size
-				}
-			}
-		}
-		// Two steps that undo each other can only go together.
-		for i := 0; i < len(steps) && len(steps) <= pairLimit; i++ {
-			for j := i + 1; j < len(steps); j++ {
-				improves(steps[:i], steps[i+1:j], steps[j+1:])
+}
+
+// DropBlocks goes through items from the front, removing blocks of size
+// neighbours, and then again with half the size, down to single items.
+func DropBlocks[T any](ctx context.Context, items []T, size int, test Test[T]) []T {
+	for ; size > 0; size /= 2 {
+		for at := 0; at+size <= len(items) && ctx.Err() == nil; {
+			if needed, fails := test(slices.Concat(items[:at], items[at+size:])); fails {
+				items = needed
+			} else {
+				at += size
 			}
 		}
 	}
-	return steps
+	return items
+}
+
+// DropPairs goes once through the pairs of items, removing those that can only
+// go together, such as two steps that undo each other.
+func DropPairs[T any](ctx context.Context, items []T, test Test[T]) []T {
+	for i := 0; i < len(items); i++ {
+		for j := i + 1; j < len(items) && ctx.Err() == nil; j++ {
+			if needed, fails := test(slices.Concat(items[:i], items[i+1:j], items[j+1:])); fails {
+				items = needed
+			}
+		}
+	}
+	return items
 }

@@ -20,7 +20,7 @@ lint:
 	go run $(ACTIONLINT) examples/ci/github.yml
 
 api: ## Fail on an incompatible change to the released Go API
-	.ci/api go run $(APIDIFF)
+	go test -count=1 ./internal/testkit/apilock
 
 lock: ## At a release only: record its Go API, commands, flags and JSON fields in testdata/released
 	GOFLAGS=-trimpath go run $(APIDIFF) -m -w testdata/released/api.zip $$(go list -m)

@@ -16,8 +16,10 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/ruledriver"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
+	"github.com/latebrake-tools/modelcheck/internal/tools/subprocess"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -61,14 +63,15 @@ func conformCommand() *cobra.Command {
 	console.PathFlag(cmd, &run.save, "save", "FILE", "write the shrunk calls of each mismatch here, as a call file")
 	cmd.Flags().DurationVar(&run.callTimeout, "call-timeout", run.callTimeout, "how long the program may take over one answer, its start included")
 	console.TimeoutFlag(cmd)
-	console.Complete(cmd, "rule", conform.RuleNames()...)
+	console.Complete(cmd, "rule", ruleNames()...)
 	return cmd
 }
 
 // takeArguments splits the arguments at "--", and refuses flags that would do nothing.
 func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		if args, r.driver = args[:dash], args[dash:]; len(r.driver) == 0 {
+		args, r.driver = args[:dash], args[dash:]
+		if len(r.driver) == 0 {
 			return console.UsageError(cmd, "the command after -- is missing")
 		}
 	}
@@ -89,8 +92,8 @@ func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
 		}
 	}
 	for _, name := range r.rules {
-		if !slices.Contains(conform.RuleNames(), name) {
-			return fmt.Errorf("unknown rule %q; %s", name, suggest.Hint(name, conform.RuleNames()))
+		if !slices.Contains(ruleNames(), name) {
+			return fmt.Errorf("unknown rule %q; %s", name, suggest.Hint(name, ruleNames()))
 		}
 	}
 	return r.claimFiles(cmd)
@@ -128,10 +131,10 @@ func (r *conformRun) execute(cmd *cobra.Command) error {
 	}
 	var report *conform.Report
 	if len(r.files) > 0 {
-		report, err = conform.CheckFiles(cmd.Context(), ruleNumbers(p), r.files, cmd.InOrStdin(), impl)
+		report, err = ruleSuite(p).CheckFiles(cmd.Context(), r.files, cmd.InOrStdin(), impl)
 	} else {
 		plan := conform.Plan{Rules: r.rules, Sequences: r.sequences, Seed: uint64(r.seed)}
-		report, err = conform.CheckLive(cmd.Context(), ruleNumbers(p), impl, plan)
+		report, err = ruleSuite(p).CheckLive(cmd.Context(), impl, plan)
 		for i := range report.Mismatches {
 			report.Mismatches[i].Repeat = r.repeat(cmd, report.Mismatches[i].Rule)
 		}
@@ -140,11 +143,13 @@ func (r *conformRun) execute(cmd *cobra.Command) error {
 	return errors.Join(r.write(cmd, report, err), conformStatus(cmd.Context(), report, err))
 }
 
-func ruleNumbers(p *policy.Policy) conform.Numbers {
-	return conform.Numbers{
+func ruleNames() []string { return ruledriver.Numbers{}.Suite().Names }
+
+func ruleSuite(p *policy.Policy) conform.Suite {
+	return ruledriver.Numbers{
 		Verifier: p.Verifier(), Fee: p.Fee(),
 		Heat: p.Braking().Heat, Speed: p.Braking().Speed, Estimate: p.Braking().Estimate,
-	}
+	}.Suite()
 }
 
 // write prints the report, unless bad input left nothing in it worth reading.
@@ -178,7 +183,7 @@ func conformStatus(ctx context.Context, report *conform.Report, stopped error) e
 
 // stopCode returns the exit code for what ended a run early.
 func stopCode(ctx context.Context, stopped error) console.Code {
-	switch _, driversFault := errors.AsType[*conform.DriverError](stopped); {
+	switch _, driversFault := errors.AsType[*subprocess.Error](stopped); {
 	case ctx.Err() != nil:
 		return console.Undecided
 	case driversFault:

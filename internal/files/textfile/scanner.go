@@ -72,6 +72,9 @@ func (s *Scanner) Scan() bool {
 	return s.err == nil
 }
 
+// Name returns what errors call the stream.
+func (s *Scanner) Name() string { return s.name }
+
 // Bytes returns the line without its end. It is valid until the next Scan.
 func (s *Scanner) Bytes() []byte { return s.line }
 

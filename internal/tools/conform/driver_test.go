@@ -12,11 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/subprocess"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
 const (
-	goodAnswer = `echo '{"out":{"state":"initial-spawn"}}'`
+	goodAnswer = `echo '{"out":{"total":0}}'`
 	patient    = time.Minute
 	impatient  = 300 * time.Millisecond
 )
@@ -29,14 +30,14 @@ func askScript(ctx context.Context, t *testing.T, script string, timeout time.Du
 		t.Fatal(err)
 	}
 	defer driver.Stop()
-	return CheckFiles(ctx, game, []string{"-"}, strings.NewReader(newGuard+newGuard), driver)
+	return counter(10).CheckFiles(ctx, []string{"-"}, strings.NewReader(newCounter+newCounter), driver)
 }
 
 func TestDriversMayAnswerInSeveralWays(t *testing.T) {
 	for _, answer := range []string{
 		goodAnswer,
-		"echo '" + newGuard + "'",
-		`printf '\357\273\277{"out": {"state": "initial-spawn"}}\r\n'`,
+		"echo '" + newCounter + "'",
+		`printf '\357\273\277{"out": {"total": 0}}\r\n'`,
 		"head -c 200000 /dev/zero >&2; " + goodAnswer,
 	} {
 		if report, err := askScript(t.Context(), t, "while read call; do "+answer+"; done", patient); !report.Verdict.Passed() {
@@ -56,7 +57,7 @@ func TestABrokenDriverIsNamedWithItsStderr(t *testing.T) {
 		{"read call; kill -TERM $$", "(signal: terminated)", patient},
 		{"sleep 600 & exit 3", "(exit status 3)", patient},
 		{"exec yes", "logs belong on stderr", patient},
-		{"exec cat", `the output "state" is missing`, patient},
+		{"exec cat", `the output "total" is missing`, patient},
 		{`yes | tr -d '\n'`, "longer than the limit", patient},
 		{`printf 'caf\351 au lait\n'; sleep 600`, "is not UTF-8", patient},
 		{`echo '{"rule":"drive","out":{}}'`, "another rule or op", patient},
@@ -69,7 +70,7 @@ func TestABrokenDriverIsNamedWithItsStderr(t *testing.T) {
 		{serve + "sleep 600", "within 300ms", impatient},
 	} {
 		report, err := askScript(t.Context(), t, "echo last words >&2; "+c.script, c.timeout)
-		failure, ok := errors.AsType[*DriverError](err)
+		failure, ok := errors.AsType[*subprocess.Error](err)
 		if !ok || report.Verdict != invariants.Error || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\ngot  %v\nwant %s", c.script, err, c.want)
 		} else if c.timeout == patient && !strings.Contains(failure.Stderr, "last words") {

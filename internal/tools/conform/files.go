@@ -22,11 +22,11 @@ const (
 // put to the driver instead, and recorded answers are not used.
 //
 // The report is valid even with an error, and holds what was found before it.
-func CheckFiles(ctx context.Context, n Numbers, paths []string, stdin io.Reader, driver Implementation) (*Report, error) {
-	report := newReport("no calls")
+func (s Suite) CheckFiles(ctx context.Context, paths []string, stdin io.Reader, driver Implementation) (*Report, error) {
+	report := s.newReport("no calls")
 	for _, path := range paths {
-		file := fileCheck{numbers: n, driver: driver, report: report, name: path, tracks: map[*rule]*track{}}
-		if err := file.open(ctx, stdin); err != nil {
+		file := fileCheck{suite: s, driver: driver, report: report, instances: map[*Rule]*instance{}}
+		if err := file.check(ctx, path, stdin); err != nil {
 			return report.finish(ctx, err)
 		}
 	}
@@ -35,32 +35,22 @@ func CheckFiles(ctx context.Context, n Numbers, paths []string, stdin io.Reader,
 
 // fileCheck is the check of one file. No state passes from one file to the next.
 type fileCheck struct {
-	numbers Numbers
-	driver  Implementation // nil: use the recorded answers
-	report  *Report
-	name    string
-	tracks  map[*rule]*track
+	suite     Suite
+	driver    Implementation // nil: use the recorded answers
+	report    *Report
+	name      string
+	instances map[*Rule]*instance
 }
 
-func (c *fileCheck) open(ctx context.Context, stdin io.Reader) error {
-	if c.name == "-" {
-		c.name = "stdin"
-		return c.read(ctx, stdin)
-	}
-	file, err := textfile.Open(c.name)
+func (c *fileCheck) check(ctx context.Context, path string, stdin io.Reader) error {
+	lines, closeFile, err := textfile.OpenLines(ctx, path, stdin)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	return c.read(ctx, file)
-}
-
-func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
-	input, stop := textfile.Interruptible(ctx, source)
-	defer stop()
-	lines := textfile.NewScanner(c.name, input)
-	var repeats doubling
-	_, before := c.report.totals()
+	defer closeFile()
+	c.name = lines.Name()
+	var repeats duplicateLines
+	_, before := c.report.Totals()
 	for lines.Scan() {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
@@ -75,25 +65,28 @@ func (c *fileCheck) read(ctx context.Context, source io.Reader) error {
 			return err
 		}
 	}
-	if lines.Err() == nil && len(c.tracks) == 0 {
+	_, after := c.report.Totals()
+	switch {
+	case lines.Err() != nil:
+		return lines.Err()
+	case len(c.instances) == 0:
 		return &textfile.Error{File: c.name, Message: "there are no calls in it, so nothing was checked"}
-	}
-	if _, after := c.report.totals(); lines.Err() == nil && after > before && repeats.throughout() {
+	case after > before && repeats.throughout():
 		return &textfile.Error{File: c.name, Message: "every line comes twice, as when two outputs are merged, and a call that is repeated changes a rule's state again; keep one of each"}
 	}
-	return lines.Err()
+	return nil
 }
 
-// doubling notes whether every second line repeats the one before. Any one call
+// duplicateLines notes whether every second line repeats the one before. Any one call
 // may well be made twice, so nothing less shows that the lines were doubled.
-type doubling struct {
+type duplicateLines struct {
 	lines    int
 	previous []byte
 	broken   bool
 	varied   bool // not all the lines are the same
 }
 
-func (d *doubling) add(line []byte) {
+func (d *duplicateLines) add(line []byte) {
 	if d.broken {
 		return
 	}
@@ -102,49 +95,49 @@ func (d *doubling) add(line []byte) {
 	d.lines, d.previous = d.lines+1, append(d.previous[:0], line...)
 }
 
-func (d *doubling) throughout() bool { return !d.broken && d.varied && d.lines%2 == 0 }
+func (d *duplicateLines) throughout() bool { return !d.broken && d.varied && d.lines%2 == 0 }
 
-func (c *fileCheck) parse(line []byte) (*rule, call, *jsonfile.Fault) {
+func (c *fileCheck) parse(line []byte) (*Rule, Call, *jsonfile.Fault) {
 	e, f := openEnvelope(line)
 	if f != nil {
-		return nil, call{}, f
+		return nil, Call{}, f
 	}
-	r, next, f := e.request()
+	r, next, f := e.request(c.suite)
 	switch {
 	case f != nil:
 	case e.unsupported.Present():
 		f = e.unsupported.Faultf(`"unsupported" is for a driver's answer, not for a recorded call`)
-	case r.stateful() && next.op != opNew && c.tracks[r] == nil:
-		f = e.op.Faultf(`%s keeps state from call to call, so its first call in a file must be "new"`, r.name)
+	case r.stateful() && next.Op != New && c.instances[r] == nil:
+		f = e.op.Faultf(`%s keeps state from call to call, so its first call in a file must be "new"`, r.Name)
 	case c.driver == nil:
-		next.out, f = e.values(e.out, "output", r.op(next.op).out)
+		next.Out, f = e.outputs(r.Op(next.Op))
 	}
 	return r, next, f
 }
 
-func (c *fileCheck) compare(ctx context.Context, r *rule, next call) error {
-	t, result := c.tracks[r], c.report.result(r)
+func (c *fileCheck) compare(ctx context.Context, r *Rule, next Call) error {
+	t, result := c.instances[r], c.report.result(r)
 	if t == nil {
-		t = &track{reference: r.start(c.numbers)}
-		c.tracks[r] = t
+		t = &instance{reference: r.Start()}
+		c.instances[r] = t
 	}
-	if next.op == opNew || !r.stateful() {
+	if next.Op == New || !r.stateful() {
 		t.calls, t.diverged = 0, false
 	}
 	if c.driver != nil {
 		var err error
-		if next.out, err = c.driver.answer(ctx, r, next); err != nil {
+		if next.Out, err = c.driver.Answer(ctx, r, next); err != nil {
 			return &textfile.Error{File: c.name, Line: next.line, Message: err.Error(), Err: err}
 		}
 	}
 	t.remember(next)
 	result.Calls++
-	want := t.reference(next.op, next.in)
-	if r.agrees(want, next.out) {
+	want := t.reference(next.Op, next.In)
+	if r.agrees(want, next.Out) {
 		t.diverged = false
 		return nil
 	}
-	// One wrong state spoils the answers after it, which would only repeat the news.
+	// One wrong state spoils the answers after it, which would only repeat this mismatch.
 	if !t.diverged && result.described < mostMismatches {
 		m := newMismatch(r, t.history(), want)
 		m.File, m.Omitted = c.name, t.calls-int64(len(m.Calls))
@@ -156,16 +149,16 @@ func (c *fileCheck) compare(ctx context.Context, r *rule, next call) error {
 	return nil
 }
 
-// A track follows one rule through a file, in which rules may alternate.
-type track struct {
-	reference reference
+// An instance follows one rule through a file, in which rules may alternate.
+type instance struct {
+	reference Reference
 	diverged  bool  // the latest call did not match
 	calls     int64 // since the instance began
-	first     call
-	recent    [mostRecent]call // call i is at i % mostRecent
+	first     Call
+	recent    [mostRecent]Call // call i is at i % mostRecent
 }
 
-func (t *track) remember(c call) {
+func (t *instance) remember(c Call) {
 	if t.calls == 0 {
 		t.first = c
 	}
@@ -173,8 +166,8 @@ func (t *track) remember(c call) {
 	t.calls++
 }
 
-func (t *track) history() []call {
-	calls := []call{t.first}
+func (t *instance) history() []Call {
+	calls := []Call{t.first}
 	for i := max(1, t.calls-mostRecent); i < t.calls; i++ {
 		calls = append(calls, t.recent[i%mostRecent])
 	}

@@ -13,16 +13,16 @@ import (
 
 // Implementation answers calls as they are made. A *Driver is one.
 type Implementation interface {
-	// answer returns a call's outputs. Its error may be notOffered.
-	answer(ctx context.Context, r *rule, c call) ([]value, error)
-	// finish says that there are no more calls.
-	finish(ctx context.Context) error
+	// Answer returns a call's outputs. Its error may be [NotOffered].
+	Answer(ctx context.Context, r *Rule, c Call) ([]Value, error)
+	// Finish says that there are no more calls.
+	Finish(ctx context.Context) error
 }
 
-// notOffered is the name of a rule that an implementation says it does not have.
-type notOffered string
+// NotOffered is the name of a rule that an implementation says it does not have.
+type NotOffered string
 
-func (n notOffered) Error() string { return "the driver does not offer " + string(n) }
+func (n NotOffered) Error() string { return "the driver does not offer " + string(n) }
 
 // Plan says what CheckLive asks.
 type Plan struct {
@@ -38,16 +38,16 @@ type Plan struct {
 // implementation. It leaves a rule at its first mismatch, which it shrinks.
 //
 // The report is valid even with an error, and holds what was found before it.
-func CheckLive(ctx context.Context, n Numbers, impl Implementation, plan Plan) (*Report, error) {
-	report := newReport("not reached")
-	for _, r := range allRules {
+func (s Suite) CheckLive(ctx context.Context, impl Implementation, plan Plan) (*Report, error) {
+	report := s.newReport("not reached")
+	for i, r := range s.Rules {
 		result := report.result(r)
-		if len(plan.Rules) > 0 && !slices.Contains(plan.Rules, r.name) {
+		if len(plan.Rules) > 0 && !slices.Contains(plan.Rules, r.Name) {
 			result.Untested = "not chosen"
 			continue
 		}
-		err := trial{n, impl, r}.all(ctx, plan, report)
-		if errors.Is(err, notOffered(r.name)) && result.Calls == 0 {
+		err := tester{impl, r}.all(ctx, plan.sequences(r, i), report)
+		if errors.Is(err, NotOffered(r.Name)) && result.Calls == 0 {
 			result.Untested = "the driver does not offer it"
 			if len(plan.Rules) == 0 {
 				continue
@@ -57,8 +57,8 @@ func CheckLive(ctx context.Context, n Numbers, impl Implementation, plan Plan) (
 			return report.finish(ctx, err)
 		}
 	}
-	if calls, _ := report.totals(); calls == 0 {
-		return report.finish(ctx, fmt.Errorf("%w, so nothing was checked", notOffered("any rule")))
+	if calls, _ := report.Totals(); calls == 0 {
+		return report.finish(ctx, fmt.Errorf("%w, so nothing was checked", NotOffered("any rule")))
 	}
 	return report.finish(ctx, finishDriver(ctx, impl))
 }
@@ -67,12 +67,12 @@ func finishDriver(ctx context.Context, impl Implementation) error {
 	if impl == nil {
 		return nil
 	}
-	return impl.finish(ctx)
+	return impl.Finish(ctx)
 }
 
 // finish gives the report its verdict. If ctx has ended, that is the true cause of err.
 func (r *Report) finish(ctx context.Context, err error) (*Report, error) {
-	_, mismatches := r.totals()
+	_, mismatches := r.Totals()
 	interrupted := err != nil && ctx.Err() != nil
 	switch {
 	case err != nil && !interrupted:
@@ -98,40 +98,40 @@ func (r *Report) finish(ctx context.Context, err error) (*Report, error) {
 	return r, err
 }
 
-// A trial runs sequences of one rule on an implementation and on the reference.
-type trial struct {
-	numbers Numbers
-	impl    Implementation
-	rule    *rule
+// A tester runs sequences of one rule on an implementation and on the reference.
+type tester struct {
+	impl Implementation
+	rule *Rule
 }
 
 // An outcome is a sequence with its answers, as far as the first mismatch.
 type outcome struct {
-	calls sequence
-	want  []value // the right answer to the last call, or nil if all matched
+	calls Sequence
+	want  []Value // the right answer to the last call, or nil if all matched
 }
 
 func (o outcome) failed() bool { return o.want != nil }
 
-func (t trial) sequences(plan Plan) iter.Seq[sequence] {
-	return func(yield func(sequence) bool) {
-		for _, calls := range t.rule.boundaries(t.numbers) {
+// sequences yields the boundary cases and then the random sequences of the suite's rule number index.
+func (plan Plan) sequences(r *Rule, index int) iter.Seq[Sequence] {
+	return func(yield func(Sequence) bool) {
+		for _, calls := range r.Boundaries() {
 			if !yield(calls) {
 				return
 			}
 		}
-		d := dice{rand.New(rand.NewPCG(plan.Seed, uint64(slices.Index(allRules, t.rule))))}
-		for i := int64(0); t.rule.random != nil && i < plan.Sequences; i++ {
-			if !yield(t.rule.random(t.numbers, d)) {
+		random := rand.New(rand.NewPCG(plan.Seed, uint64(index)))
+		for i := int64(0); r.Random != nil && i < plan.Sequences; i++ {
+			if !yield(r.Random(random)) {
 				return
 			}
 		}
 	}
 }
 
-func (t trial) all(ctx context.Context, plan Plan, report *Report) error {
+func (t tester) all(ctx context.Context, sequences iter.Seq[Sequence], report *Report) error {
 	result := report.result(t.rule)
-	for calls := range t.sequences(plan) {
+	for calls := range sequences {
 		found, err := t.run(ctx, calls)
 		result.Calls += int64(len(found.calls))
 		if err != nil {
@@ -147,17 +147,17 @@ func (t trial) all(ctx context.Context, plan Plan, report *Report) error {
 	return nil
 }
 
-func (t trial) run(ctx context.Context, calls sequence) (outcome, error) {
-	reference := t.rule.start(t.numbers)
+func (t tester) run(ctx context.Context, calls Sequence) (outcome, error) {
+	reference := t.rule.Start()
 	var o outcome
 	for _, c := range calls {
 		var err error
-		c.out = nil
-		if c.out, err = t.impl.answer(ctx, t.rule, c); err != nil {
+		c.Out = nil
+		if c.Out, err = t.impl.Answer(ctx, t.rule, c); err != nil {
 			return o, err
 		}
 		o.calls = append(o.calls, c)
-		if want := reference(c.op, c.in); !t.rule.agrees(want, c.out) {
+		if want := reference(c.Op, c.In); !t.rule.agrees(want, c.Out) {
 			o.want = want
 			break
 		}

@@ -2,6 +2,7 @@ package conform
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
@@ -34,39 +35,47 @@ func openEnvelope(line []byte) (envelope, *jsonfile.Fault) {
 }
 
 // request reads the rule, the op and the inputs.
-func (e envelope) request() (*rule, call, *jsonfile.Fault) {
+func (e envelope) request(s Suite) (*Rule, Call, *jsonfile.Fault) {
 	if !e.rule.Present() || !e.op.Present() {
-		return nil, call{}, e.whole.Faultf(`a call needs both "rule" and "op"`)
+		return nil, Call{}, e.whole.Faultf(`a call needs both "rule" and "op"`)
 	}
-	i, f := jsonline.Find(e.rule, "rule", RuleNames())
+	i, f := jsonline.Find(e.rule, "rule", s.Names)
 	if f != nil {
-		return nil, call{}, f
+		return nil, Call{}, f
 	}
-	r := allRules[i]
-	if i, f = jsonline.Find(e.op, "op", namesOf(r.ops, func(o *op) string { return o.name })); f != nil {
-		return nil, call{}, f
+	r := s.Rules[i]
+	if i, f = jsonline.Find(e.op, "op", r.opNames); f != nil {
+		return nil, Call{}, f
 	}
-	in, f := e.values(e.in, "input", r.ops[i].in)
-	return r, call{op: r.ops[i].name, in: in}, f
+	in, f := e.inputs(r.Ops[i])
+	return r, Call{Op: r.Ops[i].Name, In: in}, f
+}
+
+func (e envelope) inputs(o *Op) ([]Value, *jsonfile.Fault) {
+	return e.values(e.in, "input", o.In, o.inNames)
+}
+
+func (e envelope) outputs(o *Op) ([]Value, *jsonfile.Fault) {
+	return e.values(e.out, "output", o.Out, o.outNames)
 }
 
 // values reads "in" or "out", which must have exactly the given fields.
-func (e envelope) values(p jsonfile.Value, noun string, fields []field) ([]value, *jsonfile.Fault) {
-	var parts [mostFields]jsonfile.Value
+func (e envelope) values(p jsonfile.Value, noun string, fields []Field, names []string) ([]Value, *jsonfile.Fault) {
+	parts := slices.Grow(make([]jsonfile.Value, 0, 10), len(fields))[:len(fields)] // on the stack, as a rule
 	switch {
 	case !p.Present():
 		p = e.whole
 	case !p.StartsWith('{'):
 		return nil, p.Faultf("the %ss must be an object, {...}, not %s", noun, p)
 	default:
-		if f := jsonline.Fields(p, noun, namesOf(fields, func(f field) string { return f.name }), parts[:]); f != nil {
+		if f := jsonline.Fields(p, noun, names, parts); f != nil {
 			return nil, f
 		}
 	}
-	values := make([]value, len(fields))
+	values := make([]Value, len(fields))
 	for i, field := range fields {
 		if !parts[i].Present() {
-			return nil, p.Faultf("the %s %q is missing", noun, field.name)
+			return nil, p.Faultf("the %s %q is missing", noun, field.Name)
 		}
 		var f *jsonfile.Fault
 		if values[i], f = readValue(parts[i], field); f != nil {
@@ -77,53 +86,53 @@ func (e envelope) values(p jsonfile.Value, noun string, fields []field) ([]value
 }
 
 var kindNames = [...]string{
-	aFlag: "true or false", aCount: "a whole number that fits in 32 bits", aNumber: "a number",
-	aPair: "a list of 2 numbers", aTriple: "a list of 3 numbers", aName: "a name in quotes",
+	FlagKind: "true or false", CountKind: "a whole number that fits in 32 bits", NumberKind: "a number",
+	PairKind: "a list of 2 numbers", TripleKind: "a list of 3 numbers", NameKind: "a name in quotes",
 }
 
-func readValue(p jsonfile.Value, f field) (value, *jsonfile.Fault) {
-	switch f.kind {
-	case aFlag:
+func readValue(p jsonfile.Value, f Field) (Value, *jsonfile.Fault) {
+	switch f.Kind {
+	case FlagKind:
 		if p.StartsWith('t') || p.StartsWith('f') {
-			return flag(p.StartsWith('t')), nil
+			return Flag(p.StartsWith('t')), nil
 		}
-	case aCount:
+	case CountKind:
 		x, err := strconv.ParseFloat(string(p.Text), 64)
 		if err == nil && x == math.Trunc(x) && x >= math.MinInt32 && x <= math.MaxInt32 {
-			return count(int32(x)), nil
+			return Count(int32(x)), nil
 		}
-	case aNumber:
-		x, problem := jsonline.Number(p, f.name, kindNames[f.kind])
-		return number(x), problem
-	case aName:
+	case NumberKind:
+		x, problem := jsonline.Number(p, f.Name, kindNames[f.Kind])
+		return Number(x), problem
+	case NameKind:
 		if p.StartsWith('"') {
-			return name(string(p.Unquoted())), nil
+			return Name(string(p.Unquoted())), nil
 		}
 	default:
 		return readVector(p, f)
 	}
-	return value{}, wrongKind(p, f)
+	return Value{}, wrongKind(p, f)
 }
 
-func wrongKind(p jsonfile.Value, f field) *jsonfile.Fault {
-	return p.Faultf("%q must be %s, not %s", f.name, kindNames[f.kind], p)
+func wrongKind(p jsonfile.Value, f Field) *jsonfile.Fault {
+	return p.Faultf("%q must be %s, not %s", f.Name, kindNames[f.Kind], p)
 }
 
-func readVector(p jsonfile.Value, f field) (v value, problem *jsonfile.Fault) {
+func readVector(p jsonfile.Value, f Field) (v Value, problem *jsonfile.Fault) {
 	if !p.StartsWith('[') {
 		return v, wrongKind(p, f)
 	}
 	n := 0
 	for item := range p.Elements() {
-		if n == f.kind.size() {
+		if n == f.Kind.Size() {
 			return v, p.Faultf("%s; a decimal comma makes two numbers of one", wrongKind(p, f).Message)
 		}
-		if v.numbers[n], problem = jsonline.Number(item, f.name, kindNames[f.kind]); problem != nil {
+		if v.Numbers[n], problem = jsonline.Number(item, f.Name, kindNames[f.Kind]); problem != nil {
 			return v, problem
 		}
 		n++
 	}
-	if n < f.kind.size() {
+	if n < f.Kind.Size() {
 		return v, wrongKind(p, f)
 	}
 	return v, nil

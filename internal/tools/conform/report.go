@@ -42,7 +42,7 @@ type Mismatch struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 	// Calls leads from "new" to the call itself, less Omitted calls after the first.
-	Calls       []Call       `json:"calls"`
+	Calls       []Exchange   `json:"calls"`
 	Omitted     int64        `json:"omitted,omitempty"`
 	Differences []Difference `json:"differences"`
 	// ShrunkFrom is the length of the sequence that first failed, if it was longer.
@@ -53,8 +53,8 @@ type Mismatch struct {
 	Repeat string `json:"repeat,omitempty"`
 }
 
-// Call is one call with the implementation's answer.
-type Call struct {
+// An Exchange is one call with the implementation's answer.
+type Exchange struct {
 	Line int             `json:"line,omitempty"`
 	JSON json.RawMessage `json:"call"` // as a line of a call file
 
@@ -69,18 +69,20 @@ type Difference struct {
 	Got   json.RawMessage `json:"got"`
 }
 
-func newReport(untested string) *Report {
+func (s Suite) newReport(untested string) *Report {
 	r := &Report{Format: format, Mismatches: []Mismatch{}}
-	for _, name := range RuleNames() {
+	for _, name := range s.Names {
 		r.Rules = append(r.Rules, RuleResult{Name: name, Untested: untested})
 	}
 	return r
 }
 
-func (r *Report) result(of *rule) *RuleResult { return &r.Rules[slices.Index(allRules, of)] }
+func (r *Report) result(of *Rule) *RuleResult {
+	return &r.Rules[slices.IndexFunc(r.Rules, func(result RuleResult) bool { return result.Name == of.Name })]
+}
 
-// totals returns the calls compared and the mismatches, over all rules.
-func (r *Report) totals() (calls, mismatches int64) {
+// Totals returns the calls compared and the mismatches, over all rules.
+func (r *Report) Totals() (calls, mismatches int64) {
 	for _, result := range r.Rules {
 		calls, mismatches = calls+result.Calls, mismatches+result.Mismatches
 	}
@@ -88,13 +90,13 @@ func (r *Report) totals() (calls, mismatches int64) {
 }
 
 // newMismatch describes the last of some answered calls.
-func newMismatch(r *rule, calls []call, want []value) Mismatch {
+func newMismatch(r *Rule, calls []Call, want []Value) Mismatch {
 	last := calls[len(calls)-1]
-	m := Mismatch{Rule: r.name, Op: last.op, Line: last.line, Differences: r.differences(last, want)}
+	m := Mismatch{Rule: r.Name, Op: last.Op, Line: last.line, Differences: r.differences(last, want)}
 	for _, c := range calls {
-		shown := Call{Line: c.line, JSON: c.json(r), op: c.op}
-		for i, f := range r.op(c.op).in {
-			shown.inputs = append(shown.inputs, f.name+"="+strings.ReplaceAll(string(c.in[i].json(f.kind)), `"`, ""))
+		shown := Exchange{Line: c.line, JSON: c.JSON(r), op: c.Op}
+		for i, f := range r.Op(c.Op).In {
+			shown.inputs = append(shown.inputs, f.Name+"="+strings.ReplaceAll(string(c.In[i].json(f.Kind)), `"`, ""))
 		}
 		m.Calls = append(m.Calls, shown)
 	}

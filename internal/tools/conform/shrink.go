@@ -12,7 +12,7 @@ const shrinkBudget = 200_000
 
 // A shrinker looks for a smaller sequence that still fails.
 type shrinker struct {
-	trial
+	tester
 	best   outcome
 	budget int
 	err    error
@@ -21,8 +21,8 @@ type shrinker struct {
 // shrink describes a failed outcome after making it as small as it can: within
 // the budget, until no one or two calls can be dropped and no number rounded.
 // With an error it describes the smallest failure so far.
-func (t trial) shrink(ctx context.Context, found outcome) (Mismatch, error) {
-	s := shrinker{trial: t, best: found, budget: shrinkBudget}
+func (t tester) shrink(ctx context.Context, found outcome) (Mismatch, error) {
+	s := shrinker{tester: t, best: found, budget: shrinkBudget}
 	repeats := s.try(ctx, found.calls)
 	for repeats && (s.dropRuns(ctx) || s.shorterBoundary(ctx) || s.roundNumbers(ctx) || s.dropPairs(ctx)) {
 	}
@@ -35,13 +35,14 @@ func (t trial) shrink(ctx context.Context, found outcome) (Mismatch, error) {
 }
 
 // try keeps a sequence, up to its mismatch, if it has one.
-func (s *shrinker) try(ctx context.Context, calls sequence) bool {
+func (s *shrinker) try(ctx context.Context, calls Sequence) bool {
 	if s.spent() {
 		return false
 	}
 	s.budget -= len(calls)
 	var o outcome
-	if o, s.err = s.run(ctx, calls); o.failed() {
+	o, s.err = s.run(ctx, calls)
+	if o.failed() {
 		s.best = o
 	}
 	return o.failed()
@@ -68,7 +69,7 @@ func (s *shrinker) dropRuns(ctx context.Context) (dropped bool) {
 // sooner. Other inputs can do in fewer calls what no deletion does.
 func (s *shrinker) shorterBoundary(ctx context.Context) bool {
 	shorter := len(s.best.calls) - 1
-	return shorter > 0 && slices.ContainsFunc(s.rule.boundaries(s.numbers), func(calls sequence) bool {
+	return shorter > 0 && slices.ContainsFunc(s.rule.Boundaries(), func(calls Sequence) bool {
 		return s.try(ctx, calls[:min(shorter, len(calls))])
 	})
 }
@@ -89,8 +90,8 @@ func (s *shrinker) dropPairs(ctx context.Context) bool {
 // roundNumbers makes the inputs easier to read, so that the digits which remain matter.
 func (s *shrinker) roundNumbers(ctx context.Context) (rounded bool) {
 	for i := 0; i < len(s.best.calls) && !s.spent(); i++ {
-		for j, f := range s.rule.op(s.best.calls[i].op).in {
-			for k := 0; k < f.kind.size() && i < len(s.best.calls); k++ {
+		for j, f := range s.rule.Op(s.best.calls[i].Op).In {
+			for k := 0; k < f.Kind.Size() && i < len(s.best.calls); k++ {
 				rounded = s.roundNumber(ctx, i, j, k) || rounded
 			}
 		}
@@ -100,10 +101,10 @@ func (s *shrinker) roundNumbers(ctx context.Context) (rounded bool) {
 
 // roundNumber rounds number k of input j of call i.
 func (s *shrinker) roundNumber(ctx context.Context, i, j, k int) bool {
-	for _, x := range rounder(s.best.calls[i].in[j].numbers[k]) {
+	for _, x := range rounder(s.best.calls[i].In[j].Numbers[k]) {
 		calls := slices.Clone(s.best.calls)
-		calls[i].in = slices.Clone(calls[i].in)
-		calls[i].in[j].numbers[k] = x
+		calls[i].In = slices.Clone(calls[i].In)
+		calls[i].In[j].Numbers[k] = x
 		if s.try(ctx, calls) {
 			return true
 		}

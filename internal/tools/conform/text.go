@@ -41,7 +41,7 @@ func (r RuleResult) row() []style.Text {
 }
 
 func (r *Report) conclusion() style.Text {
-	calls, mismatches := r.totals()
+	calls, mismatches := r.Totals()
 	tested := len(slices.DeleteFunc(slices.Clone(r.Rules), func(r RuleResult) bool { return r.Calls == 0 }))
 	word, text := style.Good.Of("Conforms"), fmt.Sprintf("no difference from policy %s in %s, on %d of %d rules.",
 		r.Policy, style.Count(calls, "call"), tested, len(r.Rules))

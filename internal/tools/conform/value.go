@@ -6,61 +6,66 @@ import (
 	"strconv"
 )
 
-// kind is the type of a field.
-type kind uint8
+// Kind is the type of a field.
+type Kind uint8
 
+// The kinds.
 const (
-	aFlag   kind = iota // true or false
-	aCount              // a 32-bit integer
-	aNumber             // a double
-	aPair               // [x, y]
-	aTriple             // [x, y, z]
-	aName               // one of an enumeration's names
+	FlagKind   Kind = iota // true or false
+	CountKind              // a 32-bit integer
+	NumberKind             // a double
+	PairKind               // [x, y]
+	TripleKind             // [x, y, z]
+	NameKind               // one of an enumeration's names
 )
 
-// size returns the count of doubles in a value of this kind.
-func (k kind) size() int {
-	return [...]int{aNumber: 1, aPair: 2, aTriple: 3, aName: 0}[k]
+// Field returns a field of this kind.
+func (k Kind) Field(name string) Field { return Field{name, k} }
+
+// Size returns the count of doubles in a value of this kind.
+func (k Kind) Size() int {
+	return [...]int{NumberKind: 1, PairKind: 2, TripleKind: 3, NameKind: 0}[k]
 }
 
-// A value is the content of a field, whose kind says how to read it. Flags and
+// A Value is the content of a field, whose kind says how to read it. Flags and
 // counts are the first number.
-type value struct {
-	numbers [3]float64
-	name    string
+type Value struct {
+	Numbers [3]float64
+	Name    string
 }
 
-func flag(b bool) value {
+// Flag returns a value of [FlagKind]. The other kinds' constructors follow.
+func Flag(b bool) Value {
 	if b {
-		return number(1)
+		return Number(1)
 	}
-	return number(0)
+	return Number(0)
 }
 
-func count(n int32) value       { return number(float64(n)) }
-func number(x float64) value    { return value{numbers: [3]float64{x}} }
-func pair(x, y float64) value   { return value{numbers: [3]float64{x, y}} }
-func triple(v [3]float64) value { return value{numbers: v} }
-func name(text string) value    { return value{name: text} }
-func (v value) flag() bool      { return v.numbers[0] != 0 }
-func (v value) count() int32    { return int32(v.numbers[0]) }
-func (v value) number() float64 { return v.numbers[0] }
+func Count(n int32) Value       { return Number(float64(n)) }
+func Number(x float64) Value    { return Value{Numbers: [3]float64{x}} }
+func Pair(x, y float64) Value   { return Value{Numbers: [3]float64{x, y}} }
+func Triple(v [3]float64) Value { return Value{Numbers: v} }
+func Name(text string) Value    { return Value{Name: text} }
+func (v Value) Flag() bool      { return v.Numbers[0] != 0 }
+func (v Value) Count() int32    { return int32(v.Numbers[0]) }
+func (v Value) Number() float64 { return v.Numbers[0] }
 
 // json writes a value as a call file has it.
-func (v value) json(k kind) json.RawMessage {
+func (v Value) json(k Kind) json.RawMessage {
 	switch k {
-	case aFlag:
-		return strconv.AppendBool(nil, v.flag())
-	case aCount:
-		return strconv.AppendInt(nil, int64(v.count()), 10)
-	case aNumber:
-		return appendNumber(nil, v.number())
-	case aName:
-		text, _ := json.Marshal(v.name) // a string cannot fail
+	case FlagKind:
+		return strconv.AppendBool(nil, v.Flag())
+	case CountKind:
+		return strconv.AppendInt(nil, int64(v.Count()), 10)
+	case NumberKind:
+		return appendNumber(nil, v.Number())
+	case NameKind:
+		text, _ := json.Marshal(v.Name) // a string cannot fail
 		return text
 	}
-	text := appendNumber([]byte{'['}, v.numbers[0])
-	for _, x := range v.numbers[1:k.size()] {
+	text := appendNumber([]byte{'['}, v.Numbers[0])
+	for _, x := range v.Numbers[1:k.Size()] {
 		text = appendNumber(append(text, ','), x)
 	}
 	return append(text, ']')
@@ -84,45 +89,24 @@ func appendNumber(text []byte, x float64) []byte {
 	return strconv.AppendFloat(text, x, 'f', -1, 64)
 }
 
-// json writes a call as one line, without its end. A call that is not answered has no "out".
-func (c call) json(r *rule) json.RawMessage {
-	o := r.op(c.op)
-	text := appendObject([]byte(`{"rule":"`+r.name+`","op":"`+c.op+`","in":`), o.in, c.in)
-	if c.out != nil {
-		text = appendObject(append(text, `,"out":`...), o.out, c.out)
+// JSON writes a call as one line, without its end. A call that is not answered has no "out".
+func (c Call) JSON(r *Rule) json.RawMessage {
+	o := r.Op(c.Op)
+	text := appendObject([]byte(`{"rule":"`+r.Name+`","op":"`+c.Op+`","in":`), o.In, c.In)
+	if c.Out != nil {
+		text = appendObject(append(text, `,"out":`...), o.Out, c.Out)
 	}
 	return append(text, '}')
 }
 
-func appendObject(text []byte, fields []field, values []value) []byte {
+func appendObject(text []byte, fields []Field, values []Value) []byte {
 	text = append(text, '{')
 	for i, f := range fields {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = append(text, `"`+f.name+`":`...)
-		text = append(text, values[i].json(f.kind)...)
+		text = append(text, `"`+f.Name+`":`...)
+		text = append(text, values[i].json(f.Kind)...)
 	}
 	return append(text, '}')
-}
-
-// nonFinite are the numbers that every rule must refuse.
-var nonFinite = []float64{math.NaN(), math.Inf(1), math.Inf(-1)}
-
-// around returns each limit between its two neighbours among the doubles.
-func around(limits ...float64) []float64 {
-	var numbers []float64
-	for _, x := range limits {
-		numbers = append(numbers, math.Nextafter(x, math.Inf(-1)), x, math.Nextafter(x, math.Inf(1)))
-	}
-	return numbers
-}
-
-// flags returns the low n bits of bits, the highest first.
-func flags(bits, n int) []value {
-	values := make([]value, n)
-	for i := range values {
-		values[i] = flag(bits>>(n-1-i)&1 != 0)
-	}
-	return values
 }

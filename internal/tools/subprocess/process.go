@@ -1,4 +1,4 @@
-package conform
+package subprocess
 
 import (
 	"errors"
@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// A process is a child with pipes to it, which can always be ended.
-type process struct {
+// A child is a process with pipes to it, which can always be ended.
+type child struct {
 	stdin  io.WriteCloser
 	stdout *os.File
 	stderr tail
@@ -23,9 +23,9 @@ type process struct {
 	stop   func()
 }
 
-func startProcess(command []string) (*process, error) {
+func startChild(command []string) (*child, error) {
 	cmd := exec.Command(command[0], command[1:]...)
-	p := &process{exited: make(chan struct{})}
+	p := &child{exited: make(chan struct{})}
 	// Not cmd.StdoutPipe, which Wait closes with the last lines unread.
 	stdout, childsEnd, err := os.Pipe()
 	if err != nil {
@@ -78,7 +78,7 @@ func startError(program string, err error) error {
 }
 
 // status says how the process ended. It may be called once exited is closed.
-func (p *process) status() string {
+func (p *child) status() string {
 	if p.err == nil {
 		return "exit status 0"
 	}
@@ -101,5 +101,3 @@ func (t *tail) String() string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 }
-
-func indent(text, margin string) string { return margin + strings.ReplaceAll(text, "\n", "\n"+margin) }

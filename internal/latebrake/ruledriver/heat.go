@@ -1,39 +1,43 @@
-package conform
+package ruledriver
 
 import (
+	"math/rand/v2"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-var heatRule = rule{
-	name: "brake_heat",
-	ops: withState([]field{{"valid", aFlag}, {"heat", aNumber}, {"multiplier", aNumber}},
-		&op{name: opNew},
-		&op{name: "suspend"},
-		&op{name: "reset"},
-		&op{
-			name: "observe",
-			in:   []field{{"dt_s", aNumber}, {"forward_speed_cm_s", aNumber}, {"service_brake", aFlag}, {"driving_allowed", aFlag}},
-			out:  []field{{"faded", aFlag}},
-		},
-	),
-	start:      startHeat,
-	boundaries: heatBoundaries,
-	random:     randomHeat,
+func (n Numbers) heatRule() *conform.Rule {
+	return &conform.Rule{
+		Name: "brake_heat",
+		Ops: withState([]field{aFlag("valid"), aNumber("heat"), aNumber("multiplier")},
+			&op{Name: conform.New},
+			&op{Name: "suspend"},
+			&op{Name: "reset"},
+			&op{
+				Name: "observe",
+				In:   []field{aNumber("dt_s"), aNumber("forward_speed_cm_s"), aFlag("service_brake"), aFlag("driving_allowed")},
+				Out:  []field{aFlag("faded")},
+			},
+		),
+		Start:      n.startHeat,
+		Boundaries: n.heatBoundaries,
+		Random:     n.randomHeat,
+	}
 }
 
-func startHeat(n Numbers) reference {
+func (n Numbers) startHeat() conform.Reference {
 	var brakes rules.BrakeHeat
 	return func(op string, in []value) (out []value) {
 		switch op {
-		case opNew, "reset":
+		case conform.New, "reset":
 			brakes.Reset(n.Heat)
 		case "suspend":
 			brakes.Suspend()
 		case "observe":
 			brakes.Observe(n.Heat, rules.HeatFrame{
-				DT: in[0].number(), ForwardSpeed: in[1].number(), ServiceBrake: in[2].flag(), DrivingAllowed: in[3].flag(),
+				DT: in[0].Number(), ForwardSpeed: in[1].Number(), ServiceBrake: in[2].Flag(), DrivingAllowed: in[3].Flag(),
 			})
 			out = []value{flag(brakes.Faded(n.Heat))}
 		}
@@ -56,7 +60,7 @@ func edgeHeatSpeeds(m rules.HeatModel) []float64 {
 
 // heatBoundaries tries each edge on cold brakes and on the hottest, and passes
 // through every heat on the way up and down.
-func heatBoundaries(n Numbers) []sequence {
+func (n Numbers) heatBoundaries() []sequence {
 	m := n.Heat
 	fast := min(m.FullSpeedCMS, m.MaxSpeedCMS)
 	braking, coasting := heatFrame(m.MaxFrameS, fast, true, true), heatFrame(m.MaxFrameS, fast, false, true)
@@ -70,31 +74,31 @@ func heatBoundaries(n Numbers) []sequence {
 	edges = append(edges, ask("reset"))
 
 	const mostFrames = 5000
-	heating := sequence{ask(opNew)}
+	heating := sequence{ask(conform.New)}
 	for brakes := rules.NewBrakeHeat(m); brakes.Heat < 1 && len(heating) < mostFrames; heating = append(heating, braking) {
 		brakes.Observe(m, rules.HeatFrame{DT: m.MaxFrameS, ForwardSpeed: fast, ServiceBrake: true, DrivingAllowed: true})
 	}
 	var all []sequence
 	hot := slices.Clone(heating)
 	for _, edge := range edges {
-		all = append(all, sequence{ask(opNew), braking, edge, braking})
+		all = append(all, sequence{ask(conform.New), braking, edge, braking})
 		hot = append(hot, edge, braking)
 	}
 	return append(all, hot, slices.Concat(heating, slices.Repeat(sequence{coasting}, 2*len(heating))))
 }
 
 // randomHeat brakes and coasts in spells, some long enough to fade.
-func randomHeat(n Numbers, d dice) sequence {
+func (n Numbers) randomHeat(r *rand.Rand) sequence {
 	m := n.Heat
 	frames, speeds := edgeHeatFrames(m), edgeHeatSpeeds(m)
-	calls := sequence{ask(opNew)}
-	for range 1 + d.IntN(3) {
-		brake, top := d.chance(0.75), pick(d, m.MaxSpeedCMS, m.MaxSpeedCMS, -m.MaxSpeedCMS, m.HeatAboveCMS*2)
-		for range d.IntN(80) {
-			dt, speed := d.mostly(d.between(0.5, 1)*m.MaxFrameS, frames), d.mostly(d.between(0.2, 1)*top, speeds)
-			calls = append(calls, heatFrame(dt, speed, brake, d.chance(0.98)))
+	calls := sequence{ask(conform.New)}
+	for range 1 + r.IntN(3) {
+		brake, top := chance(r, 0.75), pick(r, m.MaxSpeedCMS, m.MaxSpeedCMS, -m.MaxSpeedCMS, m.HeatAboveCMS*2)
+		for range r.IntN(80) {
+			dt, speed := mostly(r, between(r, 0.5, 1)*m.MaxFrameS, frames), mostly(r, between(r, 0.2, 1)*top, speeds)
+			calls = append(calls, heatFrame(dt, speed, brake, chance(r, 0.98)))
 		}
-		calls = append(calls, ask(pick(d, "suspend", "suspend", "suspend", "reset")))
+		calls = append(calls, ask(pick(r, "suspend", "suspend", "suspend", "reset")))
 	}
 	return calls
 }

@@ -1,4 +1,4 @@
-package conform
+package ruledriver
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -19,28 +20,28 @@ type fake struct {
 	numbers   Numbers
 	only      []string
 	twist     func(c call, out []value)
-	instances map[*rule]reference
+	instances map[*conform.Rule]conform.Reference
 }
 
-func (f *fake) answer(_ context.Context, r *rule, c call) ([]value, error) {
-	if f.only != nil && !slices.Contains(f.only, r.name) {
-		return nil, notOffered(r.name)
+func (f *fake) Answer(_ context.Context, r *conform.Rule, c call) ([]value, error) {
+	if f.only != nil && !slices.Contains(f.only, r.Name) {
+		return nil, conform.NotOffered(r.Name)
 	}
 	if f.instances[r] == nil {
-		f.instances = map[*rule]reference{r: r.start(f.numbers)}
+		f.instances = map[*conform.Rule]conform.Reference{r: f.numbers.Suite().Rules[slices.Index(suite.Names, r.Name)].Start()}
 	}
-	out := f.instances[r](c.op, c.in)
+	out := f.instances[r](c.Op, c.In)
 	if f.twist != nil {
 		f.twist(c, out)
 	}
 	return out, nil
 }
 
-func (f *fake) finish(context.Context) error { return nil }
+func (f *fake) Finish(context.Context) error { return nil }
 
-func checkFake(t *testing.T, f *fake, plan Plan) *Report {
+func checkFake(t *testing.T, f *fake, plan conform.Plan) *conform.Report {
 	t.Helper()
-	report, err := CheckLive(t.Context(), game, f, plan)
+	report, err := suite.CheckLive(t.Context(), f, plan)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +58,11 @@ func TestBoundariesCatchEveryWrongNumber(t *testing.T) {
 		"MaxDecelerationCMS2", "MinConfirmedS", "MaxDistanceM",
 	}
 	wrong := game
-	for name, x := range numbersIn("", reflect.ValueOf(&wrong).Elem()) {
+	numbers := numbersIn("", reflect.ValueOf(&wrong).Elem())
+	if len(numbers) <= len(unused)+len(lastBit) {
+		t.Fatalf("found only %d numbers", len(numbers))
+	}
+	for name, x := range numbers {
 		_, short, _ := strings.Cut(name[1:], ".")
 		if slices.Contains(unused, short) {
 			continue
@@ -67,14 +72,14 @@ func TestBoundariesCatchEveryWrongNumber(t *testing.T) {
 			values = append(values, math.Nextafter(*x, 0))
 		}
 		for _, *x = range values {
-			if checkFake(t, &fake{numbers: wrong}, Plan{}).Verdict != invariants.Violated {
+			if checkFake(t, &fake{numbers: wrong}, conform.Plan{}).Verdict != invariants.Violated {
 				t.Errorf("%s = %v passes", name, *x)
 			}
 		}
 		wrong = game
 	}
 	for _, wrong.Estimate.MinPairs = range []int32{2, 4} {
-		if checkFake(t, &fake{numbers: wrong}, Plan{}).Verdict != invariants.Violated {
+		if checkFake(t, &fake{numbers: wrong}, conform.Plan{}).Verdict != invariants.Violated {
 			t.Errorf("MinPairs = %d passes", wrong.Estimate.MinPairs)
 		}
 	}
@@ -97,7 +102,7 @@ func TestBoundariesCatchEverySkippedCheck(t *testing.T) {
 	for bit := range 8 {
 		wrong := game
 		wrong.Verifier.Skip = 1 << bit
-		if checkFake(t, &fake{numbers: wrong}, Plan{Rules: []string{"teleport"}}).Verdict != invariants.Violated {
+		if checkFake(t, &fake{numbers: wrong}, conform.Plan{Rules: []string{"teleport"}}).Verdict != invariants.Violated {
 			t.Errorf("a verifier without the check for %v passes", rules.TeleportDecision(bit))
 		}
 	}
@@ -107,15 +112,15 @@ func TestBoundariesTakeEveryTransitionAndEveryDrive(t *testing.T) {
 	seen := map[string]bool{}
 	before := ""
 	checkFake(t, &fake{numbers: game, twist: func(c call, out []value) {
-		if c.op == "evaluate" {
-			seen[string(c.json(&driveRule))] = true
+		if c.Op == "evaluate" {
+			seen[string(c.JSON(suite.Rules[1]))] = true
 			return
 		}
-		if c.op != opNew {
-			seen[before+string(c.json(&guardRule))] = true
+		if c.Op != conform.New {
+			seen[before+string(c.JSON(suite.Rules[0]))] = true
 		}
-		before = out[len(out)-1].name
-	}}, Plan{Rules: []string{"restart_guard", "drive"}})
+		before = out[len(out)-1].Name
+	}}, conform.Plan{Rules: []string{"restart_guard", "drive"}})
 	if want := 4*len(guardCalls) + 128; len(seen) != want {
 		t.Errorf("saw %d cases, want %d", len(seen), want)
 	}
@@ -128,7 +133,7 @@ func TestOddNumbersStillGiveAFiniteRun(t *testing.T) {
 			*number = x
 		}
 		odd.Estimate.MinPairs = math.MaxInt32
-		if report, err := CheckLive(t.Context(), odd, &fake{numbers: odd}, Plan{Sequences: 5}); !report.Verdict.Passed() {
+		if report, err := odd.Suite().CheckLive(t.Context(), &fake{numbers: odd}, conform.Plan{Sequences: 5}); !report.Verdict.Passed() {
 			t.Errorf("with every number at %v: %v, %v", x, report.Verdict, err)
 		}
 	}
@@ -138,13 +143,14 @@ func TestOddNumbersStillGiveAFiniteRun(t *testing.T) {
 func thirdRejection() *fake {
 	rejections, before := 0, ""
 	return &fake{numbers: game, twist: func(c call, out []value) {
-		state := &out[len(out)-1].name
-		if c.op == opNew {
+		state := &out[len(out)-1].Name
+		if c.Op == conform.New {
 			rejections = 0
 		} else if *state == "rejected-placement" && before != *state {
 			rejections++
 		}
-		if before = *state; rejections == 3 {
+		before = *state
+		if rejections == 3 {
 			*state = "initial-spawn"
 		}
 	}}
@@ -152,7 +158,7 @@ func thirdRejection() *fake {
 
 func TestAFailureShrinksToTheFewestCallsAndRepeats(t *testing.T) {
 	for seed := range uint64(20) {
-		plan := Plan{Rules: []string{"restart_guard"}, Sequences: 200, Seed: seed}
+		plan := conform.Plan{Rules: []string{"restart_guard"}, Sequences: 200, Seed: seed}
 		report := checkFake(t, thirdRejection(), plan)
 		if len(report.Mismatches) != 1 || len(report.Mismatches[0].Calls) != 7 {
 			t.Fatalf("seed %d: want new and three rejected requests, got\n%s", seed, reportText(t, report))
@@ -169,22 +175,23 @@ func TestAFailureShrinksToTheFewestCallsAndRepeats(t *testing.T) {
 func TestAMismatchThatDoesNotRepeatStillFails(t *testing.T) {
 	calls := 0
 	report := checkFake(t, &fake{numbers: game, twist: func(_ call, out []value) {
-		if calls++; calls == 100 {
-			out[len(out)-1].name = "lost"
+		calls++
+		if calls == 100 {
+			out[len(out)-1].Name = "lost"
 		}
-	}}, Plan{Rules: []string{"restart_guard"}})
+	}}, conform.Plan{Rules: []string{"restart_guard"}})
 	if report.Verdict != invariants.Violated || !report.Mismatches[0].Flaky {
 		t.Errorf("got\n%s", reportText(t, report))
 	}
 }
 
 func TestRulesThatAreNotOffered(t *testing.T) {
-	report := checkFake(t, &fake{numbers: game, only: []string{"drive"}}, Plan{})
+	report := checkFake(t, &fake{numbers: game, only: []string{"drive"}}, conform.Plan{})
 	if text := reportText(t, report); !report.Verdict.Passed() || strings.Count(text, "the driver does not offer it") != 6 {
 		t.Errorf("got\n%s", text)
 	}
-	for want, plan := range map[string]Plan{"any rule": {}, "teleport": {Rules: []string{"teleport"}}} {
-		report, err := CheckLive(t.Context(), game, &fake{only: []string{}}, plan)
+	for want, plan := range map[string]conform.Plan{"any rule": {}, "teleport": {Rules: []string{"teleport"}}} {
+		report, err := suite.CheckLive(t.Context(), &fake{only: []string{}}, plan)
 		if report.Verdict.Passed() || err == nil || !strings.Contains(err.Error(), "does not offer "+want) {
 			t.Errorf("got %v, %v", report.Verdict, err)
 		}

@@ -1,34 +1,38 @@
-package conform
+package ruledriver
 
 import (
+	"math/rand/v2"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-var estimateRule = rule{
-	name: "brake_distance",
-	ops: withState([]field{{"live", aFlag}, {"distance_m", aNumber}, {"deceleration_m_s2", aNumber}, {"pairs", aCount}},
-		&op{name: opNew},
-		&op{name: "suspend"},
-		&op{name: "reset"},
-		&op{
-			name: "observe",
-			in:   []field{{"dt_s", aNumber}, {"planar_speed_cm_s", aNumber}, {"forward_speed_cm_s", aNumber}, {"braking", aFlag}},
-			out:  []field{{"accepted", aFlag}},
-		},
-	),
-	start:      startEstimate,
-	boundaries: estimateBoundaries,
-	random:     randomEstimate,
+func (n Numbers) estimateRule() *conform.Rule {
+	return &conform.Rule{
+		Name: "brake_distance",
+		Ops: withState([]field{aFlag("live"), aNumber("distance_m"), aNumber("deceleration_m_s2"), aCount("pairs")},
+			&op{Name: conform.New},
+			&op{Name: "suspend"},
+			&op{Name: "reset"},
+			&op{
+				Name: "observe",
+				In:   []field{aNumber("dt_s"), aNumber("planar_speed_cm_s"), aNumber("forward_speed_cm_s"), aFlag("braking")},
+				Out:  []field{aFlag("accepted")},
+			},
+		),
+		Start:      n.startEstimate,
+		Boundaries: n.estimateBoundaries,
+		Random:     n.randomEstimate,
+	}
 }
 
-func startEstimate(n Numbers) reference {
+func (n Numbers) startEstimate() conform.Reference {
 	var estimate rules.BrakeEstimate
 	return func(op string, in []value) (out []value) {
 		if op == "observe" {
 			out = []value{flag(estimate.Observe(n.Estimate, rules.EstimateFrame{
-				DT: in[0].number(), PlanarSpeed: in[1].number(), ForwardSpeed: in[2].number(), Braking: in[3].flag(),
+				DT: in[0].Number(), PlanarSpeed: in[1].Number(), ForwardSpeed: in[2].Number(), Braking: in[3].Flag(),
 			}))}
 		} else {
 			estimate.Clear()
@@ -126,7 +130,7 @@ func (c estimateCases) confirmations() []sequence {
 func (c estimateCases) interruptions() []sequence {
 	run := c.slowing(slices.Repeat([]float64{c.dt}, 2*c.pairs+2)...)
 	before, after := run[:c.pairs+1], run[c.pairs+2:]
-	next := run[c.pairs+1].in[1].number()
+	next := run[c.pairs+1].In[1].Number()
 	breaks := []call{ask("suspend"), ask("reset"), estimateFrame(c.dt, next, next, false), estimateFrame(c.dt, next, -next, true)}
 	for _, x := range append([]float64{0, -1}, nonFinite...) {
 		breaks = append(breaks, straight(x, next), estimateFrame(c.dt, x, next, true), estimateFrame(c.dt, next, x, true))
@@ -148,28 +152,28 @@ func (c estimateCases) uneven() sequence {
 	return calls
 }
 
-func estimateBoundaries(n Numbers) []sequence {
+func (n Numbers) estimateBoundaries() []sequence {
 	c := newEstimateCases(n.Estimate)
 	all := append(slices.Concat(c.edges(), c.confirmations(), c.interruptions()), c.uneven())
 	for i, frames := range all {
-		all[i] = append(sequence{ask(opNew)}, frames...)
+		all[i] = append(sequence{ask(conform.New)}, frames...)
 	}
 	return all
 }
 
 // randomEstimate is a run of uneven braking, with a fault now and then.
-func randomEstimate(n Numbers, d dice) sequence {
+func (n Numbers) randomEstimate(r *rand.Rand) sequence {
 	m := n.Estimate
-	speed := d.between(m.MinSpeedCMS, m.MaxSpeedCMS)
-	hardest := d.between(m.MinDecelerationCMS2, 1.1*m.MaxDecelerationCMS2)
-	calls := sequence{ask(opNew)}
-	for range 5 + d.IntN(40) {
-		dt := pick(d, 1.0/30, 1.0/60, 1.0/120, d.between(m.MinFrameS, m.MaxFrameS))
-		speed -= float64(d.between(0.6, 1) * hardest * dt)
-		forward := d.mostly(speed*d.between(m.MinForwardShare, 1), []float64{-speed, speed / 2, 2 * speed})
-		calls = append(calls, estimateFrame(d.mostly(dt, oddFrames), speed, forward, d.chance(0.98)))
-		if d.chance(0.02) {
-			calls = append(calls, ask(pick(d, "suspend", "reset")))
+	speed := between(r, m.MinSpeedCMS, m.MaxSpeedCMS)
+	hardest := between(r, m.MinDecelerationCMS2, 1.1*m.MaxDecelerationCMS2)
+	calls := sequence{ask(conform.New)}
+	for range 5 + r.IntN(40) {
+		dt := pick(r, 1.0/30, 1.0/60, 1.0/120, between(r, m.MinFrameS, m.MaxFrameS))
+		speed -= float64(between(r, 0.6, 1) * hardest * dt)
+		forward := mostly(r, speed*between(r, m.MinForwardShare, 1), []float64{-speed, speed / 2, 2 * speed})
+		calls = append(calls, estimateFrame(mostly(r, dt, oddFrames), speed, forward, chance(r, 0.98)))
+		if chance(r, 0.02) {
+			calls = append(calls, ask(pick(r, "suspend", "reset")))
 		}
 	}
 	return calls

@@ -1,56 +1,60 @@
-package conform
+package ruledriver
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-var recoveryRule = rule{
-	name:  "recovery",
-	exact: true,
-	ops: withState(
-		[]field{
-			{"elapsed_s", aNumber}, {"recovery_count", aCount}, {"penalty_count", aCount}, {"penalty_total_s", aNumber},
-			{"next_gate", aCount}, {"completed_laps", aCount}, {"finished", aFlag},
-		},
-		&op{
-			name: opNew,
-			in:   []field{{"gate_count", aCount}, {"required_laps", aCount}, {"recovery_count", aCount}},
-			out:  []field{{"gate_count", aCount}, {"required_laps", aCount}},
-		},
-		&op{name: "advance", in: []field{{"dt_s", aNumber}}},
-		&op{name: "pass_gate", in: []field{{"gate", aCount}}, out: []field{{"accepted", aFlag}}},
-		&op{
-			name: "recover",
-			in:   []field{{"circuit_ready", aFlag}, {"inactive", aFlag}, {"driver_ready", aFlag}, {"teleport_verified", aFlag}},
-			out:  []field{{"charged", aFlag}, {"teleport_called", aFlag}},
-		},
-	),
-	start:      startRecovery,
-	boundaries: recoveryBoundaries,
-	random:     randomRecovery,
+func (n Numbers) recoveryRule() *conform.Rule {
+	return &conform.Rule{
+		Name:  "recovery",
+		Exact: true,
+		Ops: withState(
+			[]field{
+				aNumber("elapsed_s"), aCount("recovery_count"), aCount("penalty_count"), aNumber("penalty_total_s"),
+				aCount("next_gate"), aCount("completed_laps"), aFlag("finished"),
+			},
+			&op{
+				Name: conform.New,
+				In:   []field{aCount("gate_count"), aCount("required_laps"), aCount("recovery_count")},
+				Out:  []field{aCount("gate_count"), aCount("required_laps")},
+			},
+			&op{Name: "advance", In: []field{aNumber("dt_s")}},
+			&op{Name: "pass_gate", In: []field{aCount("gate")}, Out: []field{aFlag("accepted")}},
+			&op{
+				Name: "recover",
+				In:   []field{aFlag("circuit_ready"), aFlag("inactive"), aFlag("driver_ready"), aFlag("teleport_verified")},
+				Out:  []field{aFlag("charged"), aFlag("teleport_called")},
+			},
+		),
+		Start:      n.startRecovery,
+		Boundaries: n.recoveryBoundaries,
+		Random:     n.randomRecovery,
+	}
 }
 
-func startRecovery(n Numbers) reference {
+func (n Numbers) startRecovery() conform.Reference {
 	var race rules.Race
 	return func(op string, in []value) (out []value) {
 		switch op {
-		case opNew:
-			race = rules.NewRace(int(in[0].count()), int(in[1].count()))
-			race.Recoveries = in[2].count()
+		case conform.New:
+			race = rules.NewRace(int(in[0].Count()), int(in[1].Count()))
+			race.Recoveries = in[2].Count()
 			out = []value{count(race.GateCount), count(race.RequiredLaps)}
 		case "advance":
-			race.Advance(in[0].number())
+			race.Advance(in[0].Number())
 		case "pass_gate":
-			out = []value{flag(race.PassGate(int(in[0].count())))}
+			out = []value{flag(race.PassGate(int(in[0].Count())))}
 		case "recover":
 			called := false
-			ready := rules.Readiness{CircuitReady: in[0].flag(), Inactive: in[1].flag(), DriverReady: in[2].flag()}
+			ready := rules.Readiness{CircuitReady: in[0].Flag(), Inactive: in[1].Flag(), DriverReady: in[2].Flag()}
 			charged := race.Recover(n.Fee, ready, func() bool {
 				called = true
-				return in[3].flag()
+				return in[3].Flag()
 			})
 			out = []value{flag(charged), flag(called)}
 		}
@@ -61,7 +65,7 @@ func startRecovery(n Numbers) reference {
 }
 
 func newRace(gates, laps, recoveries int32) call {
-	return ask(opNew, count(gates), count(laps), count(recoveries))
+	return ask(conform.New, count(gates), count(laps), count(recoveries))
 }
 
 func advance(dt float64) call  { return ask("advance", number(dt)) }
@@ -74,7 +78,7 @@ func recoverReady(verified bool) call {
 
 var oddFrames = slices.Concat(around(0), nonFinite, []float64{-1, math.MaxFloat64})
 
-func recoveryBoundaries(n Numbers) []sequence {
+func (n Numbers) recoveryBoundaries() []sequence {
 	circuit, paid := newRace(4, 3, 0), recoverReady(true)
 	var all []sequence
 	for bits := range 16 {
@@ -115,22 +119,22 @@ func wholeRace(gates, laps int32) sequence {
 	return append(calls, passGate(0), advance(1), recoverReady(true))
 }
 
-func randomRecovery(_ Numbers, d dice) sequence {
-	gates, next := 1+d.Int32N(4), int32(0)
-	calls := sequence{newRace(gates, 1+d.Int32N(4), pick[int32](d, 0, 0, 0, 7, math.MaxInt32-2))}
-	for range 5 + d.IntN(40) {
-		switch d.IntN(10) {
+func (n Numbers) randomRecovery(r *rand.Rand) sequence {
+	gates, next := 1+r.Int32N(4), int32(0)
+	calls := sequence{newRace(gates, 1+r.Int32N(4), pick[int32](r, 0, 0, 0, 7, math.MaxInt32-2))}
+	for range 5 + r.IntN(40) {
+		switch r.IntN(10) {
 		case 0:
-			calls = append(calls, passGate(d.Int32N(gates+2)-1))
+			calls = append(calls, passGate(r.Int32N(gates+2)-1))
 		case 1, 2:
 			calls = append(calls, passGate(next))
 			next = (next + 1) % gates
 		case 3:
-			calls = append(calls, ask("recover", flags(d.IntN(16), 4)...))
+			calls = append(calls, ask("recover", flags(r.IntN(16), 4)...))
 		case 4, 5:
-			calls = append(calls, recoverReady(d.chance(0.7)))
+			calls = append(calls, recoverReady(chance(r, 0.7)))
 		default:
-			calls = append(calls, advance(d.mostly(pick(d, 1.0/60, 0.125, d.between(0, 20)), oddFrames)))
+			calls = append(calls, advance(mostly(r, pick(r, 1.0/60, 0.125, between(r, 0, 20)), oddFrames)))
 		}
 	}
 	return calls

@@ -1,34 +1,38 @@
-package conform
+package ruledriver
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-var teleportRule = rule{
-	name: "teleport",
-	ops: []*op{{
-		name: "evaluate",
-		in: []field{
-			{"engine_accepted", aFlag}, {"target_position_cm", aTriple}, {"actual_position_cm", aTriple},
-			{"target_ypr_deg", aTriple}, {"actual_ypr_deg", aTriple}, {"chassis_ready", aFlag},
-			{"linear_velocity_cm_s", aTriple}, {"angular_velocity_deg_s", aTriple},
-		},
-		out: []field{{"decision", aName}, {"verified", aFlag}},
-	}},
-	start:      startTeleport,
-	boundaries: teleportBoundaries,
-	random:     randomTeleport,
+func (n Numbers) teleportRule() *conform.Rule {
+	return &conform.Rule{
+		Name: "teleport",
+		Ops: []*op{{
+			Name: "evaluate",
+			In: []field{
+				aFlag("engine_accepted"), aTriple("target_position_cm"), aTriple("actual_position_cm"),
+				aTriple("target_ypr_deg"), aTriple("actual_ypr_deg"), aFlag("chassis_ready"),
+				aTriple("linear_velocity_cm_s"), aTriple("angular_velocity_deg_s"),
+			},
+			Out: []field{aName("decision"), aFlag("verified")},
+		}},
+		Start:      n.startTeleport,
+		Boundaries: n.teleportBoundaries,
+		Random:     n.randomTeleport,
+	}
 }
 
-func startTeleport(n Numbers) reference {
+func (n Numbers) startTeleport() conform.Reference {
 	return func(_ string, in []value) []value {
 		decision := n.Verifier.Evaluate(rules.Teleport{
-			EngineAccepted: in[0].flag(), TargetPosition: in[1].numbers, ActualPosition: in[2].numbers,
-			TargetRotation: in[3].numbers, ActualRotation: in[4].numbers, ChassisReady: in[5].flag(),
-			LinearVelocity: in[6].numbers, AngularVelocity: in[7].numbers,
+			EngineAccepted: in[0].Flag(), TargetPosition: in[1].Numbers, ActualPosition: in[2].Numbers,
+			TargetRotation: in[3].Numbers, ActualRotation: in[4].Numbers, ChassisReady: in[5].Flag(),
+			LinearVelocity: in[6].Numbers, AngularVelocity: in[7].Numbers,
 		})
 		return []value{name(decision.String()), flag(decision == rules.TeleportVerified)}
 	}
@@ -63,7 +67,7 @@ func (c *teleportCases) vary(target *float64, values []float64) {
 	}
 }
 
-func teleportBoundaries(n Numbers) []sequence {
+func (n Numbers) teleportBoundaries() []sequence {
 	c, v := &teleportCases{move: perfectLanding}, n.Verifier
 	c.add()
 	c.lengths(&c.move.ActualPosition, v.PositionCM)
@@ -130,16 +134,16 @@ func (c *teleportCases) precedence(v rules.Verifier) {
 func scaled(v [3]float64, by float64) [3]float64 { return [3]float64{v[0] * by, v[1] * by, v[2] * by} }
 
 // randomTeleport lands anywhere, with errors that each pass more often than not.
-func randomTeleport(n Numbers, d dice) sequence {
+func (n Numbers) randomTeleport(r *rand.Rand) sequence {
 	v := n.Verifier
-	t := rules.Teleport{EngineAccepted: d.chance(0.97), ChassisReady: d.chance(0.97)}
+	t := rules.Teleport{EngineAccepted: chance(r, 0.97), ChassisReady: chance(r, 0.97)}
 	for axis, limit := range []float64{v.HeadingDeg, v.TiltDeg, v.TiltDeg} {
-		t.TargetPosition[axis] = math.Round(d.between(-5000, 5000))
-		t.ActualPosition[axis] = t.TargetPosition[axis] + float64(d.between(-0.7, 0.7)*v.PositionCM)
-		t.TargetRotation[axis] = math.Round(d.between(-360, 360))
-		t.ActualRotation[axis] = t.TargetRotation[axis] + pick(d, 0.0, 0, 360, -360, 720) + float64(d.between(-1.1, 1.1)*limit)
-		t.LinearVelocity[axis] = d.mostly(d.between(-0.75, 0.75)*v.LinearCMS, nonFinite)
-		t.AngularVelocity[axis] = d.between(-0.75, 0.75) * v.AngularDegS
+		t.TargetPosition[axis] = math.Round(between(r, -5000, 5000))
+		t.ActualPosition[axis] = t.TargetPosition[axis] + float64(between(r, -0.7, 0.7)*v.PositionCM)
+		t.TargetRotation[axis] = math.Round(between(r, -360, 360))
+		t.ActualRotation[axis] = t.TargetRotation[axis] + pick(r, 0.0, 0, 360, -360, 720) + float64(between(r, -1.1, 1.1)*limit)
+		t.LinearVelocity[axis] = mostly(r, between(r, -0.75, 0.75)*v.LinearCMS, nonFinite)
+		t.AngularVelocity[axis] = between(r, -0.75, 0.75) * v.AngularDegS
 	}
 	return askTeleport(t)
 }

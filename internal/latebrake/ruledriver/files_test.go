@@ -1,4 +1,4 @@
-package conform
+package ruledriver
 
 import (
 	"bytes"
@@ -19,11 +19,14 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
 var game = Numbers{rules.GameVerifier(), rules.GameFee, rules.GameHeat(), rules.GameSpeedLimits(), rules.GameEstimate()}
+
+var suite = game.Suite()
 
 const recordedCalls = 3153
 
@@ -44,11 +47,11 @@ func recorded(t testing.TB, names ...string) string {
 	return string(all)
 }
 
-func checkText(t testing.TB, text string) (*Report, error) {
-	return CheckFiles(t.Context(), game, []string{"-"}, strings.NewReader(text), nil)
+func checkText(t testing.TB, text string) (*conform.Report, error) {
+	return suite.CheckFiles(t.Context(), []string{"-"}, strings.NewReader(text), nil)
 }
 
-func reportText(t *testing.T, r *Report) string {
+func reportText(t *testing.T, r *conform.Report) string {
 	var text strings.Builder
 	if err := r.WriteText(&text, style.Style{}); err != nil {
 		t.Fatal(err)
@@ -57,7 +60,7 @@ func reportText(t *testing.T, r *Report) string {
 }
 
 func TestTheGamesCallsConformHoweverTheyAreSaved(t *testing.T) {
-	clean := recorded(t, RuleNames()...)
+	clean := recorded(t, suite.Names...)
 	windows := "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n")
 	var wide []byte
 	for _, unit := range utf16.Encode([]rune(windows)) {
@@ -76,7 +79,7 @@ func TestTheGamesCallsConformHoweverTheyAreSaved(t *testing.T) {
 		"no empty in, version": strings.ReplaceAll(clean, `"in":{},`, `"format":1,`),
 	} {
 		report, err := checkText(t, text)
-		if calls, _ := report.totals(); err != nil || report.Verdict != invariants.Tested || calls != recordedCalls {
+		if calls, _ := report.Totals(); err != nil || report.Verdict != invariants.Tested || calls != recordedCalls {
 			t.Errorf("%s: %v\n%s", name, err, reportText(t, report))
 		}
 	}
@@ -94,7 +97,8 @@ func TestAFileThatWasMangledSaysHow(t *testing.T) {
 	for text, want := range map[string]string{
 		string(doubled):                         "every line comes twice",
 		clean + string(wide):                    "mixes UTF-8 with UTF-16",
-		string(wide) + clean:                    "goes on in another encoding",
+		"\xff\xfe" + string(wide) + clean:       "goes on in another encoding",
+		string(wide):                            "UTF-16 with no byte order mark",
 		clean + "\x00\x00":                      "NUL",
 		clean + "{\n  \"rule\": \"drive\"\n}\n": "several lines",
 	} {
@@ -105,36 +109,44 @@ func TestAFileThatWasMangledSaysHow(t *testing.T) {
 }
 
 func TestEveryOutputIsCompared(t *testing.T) {
-	for _, r := range allRules {
+	for _, r := range suite.Rules {
 		seen := map[string]bool{}
-		for _, calls := range r.boundaries(game) {
-			answered, _ := trial{game, &fake{numbers: game}, r}.run(t.Context(), calls)
+		for _, calls := range r.Boundaries() {
+			reference := r.Start()
 			var before string
-			for _, c := range answered.calls {
-				for i, f := range r.op(c.op).out {
-					if !seen[c.op+f.name] {
-						seen[c.op+f.name] = true
-						expectDifference(t, before+string(spoiled(c, i, f.kind).json(r)), f.name)
+			for _, c := range calls {
+				c.Out = reference(c.Op, c.In)
+				for i, f := range r.Op(c.Op).Out {
+					if !seen[c.Op+f.Name] {
+						seen[c.Op+f.Name] = true
+						expectDifference(t, before+string(spoiled(c, i, f.Kind).JSON(r)), f.Name)
 					}
 				}
-				before += string(c.json(r)) + "\n"
+				before += string(c.JSON(r)) + "\n"
 			}
+		}
+		outputs := 0
+		for _, o := range r.Ops {
+			outputs += len(o.Out)
+		}
+		if len(seen) != outputs {
+			t.Errorf("the boundaries of %s reach %d of its %d outputs", r.Name, len(seen), outputs)
 		}
 	}
 }
 
 // spoiled returns c with output i just too far from what it was.
-func spoiled(c call, i int, k kind) call {
-	c.out = append([]value{}, c.out...)
-	switch v := &c.out[i]; k {
-	case aFlag:
-		*v = flag(!v.flag())
-	case aCount:
-		*v = count(v.count() ^ 1)
-	case aName:
-		v.name += "x"
+func spoiled(c call, i int, k conform.Kind) call {
+	c.Out = append([]value{}, c.Out...)
+	switch v := &c.Out[i]; k {
+	case conform.FlagKind:
+		*v = flag(!v.Flag())
+	case conform.CountKind:
+		*v = count(v.Count() ^ 1)
+	case conform.NameKind:
+		v.Name += "x"
 	default:
-		v.numbers[k.size()-1] += 2 * tolerance
+		v.Numbers[k.Size()-1] += 2e-9 // twice the tolerance
 	}
 	return c
 }
@@ -203,14 +215,14 @@ that directly follows another.
 
 func TestSeparateMismatchesAreShownUpToALimit(t *testing.T) {
 	report, _ := checkText(t, newGuard+strings.Repeat(request+wrongResult, 10))
-	if _, mismatches := report.totals(); mismatches != 10 || len(report.Mismatches) != mostMismatches {
+	if _, mismatches := report.Totals(); mismatches != 10 || len(report.Mismatches) != 3 {
 		t.Errorf("counted %d and showed %d", mismatches, len(report.Mismatches))
 	}
 }
 
 func TestAnswersStayText(t *testing.T) {
 	for _, hostile := range escapetest.Names() {
-		report, err := checkText(t, string(call{op: opNew, out: []value{name(hostile)}}.json(&guardRule)))
+		report, err := checkText(t, string(call{Op: conform.New, Out: []value{name(hostile)}}.JSON(suite.Rules[0])))
 		var document strings.Builder
 		if err := errors.Join(err, jsonfile.Write(&document, report)); err != nil || len(report.Mismatches) != 1 {
 			t.Fatalf("%q: %v", hostile, err)
@@ -280,14 +292,14 @@ func TestInterruptionEndsAWaitForInput(t *testing.T) {
 		io.WriteString(feed, limit)
 		cancel()
 	}()
-	if report, err := CheckFiles(ctx, game, []string{"-"}, silent, nil); report.Verdict != invariants.Undecided || err != context.Canceled {
+	if report, err := suite.CheckFiles(ctx, []string{"-"}, silent, nil); report.Verdict != invariants.Undecided || err != context.Canceled {
 		t.Errorf("got %v, %v", report.Verdict, err)
 	}
 }
 
 func FuzzCallFile(f *testing.F) {
 	f.Add(newGuard + request + wrongResult + limit)
-	for _, rule := range RuleNames() {
+	for _, rule := range suite.Names {
 		f.Add(strings.Join(strings.SplitN(recorded(f, rule), "\n", 4)[:3], "\n"))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -295,7 +307,7 @@ func FuzzCallFile(f *testing.F) {
 		if _, positioned := errors.AsType[*textfile.Error](err); err != nil && !positioned {
 			t.Fatalf("error of type %T", err)
 		}
-		if calls, mismatches := report.totals(); report.Verdict.Passed() != (err == nil && calls > 0 && mismatches == 0) {
+		if calls, mismatches := report.Totals(); report.Verdict.Passed() != (err == nil && calls > 0 && mismatches == 0) {
 			t.Fatalf("%v with %d calls, %d mismatches and error %v", report.Verdict, calls, mismatches, err)
 		}
 		for _, m := range report.Mismatches {
@@ -314,7 +326,7 @@ func FuzzCallFile(f *testing.F) {
 // which must not grow with it.
 func BenchmarkMillionCalls(b *testing.B) {
 	const copies = 1_000_000/recordedCalls + 1
-	text := []byte(recorded(b, RuleNames()...))
+	text := []byte(recorded(b, suite.Names...))
 	b.SetBytes(int64(copies * len(text)))
 	var peak uint64
 	measure := readerFunc(func([]byte) (int, error) {
@@ -330,8 +342,8 @@ func BenchmarkMillionCalls(b *testing.B) {
 				parts = append(parts, measure)
 			}
 		}
-		report, err := CheckFiles(b.Context(), game, []string{"-"}, io.MultiReader(parts...), nil)
-		if calls, _ := report.totals(); calls != copies*recordedCalls || !report.Verdict.Passed() {
+		report, err := suite.CheckFiles(b.Context(), []string{"-"}, io.MultiReader(parts...), nil)
+		if calls, _ := report.Totals(); calls != copies*recordedCalls || !report.Verdict.Passed() {
 			b.Fatal(calls, report.Verdict, err)
 		}
 	}

@@ -1,31 +1,35 @@
-package conform
+package ruledriver
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-var reverseRule = rule{
-	name: "reverse_limit",
-	ops: []*op{{
-		name: "limit",
-		in:   []field{{"velocity_cm_s", aPair}, {"forward", aPair}, {"arcade", aFlag}},
-		out:  []field{{"valid", aFlag}, {"limited", aFlag}, {"velocity_cm_s", aPair}},
-	}},
-	start:      startReverse,
-	boundaries: reverseBoundaries,
-	random:     randomReverse,
+func (n Numbers) reverseRule() *conform.Rule {
+	return &conform.Rule{
+		Name: "reverse_limit",
+		Ops: []*op{{
+			Name: "limit",
+			In:   []field{aPair("velocity_cm_s"), aPair("forward"), aFlag("arcade")},
+			Out:  []field{aFlag("valid"), aFlag("limited"), aPair("velocity_cm_s")},
+		}},
+		Start:      n.startReverse,
+		Boundaries: n.reverseBoundaries,
+		Random:     n.randomReverse,
+	}
 }
 
-func startReverse(n Numbers) reference {
+func (n Numbers) startReverse() conform.Reference {
 	return func(_ string, in []value) []value {
 		mode := rules.Simulation
-		if in[2].flag() {
+		if in[2].Flag() {
 			mode = rules.Arcade
 		}
-		result := n.Speed.LimitReverse(mode, in[0].numbers, [2]float64(in[1].numbers[:2]))
+		result := n.Speed.LimitReverse(mode, in[0].Numbers, [2]float64(in[1].Numbers[:2]))
 		return []value{flag(result.Valid), flag(result.Limited), triple(result.Velocity)}
 	}
 }
@@ -42,7 +46,7 @@ func askLimit(mode rules.Handling, velocity, heading value) sequence {
 
 // reverseBoundaries meets the limits exactly only along the axes, where no
 // maths library rounds.
-func reverseBoundaries(n Numbers) []sequence {
+func (n Numbers) reverseBoundaries() []sequence {
 	var all []sequence
 	for _, mode := range []rules.Handling{rules.Arcade, rules.Simulation} {
 		limit := n.Speed.Reverse(mode)
@@ -70,10 +74,10 @@ func reverseBoundaries(n Numbers) []sequence {
 	return all
 }
 
-func randomReverse(n Numbers, d dice) sequence {
-	mode := pick(d, rules.Arcade, rules.Simulation)
+func (n Numbers) randomReverse(r *rand.Rand) sequence {
+	mode := pick(r, rules.Arcade, rules.Simulation)
 	reach := 4 * n.Speed.Reverse(mode)
-	x := d.between(-1, 1)
-	y := math.Sqrt(1-float64(x*x)) * pick(d, 1.0, -1)
-	return askReverse(mode, d.between(-reach, reach/2), d.between(-reach, reach), x, y, pick(d, 1, d.between(0.02, 3)))
+	x := between(r, -1, 1)
+	y := math.Sqrt(1-float64(x*x)) * pick(r, 1.0, -1)
+	return askReverse(mode, between(r, -reach, reach/2), between(r, -reach, reach), x, y, pick(r, 1, between(r, 0.02, 3)))
 }

@@ -1,4 +1,4 @@
-package conform
+package ruledriver
 
 import (
 	"os"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
+	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -30,8 +31,8 @@ func buildSample(t *testing.T) string {
 	return program
 }
 
-func start(t *testing.T, command ...string) *Driver {
-	driver, err := StartDriver(command, time.Minute)
+func start(t *testing.T, command ...string) *conform.Driver {
+	driver, err := conform.StartDriver(command, time.Minute)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,15 +44,19 @@ func TestCppSample(t *testing.T) {
 	program := buildSample(t)
 
 	t.Run("conforms", func(t *testing.T) {
-		report, err := CheckLive(t.Context(), game, start(t, program), Plan{Rules: RuleNames(), Sequences: 50})
+		report, err := suite.CheckLive(t.Context(), start(t, program), conform.Plan{Rules: suite.Names, Sequences: 50})
 		if !report.Verdict.Passed() {
 			t.Errorf("%v\n%s", err, reportText(t, report))
 		}
 	})
 
 	t.Run("answers the game's calls", func(t *testing.T) {
-		report, err := CheckFiles(t.Context(), game, namesOf(RuleNames(), recordedFile), nil, start(t, program))
-		if calls, _ := report.totals(); !report.Verdict.Passed() || calls != recordedCalls {
+		var files []string
+		for _, rule := range suite.Names {
+			files = append(files, recordedFile(rule))
+		}
+		report, err := suite.CheckFiles(t.Context(), files, nil, start(t, program))
+		if calls, _ := report.Totals(); !report.Verdict.Passed() || calls != recordedCalls {
 			t.Errorf("%v\n%s", err, reportText(t, report))
 		}
 	})
@@ -79,7 +84,7 @@ func TestCppSample(t *testing.T) {
 	}
 	for slip, want := range slips {
 		t.Run(slip, func(t *testing.T) {
-			report, err := CheckLive(t.Context(), game, start(t, program, "--slip", slip), Plan{Rules: []string{want.rule}})
+			report, err := suite.CheckLive(t.Context(), start(t, program, "--slip", slip), conform.Plan{Rules: []string{want.rule}})
 			if report.Verdict != invariants.Violated {
 				t.Fatalf("got %v, %v", report.Verdict, err)
 			}

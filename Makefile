@@ -30,7 +30,7 @@ soak: ## Hold the game's models against the reference world on 3,000 random poli
 	go test ./internal/latebrake/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -seed $(or $(SEED),1)
 
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
-	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/tools/audit ./internal/tools/gate
+	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/latebrake/racelog ./internal/tools/gate
 	go test -run '^$$' -bench . ./explore
 	go run ./bench $(BENCH)
 

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/racelog"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 )
 
@@ -16,11 +18,11 @@ import (
 type auditRun struct {
 	policy, format, html string
 	assume               []string
-	options              audit.Options
+	slack                time.Duration
 }
 
 func auditCommand() *cobra.Command {
-	run := auditRun{options: audit.Options{Slack: audit.DefaultSlack}}
+	run := auditRun{slack: racelog.DefaultSlack}
 	cmd := &cobra.Command{
 		Use:   "audit LOG...",
 		Short: "Check that logs from a running game are runs of the race model",
@@ -42,7 +44,7 @@ func auditCommand() *cobra.Command {
 	console.AssumeFlag(cmd, &run.assume)
 	console.ChoiceFlag(cmd, &run.format, "format", "how to print the result", "text", "json")
 	console.HTMLFlag(cmd, &run.html, "write a timeline of the calls around the verdict")
-	console.TimeFlag(cmd, &run.options.Slack, "clock-slack", "how far a logged clock may be off, as when it is printed with few digits")
+	console.TimeFlag(cmd, &run.slack, "clock-slack", "how far a logged clock may be off, as when it is printed with few digits")
 	console.TimeoutFlag(cmd)
 	console.MemoryFlag(cmd, audit.DefaultMaxMemory)
 	return cmd
@@ -63,8 +65,7 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 	if err != nil {
 		return err
 	}
-	r.options.MaxMemory = console.MaxMemory(cmd)
-	report, unread := audit.Files(cmd.Context(), p, logs, cmd.InOrStdin(), r.options)
+	report, unread := racelog.Subject(p, r.slack).Files(cmd.Context(), logs, cmd.InOrStdin(), console.MaxMemory(cmd))
 	for _, warning := range report.Warnings {
 		console.Note(cmd, "warning: %s", warning)
 	}

@@ -1,9 +1,11 @@
-// Package audit decides whether a log from a running game is a run of the race
-// model: whether its overlapping calls can be put in an order in which the
-// policy's handlers give all that the game observed.
+// Package audit decides whether the log of a running program is a run of a model:
+// whether its overlapping calls can be put in an order in which the model gives
+// all that the program observed.
 //
-// The handlers are run by package game, as in the proof, and the order is found
-// by package history. docs/audit.md has the log's format.
+// It finds the records among a log's other lines, cuts the log into sessions,
+// joins each return to its call, and writes the report. What a call's fields mean
+// is left to a [Subject], which finds the order with package history.
+// docs/audit.md has the log's format.
 package audit
 
 import (
@@ -11,143 +13,103 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
-	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
-	"github.com/latebrake-tools/modelcheck/internal/text/style"
-	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/traces/history"
 )
 
-// The defaults of the command's flags.
-const (
-	DefaultMaxMemory = 1 << 30
-	DefaultSlack     = 10 * time.Microsecond
-)
+// DefaultMaxMemory is the budget of an audit that is given none.
+const DefaultMaxMemory = 1 << 30
 
-// Options limit and tune an audit; its context limits the time.
-type Options struct {
-	// MaxMemory bounds, by estimate, one session's calls and its search; 0 means DefaultMaxMemory.
-	MaxMemory int64
-	// Slack is how far a stated clock may be from the policy's at any one call.
-	Slack time.Duration
+// A Subject is what logs are audited against. D is what the records of one call say.
+type Subject[D any] struct {
+	Model  string   // what a session's first record must have under "begin"
+	Calls  []string // the names of the calls, of which there must be one at least
+	Fields []string // the keys that a record may have beside those of every log
+
+	// Name is the report's "policy", and Conclusions has the sentence that ends it
+	// for each of [Legal], [Illegal] and [Outside].
+	Name        string
+	Conclusions map[Verdict]string
+
+	// NewChecker is called for each session.
+	NewChecker func() Checker[D]
+}
+
+// A Checker reads and decides one session.
+type Checker[D any] interface {
+	// Read reads a record's fields. values has one for each of [Subject.Fields],
+	// which may be absent, and is valid only during the call. call is an index into
+	// [Subject.Calls], and means nothing for a [BeginRecord].
+	Read(kind RecordKind, call int, values []jsonfile.Value) (D, *jsonfile.Fault)
+	// Join adds what a return says to its call. If they contradict each other, it
+	// returns the name of the field.
+	Join(call *D, returned D) (conflict string)
+	// Bytes returns about how much memory the checker holds.
+	Bytes() int64
+	// Decide gives the verdict on a whole session, which has a call at least.
+	// Its error is for a log that makes no sense.
+	Decide(ctx context.Context, s *Session[D]) (*Finding, error)
 }
 
 // Files audits each session of each log. The path "-" is stdin. A log that cannot
 // be read does not stop the others: the report holds what was decided, and the
 // error what was not.
-func Files(ctx context.Context, p *policy.Policy, paths []string, stdin io.Reader, o Options) (*Report, error) {
-	if o.MaxMemory <= 0 {
-		o.MaxMemory = DefaultMaxMemory
+//
+// maxMemory bounds, by estimate, one session's calls and its search; 0 means
+// [DefaultMaxMemory]. ctx limits the time.
+func (s *Subject[D]) Files(ctx context.Context, paths []string, stdin io.Reader, maxMemory int64) (*Report, error) {
+	if maxMemory <= 0 {
+		maxMemory = DefaultMaxMemory
 	}
-	a := auditor{p, o, &Report{Format: reportFormat, Policy: p.Name, Sessions: []*Finding{}}}
+	report := &Report{Format: reportFormat, Policy: s.Name, Sessions: []*Finding{}, conclusions: s.Conclusions}
+	r := newReader(s, maxMemory)
 	var problems []error
 	for _, path := range paths {
-		if err := a.open(ctx, path, stdin); err != nil {
-			problems, a.report.Errors = append(problems, err), append(a.report.Errors, err.Error())
+		if err := r.audit(ctx, path, stdin, report); err != nil {
+			problems = append(problems, err)
+			report.Errors = append(report.Errors, err.Error())
 		}
 	}
-	a.report.conclude()
-	return a.report, errors.Join(problems...)
-}
-
-type auditor struct {
-	policy  *policy.Policy
-	options Options
-	report  *Report
-}
-
-func (a *auditor) open(ctx context.Context, path string, stdin io.Reader) error {
-	if path == "-" {
-		return a.read(ctx, "stdin", stdin)
+	if len(problems) > 0 { // a log that could not be read must not count as legal
+		report.Verdict = max(report.Verdict, Undecided)
 	}
-	file, err := textfile.Open(path)
+	return report, errors.Join(problems...)
+}
+
+// audit adds one log's findings to report. It works on a copy of r, so that each log starts afresh.
+func (r reader[D]) audit(ctx context.Context, path string, stdin io.Reader, report *Report) error {
+	lines, closeFile, err := textfile.OpenLines(ctx, path, stdin)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	return a.read(ctx, path, file)
-}
-
-func (a *auditor) read(ctx context.Context, name string, source io.Reader) error {
-	input, stop := textfile.Interruptible(ctx, source)
-	defer stop()
-	r, before := newReader(a.policy, name, input, a.options.MaxMemory), len(a.report.Sessions)
-	err := r.read(func(s *session) error {
-		if err := s.link(); err != nil {
+	defer closeFile()
+	before := len(report.Sessions)
+	err = r.read(lines, func(s *Session[D]) error {
+		if err := s.sortCalls(); err != nil {
 			return err
 		}
-		found, err := s.decide(ctx, a.options)
+		found, err := s.checker.Decide(ctx, s)
 		if err == nil {
-			a.report.add(found)
+			report.add(found)
 		}
 		return err
 	})
-	a.report.Warnings = append(a.report.Warnings, r.warnings...)
+	report.Warnings = append(report.Warnings, r.warnings...)
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("%s %w", watchdog.Interruption(ctx), errStopped)
 	}
 	switch {
-	case errors.Is(err, errTooLong) || errors.Is(err, errStopped):
-		a.report.add(&Finding{File: name, Verdict: Undecided, Reason: err.Error()})
+	case errors.Is(err, errStopped):
+		report.add(&Finding{File: lines.Name(), Verdict: Undecided, Reason: err.Error()})
 	case err != nil:
 		return err
-	case len(a.report.Sessions) == before:
-		return &textfile.Error{File: name, Message: "there are no calls in it, so nothing was audited"}
+	case len(report.Sessions) == before:
+		return &textfile.Error{File: lines.Name(), Message: "there are no calls in it, so nothing was audited"}
 	}
 	return nil
 }
 
+// errStopped ends the message of a limit that came before a log's end.
 var errStopped = errors.New("while the log was being read")
-
-// A verdict is what one reading of a session gave.
-type verdict struct {
-	*history.Result[world]
-	stepper *stepper
-}
-
-// refineMemory bounds a search that can only find an earlier culprit in a log
-// that is known to be illegal.
-const refineMemory = 32 << 20
-
-// decide tries the cheap readings first. Each can settle the matter one way, and
-// the full reading costs far more where a log says little.
-func (s *session) decide(ctx context.Context, o Options) (*Finding, error) {
-	var failure error
-	check := func(r reading, memory int64) verdict {
-		v := verdict{stepper: &stepper{session: s, reading: r, slack: o.Slack.Seconds()}}
-		spec := history.Spec[world, details, struct{}]{
-			Init: s.beginnings(), Step: v.stepper.step, DescribeCall: s.describe, DescribeState: s.describeWorld,
-		}
-		var err error
-		if v.Result, err = history.Check(ctx, spec, s.calls, history.Options{MaxMemory: memory}); err != nil {
-			failure, v.Result = err, &history.Result[world]{Verdict: history.Error}
-		}
-		return v
-	}
-	memory := max(o.MaxMemory-s.bytes, 1)
-	first := check(plain, memory)
-	last := first
-	if first.Verdict != history.Legal && first.Verdict != history.Error && ctx.Err() == nil {
-		var rough verdict
-		if slices.ContainsFunc(s.calls, func(c call) bool { return c.In.has(dtField) && !c.In.has(elapsedField) }) {
-			rough = check(coarse, memory)
-		}
-		if rough.Result == nil || rough.Verdict != history.Illegal {
-			last = check(full, memory)
-		} else if last = rough; first.Verdict != history.Illegal || first.Culprit != rough.Culprit {
-			if refined := check(full, min(memory, refineMemory)); refined.Verdict == history.Illegal {
-				last = refined
-			}
-		}
-	}
-	// The calls took their part of the budget before the search was given the rest.
-	last.Reason = strings.Replace(last.Reason, "budget of "+style.Size(memory), "budget of "+style.Size(o.MaxMemory), 1)
-	if failure != nil {
-		return nil, failure
-	}
-	return s.finding(first, last), nil
-}

@@ -3,249 +3,91 @@ package audit
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"golang.org/x/text/encoding/unicode"
-
-	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
-	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/traces/history"
 )
 
-func load(t testing.TB, name string, assume ...string) *policy.Policy {
-	t.Helper()
-	p, err := policy.Load(name, assume...)
+// tickets is a dispenser whose calls return 1, 2, 3 and so on. A call's details are its ticket, or 0.
+var tickets = &Subject[float64]{
+	Model: "tickets", Calls: []string{"next"}, Fields: []string{"ticket"},
+	Conclusions: map[Verdict]string{Legal: "each ticket came once.", Illegal: "a ticket came out of turn."},
+	NewChecker:  func() Checker[float64] { return dispenser{} },
+}
+
+const begin = `{"modelcheck":1,"begin":"tickets"}` + "\n"
+
+type dispenser struct{}
+
+func (dispenser) Bytes() int64 { return 0 }
+
+func (dispenser) Read(_ RecordKind, _ int, values []jsonfile.Value) (float64, *jsonfile.Fault) {
+	if !values[0].Present() {
+		return 0, nil
+	}
+	return jsonline.Number(values[0], "ticket", "a number")
+}
+
+func (dispenser) Join(call *float64, returned float64) string {
+	if *call != 0 && *call != returned {
+		return "ticket"
+	}
+	*call = returned
+	return ""
+}
+
+func (dispenser) Decide(ctx context.Context, s *Session[float64]) (*Finding, error) {
+	spec := history.Spec[int, float64, Origin]{Init: []int{0}, Step: func(last int, c Operation[float64]) []int {
+		if c.In != 0 && c.In != float64(last+1) {
+			return nil
+		}
+		return []int{last + 1}
+	}}
+	result, err := history.Check(ctx, spec, s.Calls, history.Options{MaxMemory: s.SearchMemory()})
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
-	return p
+	f := NewFinding(s, result)
+	f.Verdict = Legal
+	if result.Verdict != history.Legal {
+		culprit := &s.Calls[result.Culprit]
+		f.Verdict, f.Reason = Illegal, "nothing explains the "+s.Mention(culprit)
+		s.PointAt(f, culprit, func(c Operation[float64]) string { return fmt.Sprint("ticket ", c.In) })
+	}
+	return f, nil
 }
 
-func auditText(ctx context.Context, p *policy.Policy, log string, o Options) (*Report, error) {
-	o.Slack = DefaultSlack
-	return Files(ctx, p, []string{"-"}, strings.NewReader(log), o)
-}
-
-// logOf makes a log from lines such as `call recover "thread":"a"`. A line
-// `do tick INPUTS -> OBSERVED` is a call and its return.
-func logOf(lines ...string) string {
-	var log strings.Builder
-	write := func(kind, name, members string) {
-		if members = strings.TrimSpace(members); members != "" {
-			members = "," + members
-		}
-		fmt.Fprintf(&log, "{\"modelcheck\":1,%q:%q%s}\n", kind, name, members)
+func TestAnySubjectIsAudited(t *testing.T) {
+	call := func(thread string) string {
+		return fmt.Sprintf(`[app] {"modelcheck":1,"call":"next","thread":%q}`+"\n", thread)
 	}
-	write("begin", "race", `"pawn":"A","circuit_ready":true`)
-	for _, line := range lines {
-		kind, rest, _ := strings.Cut(line, " ")
-		name, members, _ := strings.Cut(rest, " ")
-		if inputs, observed, _ := strings.Cut(members, "->"); kind == "do" {
-			write("call", name, inputs)
-			write("return", name, observed)
-		} else {
-			write(kind, name, members)
-		}
+	returns := func(thread string, ticket int) string {
+		return fmt.Sprintf(`{"modelcheck":1,"return":"next","thread":%q,"ticket":%d}`+"\n", thread, ticket)
 	}
-	return log.String()
-}
-
-func textOf(t testing.TB, r *Report) string {
-	t.Helper()
-	var text strings.Builder
-	if err := r.WriteText(&text, style.Style{Width: 300}); err != nil {
-		t.Fatal(err)
-	}
-	return text.String()
-}
-
-func TestVerdicts(t *testing.T) {
-	const crashed = `call recover "thread":"input"`
-	count := func(n int) string { return fmt.Sprintf(`do tick -> "recovery_count":%d`, n) }
 	for _, c := range []struct {
-		name, policy string
-		lines        []string
-		want         Verdict
-		says         string
+		log     string
+		verdict Verdict
+		says    string
 	}{
-		{"the engine's answer may be anything", "latebrake", []string{`do recover`, count(0), `do recover`, count(1)}, Legal, ""},
-		{"a fee for a failed move", "latebrake", []string{`do recover -> "verified":false,"elapsed_s":5`}, Illegal, "stdin:2: illegal"},
-		{"the same under a policy that charges first", "fee-before-move", []string{`do recover -> "verified":false,"elapsed_s":5`}, Legal, ""},
-		{"a real clock", "latebrake", []string{`do tick "dt_s":0.5 -> "elapsed_s":0.5`, `do recover -> "elapsed_s":5.25`}, Illegal, "elapsed_s is 5.25, expected"},
-		{"racing after a rejection", "latebrake", []string{`do restart -> "verified":false`, `do tick -> "motor_drove":true`}, Illegal, "motor_drove is true, expected false"},
-		{"more pawns than the proof", "latebrake", []string{`do spawn "pawn":"B"`, `do spawn "pawn":"C"`, `do possess "pawn":"C"`, `do tick -> "motor_drove":true`}, Legal, "3 pawns"},
-
-		{"a call that never returned, never acting", "latebrake", []string{crashed, count(0), count(0)}, Legal, ""},
-		{"acting late", "latebrake", []string{crashed, count(0), count(1)}, Legal, ""},
-		{"acting at once", "latebrake", []string{crashed, count(1), count(1)}, Legal, ""},
-		{"undone", "latebrake", []string{crashed, count(1), count(0)}, Illegal, "stdin:5: illegal"},
-
-		{"equal times overlap across threads", "latebrake", []string{
-			`do recover "thread":"a","at":1 -> "thread":"a","at":2,"verified":true`, `do tick "thread":"b","at":2 -> "thread":"b","at":3,"recovery_count":0`}, Legal, ""},
-		{"but not within one", "latebrake", []string{
-			`do recover "thread":"a","at":1 -> "thread":"a","at":2,"verified":true`, `do tick "thread":"a","at":2 -> "thread":"a","at":3,"recovery_count":0`}, Illegal, ""},
-
-		{"focus that the game has already", "latebrake", []string{`do gain_focus`, `do gain_focus`}, Legal, ""},
-		{"a menu that is opened twice", "latebrake", []string{`do open_menu -> "menu_open":true`, `do open_menu`}, Outside, "already open"},
-		{"a second RECOVER and the finish while a result is due", "deferred-recovery", []string{
-			`do recover "attempt":1 -> "late":true`, `do recover`, `do tick "crossing":"finish"`}, Legal, ""},
-
-		{"a late result that is assumed away", "v0.5.52", []string{`do restart "attempt":1 -> "late":true`, `do placement_result "attempt":1,"verified":true`}, Outside, "late_placement"},
-		{"which hides what follows", "v0.5.52", []string{`do restart -> "late":true`, `do tick -> "motor_drove":true`}, Outside, ""},
-		{"but not what came before", "v0.5.52", []string{count(7), `do restart -> "late":true`}, Illegal, ""},
-		{"a stale success", "latebrake", []string{
-			`do restart "attempt":1 -> "late":true`, `do restart "attempt":2 -> "late":true`, `do placement_result "attempt":1,"verified":true -> "guard":"verified-placement"`}, Illegal, "expected awaiting-placement"},
+		{call("a") + call("b") + returns("a", 2) + returns("b", 1), Legal, "2 calls on 2 threads\n\nLegal: each ticket came once."},
+		{call("a") + call("b") + returns("b", 2), Legal, "of which 1 never returned"},
+		{call("a") + returns("a", 1) + call("b") + returns("b", 1), Illegal, "explains the next on line 4\n\n  2-3  a  ticket 1\n> 4-5  b  ticket 1"},
+		{call("a") + returns("a", 1) + begin + call("a") + returns("a", 1), Legal, "stdin:4: legal"},
+		{`{"call":"next"}`, Undecided, "stdin:2:1: the record lacks its version"},
+		{`{"modelcheck":1,"call":"tick"}`, Undecided, `unknown call "tick"; did you mean "next"?`},
+		{`{"modelcheck":1,"call":"next","thread":"a","ticket":2}` + "\n" + returns("a", 1), Undecided, `stdin:3: "ticket" differs from what the call on line 2 says`},
 	} {
-		r, err := auditText(t.Context(), load(t, c.policy), logOf(c.lines...), Options{})
-		if err != nil || r.Verdict != c.want || !strings.Contains(textOf(t, r), c.says) {
-			t.Errorf("%s: want %v and %q; got %v, %v\n%s", c.name, c.want, c.says, r.Verdict, err, textOf(t, r))
-		}
-	}
-}
-
-func TestBadLogsAreNamedByLine(t *testing.T) {
-	for log, want := range map[string]string{
-		"":                                  "no records",
-		"LogTemp: nothing of ours\n":        "no records",
-		logOf():                             "no calls",
-		logOf(`return tick`):                "stdin:2: tick returns, but no call",
-		logOf(`do tik`):                     `did you mean "tick"`,
-		logOf(`do tick -> "Elapsed_s":1`):   "lower case",
-		logOf(`do tick "dt_s":0,5`):         "stdin:2:",
-		logOf(`do tick "dt_s":1,"dt_s":1`):  "appears twice",
-		logOf(`do tick "at":5 -> "at":4`):   "before its call",
-		`{"modelcheck":"1","begin":"race"}`: "without quotes",
-		`{"modelcheck":2,"begin":"race"}`:   "format 2",
-		logOf() + `{"call":"tick"}` + "\n":  "lacks its version",
-		`{"modelcheck":1,"call":"tick"}`:    "before any",
-		logOf() + "{\"modelcheck\":1,\"ca\n" + `{"modelcheck":1,"call":"tick"}`: "ends too soon",
-	} {
-		if r, err := auditText(t.Context(), load(t, policy.Default), log, Options{}); err == nil || !strings.Contains(err.Error(), want) || r.Verdict == Legal {
-			t.Errorf("%q: got %v, want %q", log, err, want)
-		}
-	}
-}
-
-func example(t testing.TB, name string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join("..", "..", "..", "examples", "logs", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-func TestLogsAsTheyReallyCome(t *testing.T) {
-	for name, want := range map[string]Verdict{"clean.jsonl": Legal, "lost-tick.jsonl": Illegal} {
-		log := example(t, name)
-		unreal := "Log file open\n" + strings.ReplaceAll(log, `{"modelcheck"`, "LogNet: {a} ok\n[2026.01.02-03.04.05:678][ 12]LogRace: Display: "+`{"modelcheck"`)
-		crlf := strings.ReplaceAll(unreal, "\n", "\r\n")
-		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-		for form, text := range map[string]string{"plain": log, "1.0": strings.ReplaceAll(log, `"modelcheck":1`, `"modelcheck":1.0`), "Unreal": unreal, "BOM and CRLF": "\ufeff" + crlf, "UTF-16": wide, "cut": log[:len(log)-20], "cut UTF-16": wide[:len(wide)-41]} {
-			r, err := auditText(t.Context(), load(t, policy.Default), text, Options{})
-			if err != nil || r.Verdict != want || (len(r.Warnings) > 0) != strings.HasPrefix(form, "cut") {
-				t.Errorf("%s, %s: got %v, %v, %q", name, form, r.Verdict, err, r.Warnings)
-			}
-		}
-	}
-}
-
-func TestTheThreadedSampleWritesBothKindsOfLog(t *testing.T) {
-	compiler, program := tooltest.Need(t, "g++"), filepath.Join(t.TempDir(), "game.exe")
-	source := filepath.Join("..", "..", "..", "examples", "cpp", "game.cpp")
-	if output, err := exec.Command(compiler, "-std=c++20", "-ffp-contract=off", "-pthread", "-Wall", "-Wextra", "-Werror", "-o", program, source).CombinedOutput(); err != nil {
-		t.Fatalf("g++: %v\n%s", err, output)
-	}
-	for want, args := range map[Verdict][]string{Legal: nil, Illegal: {"--lose-tick"}} {
-		log, err := exec.Command(program, args...).Output()
-		if err != nil {
+		report, err := tickets.Files(t.Context(), []string{"-"}, strings.NewReader(begin+c.log), 0)
+		var text strings.Builder
+		if err := report.WriteText(&text, style.Style{}); err != nil {
 			t.Fatal(err)
 		}
-		if r, err := auditText(t.Context(), load(t, policy.Default), string(log), Options{}); err != nil || r.Verdict != want {
-			t.Errorf("%v: got %v, %v\n%s\n%s", args, r.Verdict, err, textOf(t, r), log)
+		if got := fmt.Sprint(&text, err); report.Verdict != c.verdict || !strings.Contains(got, c.says) {
+			t.Errorf("%s\nwant %v and %q, got %v:\n%s", c.log, c.verdict, c.says, report.Verdict, got)
 		}
-	}
-}
-
-// crowded returns a log of frames that all overlap, and then a clock that none of
-// their orders gives.
-func crowded(frames int) string {
-	var calls, returns []string
-	for i := range frames {
-		calls = append(calls, fmt.Sprintf(`call tick "id":%d,"thread":%[1]d,"dt_s":%v`, i, 1/float64(uint64(2)<<i)))
-		returns = append(returns, fmt.Sprintf(`return tick "id":%d`, i))
-	}
-	return logOf(append(append(calls, returns...), `do pause -> "elapsed_s":99`)...)
-}
-
-func TestABudgetOrAnInterruptIsNoPass(t *testing.T) {
-	p := load(t, policy.Default)
-	if r, err := auditText(t.Context(), p, crowded(30), Options{MaxMemory: 4 << 20}); err != nil || r.Verdict != Undecided && r.Verdict != Illegal {
-		t.Errorf("with little memory: got %v, %v", r.Verdict, err)
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if r, _ := auditText(ctx, p, example(t, "clean.jsonl"), Options{}); r.Verdict != Undecided {
-		t.Errorf("after an interrupt: got %v", r.Verdict)
-	}
-}
-
-func TestNamesStayText(t *testing.T) {
-	for _, name := range escapetest.Names() {
-		quoted := strings.ReplaceAll(fmt.Sprintf("%q", name), `\x1b`, `\u001b`)
-		r, err := auditText(t.Context(), load(t, policy.Default), logOf(
-			`do spawn "pawn":`+quoted, `do possess "pawn":`+quoted, `call tick "thread":`+quoted, `return tick "recovery_count":3,"thread":`+quoted), Options{})
-		if err != nil || r.Verdict != Illegal {
-			t.Fatalf("%q: got %v, %v", name, r.Verdict, err)
-		}
-		escapetest.CheckLog(t, textOf(t, r))
-		var page strings.Builder
-		if err := r.WriteHTML(&page); err != nil || strings.Contains(page.String(), "</script><b>") {
-			t.Errorf("%q: the timeline is not safe: %v", name, err)
-		}
-	}
-}
-
-func FuzzLog(f *testing.F) {
-	p := load(f, policy.Default)
-	f.Add(logOf(`call recover "thread":1`, `do restart "attempt":1 -> "late":true`, `do placement_result "attempt":1 -> "guard":"verified-placement"`))
-	f.Add(logOf(`do spawn "pawn":2,"address":1`, `do destroy "pawn":"A"`, `do tick "dt_s":0.5,"crossing":"finish" -> "elapsed_s":0.5,"gate.clock":true`))
-	f.Fuzz(func(t *testing.T, log string) {
-		r, err := auditText(t.Context(), p, log, Options{MaxMemory: 1 << 20})
-		if r.Verdict == Error || err != nil && r.Verdict == Legal {
-			t.Fatalf("got %v, %v", r.Verdict, err)
-		}
-		if textOf(t, r); r.HasTimeline() {
-			if err := r.WriteHTML(io.Discard); err != nil {
-				t.Fatal(err)
-			}
-		}
-	})
-}
-
-// Every tenth frame overlaps a RECOVER that fails.
-func BenchmarkAudit(b *testing.B) {
-	for _, calls := range []int{100_000, 1_000_000} {
-		var lines []string
-		for i := 1; i <= calls*10/11; i++ {
-			tick := fmt.Sprintf(`do tick "dt_s":0.015625 -> "elapsed_s":%v,"motor_drove":true,"guard":"initial-spawn"`, float64(i)/64)
-			if lines = append(lines, tick); i%10 == 0 {
-				lines = append(lines[:len(lines)-1], `call recover "thread":"input"`, tick, `return recover "thread":"input","recovery_count":0`)
-			}
-		}
-		log, p := logOf(lines...), load(b, policy.Default)
-		b.Run(fmt.Sprint("calls=", calls), func(b *testing.B) {
-			for b.Loop() {
-				if r, err := auditText(b.Context(), p, log, Options{}); err != nil || r.Verdict != Legal {
-					b.Fatalf("got %v, %v", r.Verdict, err)
-				}
-			}
-		})
 	}
 }

@@ -10,38 +10,48 @@ import (
 // quote is a quotation mark as it is typed, or as another format escapes it.
 const quote = `(?:\\*["'“”‘’]+|&quot;|&#34;|\\u0022|%22)`
 
-var (
-	versionMark = regexp.MustCompile(`(?i)(^|[{,\s])["'“]` + versionKey + `["'”]\s*:`)
-	kinds       = `(?:(?:call|return)` + quote + `\s*:\s*` + quote + `(?:` + strings.Join(eventNames(), "|") + `)|begin` + quote + `\s*:\s*` + quote + `race)`
-	// unmarked matches a record that lacks its version, which must not pass for an unrelated line.
-	unmarked = regexp.MustCompile(`"(call|return)"\s*:\s*"(` + strings.Join(eventNames(), "|") + `)"|"begin"\s*:\s*"race"`)
-	// remains matches what is left of a record that was split, escaped or stripped of its quotes.
-	remains = regexp.MustCompile(`(?i)` + quote + versionKey + quote + `\s*:\s*\d|[{,]\s*` + versionKey + `\s*[:=]\s*[\d.]+\s*[,;}]|` + quote + kinds + quote)
-	// closingColour ends a line that was copied from a terminal.
-	closingColour = regexp.MustCompile(colourCode + `$`)
-	anyColour     = regexp.MustCompile(colourCode)
-)
-
 const colourCode = `\x1b\[[0-9;]*m`
 
-func eventNames() (names []string) {
-	for _, e := range events {
-		names = append(names, e.name)
+// A finder tells a subject's records, whole or mangled, from the other lines of a log.
+type finder struct {
+	version *regexp.Regexp
+	// unversioned matches a record that lacks its version, which must not pass for an unrelated line.
+	unversioned *regexp.Regexp
+	// fragment matches what is left of a record that was split, escaped or stripped of its quotes.
+	fragment *regexp.Regexp
+	// closingColour ends a line that was copied from a terminal.
+	closingColour, anyColour *regexp.Regexp
+}
+
+func newFinder(model string, calls []string) finder {
+	var names []string
+	for _, name := range calls {
+		names = append(names, regexp.QuoteMeta(name))
 	}
-	return names
+	anyCall, model := `(?:`+strings.Join(names, "|")+`)`, regexp.QuoteMeta(model)
+	colon := quote + `\s*:\s*` + quote
+	return finder{
+		version:     regexp.MustCompile(`(?i)(^|[{,\s])["'“]` + versionKey + `["'”]\s*:`),
+		unversioned: regexp.MustCompile(`"(call|return)"\s*:\s*"` + anyCall + `"|"begin"\s*:\s*"` + model + `"`),
+		fragment: regexp.MustCompile(`(?i)` + quote + versionKey + quote + `\s*:\s*\d|[{,]\s*` + versionKey + `\s*[:=]\s*[\d.]+\s*[,;}]|` +
+			quote + `(?:(?:call|return)` + colon + anyCall + `|begin` + colon + model + `)` + quote),
+		closingColour: regexp.MustCompile(colourCode + `$`),
+		anyColour:     regexp.MustCompile(colourCode),
+	}
 }
 
 // findRecord returns the record in a line and its offset, or nil and the line's
 // length. Records are flat, so one begins at the last brace before its version,
 // whatever braces the line's prefix has.
-func findRecord(line []byte) (text []byte, offset int) {
-	if offset = bytes.Index(line, []byte(`{"`+versionKey+`"`)); offset < 0 {
+func (f finder) findRecord(line []byte) (text []byte, offset int) {
+	offset = bytes.Index(line, []byte(`{"`+versionKey+`"`))
+	if offset < 0 {
 		if bytes.IndexByte(line, '{') < 0 {
 			return nil, len(line)
 		}
-		at := versionMark.FindIndex(line)
+		at := f.version.FindIndex(line)
 		if at == nil {
-			at = unmarked.FindIndex(line)
+			at = f.unversioned.FindIndex(line)
 		}
 		if at == nil || bytes.IndexByte(line[:at[0]+1], '{') < 0 {
 			return nil, len(line)
@@ -51,7 +61,7 @@ func findRecord(line []byte) (text []byte, offset int) {
 	// A crash can leave zeros or half a character, which the scanner has replaced.
 	text = bytes.TrimRight(line[offset:], "\ufffd\x1a \t")
 	if bytes.HasSuffix(text, []byte("m")) {
-		text = closingColour.ReplaceAll(text, nil)
+		text = f.closingColour.ReplaceAll(text, nil)
 	}
 	return text, offset
 }
@@ -82,12 +92,12 @@ func startOfRecord(text []byte) int {
 const surelyARecord = 3
 
 // unreadable returns the offset of what looks like a record in text, in which
-// [findRecord] has found none, and why it cannot be read; or else "".
-func unreadable(text []byte, beforeRecord bool) (offset int, cause string) {
+// findRecord has found none, and why it cannot be read; or else "".
+func (f finder) unreadable(text []byte, beforeRecord bool) (offset int, cause string) {
 	var at []int
 	if lower := string(bytes.ToLower(text)); slices.ContainsFunc(recordKeys[:keyReturn+1], func(key string) bool { return strings.Contains(lower, key) }) {
-		at = remains.FindIndex(text) // which is too slow for every line of a log
-		if at == nil && bytes.IndexByte(text, '\x1b') >= 0 && remains.Match(anyColour.ReplaceAll(text, nil)) {
+		at = f.fragment.FindIndex(text) // which is too slow for every line of a log
+		if at == nil && bytes.IndexByte(text, '\x1b') >= 0 && f.fragment.Match(f.anyColour.ReplaceAll(text, nil)) {
 			return 0, "the record has a terminal's colour codes in it; write it without them, as jq -M does"
 		}
 	}

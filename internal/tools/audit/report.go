@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/latebrake-tools/modelcheck/traces/history"
 )
 
 // reportFormat is the version of a [Report]'s JSON.
@@ -41,7 +39,8 @@ type Report struct {
 	Errors   []string   `json:"errors,omitempty"` // of logs that could not be read
 
 	// worst is the first session with the report's verdict. Only it keeps its calls, for the timeline.
-	worst *Finding
+	worst       *Finding
+	conclusions map[Verdict]string
 }
 
 // A Finding is the result of one session of a log.
@@ -54,7 +53,7 @@ type Finding struct {
 	Calls         int `json:"calls"`
 	NeverReturned int `json:"never_returned"`
 	Threads       int `json:"threads"`
-	Pawns         int `json:"pawns"` // alive at once
+	Pawns         int `json:"pawns"` // alive at once, if the subject has any
 
 	// Call is the first that nothing explains, or that leaves the assumptions.
 	Call        *Call        `json:"call,omitempty"`
@@ -65,7 +64,7 @@ type Finding struct {
 	Assume string   `json:"assume,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
 
-	timeline *history.Result[world]
+	timeline func(w io.Writer, headline string) error
 }
 
 // A Call is one call of a log.
@@ -90,7 +89,8 @@ type Reason struct {
 	Text  string `json:"text"`
 }
 
-func (f *Finding) note(format string, args ...any) {
+// Notef adds a note.
+func (f *Finding) Notef(format string, args ...any) {
 	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
 }
 
@@ -106,13 +106,6 @@ func (r *Report) add(f *Finding) {
 	r.Verdict, r.worst = f.Verdict, f
 }
 
-// conclude keeps a log that could not be read from counting as legal.
-func (r *Report) conclude() {
-	if len(r.Errors) > 0 {
-		r.Verdict = max(r.Verdict, Undecided)
-	}
-}
-
 // HasTimeline reports whether the search of the session that decides the verdict began.
 func (r *Report) HasTimeline() bool { return r.worst != nil && r.worst.timeline != nil }
 
@@ -121,9 +114,9 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	if !r.HasTimeline() {
 		return errors.New("no log was searched, so there is no timeline")
 	}
-	r.worst.timeline.Headline = r.worst.headline().String()
+	headline := r.worst.headline().String()
 	for _, d := range r.worst.Differences {
-		r.worst.timeline.Headline += fmt.Sprintf("; %s", d.sentence())
+		headline += "; " + d.sentence()
 	}
-	return r.worst.timeline.WriteHTML(w)
+	return r.worst.timeline(w, headline)
 }

@@ -32,11 +32,11 @@ func (r *Report) conclusion() style.Text {
 	word, text := style.Warn.Of("Not decided"), "the audit did not get to the end of every log."
 	switch r.Verdict {
 	case Legal:
-		word, text = style.Good.Of("Legal"), "some order of the calls is a run of the race model under policy "+r.Policy+"."
+		word, text = style.Good.Of("Legal"), r.conclusions[Legal]
 	case Illegal:
-		word, text = style.Bad.Of("Illegal"), "the game did what policy "+r.Policy+" does not."
+		word, text = style.Bad.Of("Illegal"), r.conclusions[Illegal]
 	case Outside:
-		word, text = style.Warn.Of("Outside the assumptions"), "the proof of policy "+r.Policy+" does not cover what happened."
+		word, text = style.Warn.Of("Outside the assumptions"), r.conclusions[Outside]
 	case Error:
 		word, text = style.Bad.Of("Error"), "the audit itself failed."
 	}
@@ -100,7 +100,8 @@ func (f *Finding) writeCalls(page style.Page) {
 	lines, threads := make([]style.Text, len(calls)), make([]style.Text, len(calls))
 	var linesWidth, threadsWidth int
 	for i, c := range calls {
-		if lines[i] = style.Dim.Sprintf("%d-%d", c.Line, c.ReturnLine); c.ReturnLine == 0 {
+		lines[i] = style.Dim.Sprintf("%d-%d", c.Line, c.ReturnLine)
+		if c.ReturnLine == 0 {
 			lines[i] = style.Dim.Sprintf("%d-", c.Line)
 		}
 		threads[i] = style.Dim.Of(escape.Cut(c.Thread, threadWidth))

@@ -1,4 +1,4 @@
-package audit
+package racelog
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -69,7 +70,7 @@ func TestEveryRunOfTheModelIsLegal(t *testing.T) {
 				l.step(a.Name, &s)
 				actions, s.Effects = append(actions, a.Name), race.Effects{}
 			}
-			if r, err := auditText(t.Context(), p, logOf(l.lines...), Options{}); err != nil || r.Verdict != Legal {
+			if r, err := auditText(t.Context(), p, logOf(l.lines...), 0); err != nil || r.Verdict != audit.Legal {
 				t.Fatalf("%s: %v: got %v, %v\n%s", name, actions, r.Verdict, err, textOf(t, r))
 			}
 		}

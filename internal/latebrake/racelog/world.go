@@ -1,4 +1,4 @@
-package audit
+package racelog
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// A world is one way that things may stand between two calls.
+// A world is a state of the game and its environment between two calls.
 type world struct {
 	Game  game.Game
 	Clock precision // of Game.Race.Elapsed
@@ -20,8 +20,8 @@ type world struct {
 	InMenu bool
 	Dead   []uint32 // the destroyed pawns that a call may yet name
 
-	// Flights are the results that a later call may deliver.
-	Flights []flight
+	// Pending are the results that a later call may deliver.
+	Pending []pendingResult
 }
 
 // A precision is how well the log has told the clock.
@@ -33,7 +33,8 @@ const (
 	atLeast           // frames of unknown length have passed
 )
 
-type flight struct {
+// A pendingResult is the result of a move, which a later call may deliver.
+type pendingResult struct {
 	Result game.Result
 	Clock  precision // of the staged copy
 	// Named results can deliver it until the time Until. A result with no attempt can deliver any.
@@ -53,11 +54,11 @@ const (
 // deadPawn is the ID of every pawn that has been destroyed.
 const deadPawn = math.MaxUint32
 
-// beginnings returns the worlds in which the game may have begun: as in the race
+// initialWorlds returns the worlds in which the game may have begun: as in the race
 // model, with a healthy pawn possessed.
-func (s *session) beginnings() []world {
+func (s *session) initialWorlds() []world {
 	var all []world
-	for _, ready := range s.begin.options(circuitReadyField, true, true) {
+	for _, ready := range s.Begin.options(circuitReadyField, true, true) {
 		for _, id := range s.firstPawns {
 			all = append(all, world{Game: game.Game{
 				// As in the proof, the course decides only whether a crossing finishes the race.
@@ -69,9 +70,9 @@ func (s *session) beginnings() []world {
 	return all
 }
 
-// objection returns why the race model's environment cannot make a call in w,
+// unmetPrecondition returns why the race model's environment cannot make a call in w,
 // or "". These are the conditions on which the proof offers each event.
-func (w *world) objection(d *details) string {
+func (w *world) unmetPrecondition(d *details) string {
 	player := w.Game.Player
 	switch e := d.event; {
 	case (e == possess || e == destroy) && slices.Contains(w.Dead, d.id):
@@ -90,9 +91,9 @@ func (w *world) objection(d *details) string {
 	return ""
 }
 
-// arrive does the environment's part of a call, before the game hears of it. It
-// returns false if the game never does.
-func (w *world) arrive(s *session, d *details) (heard bool) {
+// applyEnvironment does the environment's part of a call, before the game is notified. It
+// returns false if the game never is.
+func (w *world) applyEnvironment(s *session, d *details) (notified bool) {
 	g := &w.Game
 	switch d.event {
 	case spawn:
@@ -104,7 +105,7 @@ func (w *world) arrive(s *session, d *details) (heard bool) {
 	case unpossess:
 		g.Player = game.Pawn{}
 	case destroy:
-		w.bury(d)
+		w.forgetPawn(d)
 		if g.Player.ID != d.id {
 			return false
 		}
@@ -113,8 +114,9 @@ func (w *world) arrive(s *session, d *details) (heard bool) {
 	return true
 }
 
-func (w *world) bury(d *details) {
-	if d.contested {
+// forgetPawn replaces the ID of a destroyed pawn, so that worlds which differ only in it merge.
+func (w *world) forgetPawn(d *details) {
+	if d.namedLater {
 		w.Dead = append(slices.Clip(w.Dead), d.id)
 		slices.Sort(w.Dead)
 	}
@@ -124,17 +126,17 @@ func (w *world) bury(d *details) {
 	if w.Game.Sample.Pawn == uint64(d.id) {
 		w.Game.Sample.Pawn = deadPawn
 	}
-	w.Flights = slices.Clone(w.Flights)
-	for i := range w.Flights {
-		if pawn := &w.Flights[i].Result.Pawn; pawn.ID == d.id {
+	w.Pending = slices.Clone(w.Pending)
+	for i := range w.Pending {
+		if pawn := &w.Pending[i].Result.Pawn; pawn.ID == d.id {
 			pawn.ID = deadPawn
 		}
 	}
 }
 
-// tidy renumbers what is only compared, and drops the results that no call from
+// canonicalize renumbers what is only compared, and drops the results that no call from
 // the given time on can deliver. It leaves the slices of other worlds alone.
-func (w *world) tidy(s *session, time int64) {
+func (w *world) canonicalize(s *session, time int64) {
 	g := &w.Game
 	renumber := func(n, current uint64) uint64 {
 		if n == current {
@@ -142,16 +144,17 @@ func (w *world) tidy(s *session, time int64) {
 		}
 		return past
 	}
-	var kept []flight
-	for _, f := range w.Flights {
-		if f.Result.Tag = renumber(f.Result.Tag, g.Tag(f.Result.Event)); f.Named && time > f.Until {
+	var kept []pendingResult
+	for _, f := range w.Pending {
+		f.Result.Tag = renumber(f.Result.Tag, g.Tag(f.Result.Event))
+		if f.Named && time > f.Until {
 			f.Attempt, f.Named, f.Until = 0, false, 0
 		}
-		if until, any := s.unnamed[f.move()]; (f.Named || any && time <= until) && !slices.Contains(kept, f) {
+		if until, unnamed := s.unnamed[f.move()]; (f.Named || unnamed && time <= until) && !slices.Contains(kept, f) {
 			kept = append(kept, f)
 		}
 	}
-	w.Flights = kept
+	w.Pending = kept
 	if g.Sample.Taken {
 		g.Sample.Epoch = renumber(g.Sample.Epoch, g.Epoch)
 		if g.Sample.Pawn == uint64(g.Player.ID) { // each pawn counts its own revisions
@@ -162,7 +165,7 @@ func (w *world) tidy(s *session, time int64) {
 	g.Race.NextGate, g.Race.Laps = 0, 0
 }
 
-func (f *flight) move() event {
+func (f *pendingResult) move() event {
 	if f.Result.Event == policy.OnPlacementResult {
 		return restart
 	}
@@ -170,11 +173,11 @@ func (f *flight) move() event {
 }
 
 // answers reports whether the result call d can be the delivery of f.
-func (f *flight) answers(d *details) bool {
+func (f *pendingResult) answers(d *details) bool {
 	switch {
 	case f.move() != d.event.move():
 		return false
-	case d.answered:
+	case d.matched:
 		return f.Attempt == d.attempt
 	}
 	return d.attempt == 0 || f.Unnamed

@@ -1,12 +1,11 @@
-package audit
+package racelog
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/traces/history"
 )
 
 // An event is a kind of call.
@@ -90,26 +89,24 @@ type label uint32
 // details is what the two records of a call say, and what follows from the
 // rest of the log.
 type details struct {
-	callHash, returnHash uint64 // of the records' text, to know one that comes twice
-
 	// stated has a bit for each field that the log gives, and truth for each flag that is true.
 	stated, truth          fieldSet
 	numbers                [numberCount]float64
 	pawn, address, attempt label
-	returnLine             int32
 	event                  event
 	crossing               crossing
 
 	// The rest is filled in by link.
-	id uint32 // of the pawn, which unlike its name is never used again
+	// matched: a result names this move's attempt, or a move names this result's.
+	matched bool
+	// namedLater: the pawn that this call destroys is named by a call that may come after it.
+	namedLater bool
+	id         uint32 // of the pawn, which unlike its name is never used again
 	// lastResult is the time after which no result names this move's attempt.
 	lastResult int64
-	answered   bool // there is such a result
-	// contested: the pawn that this call destroys is named by a call that may come after it.
-	contested bool
 }
 
-type call = history.Call[details, struct{}]
+type call = audit.Operation[details]
 
 func (d *details) has(f fieldID) bool { return d.stated.has(f) }
 func (d *details) is(f fieldID) bool  { return d.truth.has(f) }
@@ -161,6 +158,3 @@ func (d *details) label(id fieldID) *label {
 	}
 	return &d.attempt
 }
-
-// mention names a call in a sentence.
-func mention(c *call) string { return fmt.Sprintf("%s on line %d", c.In.event, c.Line) }

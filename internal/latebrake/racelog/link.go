@@ -1,4 +1,4 @@
-package audit
+package racelog
 
 import (
 	"cmp"
@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -22,7 +22,7 @@ type links struct {
 	unnamed map[event]int64
 	// readsAddresses: the policy can tell pawns apart by their addresses.
 	readsAddresses bool
-	// departure is the first call that shows the game outside the policy's assumptions.
+	// departure is the first of the session, if there is one.
 	departure *departure
 }
 
@@ -34,6 +34,7 @@ type pawnLife struct {
 	destroyed     *call
 }
 
+// A departure is a call that shows the game outside the policy's assumptions.
 type departure struct {
 	call   *call
 	reason string
@@ -41,52 +42,9 @@ type departure struct {
 }
 
 func (s *session) link() error {
-	slices.SortStableFunc(s.calls, func(a, b call) int { return cmp.Compare(a.Start, b.Start) })
-	if err := s.checkRepeats(); err != nil {
-		return err
-	}
 	s.foldResults()
 	s.linkResults()
 	return s.linkPawns()
-}
-
-func (s *session) errorAt(line int, format string, args ...any) error {
-	return textfile.Errorf(s.file, line, 0, format, args...)
-}
-
-// checkRepeats finds a call that is logged again after its return. Only a clock
-// that stood still throughout could give two such calls the same record.
-func (s *session) checkRepeats() error {
-	var lines map[uint64]int // of the calls that started at this time, and took some
-	for i := 1; i < len(s.calls); i++ {
-		before, c := &s.calls[i-1], &s.calls[i]
-		if before.Start != c.Start {
-			lines = nil
-			continue
-		}
-		if lines == nil {
-			lines = map[uint64]int{}
-		}
-		if before.End > before.Start && !before.Pending {
-			lines[before.In.callHash] = before.Line
-		}
-		if first, seen := lines[c.In.callHash]; seen {
-			return s.repeated(c.Line, first)
-		}
-	}
-	return nil
-}
-
-func (s *session) repeated(line, first int) error {
-	return s.errorAt(line, "the record repeats that of line %d; the log has lines twice, as when two outputs of the game are merged, so keep one of each", first)
-}
-
-// end returns the time by which c has taken effect, if it ever does.
-func end(c *call) int64 {
-	if c.Pending {
-		return math.MaxInt64
-	}
-	return c.End
 }
 
 // foldResults makes a result that is logged inside its move, on the same thread,
@@ -94,11 +52,11 @@ func end(c *call) int64 {
 // it says only the verdict holds for the whole.
 func (s *session) foldResults() {
 	last, previous := map[string]int{}, map[string]*call{}
-	for i := range s.calls {
-		last[s.calls[i].Client] = i
+	for i := range s.Calls {
+		last[s.Calls[i].Client] = i
 	}
-	kept := s.calls[:0]
-	for i, c := range s.calls {
+	kept := s.Calls[:0]
+	for i, c := range s.Calls {
 		if outer := previous[c.Client]; outer != nil && isInside(&c, outer) && (!outer.Pending || last[c.Client] == i) {
 			outer.In.stated |= 1<<lateField | c.In.stated&(1<<verifiedField)
 			outer.In.truth |= c.In.truth & (1 << verifiedField)
@@ -109,13 +67,13 @@ func (s *session) foldResults() {
 		kept = append(kept, c)
 		previous[c.Client] = &kept[len(kept)-1]
 	}
-	s.calls = kept
+	s.Calls = kept
 }
 
 func isInside(inner, outer *call) bool {
 	result, move := &inner.In, &outer.In
 	return result.event.isResult() && move.event == result.event.move() && !move.is(lateField) &&
-		(outer.Pending || !inner.Pending && result.returnLine < move.returnLine) &&
+		(outer.Pending || !inner.Pending && inner.Out.ReturnLine < outer.Out.ReturnLine) &&
 		(result.attempt == move.attempt || result.attempt == 0 || move.attempt == 0) &&
 		(result.is(verifiedField) == move.is(verifiedField) || !result.has(verifiedField) || !move.has(verifiedField))
 }
@@ -132,8 +90,8 @@ func (s *session) linkResults() {
 	s.unnamed = map[event]int64{}
 	moves, lastResult := map[attempt]*call{}, map[attempt]int64{}
 	inFlight := map[*call]int64{} // until when a move's result certainly is
-	for i := range s.calls {
-		c := &s.calls[i]
+	for i := range s.Calls {
+		c := &s.Calls[i]
 		d := &c.In
 		if !d.event.isMove() && !d.event.isResult() {
 			continue
@@ -144,8 +102,8 @@ func (s *session) linkResults() {
 			moves[key] = c
 			continue
 		}
-		if until, known := lastResult[key]; !known || until < end(c) {
-			lastResult[key] = end(c)
+		if until, known := lastResult[key]; !known || until < audit.Deadline(c) {
+			lastResult[key] = audit.Deadline(c)
 		}
 		if move := moves[key]; move != nil && d.attempt != 0 {
 			inFlight[move] = c.Start
@@ -158,19 +116,19 @@ func (s *session) linkResults() {
 		}
 	}
 	var flights []lifetime
-	for i := range s.calls {
-		c := &s.calls[i]
+	for i := range s.Calls {
+		c := &s.Calls[i]
 		switch d := &c.In; {
 		case d.event.isMove() && d.attempt != 0:
-			d.lastResult, d.answered = lastResult[attempt{d.event, d.attempt}]
+			d.lastResult, d.matched = lastResult[attempt{d.event, d.attempt}]
 			if until, known := inFlight[c]; known {
-				flights = append(flights, lifetime{end(c), until, c})
+				flights = append(flights, lifetime{audit.Deadline(c), until, c})
 			}
 		case d.event.isResult():
-			d.answered = d.attempt != 0 && moves[attempt{d.event.move(), d.attempt}] != nil
+			d.matched = d.attempt != 0 && moves[attempt{d.event.move(), d.attempt}] != nil
 		}
 	}
-	if most, first := crowd(flights, s.policy.Assume.Callbacks); first != nil {
+	if most, first := maxOverlap(flights, s.policy.Assume.Callbacks); first != nil {
 		s.depart(first, fmt.Sprintf("callbacks=%d", most), "%d results come to be in flight at once, and the policy assumes at most %d", most, s.policy.Assume.Callbacks)
 	}
 }
@@ -212,9 +170,9 @@ type lifetime struct {
 	call        *call // that began it
 }
 
-// crowd returns the most lifetimes that overlap, and the call that first makes
+// maxOverlap returns the most lifetimes that overlap, and the call that first makes
 // them more than limit.
-func crowd(all []lifetime, limit int) (most int, first *call) {
+func maxOverlap(all []lifetime, limit int) (most int, first *call) {
 	all = slices.DeleteFunc(all, func(l lifetime) bool { return l.from >= l.until })
 	slices.SortStableFunc(all, func(a, b lifetime) int { return cmp.Compare(a.from, b.from) })
 	ends := make([]int64, len(all))
@@ -222,12 +180,13 @@ func crowd(all []lifetime, limit int) (most int, first *call) {
 		ends[i] = l.until
 	}
 	slices.Sort(ends)
-	over := 0
+	ended := 0
 	for i, l := range all {
-		for ends[over] <= l.from {
-			over++
+		for ends[ended] <= l.from {
+			ended++
 		}
-		if most = max(most, i+1-over); most > limit && first == nil {
+		most = max(most, i+1-ended)
+		if most > limit && first == nil {
 			first = l.call
 		}
 	}
@@ -244,42 +203,43 @@ func (s *session) linkPawns() error {
 		ids[p.name] = uint32(len(s.pawns))
 		return ids[p.name]
 	}
-	s.firstPawns = []uint32{create(pawnLife{name: s.begin.pawn, address: s.begin.address, spawned: true, line: s.line, from: math.MinInt64})}
-	for i := range s.calls {
-		c := &s.calls[i]
+	s.firstPawns = []uint32{create(pawnLife{name: s.Begin.pawn, address: s.Begin.address, spawned: true, line: s.Line, from: math.MinInt64})}
+	for i := range s.Calls {
+		c := &s.Calls[i]
 		d := &c.In
 		if !s.fields[pawnField].appliesTo(d.event) {
 			continue
 		}
 		if d.pawn == 0 {
-			return s.errorAt(c.Line, `%s needs the "pawn" that it is about`, d.event)
+			return s.Errorf(c.Line, `%s needs the "pawn" that it is about`, d.event)
 		}
-		if d.id = ids[d.pawn]; d.id == 0 || d.event == spawn && s.pawns[d.id-1].destroyed != nil {
-			d.id = create(pawnLife{name: d.pawn, line: c.Line, from: end(c)})
+		d.id = ids[d.pawn]
+		if d.id == 0 || d.event == spawn && s.pawns[d.id-1].destroyed != nil {
+			d.id = create(pawnLife{name: d.pawn, line: c.Line, from: audit.Deadline(c)})
 		}
 		p := &s.pawns[d.id-1]
 		switch {
 		case d.event == spawn && p.spawned:
-			return s.errorAt(c.Line, "pawn %q has been alive since line %d; give each pawn its own name", s.labels[d.pawn], p.line)
+			return s.Errorf(c.Line, "pawn %q has been alive since line %d; give each pawn its own name", s.labels[d.pawn], p.line)
 		case d.address != 0 && p.address != 0 && d.address != p.address:
-			return s.errorAt(c.Line, "pawn %q had the address %s before; give each pawn its own name", s.labels[d.pawn], s.labels[p.address])
+			return s.Errorf(c.Line, "pawn %q had the address %s before; give each pawn its own name", s.labels[d.pawn], s.labels[p.address])
 		case p.destroyed != nil:
-			p.destroyed.In.contested = true
+			p.destroyed.In.namedLater = true
 		case d.event == destroy:
 			p.destroyed = c
 		}
 		p.spawned, p.address = p.spawned || d.event == spawn, cmp.Or(p.address, d.address)
 	}
-	s.noteContests()
+	s.noteOverlappingPossessions()
 	return s.countPawns()
 }
 
-// noteContests finds each destroy that an earlier possess of its pawn overlaps.
-func (s *session) noteContests() {
-	for i := range s.calls {
-		if c := &s.calls[i]; c.In.event == possess {
-			if death := s.pawns[c.In.id-1].destroyed; death != nil && death.Start <= end(c) {
-				death.In.contested = true
+// noteOverlappingPossessions finds each destroy that an earlier possess of its pawn overlaps.
+func (s *session) noteOverlappingPossessions() {
+	for i := range s.Calls {
+		if c := &s.Calls[i]; c.In.event == possess {
+			if death := s.pawns[c.In.id-1].destroyed; death != nil && death.Start <= audit.Deadline(c) {
+				death.In.namedLater = true
 			}
 		}
 	}
@@ -289,9 +249,9 @@ func (s *session) countPawns() error {
 	var lives []lifetime
 	for i, p := range s.pawns {
 		if s.readsAddresses && p.address == 0 && len(s.pawns) > 1 {
-			return s.errorAt(p.line, `the policy reads same_address, so each pawn needs its "address"`)
+			return s.Errorf(p.line, `the policy reads same_address, so each pawn needs its "address"`)
 		}
-		if s.begin.pawn == 0 && !p.spawned {
+		if s.Begin.pawn == 0 && !p.spawned {
 			s.firstPawns = append(s.firstPawns, uint32(i+1))
 		}
 		life := lifetime{from: p.from, until: math.MaxInt64}
@@ -303,7 +263,7 @@ func (s *session) countPawns() error {
 	if len(s.firstPawns) > 1 { // the first may be one of the others
 		lives = lives[1:]
 	}
-	s.mostPawns, _ = crowd(lives, math.MaxInt)
+	s.mostPawns, _ = maxOverlap(lives, math.MaxInt)
 	return nil
 }
 

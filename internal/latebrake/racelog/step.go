@@ -1,4 +1,4 @@
-package audit
+package racelog
 
 import (
 	"math"
@@ -10,25 +10,24 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// A reading is a way to fill in what a log leaves out.
-type reading uint8
+// An approximation is a way to fill in what a log leaves out.
+type approximation uint8
 
 const (
-	// plain lets nothing unasked happen unless the call has a field that would
-	// show it. A log that is legal so is legal.
-	plain reading = iota
-	// full allows just what the race model does.
-	full
-	// coarse also forgets the length of a frame after which the clock is not
-	// stated. A log that is illegal so is illegal.
-	coarse
+	// under lets nothing unasked happen unless the call has a field that would
+	// show it. It allows less than the model, so what it finds legal is legal.
+	under approximation = iota
+	// precise allows just what the race model does.
+	precise
+	// over also forgets the length of a frame after which the clock is not stated.
+	// It allows more than the model, so what it finds illegal is illegal.
+	over
 )
 
 // A stepper runs a session's calls through the policy's handlers.
 type stepper struct {
 	*session
-	reading reading
-	slack   float64 // seconds by which a stated time may be off
+	approximation approximation
 	// watch, if set, gives each turn a watcher of its own.
 	watch func() game.Watcher
 }
@@ -43,14 +42,14 @@ type outcome struct {
 
 // step returns the worlds that c can lead to from w, given all that the log says of it.
 func (s *stepper) step(w world, c call) []world {
-	if w.objection(&c.In) != "" {
+	if w.unmetPrecondition(&c.In) != "" {
 		return nil
 	}
 	var next []world
 	s.outcomes(w, &c.In, func(o *outcome) {
 		if s.differences(o, &c.In) == 0 {
-			s.learn(&o.world, &c.In)
-			o.tidy(s.session, c.Start)
+			s.syncClock(&o.world, &c.In)
+			o.canonicalize(s.session, c.Start)
 			next = append(next, o.world)
 		}
 	})
@@ -80,13 +79,13 @@ func (s *stepper) differences(o *outcome, d *details) (wrong fieldSet) {
 	return wrong
 }
 
-// learn takes the clock from the log, so that the rounding of its numbers does not add up.
-func (s *stepper) learn(w *world, d *details) {
+// syncClock takes the clock from the log, so that the rounding of its numbers does not add up.
+func (s *stepper) syncClock(w *world, d *details) {
 	race := &w.Game.Race
 	if stated := d.numbers[elapsedField]; d.has(elapsedField) && (stated != race.Elapsed || w.Clock == atLeast) {
 		race.Elapsed, w.Clock = max(stated, race.PenaltyTotal), rounded
 	}
-	if s.reading != plain { // the next call finds the engine as it likes
+	if s.approximation != under { // the next call finds the engine as it likes
 		w.Game.WorldPaused, w.Game.Healthy = false, true
 	}
 }
@@ -94,12 +93,12 @@ func (s *stepper) learn(w *world, d *details) {
 // outcomes yields each way that a call can go from w. The engine may have paused,
 // unpaused, broken physics or mended it since the last call, and no call reports that.
 func (s *stepper) outcomes(w world, d *details, yield func(*outcome)) {
-	heard := w.arrive(s.session, d)
+	notified := w.applyEnvironment(s.session, d)
 	g := w.Game
-	for _, w.Game.WorldPaused = range d.options(wasPausedField, g.WorldPaused, s.reading != plain || d.has(worldPausedField)) {
-		for _, w.Game.Healthy = range d.options(wasHealthyField, g.Healthy, s.reading != plain || d.has(chassisReadyField)) {
+	for _, w.Game.WorldPaused = range d.options(wasPausedField, g.WorldPaused, s.approximation != under || d.has(worldPausedField)) {
+		for _, w.Game.Healthy = range d.options(wasHealthyField, g.Healthy, s.approximation != under || d.has(chassisReadyField)) {
 			switch {
-			case !heard:
+			case !notified:
 				yield(&outcome{world: w, view: w.Game.View()})
 			case d.event == tick:
 				s.frames(w, d, yield)
@@ -152,13 +151,15 @@ func (s *stepper) frames(w world, d *details, yield func(*outcome)) {
 	gates := game.Decide(s.policy, w.Game.View())
 	dt, timed := d.numbers[dtField], d.has(dtField)
 	ran := gates.Open(policy.ClockGate) && w.Game.Race.Running && (!timed || dt > 0 && !math.IsInf(dt, 0))
-	if !timed || s.reading == coarse && !d.has(elapsedField) {
-		if dt = 0; ran {
+	if !timed || s.approximation == over && !d.has(elapsedField) {
+		dt = 0
+		if ran {
 			w.Clock = atLeast
 		}
 	}
 	for _, crossed := range s.crossings(d) {
-		if w.Game.Race.NextGate = 0; crossed == finishCrossing {
+		w.Game.Race.NextGate = 0
+		if crossed == finishCrossing {
 			w.Game.Race.NextGate = w.Game.Race.GateCount - 1
 		}
 		// The revisions of two pawns may or may not coincide.
@@ -180,7 +181,7 @@ func (s *stepper) crossings(d *details) []crossing {
 	switch {
 	case d.has(crossingField):
 		return all[d.crossing : d.crossing+1]
-	case d.is(finishedField) || s.reading != plain && !d.has(finishedField):
+	case d.is(finishedField) || s.approximation != under && !d.has(finishedField):
 		return all
 	case d.is(scoredField): // otherwise a checkpoint changes nothing that is kept
 		return all[:finishCrossing]
@@ -203,7 +204,7 @@ func (s *stepper) teleports(w *world) []game.Move {
 func (s *stepper) moves(w world, d *details, yield func(*outcome)) {
 	assumed, _ := s.mayBeLate(d.event)
 	_, unnamed := s.unnamed[d.event]
-	mayBeLate := assumed || unnamed || d.answered || s.showsLate(d)
+	mayBeLate := assumed || unnamed || d.matched || s.showsLate(d)
 	handler := events[d.event].handler
 	for _, failed := range d.options(saveFailedField, false, d.event == restart && w.Game.Race.Finished()) {
 		w := w
@@ -227,8 +228,8 @@ func (s *stepper) moves(w world, d *details, yield func(*outcome)) {
 
 // send puts a move's result in flight. One that came inside the call may come again.
 func (s *stepper) send(o *outcome, r game.Result, clock precision, d *details) {
-	f := flight{Result: r, Unnamed: d.attempt == 0}
-	if d.answered {
+	f := pendingResult{Result: r, Unnamed: d.attempt == 0}
+	if d.matched {
 		f.Attempt, f.Named, f.Until = d.attempt, true, d.lastResult
 	}
 	if s.policy.On(r.Event).Reaches(policy.CommitStaged) {
@@ -236,11 +237,11 @@ func (s *stepper) send(o *outcome, r game.Result, clock precision, d *details) {
 	} else {
 		f.Result.Staged = rules.Race{}
 	}
-	o.Flights = append(slices.Clip(o.Flights), f)
+	o.Pending = append(slices.Clip(o.Pending), f)
 }
 
 func (s *stepper) deliveries(w world, d *details, yield func(*outcome)) {
-	for _, f := range w.Flights {
+	for _, f := range w.Pending {
 		if !f.answers(d) {
 			continue
 		}

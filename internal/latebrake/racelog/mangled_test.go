@@ -1,4 +1,4 @@
-package audit
+package racelog
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -42,8 +43,8 @@ func TestNoRecordIsDroppedWithoutAWord(t *testing.T) {
 		"a call and a return twice": {legal + lines[1] + lines[2], "stdin:66: the record repeats that of line 2"},
 		"twice, with no id":         {logOf("call tick", "call tick"), "stdin:3: the record repeats that of line 2"},
 	} {
-		r, err := auditText(t.Context(), load(t, policy.Default), c.log, Options{})
-		if err == nil || !strings.Contains(err.Error(), c.want) || r.Verdict == Legal {
+		r, err := auditText(t.Context(), load(t, policy.Default), c.log, 0)
+		if err == nil || !strings.Contains(err.Error(), c.want) || r.Verdict == audit.Legal {
 			t.Errorf("%s: got %v, %v; want %q", name, r.Verdict, err, c.want)
 		}
 	}
@@ -60,8 +61,8 @@ func TestWhatOnlyResemblesTroubleIsLegal(t *testing.T) {
 		"two sessions":          legal + legal,
 		"zeros at the end":      legal + "\x00\x00\x00",
 	} {
-		r, err := auditText(t.Context(), load(t, policy.Default), log, Options{})
-		if err != nil || r.Verdict != Legal || (len(r.Warnings) > 0) != (name == "zeros at the end") {
+		r, err := auditText(t.Context(), load(t, policy.Default), log, 0)
+		if err != nil || r.Verdict != audit.Legal || (len(r.Warnings) > 0) != (name == "zeros at the end") {
 			t.Errorf("%s: got %v, %v, %q", name, r.Verdict, err, r.Warnings)
 		}
 	}

@@ -180,3 +180,12 @@ func FuzzQuery(f *testing.F) {
 		}
 	})
 }
+
+// A search over a sampled field proves nothing, so no way to read one may be missed.
+func TestReadsSeesEachWayToNameAField(t *testing.T) {
+	for text, want := range map[string]bool{`heat > 1`: true, `before(field("heat")) > 1`: true, `any(jobs, heat > 1)`: true, `heater`: false} {
+		if got := Reads(text, "heat"); got != want {
+			t.Errorf("%s: got %t", text, got)
+		}
+	}
+}

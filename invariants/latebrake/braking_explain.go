@@ -27,7 +27,7 @@ func ExplainBraking(m *braking.Model, path model.Path[braking.State]) (summary s
 	if f == nil {
 		return "", nil
 	}
-	x := &ending{policy: p, passage: &race.Passage{}}
+	x := &lastStep{policy: p, passage: &race.Passage{}}
 	if last > 0 {
 		x.passage = m.Follow(&path.States[last-1], path.Actions[last-1])
 	}
@@ -38,7 +38,8 @@ func ExplainBraking(m *braking.Model, path model.Path[braking.State]) (summary s
 		facts := braking.HUDFacts(p, end, f.layout)
 		x.causes = append(x.causes, p.Output(f.gate).Explain(&facts))
 	}
-	if x.blameSteps(f.ops...); x.causes == nil {
+	x.blameSteps(f.ops...)
+	if x.causes == nil {
 		x.blameOmission()
 	}
 	return f.say(), x.causes

@@ -16,8 +16,9 @@ import (
 // For any other path it returns nothing.
 func ExplainRace(m *race.Model, path model.Path[race.State]) (summary string, causes []model.Note) {
 	last := len(path.Actions)
-	x := &ending{policy: m.Policy(), before: &path.States[max(last-1, 0)], after: &path.States[last], passage: &race.Passage{}}
-	if x.e = &x.after.Effects; last > 0 {
+	x := &lastStep{policy: m.Policy(), before: &path.States[max(last-1, 0)], after: &path.States[last], passage: &race.Passage{}}
+	x.e = &x.after.Effects
+	if last > 0 {
 		x.passage = m.Follow(x.before, path.Actions[last-1])
 	}
 	if i := slices.IndexFunc(x.policy.Invariants, func(g *policy.Gate) bool { return g.Name == path.Property }); i >= 0 {
@@ -31,8 +32,8 @@ func ExplainRace(m *race.Model, path model.Path[race.State]) (summary string, ca
 	return summary, x.causes
 }
 
-// An ending is the last step of a counterexample.
-type ending struct {
+// A lastStep ends a counterexample, and gathers the policy lines that caused it.
+type lastStep struct {
 	policy        *policy.Policy
 	before, after *state
 	e             *race.Effects
@@ -40,28 +41,28 @@ type ending struct {
 	causes        []model.Note
 }
 
-var explainers = map[string]func(*ending) string{
-	"clock-loses-no-time":           (*ending).lostTime,
-	"no-fee-without-teleport":       (*ending).unearnedFee,
-	"fee-exactly-once":              (*ending).wrongFee,
-	"no-recovery-without-authority": (*ending).deniedRecovery,
-	"stale-callback-ignored":        (*ending).staleResult,
-	"no-race-without-placement":     (*ending).forbiddenProgress,
-	"authority-stays-with-pawn":     (*ending).forbiddenProgress,
-	"frozen-while-suspended":        (*ending).forbiddenProgress,
-	"no-race-without-driver":        (*ending).forbiddenProgress,
-	"latch-survives-resume":         (*ending).liftedRejection,
-	"no-checkpoint-splice":          (*ending).splice,
-	"authority-is-granted":          (*ending).denial,
-	"restart-starts-afresh":         (*ending).partialRestart,
-	"engine-follows-pause":          (*ending).wrongPause,
-	"warning-matches-denial":        (*ending).wrongWarning,
-	"can-always-race":               func(*ending) string { return "From here no order of events lets the player race again." },
-	"restart-is-answered":           func(*ending) string { return "The guard waits for a placement result forever." },
+var explainers = map[string]func(*lastStep) string{
+	"clock-loses-no-time":           (*lastStep).lostTime,
+	"no-fee-without-teleport":       (*lastStep).unearnedFee,
+	"fee-exactly-once":              (*lastStep).wrongFee,
+	"no-recovery-without-authority": (*lastStep).deniedRecovery,
+	"stale-callback-ignored":        (*lastStep).staleResult,
+	"no-race-without-placement":     (*lastStep).forbiddenProgress,
+	"authority-stays-with-pawn":     (*lastStep).forbiddenProgress,
+	"frozen-while-suspended":        (*lastStep).forbiddenProgress,
+	"no-race-without-driver":        (*lastStep).forbiddenProgress,
+	"latch-survives-resume":         (*lastStep).liftedRejection,
+	"no-checkpoint-splice":          (*lastStep).splice,
+	"authority-is-granted":          (*lastStep).denial,
+	"restart-starts-afresh":         (*lastStep).partialRestart,
+	"engine-follows-pause":          (*lastStep).wrongPause,
+	"warning-matches-denial":        (*lastStep).wrongWarning,
+	"can-always-race":               func(*lastStep) string { return "From here no order of events lets the player race again." },
+	"restart-is-answered":           func(*lastStep) string { return "The guard waits for a placement result forever." },
 }
 
 // blameSteps adds the first step of the last event that ran and has one of ops.
-func (x *ending) blameSteps(ops ...policy.Op) {
+func (x *lastStep) blameSteps(ops ...policy.Op) {
 	for _, v := range x.passage.Steps {
 		if v.Fate == game.Ran && slices.Contains(ops, v.Step.Op) {
 			x.causes = append(x.causes, v.Note())
@@ -72,7 +73,7 @@ func (x *ending) blameSteps(ops ...policy.Op) {
 
 // blameGate adds what gave a gate its value: in the last frame if it was read
 // there, and otherwise in s.
-func (x *ending) blameGate(gate policy.Output, s *state) {
+func (x *lastStep) blameGate(gate policy.Output, s *state) {
 	facts := race.Reader(policy.Facts{})(s)
 	for _, r := range x.passage.Gates {
 		if r.Gate == gate {
@@ -84,9 +85,9 @@ func (x *ending) blameGate(gate policy.Output, s *state) {
 
 // blameOmission adds why the last event did not do something: the step that cut
 // its handler short, or else the handler itself.
-func (x *ending) blameOmission() { x.causes = append(x.causes, x.handlerNotes()...) }
+func (x *lastStep) blameOmission() { x.causes = append(x.causes, x.handlerNotes()...) }
 
-func (x *ending) handlerNotes() []model.Note {
+func (x *lastStep) handlerNotes() []model.Note {
 	var notes []model.Note
 	for _, v := range x.passage.Steps {
 		if v.Fate == game.Stopped {

@@ -15,7 +15,7 @@ var (
 	}
 )
 
-func (x *ending) lostTime() string {
+func (x *lastStep) lostTime() string {
 	x.blameSteps(policy.CommitStaged, policy.ResetRace)
 	if x.e.RaceReset {
 		return "The clock was reset, and the player had not restarted."
@@ -23,7 +23,7 @@ func (x *ending) lostTime() string {
 	return "The race was replaced by a copy staged earlier, so the time driven since then is gone."
 }
 
-func (x *ending) unearnedFee() string {
+func (x *lastStep) unearnedFee() string {
 	x.blameSteps(feeOps...)
 	if x.e.CarMoved {
 		return "The player was charged for a recovery, and the car moved but did not land."
@@ -31,7 +31,7 @@ func (x *ending) unearnedFee() string {
 	return "The player was charged for a recovery, and the car did not land."
 }
 
-func (x *ending) wrongFee() string {
+func (x *lastStep) wrongFee() string {
 	if finishesUnpaid(x.before, x.e) {
 		x.blameGate(policy.CheckpointGate, x.before)
 		return "The race finished while a landed recovery waited for its result, so its fee can no longer be charged."
@@ -48,7 +48,7 @@ func (x *ending) wrongFee() string {
 	return "The car landed, and the recovery cost nothing."
 }
 
-func (x *ending) deniedRecovery() string {
+func (x *lastStep) deniedRecovery() string {
 	x.blameSteps(policy.MoveToLanding)
 	switch {
 	case !x.before.MayRace():
@@ -59,7 +59,7 @@ func (x *ending) deniedRecovery() string {
 	return "RECOVER reached the engine, although its fee could not be charged."
 }
 
-func (x *ending) staleResult() string {
+func (x *lastStep) staleResult() string {
 	x.blameSteps(guardOps...)
 	if x.before.Guard != x.after.Guard && !x.before.Answered() {
 		return "The result of an earlier restart answered a newer one, whose own result is still on its way."
@@ -67,7 +67,7 @@ func (x *ending) staleResult() string {
 	return "A result that nothing was waiting for changed who may race."
 }
 
-func (x *ending) forbiddenProgress() string {
+func (x *lastStep) forbiddenProgress() string {
 	var did []string
 	for _, progress := range []struct {
 		made  bool
@@ -82,7 +82,8 @@ func (x *ending) forbiddenProgress() string {
 		if !progress.made {
 			continue
 		}
-		if did = append(did, progress.words); x.causes == nil && x.e.Event.IsFrame() {
+		did = append(did, progress.words)
+		if x.causes == nil && x.e.Event.IsFrame() {
 			x.blameGate(progress.gate, x.before)
 		}
 	}
@@ -98,7 +99,7 @@ func (x *ending) forbiddenProgress() string {
 	return capital(list(did)) + ", although " + whyDenied(x.before) + "."
 }
 
-func (x *ending) liftedRejection() string {
+func (x *lastStep) liftedRejection() string {
 	if x.e.Progress() {
 		return x.forbiddenProgress()
 	}
@@ -111,12 +112,12 @@ func (x *ending) liftedRejection() string {
 	return "The last restart was rejected, and the game lets the race go on without a new one."
 }
 
-func (x *ending) splice() string {
+func (x *lastStep) splice() string {
 	x.blameGate(policy.CheckpointGate, x.before)
 	return "The checkpoint joined two positions that the car did not drive between, and scored."
 }
 
-func (x *ending) denial() string {
+func (x *lastStep) denial() string {
 	s := x.before
 	switch {
 	case x.e.Event == race.Recover && recoveryDenied(s, x.e):
@@ -152,7 +153,7 @@ func (x *ending) denial() string {
 	return "The car crossed the checkpoint without an interruption, and did not score."
 }
 
-func (x *ending) partialRestart() string {
+func (x *lastStep) partialRestart() string {
 	x.blameOmission()
 	switch {
 	case x.e.Event == race.AbortedRestart:
@@ -165,8 +166,9 @@ func (x *ending) partialRestart() string {
 	return "The restart did not send the player's car to the grid."
 }
 
-func (x *ending) wrongPause() string {
-	if x.blameSteps(policy.PauseWorld, policy.UnpauseWorld); x.causes == nil {
+func (x *lastStep) wrongPause() string {
+	x.blameSteps(policy.PauseWorld, policy.UnpauseWorld)
+	if x.causes == nil {
 		x.blameOmission()
 	}
 	switch {
@@ -178,7 +180,7 @@ func (x *ending) wrongPause() string {
 	return "The world is running, and after this step it should be paused."
 }
 
-func (x *ending) wrongWarning() string {
+func (x *lastStep) wrongWarning() string {
 	x.passage = &race.Passage{} // the warning is judged after the step
 	x.blameGate(policy.WarningGate, x.after)
 	switch {

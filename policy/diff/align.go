@@ -17,23 +17,24 @@ const (
 	same
 )
 
-// align lays two lists over each other so that as much as possible stays in place.
-func align(olds, news int, likeness func(old, new int) int) []slot {
-	best := make([][]int, olds+1)
+// align lays two lists over each other so that as much as possible stays in place: a longest
+// common subsequence, weighted by likeness. It then pairs what is left over, as moves.
+func align(oldLen, newLen int, likeness func(old, new int) int) []slot {
+	best := make([][]int, oldLen+1)
 	for i := range best {
-		best[i] = make([]int, news+1)
+		best[i] = make([]int, newLen+1)
 	}
-	for i := olds - 1; i >= 0; i-- {
-		for j := news - 1; j >= 0; j-- {
+	for i := oldLen - 1; i >= 0; i-- {
+		for j := newLen - 1; j >= 0; j-- {
 			best[i][j] = max(best[i+1][j], best[i][j+1], best[i+1][j+1]+likeness(i, j))
 		}
 	}
 	var slots []slot
-	for i, j := 0, 0; i < olds || j < news; {
+	for i, j := 0, 0; i < oldLen || j < newLen; {
 		switch {
-		case i < olds && j < news && likeness(i, j) != unlike && best[i][j] == best[i+1][j+1]+likeness(i, j):
+		case i < oldLen && j < newLen && likeness(i, j) != unlike && best[i][j] == best[i+1][j+1]+likeness(i, j):
 			slots, i, j = append(slots, slot{i, j, absent}), i+1, j+1
-		case i < olds && best[i][j] == best[i+1][j]:
+		case i < oldLen && best[i][j] == best[i+1][j]:
 			slots, i = append(slots, slot{i, absent, absent}), i+1
 		default:
 			slots, j = append(slots, slot{absent, j, absent}), j+1

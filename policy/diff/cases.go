@@ -12,14 +12,14 @@ import (
 // maxCases is the most alternatives that are spelt out for one condition.
 const maxCases = 4
 
-// A shift is how a condition changed.
-type shift struct{ allowed, denied policy.Cond }
+// A delta is how a condition changed.
+type delta struct{ allowed, denied policy.Cond }
 
-func shiftOf(from, to policy.Cond) shift { return shift{to.And(from.Not()), from.And(to.Not())} }
+func deltaOf(from, to policy.Cond) delta { return delta{to.And(from.Not()), from.And(to.Not())} }
 
 // words returns the phrase that fits: the condition holds in more cases, in
 // fewer, or in others.
-func (s shift) words(more, fewer, others string) string {
+func (s delta) words(more, fewer, others string) string {
 	switch {
 	case s.denied.Never():
 		return more
@@ -30,7 +30,7 @@ func (s shift) words(more, fewer, others string) string {
 }
 
 // explain returns a line for each case that is newly allowed or newly denied.
-func (c *Comparison) explain(s shift) []string {
+func (c *Comparison) explain(s delta) []string {
 	return append(c.cases("newly allowed: ", s.allowed), c.cases("newly denied: ", s.denied)...)
 }
 

@@ -59,7 +59,7 @@ func (all decisions) sorted() []decision {
 type decider struct {
 	*side
 	// meaning gives that of a gate or of a step's condition. It may use the
-	// variable standIn, for something that depends on the facts in behind.
+	// variable proxyVar, for something that depends on the facts in behind.
 	meaning func(*policy.Expr) policy.Cond
 	behind  policy.Facts
 }
@@ -122,7 +122,7 @@ func (d *decider) markChanged(stale *policy.Facts, step *policy.Step) {
 	}
 	for _, fact := range changed {
 		stale.Add(fact, true)
-		stale.Add(standIn, d.behind.Has(fact))
+		stale.Add(proxyVar, d.behind.Has(fact))
 	}
 }
 

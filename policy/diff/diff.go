@@ -3,6 +3,11 @@
 //
 // It only reads the policies. Where it finds no edit, the two behave alike. The
 // reverse does not hold: an edit may concern a state that cannot be reached.
+//
+// Gates and conditions are compared as decision diagrams, and handlers by the normal form
+// of form.go. steps.go and cases.go put the differences into words. weaken.go picks those
+// that loosen the check, and proxy.go the changes that get round an invariant. patch.go
+// cuts the text of a change into edits that can be tried one without another.
 package diff
 
 import (
@@ -30,8 +35,8 @@ type Comparison struct {
 	outputs []policy.Output
 	events  []policy.Event
 	// The candidate's decisions, and the base's in terms of each proxy, once needed.
-	decided decisions
-	wirings map[string]decisions
+	decided          decisions
+	decisionsByProxy map[string]decisions
 }
 
 // Compare returns the comparison of two policies. It is for one goroutine.
@@ -119,7 +124,7 @@ func (c *Comparison) edit(kind, key, format string, args ...any) Edit {
 // gates describes the edited helpers behind a change, and then each gate that
 // the game reads.
 func (c *Comparison) gates() []Edit {
-	read := reading{}
+	read := nameSet{}
 	for _, o := range c.outputs {
 		read.expr(c.new.Output(o).Expr, anyGate)
 	}
@@ -141,9 +146,9 @@ func (c *Comparison) gates() []Edit {
 }
 
 func (c *Comparison) gate(old, new *policy.Gate) Edit {
-	s := shiftOf(c.old.when(old.Expr), c.new.when(new.Expr))
+	s := deltaOf(c.old.when(old.Expr), c.new.when(new.Expr))
 	e := c.edit("gate", policy.GateTable+"."+new.Name, "Gate %s %s", new.Name, s.words("allows more", "allows less", "allows other cases"))
-	if causes := c.edited(readBy(new.Expr)); old.Expr.String() == new.Expr.String() && causes != nil {
+	if causes := c.edited(namesIn(new.Expr)); old.Expr.String() == new.Expr.String() && causes != nil {
 		e.Message, e.At = e.Message+", through "+namesOf(causes), &causes[0].At // which have the cases
 	} else {
 		e.Details = c.explain(s)
@@ -154,7 +159,7 @@ func (c *Comparison) gate(old, new *policy.Gate) Edit {
 
 // edited returns the candidate's gates, among those read, that differ from the
 // base's both in words and in meaning.
-func (c *Comparison) edited(read reading) []*policy.Gate {
+func (c *Comparison) edited(read nameSet) []*policy.Gate {
 	var gates []*policy.Gate
 	for _, g := range c.new.Gates {
 		if old := find(c.old.Gates, g.Name); read[g.Name] && old != nil && old.Expr.String() != g.Expr.String() && !c.sameCondition(old.Expr, g.Expr) {
@@ -188,7 +193,7 @@ func (c *Comparison) invariants() []Edit {
 			if old.Expr.String() == new.Expr.String() {
 				e = c.invariant(new, "says something else, through a helper gate that it reads.")
 			}
-			e.Details = c.explain(shiftOf(c.old.claim(old), c.new.claim(new)))
+			e.Details = c.explain(deltaOf(c.old.claim(old), c.new.claim(new)))
 			edits = append(edits, e)
 		}
 	}

@@ -89,23 +89,23 @@ func (p *Patch) whole(old, new *policy.Entry, e Edit) {
 }
 
 func (p *Patch) list(old, new *policy.Entry) {
-	olds, oldActions := p.c.old.items(old)
-	news, newActions := p.c.new.items(new)
-	slots := align(len(olds), len(news), func(i, j int) int { return likeness(oldActions[i] == newActions[j], olds[i] == news[j]) })
+	oldItems, oldActions := p.c.old.items(old)
+	newItems, newActions := p.c.new.items(new)
+	slots := align(len(oldItems), len(newItems), func(i, j int) int { return likeness(oldActions[i] == newActions[j], oldItems[i] == newItems[j]) })
 	edits := slices.Repeat([]int{absent}, len(slots))
 	for i, s := range slots {
 		var what string
 		switch {
 		case s.new == absent && s.other == absent:
-			what = "drops " + olds[s.old]
+			what = "drops " + oldItems[s.old]
 		case s.new == absent:
 			continue // its other slot speaks for it
 		case s.old == absent && s.other == absent:
-			what = "adds " + news[s.new]
+			what = "adds " + newItems[s.new]
 		case s.old == absent:
-			what, edits[s.other] = "moves "+news[s.new], len(p.Edits)
-		case olds[s.old] != news[s.new]:
-			what = "has " + news[s.new] + " in place of " + olds[s.old]
+			what, edits[s.other] = "moves "+newItems[s.new], len(p.Edits)
+		case oldItems[s.old] != newItems[s.new]:
+			what = "has " + newItems[s.new] + " in place of " + oldItems[s.old]
 		default:
 			continue
 		}

@@ -33,11 +33,11 @@ func (c *Comparison) bypassed(old, new *policy.Gate) (Edit, bool) {
 		return Edit{}, false
 	}
 	if c.decided == nil {
-		c.decided, c.wirings = c.new.plainDecisions(), map[string]decisions{"": c.old.plainDecisions()}
+		c.decided, c.decisionsByProxy = c.new.plainDecisions(), map[string]decisions{"": c.old.plainDecisions()}
 	}
-	named := reading{}.expr(old.Expr, c.old.isHelper)
+	named := nameSet{}.expr(old.Expr, c.old.isHelper)
 	allowed, judged := c.allowedBy(new, named), judgedDirectly(named)
-	for _, p := range c.proxies(old.Expr, reading{}) {
+	for _, p := range c.proxies(old.Expr, nameSet{}) {
 		if d, cases, lost := c.loss(old, p, named, allowed, judged); lost {
 			e := c.invariant(new, "speaks of %s, but now %s in cases that the invariant ruled out.", p.name, d)
 			if at := c.edit("", d.key, "").At; at != nil {
@@ -52,11 +52,11 @@ func (c *Comparison) bypassed(old, new *policy.Gate) (Edit, bool) {
 
 // allowedBy returns the cases that the candidate's invariant lets pass, with the
 // variable of each named gate of the game tied to that gate's meaning.
-func (c *Comparison) allowedBy(invariant *policy.Gate, named reading) policy.Cond {
+func (c *Comparison) allowedBy(invariant *policy.Gate, named nameSet) policy.Cond {
 	allowed := c.new.claim(invariant)
 	for o, term := range words.Outputs {
 		if g := c.new.Output(policy.Output(o)); named[term.Name] {
-			tie := bdd.Iff(c.new.opaque[g], g.Expr.Cond)
+			tie := bdd.Iff(c.new.expansions[g], g.Expr.Cond)
 			allowed = allowed.And(tie).And(tie.Before())
 		}
 	}
@@ -65,7 +65,7 @@ func (c *Comparison) allowedBy(invariant *policy.Gate, named reading) policy.Con
 
 // judgedDirectly returns the variables of what an invariant can judge with no proxy: the
 // game's own effects, and the named ones among its gates.
-func judgedDirectly(named reading) policy.Facts {
+func judgedDirectly(named nameSet) policy.Facts {
 	var judged policy.Facts
 	for _, f := range words.Facts {
 		judged.Add(f.Fact, f.Kind == policy.Effect && !f.Trigger)
@@ -78,7 +78,7 @@ func judgedDirectly(named reading) policy.Facts {
 
 // proxies returns those in e. It looks into a helper gate only if no decision
 // depends on that gate as a whole.
-func (c *Comparison) proxies(e *policy.Expr, seen reading) []proxy {
+func (c *Comparison) proxies(e *policy.Expr, seen nameSet) []proxy {
 	if e.Kind != policy.FactExpr && e.Kind != policy.GateExpr {
 		var all []proxy
 		for _, arg := range e.Args {
@@ -97,7 +97,7 @@ func (c *Comparison) proxies(e *policy.Expr, seen reading) []proxy {
 		}
 		return nil
 	}
-	if p := (proxy{e.Name, e.Gate, standIn}); c.old.isOutput(e.Name) || e.OfView() && c.wiring(p).dependOn(standIn) {
+	if p := (proxy{e.Name, e.Gate, proxyVar}); c.old.isOutput(e.Name) || e.OfView() && c.decisionsThrough(p).dependOn(proxyVar) {
 		return []proxy{p}
 	}
 	return c.proxies(e.Gate.Expr, seen)
@@ -105,22 +105,22 @@ func (c *Comparison) proxies(e *policy.Expr, seen reading) []proxy {
 
 // loss returns a decision that the invariant ruled out through p, and the cases
 // among allowed in which the candidate makes it.
-func (c *Comparison) loss(invariant *policy.Gate, p proxy, named reading, allowed policy.Cond, judged policy.Facts) (_ decision, cases policy.Cond, lost bool) {
-	wiring := c.wiring(p)
-	for _, b := range c.bans(invariant, p) {
-		// Where the invariant bans a value only while the game acts, it judges that act,
+func (c *Comparison) loss(invariant *policy.Gate, p proxy, named nameSet, allowed policy.Cond, judged policy.Facts) (_ decision, cases policy.Cond, lost bool) {
+	through := c.decisionsThrough(p)
+	for _, b := range c.restrictions(invariant, p) {
+		// Where the invariant forbids a value only while the game acts, it judges that act,
 		// and the proxy just describes the situation. It then holds no decision open.
-		idle := b.cases.And(noneOf(judged, c.old.opaque[p.gate]))
-		for _, d := range wiring.sorted() {
+		idle := b.cases.And(noneOf(judged, c.old.expansions[p.gate]))
+		for _, d := range through.sorted() {
 			_, name := (policy.Entry{Key: d.key}).Split()
-			if !c.changed(d) || d.action == "" && named[name] || !c.old.heeds(d, p) {
+			if !c.changed(d) || d.action == "" && named[name] || !c.old.restsOn(d, p) {
 				continue
 			}
 			within := idle
 			if d.taken && !slices.Contains(written, p.variable) {
 				within = b.cases
 			}
-			banned, left := bdd.Restrict(wiring[d], p.variable, b.value), bdd.Restrict(wiring[d], p.variable, !b.value)
+			banned, left := bdd.Restrict(through[d], p.variable, b.value), bdd.Restrict(through[d], p.variable, !b.value)
 			leads, made := banned.And(left.Not()), c.decided.when(d).And(left.Not())
 			if b.before {
 				leads, made = leads.Before(), made.Before()
@@ -134,15 +134,15 @@ func (c *Comparison) loss(invariant *policy.Gate, p proxy, named reading, allowe
 	return decision{}, cases, false
 }
 
-// heeds reports whether a decision rests on p. Nearly every step lies behind a gate
+// restsOn reports whether a decision rests on p. Nearly every step lies behind a gate
 // of the game that reads the written facts, so for one of those an event must read
 // it by itself.
-func (s *side) heeds(d decision, p proxy) bool {
+func (s *side) restsOn(d decision, p proxy) bool {
 	if d.action == "" || !slices.Contains(written, p.variable) {
 		return true
 	}
 	_, event := (policy.Entry{Key: d.key}).Split()
-	h, read := findHandler(s.Policy, event), reading{}
+	h, read := findHandler(s.Policy, event), nameSet{}
 	if h == nil {
 		return false
 	}
@@ -174,19 +174,19 @@ func noneOf(facts policy.Facts, except policy.Cond) policy.Cond {
 	return none
 }
 
-// A ban has the cases in which an invariant forbids one value of a proxy and allows
+// A restriction has the cases in which an invariant forbids one value of a proxy and allows
 // the other: after the step, or before it.
-type ban struct {
+type restriction struct {
 	cases         policy.Cond
 	value, before bool
 }
 
-func (c *Comparison) bans(invariant *policy.Gate, p proxy) []ban {
-	claim, meaning := c.old.cond(invariant.Expr.CondWith(c.old.wordedWith(p.gate))), policy.Cond{}
+func (c *Comparison) restrictions(invariant *policy.Gate, p proxy) []restriction {
+	claim, meaning := c.old.cond(invariant.Expr.CondWith(c.old.expandedWith(p.gate))), policy.Cond{}
 	if p.gate != nil {
-		meaning = c.old.cond(c.old.worded(p.gate))
+		meaning = c.old.cond(c.old.expanded(p.gate))
 	}
-	var bans []ban
+	var all []restriction
 	for _, before := range []bool{false, true} {
 		free, other, otherMeaning := p.variable, p.variable+bdd.Before, meaning.Before()
 		if before {
@@ -198,20 +198,20 @@ func (c *Comparison) bans(invariant *policy.Gate, p proxy) []ban {
 		}
 		for _, value := range []bool{true, false} {
 			if cases := bdd.Restrict(holds, free, !value).And(bdd.Restrict(holds, free, value).Not()); !cases.Never() {
-				bans = append(bans, ban{cases, value, before})
+				all = append(all, restriction{cases, value, before})
 			}
 		}
 	}
-	return bans
+	return all
 }
 
-// wordedWith is [side.worded] with standIn for one gate, which may be nil.
-func (s *side) wordedWith(at *policy.Gate) func(*policy.Gate) policy.Cond {
-	known := map[*policy.Gate]policy.Cond{at: bdd.Is(standIn)}
+// expandedWith is [side.expanded] with proxyVar for one gate, which may be nil.
+func (s *side) expandedWith(at *policy.Gate) func(*policy.Gate) policy.Cond {
+	known := map[*policy.Gate]policy.Cond{at: bdd.Is(proxyVar)}
 	var meaning func(*policy.Gate) policy.Cond
 	meaning = func(g *policy.Gate) policy.Cond {
 		if _, done := known[g]; !done && s.isOutput(g.Name) {
-			known[g] = s.opaque[g]
+			known[g] = s.expansions[g]
 		} else if !done {
 			known[g] = g.Expr.CondWith(meaning)
 		}

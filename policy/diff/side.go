@@ -11,8 +11,8 @@ import (
 // Variables of this package, above all the facts.
 var (
 	feeRefused      = policy.Fact(bdd.Before - 1)
-	standIn         = feeRefused - 1 // for a gate that is a [proxy]
-	firstOutput     = standIn - policy.Fact(len(words.Outputs))
+	proxyVar        = feeRefused - 1 // for a gate that is a [proxy]
+	firstOutput     = proxyVar - policy.Fact(len(words.Outputs))
 	firstSpareLatch = firstOutput - policy.MaxLatches // the latches that only the base has
 )
 
@@ -35,12 +35,13 @@ type side struct {
 	*policy.Policy
 	latches []policy.Fact // the variable of each of the policy's latches
 	moved   bool          // some differ from the policy's own
-	opaque  map[*policy.Gate]policy.Cond
+	// expansions has the meaning of gates within an invariant: see [side.claim].
+	expansions map[*policy.Gate]policy.Cond
 }
 
 // newSide numbers p's latches as they stand in names.
 func newSide(p *policy.Policy, names []string) *side {
-	s := &side{Policy: p, opaque: map[*policy.Gate]policy.Cond{}}
+	s := &side{Policy: p, expansions: map[*policy.Gate]policy.Cond{}}
 	for i, name := range p.Latches {
 		v := firstSpareLatch + policy.Fact(i)
 		if at := slices.Index(names, name); at >= 0 {
@@ -49,7 +50,7 @@ func newSide(p *policy.Policy, names []string) *side {
 		s.latches, s.moved = append(s.latches, v), s.moved || v != policy.FirstLatch+policy.Fact(i)
 	}
 	for o := range words.Outputs {
-		s.opaque[p.Output(policy.Output(o))] = bdd.Is(firstOutput + policy.Fact(o))
+		s.expansions[p.Output(policy.Output(o))] = bdd.Is(firstOutput + policy.Fact(o))
 	}
 	return s
 }
@@ -91,14 +92,14 @@ func (s *side) when(e *policy.Expr) policy.Cond {
 // variable in it, because the invariant is there to judge edits of that gate. A
 // helper gate is only a part of its wording.
 func (s *side) claim(invariant *policy.Gate) policy.Cond {
-	return s.cond(invariant.Expr.CondWith(s.worded)).And(possibleStep)
+	return s.cond(invariant.Expr.CondWith(s.expanded)).And(possibleStep)
 }
 
-func (s *side) worded(g *policy.Gate) policy.Cond {
-	if _, known := s.opaque[g]; !known {
-		s.opaque[g] = g.Expr.CondWith(s.worded)
+func (s *side) expanded(g *policy.Gate) policy.Cond {
+	if _, known := s.expansions[g]; !known {
+		s.expansions[g] = g.Expr.CondWith(s.expanded)
 	}
-	return s.opaque[g]
+	return s.expansions[g]
 }
 
 func (s *side) isOutput(name string) bool {
@@ -112,12 +113,12 @@ func find(gates []*policy.Gate, name string) *policy.Gate {
 	return nil
 }
 
-// A reading is the set of gates and latches that some part of a policy names,
+// A nameSet is the set of gates and latches that some part of a policy names,
 // directly or through others.
-type reading map[string]bool
+type nameSet map[string]bool
 
 // expr adds what e names. It looks into a gate only if enter allows that.
-func (r reading) expr(e *policy.Expr, enter func(*policy.Gate) bool) reading {
+func (r nameSet) expr(e *policy.Expr, enter func(*policy.Gate) bool) nameSet {
 	lang.Inspect(e, func(part *policy.Expr) {
 		if part.Kind != policy.FactExpr && part.Kind != policy.GateExpr || r[part.Name] {
 			return
@@ -132,7 +133,7 @@ func (r reading) expr(e *policy.Expr, enter func(*policy.Gate) bool) reading {
 
 func anyGate(*policy.Gate) bool { return true }
 
-func readBy(e *policy.Expr) reading { return reading{}.expr(e, anyGate) }
+func namesIn(e *policy.Expr) nameSet { return nameSet{}.expr(e, anyGate) }
 
 // flatten returns h's steps with those of each handler that it runs. A run with
 // no condition is left out.

@@ -9,10 +9,10 @@ import (
 // steps describes how the steps of an event differ, counting those of the
 // handlers that it runs.
 func (c *Comparison) steps(event policy.Event) []Edit {
-	olds, news := flatten(c.old.On(event)), flatten(c.new.On(event))
-	oldWhen, newWhen := c.old.conditions(olds), c.new.conditions(news)
-	slots := align(len(olds), len(news), func(i, j int) int {
-		return likeness(olds[i].Action == news[j].Action || olds[i].Target != nil && olds[i].Op == news[j].Op && oldWhen[i].Equal(newWhen[j]),
+	oldItems, newItems := flatten(c.old.On(event)), flatten(c.new.On(event))
+	oldWhen, newWhen := c.old.conditions(oldItems), c.new.conditions(newItems)
+	slots := align(len(oldItems), len(newItems), func(i, j int) int {
+		return likeness(oldItems[i].Action == newItems[j].Action || oldItems[i].Target != nil && oldItems[i].Op == newItems[j].Op && oldWhen[i].Equal(newWhen[j]),
 			oldWhen[i].Equal(newWhen[j]))
 	})
 	var edits []Edit
@@ -27,26 +27,26 @@ func (c *Comparison) steps(event policy.Event) []Edit {
 	for _, s := range slots {
 		switch {
 		case s.new == absent && s.other == absent:
-			e := note(nil, "%q is dropped", olds[s.old].Text)
-			if owner := findHandler(c.new.Policy, c.old.ownerOf(olds[s.old])); owner != nil {
+			e := note(nil, "%q is dropped", oldItems[s.old].Text)
+			if owner := findHandler(c.new.Policy, c.old.ownerOf(oldItems[s.old])); owner != nil {
 				e.At = &owner.At
 			}
 		case s.old == absent && s.other == absent:
-			note(news[s.new], "%q is added %s", news[s.new].Text, place(news, s.new))
+			note(newItems[s.new], "%q is added %s", newItems[s.new].Text, place(newItems, s.new))
 		case s.old == absent:
 			s.old = slots[s.other].old
-			note(news[s.new], "%q moves: it now comes %s", news[s.new].Text, place(news, s.new))
+			note(newItems[s.new], "%q moves: it now comes %s", newItems[s.new].Text, place(newItems, s.new))
 		}
 		if s.old == absent || s.new == absent || oldWhen[s.old].Equal(newWhen[s.new]) {
 			continue
 		}
-		old, new, change := olds[s.old], news[s.new], shiftOf(oldWhen[s.old], newWhen[s.new])
+		old, new, change := oldItems[s.old], newItems[s.new], deltaOf(oldWhen[s.old], newWhen[s.new])
 		verb := "runs"
 		if new.Op == policy.Require {
 			verb = "passes"
 		}
 		verb += change.words(" in more cases", " in fewer cases", " in other cases")
-		if causes := c.edited(readBy(new.When)); causes != nil && old.Text.String() == new.Text.String() {
+		if causes := c.edited(namesIn(new.When)); causes != nil && old.Text.String() == new.Text.String() {
 			note(new, "%q %s, through %s", new.Text, verb, namesOf(causes)).At = &causes[0].At
 		} else {
 			note(new, "%q %s than %q did", new.Text, verb, old.Text).Details = c.explain(change)

@@ -7,8 +7,8 @@ import (
 )
 
 // Weakenings returns the edits that loosen the check itself: narrowed
-// assumptions, changed promises, invariants that are removed, edited or hollowed
-// out, and new waivers. Each has another Subject.
+// assumptions, changed promises, invariants that are removed, edited or
+// bypassed, and new waivers. Each has another Subject.
 func (c *Comparison) Weakenings() []Edit {
 	edits := Narrowed(c.old.Policy, c.new.Policy)
 	for _, e := range c.numbers() {
@@ -23,7 +23,7 @@ func (c *Comparison) Weakenings() []Edit {
 		i := slices.IndexFunc(changed, func(e Edit) bool { return e.Subject == policy.InvariantTable+"."+old.Name })
 		if i >= 0 && !c.onlyStricter(old, new) && !c.onlyRewired(old, new) {
 			edits = append(edits, changed[i])
-		} else if e, hollow := c.hollowed(old, new); hollow {
+		} else if e, lost := c.lostHold(old, new); lost {
 			edits = append(edits, e)
 		}
 	}
@@ -53,7 +53,7 @@ func Narrowed(base, candidate *policy.Policy) []Edit {
 // make it forbid all that it did.
 func (c *Comparison) onlyStricter(old, new *policy.Gate) bool {
 	return new != nil && old.Expr.String() == new.Expr.String() && keepsStart(old, new) &&
-		shiftOf(c.old.claim(old), c.new.claim(new)).allowed.Never()
+		deltaOf(c.old.claim(old), c.new.claim(new)).allowed.Never()
 }
 
 // onlyRewired reports whether an invariant kept its words and its truth table in a
@@ -64,10 +64,10 @@ func (c *Comparison) onlyRewired(old, new *policy.Gate) bool {
 		c.old.cond(old.Expr.Cond).Equal(new.Expr.Cond)
 }
 
-// hollowed reports whether an invariant that says what it did has lost its hold
+// lostHold reports whether an invariant that says what it did has lost its hold
 // on the game: a latch in it is written otherwise, or a decision has come loose
 // from something that it speaks of.
-func (c *Comparison) hollowed(old, new *policy.Gate) (Edit, bool) {
+func (c *Comparison) lostHold(old, new *policy.Gate) (Edit, bool) {
 	facts := c.old.claim(old).Support()
 	if c.old.claim(old).TooLarge() {
 		facts = allFacts

@@ -2,6 +2,7 @@ package bdd
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -86,5 +87,36 @@ func TestRestrictAndExistsMatchEvaluation(t *testing.T) {
 				t.Fatalf("%v on %d is wrong in row %d", c, v, row)
 			}
 		}
+	}
+}
+
+func TestRenamingAgainstTheOrderKeepsTheMeaning(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	reversed := func(v Var) Var { return testVars[len(testVars)-1-slices.Index(testVars, v)] }
+	for range 300 {
+		c, table := random(r, 5)
+		renamed := Rename(c, reversed)
+		for row := range 16 {
+			var values Vars
+			for i, v := range testVars {
+				values.Add(reversed(v), row>>i&1 == 1)
+			}
+			if renamed.Holds(&values) != (table>>row&1 == 1) {
+				t.Fatalf("table %016b is wrong in row %d", table, row)
+			}
+		}
+		if !Rename(renamed, reversed).Equal(c) {
+			t.Fatalf("table %016b has two forms", table)
+		}
+	}
+}
+
+func TestADiagramCanEndInTerminalsOfItsOwn(t *testing.T) {
+	m := NewManager(100)
+	red, green := m.NewTerminal(), m.NewTerminal()
+	a, b := m.Branch(0, False, True), m.Branch(1, False, True)
+	one, other := m.If(a, m.If(b, red, green), green), m.If(b, m.If(a, red, green), green)
+	if one != other || m.Restrict(one, 1, false) != green || m.Restrict(m.Restrict(one, 1, true), 0, true) != red || m.Exhausted() {
+		t.Errorf("got %d and %d, in %+v", one, other, m.nodes)
 	}
 }

@@ -19,34 +19,34 @@ func (s *side) plainDecisions() decisions {
 	return d.decide(func(g *policy.Gate) policy.Cond { return d.meaning(g.Expr) })
 }
 
-// wiring returns the base's decisions in terms of p's variable.
-func (c *Comparison) wiring(p proxy) decisions {
+// decisionsThrough returns the base's decisions in terms of p's variable.
+func (c *Comparison) decisionsThrough(p proxy) decisions {
 	if p.gate == nil {
-		return c.wirings[""]
+		return c.decisionsByProxy[""]
 	}
-	if c.wirings[p.name] == nil {
-		cut := c.old.cutAt(p.gate)
+	if c.decisionsByProxy[p.name] == nil {
+		free := c.old.substituting(p.gate)
 		d := decider{side: c.old, behind: c.old.cond(p.gate.Expr.Cond).Support()}
-		d.meaning = func(e *policy.Expr) policy.Cond { return c.old.cond(cut.expr(e)) }
-		c.wirings[p.name] = d.decide(func(g *policy.Gate) policy.Cond { return c.old.cond(cut.gate(g)) })
+		d.meaning = func(e *policy.Expr) policy.Cond { return c.old.cond(free.expr(e)) }
+		c.decisionsByProxy[p.name] = d.decide(func(g *policy.Gate) policy.Cond { return c.old.cond(free.gate(g)) })
 	}
-	return c.wirings[p.name]
+	return c.decisionsByProxy[p.name]
 }
 
-// A cut reads expressions with standIn in place of one gate. A gate or a step's
+// A substitution reads expressions with proxyVar in place of one gate. A gate or a step's
 // condition that means the same counts as that gate, so that writing it out in
 // one change does not free the next.
-type cut struct {
+type substitution struct {
 	*side
 	at    *policy.Gate
 	known map[*policy.Gate]policy.Cond
 }
 
-func (s *side) cutAt(g *policy.Gate) cut {
-	return cut{s, g, map[*policy.Gate]policy.Cond{g: bdd.Is(standIn)}}
+func (s *side) substituting(g *policy.Gate) substitution {
+	return substitution{s, g, map[*policy.Gate]policy.Cond{g: bdd.Is(proxyVar)}}
 }
 
-func (c cut) gate(g *policy.Gate) policy.Cond {
+func (c substitution) gate(g *policy.Gate) policy.Cond {
 	if _, done := c.known[g]; done {
 		return c.known[g]
 	}
@@ -59,14 +59,14 @@ func (c cut) gate(g *policy.Gate) policy.Cond {
 	return c.known[g]
 }
 
-func (c cut) expr(e *policy.Expr) policy.Cond {
+func (c substitution) expr(e *policy.Expr) policy.Cond {
 	meaning, target := e.Cond.And(possible), c.at.Expr.Cond
 	switch {
 	case c.isOutput(c.at.Name) && e.Kind == policy.GateExpr && c.isOutput(e.Name):
 	case meaning.Equal(target.And(possible)):
-		return bdd.Is(standIn)
+		return bdd.Is(proxyVar)
 	case meaning.Equal(target.Not().And(possible)):
-		return bdd.Is(standIn).Not()
+		return bdd.Is(proxyVar).Not()
 	}
 	return e.CondWith(c.gate)
 }

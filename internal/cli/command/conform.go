@@ -17,6 +17,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/ruledriver"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/internal/tools/subprocess"
@@ -202,7 +203,7 @@ func (r *conformRun) repeat(cmd *cobra.Command, rule string) string {
 	}
 	line := cmd.CommandPath()
 	for _, word := range slices.Concat(words, []string{"--"}, r.driver) {
-		line += " " + console.ShellWord(word)
+		line += " " + escape.ShellWord(word)
 	}
 	return line
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/tools/gate"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -82,7 +83,7 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 			console.Note(cmd, "--accept %s is not needed: the change does not weaken it.", key)
 		}
 		if base.Ahead && len(r.Change.Weakenings) > 0 && !strings.Contains(revision, "...") {
-			console.Note(cmd, "%s has commits that this branch lacks. To judge only the branch's own, use --base %s.", revision, console.ShellWord(revision+"..."))
+			console.Note(cmd, "%s has commits that this branch lacks. To judge only the branch's own, use --base %s.", revision, escape.ShellWord(revision+"..."))
 		}
 		return reports.Write(cmd, r)
 	}

@@ -62,5 +62,5 @@ func policyArgument(path string) string {
 			return "./" + path
 		}
 	}
-	return console.ShellWord(path)
+	return escape.ShellWord(path)
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -21,10 +21,10 @@ const ArgumentFlag = "argument-flag"
 func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
 	switch limited := slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Spread) > 0 }); {
 	case len(saved) > 0:
-		trace, file := r.Tool.Name+" trace ", ShellWord(saved[0])
+		trace, file := r.Tool.Name+" trace ", escape.ShellWord(saved[0])
 		replay := trace + "replay " + file
 		if flag := cmd.Root().Annotations[ArgumentFlag]; flag != "" && r.Origin.IsFile() {
-			replay += " --" + flag + " " + ShellWord(r.Origin.Name)
+			replay += " --" + flag + " " + escape.ShellWord(r.Origin.Name)
 		}
 		Note(cmd, "Saved %s in %s. Next, step through the first in a browser, and replay it after a fix:\n  %sview %s --out trace.html\n  %s",
 			style.Count(len(saved), "trace"), o.traces, trace, file, replay)
@@ -33,12 +33,4 @@ func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
 	case r.Verdict == invariants.Undecided && limited && !errors.Is(context.Cause(cmd.Context()), context.Canceled) && cmd.Flags().Lookup("simulate") != nil:
 		Note(cmd, "Next: raise the limit, shrink the model, or hunt for faults with --simulate 100.")
 	}
-}
-
-// ShellWord quotes a path that a shell would take apart.
-func ShellWord(path string) string {
-	if strings.ContainsAny(path, " \t\\'\"$&;|<>(){}*?[]#~!`") {
-		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return path
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/files/safefile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -41,7 +42,7 @@ func ReadTrace(cmd *cobra.Command, path string) (*traces.Trace, error) {
 
 func readTrace(path string) (*traces.Trace, error) {
 	if inside, _ := fs.Glob(os.DirFS(path), "*.json"); len(inside) > 0 {
-		return nil, fmt.Errorf("%s is a folder; name one trace in it, such as %s", path, ShellWord(filepath.Join(path, inside[0])))
+		return nil, fmt.Errorf("%s is a folder; name one trace in it, such as %s", path, escape.ShellWord(filepath.Join(path, inside[0])))
 	}
 	text, err := textfile.Read(path)
 	if err != nil {

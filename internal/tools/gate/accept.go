@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/diff"
@@ -68,7 +68,7 @@ func sortWeakenings(change *report.Change, weakenings []diff.Edit, accepted []st
 			change.Accepted = append(change.Accepted, report.Finding(w))
 			continue
 		}
-		w.Details = append(slices.Clip(w.Details), "If that is meant, pass --accept "+console.ShellWord(w.Subject))
+		w.Details = append(slices.Clip(w.Details), "If that is meant, pass --accept "+escape.ShellWord(w.Subject))
 		change.Weakenings = append(change.Weakenings, report.Finding(w))
 	}
 }

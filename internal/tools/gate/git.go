@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 )
 
 // A revision is one commit of the repository whose work tree is at root.
@@ -123,7 +123,7 @@ func (r revision) submodule(ctx context.Context, name, commit string) (revision,
 		return sub, absentSubmodule{name}
 	}
 	if _, err := sub.git(ctx, "", "cat-file", "-e", commit); err != nil {
-		return sub, gitError{fmt.Sprintf("submodule %s lacks its earlier commit %.12s: run `git -C %s fetch origin %[2]s`", name, commit, console.ShellWord(sub.root))}
+		return sub, gitError{fmt.Sprintf("submodule %s lacks its earlier commit %.12s: run `git -C %s fetch origin %[2]s`", name, commit, escape.ShellWord(sub.root))}
 	}
 	return sub, nil
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -207,11 +207,11 @@ func (v *verifier) mismatch(format string, args ...any) *Result {
 }
 
 func (v *verifier) renew() string {
-	command := "modelcheck check " + console.ShellWord(v.Result.Policy)
+	command := "modelcheck check " + escape.ShellWord(v.Result.Policy)
 	for _, pair := range v.overrides() {
-		command += " --assume " + console.ShellWord(pair)
+		command += " --assume " + escape.ShellWord(pair)
 	}
-	return "Renew it with `" + command + " --proof " + console.ShellWord(v.Path) + "`."
+	return "Renew it with `" + command + " --proof " + escape.ShellWord(v.Path) + "`."
 }
 
 func (v *verifier) praise(r *Record, narrowed []diff.Edit) string {

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"

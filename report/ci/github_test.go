@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/ci"
 )

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/ci"

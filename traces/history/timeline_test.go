@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/traces/history"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/policy"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/invariants"

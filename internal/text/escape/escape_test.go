@@ -5,8 +5,8 @@ import (
 	"encoding/xml"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
-	"github.com/latebrake-tools/modelcheck/internal/text/escape/escapetest"
 )
 
 func TestExactOutput(t *testing.T) {

@@ -41,21 +41,33 @@ type Setting struct {
 	// Default, if not nil, is the value where a policy gives none.
 	Default *float64
 
-	number  func(p *Policy) *float64
-	integer func(p *Policy) *int
-	count   func(p *Policy) *int32
-	flag    func(p *Policy) *bool
+	isSwitch bool
+	get      func(*Policy) float64
+	store    func(*Policy, Value)
 }
 
 // IsSwitch reports whether the setting is true or false, not a number.
-func (s Setting) IsSwitch() bool { return s.flag != nil }
+func (s Setting) IsSwitch() bool { return s.isSwitch }
 
-func limit(key string, most float64, field func(*Policy) *float64, meaning string) Setting {
-	return Setting{Key: key, Meaning: meaning, Max: most, number: field}
+// number returns a setting that a policy keeps in the given field.
+func number[T float64 | int | int32](key string, least, most float64, field func(*Policy) *T, meaning string) Setting {
+	return Setting{
+		Key: key, Meaning: meaning, Min: least, Max: most, Whole: T(1)/2 == 0,
+		get:   func(p *Policy) float64 { return float64(*field(p)) },
+		store: func(p *Policy, v Value) { *field(p) = T(math.Abs(v.Number)) }, // no setting is negative, but -0 can be written
+	}
+}
+
+func toggle(key string, field func(*Policy) *bool, meaning string) Setting {
+	return Setting{
+		Key: key, Meaning: meaning, isSwitch: true,
+		get:   func(p *Policy) float64 { return map[bool]float64{true: 1}[*field(p)] },
+		store: func(p *Policy, v Value) { *field(p) = v.Bool },
+	}
 }
 
 func promise(key string, value, most float64, field func(*Policy) *float64, meaning string) Setting {
-	s := limit("promises."+key, most, field, meaning)
+	s := number("promises."+key, 0, most, field, meaning)
 	s.Default = &value
 	return s
 }
@@ -66,26 +78,25 @@ const (
 )
 
 var settings = func() []Setting {
-	braking, brakingPromises := brakingSettings()
-	return slices.Concat(raceSettings, braking, racePromises, brakingPromises)
+	own, promised := slices.Clone(raceSettings), slices.Clone(racePromises)
+	for _, n := range brakingNumbers {
+		own, promised = append(own, n.own), append(promised, n.promised)
+	}
+	return append(own, promised...)
 }()
 
 var raceSettings = []Setting{
-	{Key: "assume.pawns", Meaning: "pawns alive at once", Min: 1, Max: MaxPawns, Whole: true,
-		integer: func(p *Policy) *int { return &p.Assume.Pawns }},
-	{Key: "assume.callbacks", Meaning: "results in flight at once, counting those that never come", Min: 1, Max: MaxCallbacks, Whole: true,
-		integer: func(p *Policy) *int { return &p.Assume.Callbacks }},
-	{Key: "assume.late_placement", Meaning: "whether a restart's result may come late, out of order or twice",
-		flag: func(p *Policy) *bool { return &p.Assume.LatePlacement }},
-	{Key: "assume.late_recovery", Meaning: "whether a recovery's result may come late, out of order or twice",
-		flag: func(p *Policy) *bool { return &p.Assume.LateRecovery }},
+	number("assume.pawns", 1, MaxPawns, func(p *Policy) *int { return &p.Assume.Pawns }, "pawns alive at once"),
+	number("assume.callbacks", 1, MaxCallbacks, func(p *Policy) *int { return &p.Assume.Callbacks }, "results in flight at once, counting those that never come"),
+	toggle("assume.late_placement", func(p *Policy) *bool { return &p.Assume.LatePlacement }, "whether a restart's result may come late, out of order or twice"),
+	toggle("assume.late_recovery", func(p *Policy) *bool { return &p.Assume.LateRecovery }, "whether a recovery's result may come late, out of order or twice"),
 
-	limit("teleport.position_cm", maxLength, func(p *Policy) *float64 { return &p.verifier.PositionCM }, "the largest 3D miss that the verifier accepts"),
-	limit("teleport.heading_deg", 360, func(p *Policy) *float64 { return &p.verifier.HeadingDeg }, "the largest yaw error that it accepts"),
-	limit("teleport.tilt_deg", 360, func(p *Policy) *float64 { return &p.verifier.TiltDeg }, "the largest pitch or roll error that it accepts"),
-	limit("teleport.linear_cm_s", maxLength, func(p *Policy) *float64 { return &p.verifier.LinearCMS }, "the largest 3D speed left over that it accepts"),
-	limit("teleport.angular_deg_s", maxLength, func(p *Policy) *float64 { return &p.verifier.AngularDegS }, "the largest 3D spin left over that it accepts"),
-	limit("recovery.fee_s", maxFee, func(p *Policy) *float64 { return &p.fee }, "the time that a recovery costs"),
+	number("teleport.position_cm", 0, maxLength, func(p *Policy) *float64 { return &p.verifier.PositionCM }, "the largest 3D miss that the verifier accepts"),
+	number("teleport.heading_deg", 0, 360, func(p *Policy) *float64 { return &p.verifier.HeadingDeg }, "the largest yaw error that it accepts"),
+	number("teleport.tilt_deg", 0, 360, func(p *Policy) *float64 { return &p.verifier.TiltDeg }, "the largest pitch or roll error that it accepts"),
+	number("teleport.linear_cm_s", 0, maxLength, func(p *Policy) *float64 { return &p.verifier.LinearCMS }, "the largest 3D speed left over that it accepts"),
+	number("teleport.angular_deg_s", 0, maxLength, func(p *Policy) *float64 { return &p.verifier.AngularDegS }, "the largest 3D spin left over that it accepts"),
+	number("recovery.fee_s", 0, maxFee, func(p *Policy) *float64 { return &p.fee }, "the time that a recovery costs"),
 }
 
 var racePromises = []Setting{
@@ -118,25 +129,13 @@ var teleportChecks = []struct {
 // Value returns what s is in p: "2", "5.5" or "true".
 func (s Setting) Value(p *Policy) string {
 	if s.IsSwitch() {
-		return strconv.FormatBool(*s.flag(p))
+		return strconv.FormatBool(s.get(p) != 0)
 	}
 	return lang.FormatNumber(s.Number(p))
 }
 
 // Number returns what s is in p, counting a switch as 0 or 1.
-func (s Setting) Number(p *Policy) float64 {
-	switch {
-	case s.number != nil:
-		return *s.number(p)
-	case s.integer != nil:
-		return float64(*s.integer(p))
-	case s.count != nil:
-		return float64(*s.count(p))
-	case *s.flag(p):
-		return 1
-	}
-	return 0
-}
+func (s Setting) Number(p *Policy) float64 { return s.get(p) }
 
 // check returns what is wrong with v as the setting's value, if anything.
 func (s Setting) check(v Value) error {
@@ -160,19 +159,6 @@ func (s Setting) check(v Value) error {
 		return fail("is %s, out of range: give a number %s", lang.FormatNumber(v.Number), bounds)
 	}
 	return nil
-}
-
-func (s Setting) store(p *Policy, v Value) {
-	switch {
-	case s.number != nil:
-		*s.number(p) = math.Abs(v.Number) // no setting is negative, but -0 can be written
-	case s.integer != nil:
-		*s.integer(p) = int(v.Number)
-	case s.count != nil:
-		*s.count(p) = int32(v.Number)
-	default:
-		*s.flag(p) = v.Bool
-	}
 }
 
 // storeSettings gives p the numbers and the checks that its document states.

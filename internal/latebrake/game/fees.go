@@ -112,8 +112,8 @@ type fees struct {
 	raceChanged bool // since the round began
 }
 
-// obstacle returns what stands in the way of a fee now.
-func (t *Turn) obstacle() Obstacle {
+// askForFee begins a new round if the race has changed, and returns what stands in the way.
+func (t *Turn) askForFee() Obstacle {
 	if t.raceChanged {
 		t.round, t.raceChanged = t.round+1, false
 	}
@@ -125,8 +125,8 @@ func (t *Turn) obstacle() Obstacle {
 
 // charge carries out the two steps that end their handler if the fee is refused.
 func (t *Turn) charge(op policy.Op) (accepted bool) {
-	race := t.Game.Race
-	if t.obstacle() == 0 {
+	race, obstacle := t.Game.Race, t.askForFee()
+	if obstacle == 0 {
 		accepted = t.Answers.Rounding.charge(&race, t.Policy.Fee())
 	}
 	if op == policy.StageFee {
@@ -141,7 +141,8 @@ func (t *Turn) settle() {
 	if !t.hasStaged {
 		return
 	}
-	if t.obstacle() != CounterFull {
+	obstacle := t.askForFee()
+	if obstacle != CounterFull {
 		t.raceChanged = t.Game.Race.Settle(t.Policy.Fee())
 	}
 }

@@ -45,8 +45,8 @@ func (t *Turn) Frame(gates Gates, dt float64, crossing bool) {
 		g.Sample = rules.Sample{}
 	case g.Player.Exists():
 		// A crossing is a line from the last sample, so the first frame scores nothing.
-		if crossing && g.Sample.Taken && t.checkpointOpen() {
-			t.Effects.Scored = g.Race.PassGate(int(g.Race.NextGate))
+		if crossing && g.Sample.Taken {
+			t.cross()
 		}
 		g.Sample = rules.Sample{Taken: true, Pawn: uint64(g.Player.ID), Revision: g.Revision, Epoch: g.Epoch}
 		t.Effects.Sampled = true
@@ -57,7 +57,8 @@ func (t *Turn) Frame(gates Gates, dt float64, crossing bool) {
 	}
 }
 
-func (t *Turn) checkpointOpen() bool {
+// cross scores a crossing if the checkpoint gate allows it.
+func (t *Turn) cross() {
 	g := &t.Game
 	facts := g.View().Facts()
 	facts.Add(policy.SampleSamePawn, g.Sample.SamePawn(uint64(g.Player.ID)))
@@ -67,5 +68,7 @@ func (t *Turn) checkpointOpen() bool {
 	if t.Watcher != nil {
 		t.Watcher.Gate(policy.CheckpointGate, facts, open)
 	}
-	return open
+	if open {
+		t.Effects.Scored = g.Race.PassGate(int(g.Race.NextGate))
+	}
 }

@@ -1,6 +1,6 @@
 // Package game runs a policy's handlers on the game's real rules.
 //
-// It is the one interpreter of the policy language. Its world is concrete, with
+// It is the one interpreter of the game's steps. Its world is concrete, with
 // a real clock and real counters, and whoever drives it supplies the engine's
 // answers: a proof tries them all, and an audit looks for those that explain a log.
 package game

@@ -102,7 +102,7 @@ func TestEachFactThatTheGameReadsIsGivenAValue(t *testing.T) {
 		turn := randomTurn(p, r)
 		read.Gate(0, turn.facts(), false)
 		turn.Watcher, turn.Game.Sample.Pawn = read, 1
-		turn.checkpointOpen()
+		turn.cross()
 	}
 	for _, f := range policy.Vocabulary().Facts {
 		if (f.Kind == policy.Observed || f.Kind == policy.Local) && !(read.wasTrue.Has(f.Fact) && read.wasFalse.Has(f.Fact)) {

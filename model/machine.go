@@ -50,6 +50,9 @@ type Action[S any] struct {
 
 	Actor       string // who acts; traces draw a lane for each actor
 	Description string // what happens, in plain words
+
+	// Event is Name as values, and may be left out: see [Machine.Events].
+	Event Event
 }
 
 // An Assumption is one condition of a proof, such as "pawns" = "2".

@@ -3,6 +3,7 @@ package braking
 import (
 	"math"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -18,7 +19,7 @@ func (m *Model) apply(c *choice, s *State, w game.Watcher) {
 		m.act(c, s)
 		m.handle(c, s, w)
 	}
-	m.displays.update(s)
+	m.updateGates(s)
 }
 
 // drives reports whether a frame would drive a car.
@@ -98,14 +99,14 @@ func (s *State) interrupt(drivers ...Driver) {
 // handle runs c's handler, if it has one, on a concrete game.
 func (m *Model) handle(c *choice, s *State, w game.Watcher) {
 	handler := c.handler()
-	if handler == noHandler || handler == policy.OnDriveDenied && (s.Pawn == NoPawn || s.drives(Player)) {
+	if handler == environment.NoHandler || handler == policy.OnDriveDenied && (s.Pawn == NoPawn || s.drives(Player)) {
 		m.wire(0, s)
 		return
 	}
 	losesPhysics := c.has(physicsLost | wrecked)
 	verified := !c.has(refused|wrecked) && (s.Healthy && !losesPhysics || ignoresPhysics(m.policy))
 	t := game.Turn{Policy: m.policy, Watcher: w, Answers: game.Answers{
-		Refusals: c.refusals, SaveFailed: c.has(saveFailed), Late: c.has(late), Rounding: game.RoundsUp, Obstacles: c.obstacles,
+		Refusals: c.Refusals, SaveFailed: c.has(saveFailed), Late: c.has(late), Rounding: game.RoundsUp, Obstacles: c.Obstacles,
 		Move: game.Move{BadTarget: c.has(badTarget), Verified: verified, LosesPhysics: losesPhysics},
 	}}
 	g := &t.Game

@@ -31,7 +31,7 @@ func HandlesMayDiffer(a, b *State, before bool) bool {
 // pawn to the other.
 func (m *Model) ByHandle() [][2]string {
 	var pairs [][2]string
-	for _, c := range m.choices() {
+	for _, c := range m.listed().all {
 		for _, relation := range product(pawns) {
 			if theirs := *c; c.event == Possess && !c.has(relation) {
 				theirs.words = c.words&^pawns | relation
@@ -46,16 +46,16 @@ func (m *Model) ByHandle() [][2]string {
 func Behaviour() []model.Field[State] {
 	l := &fieldList{}
 	for d, prefix := range [...]string{Player: "", Rival: "rival_"} {
-		l.class(prefix+"heat", "", heatNames[:], func(s *State) uint8 { return uint8(s.Cars[d].Heat) })
-		l.flag(prefix+"heat_sampled", "", func(s *State) bool { return s.Cars[d].Sampling })
-		l.class(prefix+"estimate", "", estimateNames[:], func(s *State) uint8 { return uint8(s.Cars[d].Estimate) })
-		l.add(prefix+"heat_level", "", nil, func(s *State) model.Value { return model.Float(s.Effects.HeatAfter[d]) })
+		l.Text(prefix+"heat", "", heatNames[:], func(s *State) string { return s.Cars[d].Heat.String() })
+		l.Bool(prefix+"heat_sampled", "", func(s *State) bool { return s.Cars[d].Sampling })
+		l.Text(prefix+"estimate", "", estimateNames[:], func(s *State) string { return s.Cars[d].Estimate.String() })
+		l.Add(prefix+"heat_level", "", nil, func(s *State) model.Value { return model.Float(s.Effects.HeatAfter[d]) })
 	}
 	for layout, prefix := range layoutPrefixes {
-		l.flag(prefix+"heat_warning", "", func(s *State) bool { return s.HUD.Warns(Layout(layout)) })
-		l.flag(prefix+"estimate_readout", "", func(s *State) bool { return s.HUD.Reads(Layout(layout)) })
+		l.Bool(prefix+"heat_warning", "", func(s *State) bool { return s.HUD.Warns(Layout(layout)) })
+		l.Bool(prefix+"estimate_readout", "", func(s *State) bool { return s.HUD.Reads(Layout(layout)) })
 	}
-	l.flag("heat_high", "", func(s *State) bool { return s.Effects.Got.Warns })
+	l.Bool("heat_high", "", func(s *State) bool { return s.Effects.Got.Warns })
 	l.outcomeFields()
-	return l.all
+	return l.All
 }

@@ -10,6 +10,7 @@ package braking
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -29,7 +30,9 @@ type Model struct {
 	policy   *policy.Policy
 	promised *policy.Braking
 	options  Options
-	displays *displays
+	listed   func() choiceList
+	coverage Coverage
+	displays game.ViewCache[display]
 }
 
 // Options adjust a [Model].
@@ -45,14 +48,16 @@ type Options struct {
 
 // New returns the world for a policy.
 func New(p *policy.Policy, o Options) *Model {
-	return &Model{policy: p, promised: &p.Promises.Braking, options: o, displays: &displays{coverage: newCoverage(p)}}
+	m := &Model{policy: p, promised: &p.Promises.Braking, options: o, coverage: newCoverage(p)}
+	m.listed = sync.OnceValue(m.distinctChoices)
+	return m
 }
 
 // Policy returns the policy that m runs.
 func (m *Model) Policy() *policy.Policy { return m.policy }
 
 // Coverage returns the record of what m's machines have used of the policy.
-func (m *Model) Coverage() *Coverage { return m.displays.coverage }
+func (m *Model) Coverage() *Coverage { return &m.coverage }
 
 // Machine returns the world as a machine. It starts with a healthy pawn and cold
 // brakes: first on a ready circuit, then on one that failed its audit.
@@ -67,7 +72,7 @@ func (m *Model) Machine() model.Machine[State] {
 		Fields:      m.fields(),
 		Narrate:     m.narrate,
 		Resolve: func(name string) (model.Action[State], bool) {
-			c, ok := parse(name)
+			c, ok := m.choiceNamed(name)
 			if !ok {
 				return model.Action[State]{}, false
 			}
@@ -76,22 +81,20 @@ func (m *Model) Machine() model.Machine[State] {
 	}
 	for _, ready := range []bool{true, false} {
 		s := State{CircuitReady: ready, Pawn: otherPawn, Healthy: true, Guard: rules.InitialSpawn}
-		m.displays.update(&s)
+		m.updateGates(&s)
 		machine.Init = append(machine.Init, s)
 	}
-	seen := map[string]bool{}
-	for _, c := range m.choices() {
-		if a := m.action(c, m.worthTrying(c)); !seen[a.Name] {
-			seen[a.Name] = true
-			machine.Actions = append(machine.Actions, a)
-		}
+	for _, c := range m.listed().all {
+		machine.Actions = append(machine.Actions, m.action(c, m.worthTrying(c)))
 	}
 	return machine
 }
 
 func (m *Model) action(c *choice, when func(*State) bool) model.Action[State] {
+	event := c.modelEvent()
 	return model.Action[State]{
-		Name:        c.name(),
+		Name:        event.String(),
+		Event:       event,
 		Actor:       c.actor(),
 		Description: c.describe(),
 		When:        when,

@@ -3,10 +3,29 @@ package braking
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
+
+// A choiceList holds the choices that are a machine's actions.
+type choiceList struct {
+	all    []*choice
+	byName map[string]*choice
+}
+
+// distinctChoices leaves out the repeats among the choices, which coinciding bounds give.
+func (m *Model) distinctChoices() choiceList {
+	l := choiceList{byName: map[string]*choice{}}
+	for _, c := range m.choices() {
+		if name := c.name(); l.byName[name] == nil {
+			l.byName[name] = c
+			l.all = append(l.all, c)
+		}
+	}
+	return l
+}
 
 // choices returns all that the search tries, the plainest first.
 func (m *Model) choices() []*choice {
@@ -14,14 +33,14 @@ func (m *Model) choices() []*choice {
 	for e := Frame; e < eventCount; e++ {
 		for _, c := range m.variants(e) {
 			all = append(all, c)
-			if e == Drive || e == Frame && c.name() != "frame" { // a denied frame goes one way only
+			if e == Drive || e == Frame && (c.words != 0 || c.numbers != newChoice(Frame, 0).numbers) { // a denied frame goes one way only
 				continue
 			}
 			for _, obstacles := range m.obstacles(c) {
 				for refusals := range 1 << m.pauseCalls(c, policy.PauseWorld, policy.UnpauseWorld) {
 					other := *c
-					other.obstacles, other.refusals = obstacles, uint8(refusals)
-					if other.obstacles != c.obstacles || other.refusals != 0 {
+					other.Obstacles, other.Refusals = obstacles, uint8(refusals)
+					if other.Faults != c.Faults {
 						odd = append(odd, &other)
 					}
 				}
@@ -43,7 +62,7 @@ func (m *Model) served() []*policy.Policy {
 func (m *Model) obstacles(c *choice) []game.Obstacles {
 	rounds := 0
 	for _, p := range m.served() {
-		if c.handler() != noHandler {
+		if c.handler() != environment.NoHandler {
 			rounds = max(rounds, game.FeeRounds(p, c.handler()))
 		}
 	}
@@ -129,7 +148,7 @@ func product(groups ...word) []word {
 	return sets
 }
 
-// handler returns the event that the game makes of c, or noHandler.
+// handler returns the event that the game makes of c, or environment.NoHandler.
 func (c *choice) handler() policy.Event {
 	switch {
 	case c.has(placement):
@@ -137,7 +156,7 @@ func (c *choice) handler() policy.Event {
 	case c.has(recovery):
 		return policy.OnRecoveryResult
 	case c.has(rival):
-		return noHandler
+		return environment.NoHandler
 	}
 	return kinds[c.event].handler
 }
@@ -145,7 +164,7 @@ func (c *choice) handler() policy.Event {
 // pauseCalls returns the most steps with one of ops that c can go through.
 func (m *Model) pauseCalls(c *choice, ops ...policy.Op) (most int) {
 	for _, p := range m.served() {
-		if c.handler() != noHandler {
+		if c.handler() != environment.NoHandler {
 			most = max(most, game.MostSteps(p, c.handler(), ops...))
 		}
 	}
@@ -188,10 +207,10 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 		return func(s *State) bool { return m.possible(c, s) }
 	}
 	driver := c.driver()
-	if c.refusals != 0 {
+	if c.Refusals != 0 {
 		// A refusal needs a call, and only one that would change something is made.
 		plain := *c
-		plain.refusals = 0
+		plain.Refusals = 0
 		worth, pauses, unpauses := m.worthTrying(&plain), m.pauseCalls(c, policy.PauseWorld) > 0, m.pauseCalls(c, policy.UnpauseWorld) > 0
 		return func(s *State) bool { return (s.WorldPaused && unpauses || !s.WorldPaused && pauses) && worth(s) }
 	}
@@ -203,7 +222,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 	case m.options.Beside != nil: // the rest reads what only this policy believes
 	case c.has(sameAddress | bound): // with no handle, every pawn is another
 		return func(s *State) bool { return s.hasHandle }
-	case c.event == Recover && (c.words != landed || c.obstacles != game.Obstacles{}):
+	case c.event == Recover && (c.words != landed || c.Obstacles != game.Obstacles{}):
 		// A RECOVER that its handler turns down at once goes one way only.
 		if steps := m.policy.On(policy.OnRecover).Steps; len(steps) > 0 && steps[0].Op == policy.Require &&
 			steps[0].When.Cond.Equal(m.policy.Output(policy.RecoverGate).Expr.Cond) {

@@ -11,7 +11,7 @@ import (
 
 // drive takes a [Frame] or a [Drive] whose car's gate is open.
 func (m *Model) drive(c *choice, s *State, w game.Watcher) {
-	watcher := &driveWatcher{coverage: m.displays.coverage, next: w}
+	watcher := &driveWatcher{coverage: m.coverage.record, next: w}
 	d := c.driver()
 	var truth Brakes
 	if c.event == Drive {

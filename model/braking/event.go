@@ -2,11 +2,11 @@ package braking
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -36,9 +36,6 @@ const (
 	Finish
 	eventCount
 )
-
-// noHandler stands for an event with no handler of its own.
-const noHandler = policy.Event(255)
 
 // A word is an argument of an event that takes no number.
 type word uint32
@@ -128,7 +125,7 @@ var kinds = [eventCount]struct {
 	Drive:         {"drive", "frames", policy.OnDriveDenied, rival | heats | estimates | invalid, "The car is driven until it is in the given classes", ""},
 	Restart:       {"restart", "player", policy.OnRestart, outcomes | saveFailed | late, "The player restarts", "Press RESTART"},
 	Recover:       {"recover", "player", policy.OnRecover, outcomes | late, "The player presses RECOVER", "Press RECOVER"},
-	Deliver:       {"deliver", "engine", noHandler, results | failed | stale | elsewhere | deadAtAddress | staged, "A teleport's result arrives", "Deliver a held-back result"},
+	Deliver:       {"deliver", "engine", environment.NoHandler, results | failed | stale | elsewhere | deadAtAddress | staged, "A teleport's result arrives", "Deliver a held-back result"},
 	PauseKey:      {"pause", "player", policy.OnPauseKey, 0, "The player presses the pause key", "Press the pause key"},
 	OpenMenu:      {"open_menu", "player", policy.OnMenuOpened, 0, "The player opens the menu", "Open the menu"},
 	CloseMenu:     {"close_menu", "player", policy.OnMenuClosed, 0, "The player closes the menu", "Close the menu"},
@@ -136,10 +133,10 @@ var kinds = [eventCount]struct {
 	GainFocus:     {"gain_focus", "system", policy.OnFocusGained, 0, "The window regains focus", "Bring the game to the foreground"},
 	Possess:       {"possess", "pawns", policy.OnPawnChanged, pawns | broken, "The player possesses another pawn", "Possess another pawn"},
 	Unpossess:     {"unpossess", "pawns", policy.OnPawnChanged, 0, "The player lets go of the pawn", "Unpossess the pawn"},
-	BreakPhysics:  {"break_physics", "engine", noHandler, 0, "The car's physics breaks", "Turn off the car's physics simulation"},
-	MendPhysics:   {"mend_physics", "engine", noHandler, 0, "The car's physics works again", "Turn the car's physics simulation back on"},
-	EnginePause:   {"engine_pause", "engine", noHandler, 0, "The engine pauses without being asked", "Pause the world from outside the game mode"},
-	EngineUnpause: {"engine_unpause", "engine", noHandler, 0, "The engine unpauses without being asked", "Unpause the world from outside the game mode"},
+	BreakPhysics:  {"break_physics", "engine", environment.NoHandler, 0, "The car's physics breaks", "Turn off the car's physics simulation"},
+	MendPhysics:   {"mend_physics", "engine", environment.NoHandler, 0, "The car's physics works again", "Turn the car's physics simulation back on"},
+	EnginePause:   {"engine_pause", "engine", environment.NoHandler, 0, "The engine pauses without being asked", "Pause the world from outside the game mode"},
+	EngineUnpause: {"engine_unpause", "engine", environment.NoHandler, 0, "The engine unpauses without being asked", "Unpause the world from outside the game mode"},
 	RecoverRival:  {"recover_rival", "rival", policy.OnRivalStuck, 0, "The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
 	Finish:        {"finish", "frames", policy.OnDriveDenied, 0, "The car crosses the finish line", "Put the car through the finish line on its last lap"},
 }
@@ -188,9 +185,7 @@ type choice struct {
 	event   Event
 	words   word
 	numbers [numberCount]float64
-	// These two are as in game.Answers.
-	obstacles game.Obstacles
-	refusals  uint8
+	environment.Faults
 	// boundary marks a frame that the search tries only on cold, idle brakes.
 	boundary bool
 }
@@ -221,88 +216,72 @@ func (c *choice) actor() string {
 	return kinds[c.event].actor
 }
 
-func (c *choice) name() string {
-	var args []string
+func (c *choice) name() string { return c.modelEvent().String() }
+
+func (c *choice) teleports() bool { return kinds[c.event].takes&refused != 0 }
+
+// modelEvent returns c's event and arguments, as an action has them.
+func (c *choice) modelEvent() model.Event {
+	var args []model.Argument
 	for i, w := range words {
 		if c.has(1 << i) {
-			args = append(args, w.name)
+			args = append(args, model.Flag(w.name))
 		}
 	}
 	for n := range numberCount {
-		if c.states(n) {
-			args = append(args, numbers[n].name+"="+Number(c.numbers[n]))
+		if name, x := numbers[n].name, c.numbers[n]; c.states(n) {
+			args = append(args, model.Argument{Name: name, Value: model.Float(x), Text: name + "=" + Number(x)})
 		}
 	}
-	for _, term := range c.obstacles.Terms() {
-		args = append(args, term.Name)
-	}
-	for call := range policy.MaxPauseCalls {
-		if c.refusals>>call&1 != 0 {
-			args = append(args, refusalName(c.event, call))
-		}
-	}
-	if args == nil {
-		return kinds[c.event].name
-	}
-	return kinds[c.event].name + "(" + strings.Join(args, ",") + ")"
+	return model.Event{Name: kinds[c.event].name, Args: append(args, c.Arguments(c.teleports())...)}
 }
 
-// refusalName names the refusal of a pause or unpause call, as the race model does.
-func refusalName(e Event, call int) string {
-	name := "refused"
-	if kinds[e].takes&refused != 0 {
-		name = "pause_refused"
+// choiceNamed returns the choice of one of the machine's actions, or else of a name
+// that a user wrote. That may have its arguments in any order, and a teleport with
+// no outcome is one that lands.
+func (m *Model) choiceNamed(name string) (*choice, bool) {
+	if c := m.listed().byName[name]; c != nil {
+		return c, true
 	}
-	if call > 0 {
-		name += strconv.Itoa(call + 1)
-	}
-	return name
-}
-
-// parse is the inverse of name. It also takes arguments in any order, and a
-// teleport with no outcome as one that lands.
-func parse(name string) (*choice, bool) {
-	head, list, hasArgs := strings.Cut(name, "(")
-	list, closed := strings.CutSuffix(list, ")")
+	written, ok := model.ParseEvent(name)
 	c := newChoice(NoEvent, 0)
 	for e := Frame; e < eventCount; e++ {
-		if kinds[e].name == strings.TrimSpace(head) {
+		if kinds[e].name == strings.TrimSpace(written.Name) {
 			c.event = e
 		}
 	}
-	if c.event == NoEvent || hasArgs != closed {
+	if !ok || c.event == NoEvent {
 		return nil, false
 	}
-	var seen []string
-	for arg := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
-		key, value, isNumber := strings.Cut(arg, "=")
-		key = strings.TrimSpace(key)
-		if slices.Contains(seen, key) || isNumber && !c.parseNumber(key, value) || !isNumber && !c.parseWord(key) {
+	seen := map[string]bool{}
+	for _, arg := range written.Args {
+		key, taken := arg.Name, arg.Text == ""
+		if key != "" {
+			taken = c.addNumber(key, arg.Value.Text)
+		} else if !taken {
+			key = strings.TrimSpace(arg.Text)
+			taken = c.addWord(key)
+		}
+		if !taken || seen[key] {
 			return nil, false
 		}
-		seen = append(seen, key)
+		seen[key] = key != ""
 	}
 	return c, c.complete()
 }
 
-func (c *choice) parseWord(text string) bool {
+func (c *choice) addWord(text string) bool {
 	for i, w := range words {
 		if w.name == text && kinds[c.event].takes>>i&1 != 0 {
 			c.words |= 1 << i
 			return true
 		}
 	}
-	for call := range policy.MaxPauseCalls {
-		if refusalName(c.event, call) == text {
-			c.refusals |= 1 << call
-			return true
-		}
-	}
-	return c.obstacles.Parse(text)
+	return c.Faults.Add(text, c.teleports())
 }
 
-func (c *choice) parseNumber(key, text string) bool {
-	x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+func (c *choice) addNumber(key, text string) bool {
+	x, err := strconv.ParseFloat(text, 64)
 	for n := range numberCount {
 		if numbers[n].name == key && c.event == Frame && err == nil {
 			c.numbers[n] = x

@@ -38,33 +38,29 @@ func HUDFacts(p *policy.Policy, s *State, l Layout) policy.Facts {
 	return game.HUDFacts(p, s.view(), &brakes, hud)
 }
 
-// displays remembers the gates' values for the few views and brakes that the
-// game has had. Each new one is a chance to note the value of the HUD's gates.
-type displays struct {
-	coverage *Coverage
-	cache    game.ViewCache[display]
-}
-
+// A display is the value of every gate, for one view and one class of brakes.
 type display struct {
 	hud   HUD
 	gates game.Gates
 }
 
-func (d *displays) update(s *State) {
+// updateGates sets the fields of s that follow from the others. The game has few
+// distinct displays, so they are cached, and the coverage is told of each once.
+func (m *Model) updateGates(s *State) {
 	b, view := s.Cars[Player], s.view()
 	brakes := uint32(b.Heat)<<16 | uint32(b.Estimate)<<8
 	if b.Sampling {
 		brakes++
 	}
-	shown := d.cache.Get(view, brakes, func() display { return display{d.show(s), game.Decide(d.coverage.policy, view)} })
+	shown := m.displays.Get(view, brakes, func() display { return display{m.hud(s), game.Decide(m.policy, view)} })
 	s.HUD, s.Gates = shown.hud, shown.gates
 }
 
-func (d *displays) show(s *State) (hud HUD) {
-	p := d.coverage.policy
+func (m *Model) hud(s *State) (hud HUD) {
+	p := m.policy
 	for l := range Layouts {
 		facts := HUDFacts(p, s, l)
-		d.coverage.noteGates(&facts)
+		m.coverage.record.Evaluate(&facts, nil)
 		if p.Output(policy.HeatWarningGate).Expr.Cond.Holds(&facts) {
 			hud |= 1 << l
 		}

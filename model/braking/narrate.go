@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -32,7 +33,7 @@ func (c *choice) clauses(set word) []string {
 			all = append(all, w.meaning)
 		}
 	}
-	for _, term := range c.obstacles.Terms() {
+	for _, term := range c.Obstacles.Terms() {
 		all = append(all, term.Meaning)
 	}
 	return all
@@ -84,8 +85,8 @@ func (c *choice) describe() string {
 	if c.event == Frame || c.event == Drive {
 		clauses = []string{[...]string{"The player drives ", "The rival drives "}[c.driver()] + c.driving()}
 	}
-	if c.refusals != 0 {
-		clauses = append(clauses, "the engine refuses to pause or unpause")
+	if c.Refusals != 0 {
+		clauses = append(clauses, environment.RefusalClause)
 	}
 	return strings.Join(clauses, "; ") + "."
 }
@@ -93,7 +94,7 @@ func (c *choice) describe() string {
 func (m *Model) narrate(p model.Path[State]) model.Story {
 	var story model.Story
 	for i, name := range p.Actions {
-		c, _ := parse(name) // the machine has just run it
+		c, _ := m.choiceNamed(name) // the machine has just run it
 		before, after := &p.States[i], &p.States[i+1]
 		telling := model.Telling{Description: c.describe(), Perform: kinds[c.event].perform + "."}
 		if c.event == Frame || c.event == Drive {
@@ -107,8 +108,8 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 			}
 		}
 		forced := c.clauses(^(rival | service | handbrake | simulation | heats | estimates | invalid | landed))
-		if c.refusals != 0 {
-			forced = append(forced, "the engine refuses to pause or unpause")
+		if c.Refusals != 0 {
+			forced = append(forced, environment.RefusalClause)
 		}
 		if forced != nil {
 			telling.Force = "Arrange that " + strings.Join(forced, ", and that ") + "."
@@ -123,7 +124,7 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 // policy's handlers.
 func (m *Model) Follow(s *State, action string) *race.Passage {
 	p := &race.Passage{}
-	c, ok := parse(action)
+	c, ok := m.choiceNamed(action)
 	if !ok {
 		return p
 	}
@@ -132,7 +133,7 @@ func (m *Model) Follow(s *State, action string) *race.Passage {
 	switch m.apply(c, &scratch, p.Watcher()); {
 	case scratch.Effects.Drove:
 		p.Handler = m.policy.On(policy.OnCarDriven)
-	case c.handler() != noHandler && !(c.event == Finish && s.drives(Player)):
+	case c.handler() != environment.NoHandler && !(c.event == Finish && s.drives(Player)):
 		p.Handler = m.policy.On(c.handler())
 	}
 	return p

@@ -1,6 +1,9 @@
 package race
 
-import "github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+import (
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+)
 
 // apply takes the step of a in s: the environment acts, the game reacts, and the
 // environment records what truly came of it.
@@ -22,7 +25,7 @@ func (m *Model) apply(a *act, s *State) {
 		m.tell(a, s, news{unheard: s.Possessed == possessed})
 	default:
 		s.change(a.event)
-		m.tell(a, s, news{unheard: kinds[a.event].handler == noHandler})
+		m.tell(a, s, news{unheard: kinds[a.event].handler == environment.NoHandler})
 	}
 	if s.inFlight[0].flags != 0 {
 		m.unread.forgetResults(s)
@@ -122,7 +125,7 @@ func (m *Model) teleport(a *act, s *State) {
 	}
 	if result := r.sent; result.flags != 0 {
 		result.set(awaited, a.has(late) && a.event != AbortedRestart)
-		result.set(hasRoom, result.is(recovery|awaited) && a.obstacles[0] != game.CounterFull && !e.Charged())
+		result.set(hasRoom, result.is(recovery|awaited) && a.Obstacles[0] != game.CounterFull && !e.Charged())
 		result.set(landed, e.Recovered)
 		s.post(result)
 	}

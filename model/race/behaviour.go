@@ -3,6 +3,7 @@ package race
 import (
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -63,9 +64,9 @@ func (s *State) shown() shown {
 
 // Behaviour returns a field for each thing that [Alike] compares.
 func Behaviour() []model.Field[State] {
-	var all []model.Field[State]
+	var l environment.FieldList[State]
 	add := func(name string, get func(v shown) model.Value) {
-		all = append(all, model.Field[State]{FieldInfo: model.FieldInfo{Name: name}, Get: func(s *State) model.Value { return get(s.shown()) }})
+		l.Add(name, "", nil, func(s *State) model.Value { return get(s.shown()) })
 	}
 	flag := func(name string, get func(v shown) bool) {
 		add(name, func(v shown) model.Value { return model.Bool(get(v)) })
@@ -93,7 +94,7 @@ func Behaviour() []model.Field[State] {
 	for gate := range policy.CheckpointGate {
 		flag(policy.GateTable+"."+gate.String(), func(v shown) bool { return v.gates.Open(gate) })
 	}
-	return all
+	return l.All
 }
 
 func describeFlight(results []flags) string {

@@ -3,6 +3,7 @@ package race
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -16,7 +17,7 @@ func (m *Model) choices() []choice {
 			refusalSets := m.refusalsOf(&c)
 			for _, obstacles := range game.AllObstacles(m.feeRounds(&c)) {
 				for _, refusals := range refusalSets {
-					c.obstacles, c.refusals = obstacles, refusals
+					c.Obstacles, c.Refusals = obstacles, refusals
 					all = append(all, c)
 				}
 			}
@@ -30,7 +31,7 @@ func (m *Model) choices() []choice {
 // that it does not need.
 func (c *choice) faults() int {
 	n := 0
-	for _, odd := range []bool{c.refusals != 0, c.obstacles != game.Obstacles{}, c.has(twice | again), c.addressOf != 0, c.time.stated, c.fees.stated} {
+	for _, odd := range []bool{c.Refusals != 0, c.Obstacles != game.Obstacles{}, c.has(twice | again), c.addressOf != 0, c.time.stated, c.fees.stated} {
 		if odd {
 			n++
 		}
@@ -144,7 +145,7 @@ func (m *Model) mayBeLate(e Event) bool {
 // handled returns the events of p that c can be to the game.
 func handled(p *policy.Policy, c *choice) []policy.Event {
 	if c.event != Deliver {
-		if kinds[c.event].handler == noHandler {
+		if kinds[c.event].handler == environment.NoHandler {
 			return nil
 		}
 		return []policy.Event{kinds[c.event].handler}

@@ -69,7 +69,7 @@ func (m *Model) react(c *choice, s *situation, n news, w game.Watcher) reaction 
 	switch {
 	case n.unheard:
 	case c.event.IsFrame():
-		t.Frame(m.gates.decide(s.view()), frameS, c.event != Tick)
+		t.Frame(m.gatesIn(s), frameS, c.event != Tick)
 	case c.event == Deliver:
 		return m.reactToResult(&t, c, s, n.result)
 	default:
@@ -93,7 +93,7 @@ func (m *Model) reactToResult(t *game.Turn, c *choice, s *situation, told delive
 // begin sets up a zero Turn for choice c in s.
 func (m *Model) begin(t *game.Turn, c *choice, s *situation, w game.Watcher) {
 	t.Policy, t.Watcher = m.policy, w
-	t.Answers = game.Answers{Refusals: c.refusals, Rounding: game.RoundsUp, Obstacles: c.obstacles}
+	t.Answers = game.Answers{Refusals: c.Refusals, Rounding: game.RoundsUp, Obstacles: c.Obstacles}
 	g := &t.Game
 	g.Race = m.race
 	if c.event == Finish {
@@ -130,10 +130,10 @@ func (m *Model) end(t *game.Turn, c *choice, from *situation) reaction {
 		s.sample.oldEpoch = !g.Sample.SameEpoch(g.Epoch)
 	}
 	m.unread.forgetBeliefs(s)
-	s.Gates = m.gates.decide(s.view())
+	s.Gates = m.gatesIn(s)
 
 	e, before := &r.effects, &m.race
-	e.Event, e.Effects, e.FeeRefused = c.event, t.Effects, c.obstacles[0] != 0
+	e.Event, e.Effects, e.FeeRefused = c.event, t.Effects, c.Obstacles[0] != 0
 	e.binding = t.Binding
 	e.WentAhead = c.event == AbortedRestart && (t.Acted || g.Latches != from.Latches)
 	r.time = compareTimes(&g.Race, before)

@@ -21,7 +21,7 @@ func (m *Model) possible(c *choice, s *State) bool {
 		return s.Finished
 	case Deliver:
 		i := c.slot(s)
-		return i >= 0 && !(s.inFlight[i].is(hasRoom) && c.obstacles[0] == game.CounterFull)
+		return i >= 0 && !(s.inFlight[i].is(hasRoom) && c.Obstacles[0] == game.CounterFull)
 	case OpenMenu: // closed to the player, or to the game
 		return !s.Truth.InMenu || !s.MenuOpen
 	case CloseMenu:
@@ -53,8 +53,8 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 		return func(s *State) bool { return m.possible(c, s) }
 	}
 	// A refusal needs a call, and a call depends on whether the world is paused.
-	ifRunning := c.refusals == 0 || slices.Contains(m.refusalsFrom(c, false), c.refusals)
-	ifPaused := c.refusals == 0 || slices.Contains(m.refusalsFrom(c, true), c.refusals)
+	ifRunning := c.Refusals == 0 || slices.Contains(m.refusalsFrom(c, false), c.Refusals)
+	ifPaused := c.Refusals == 0 || slices.Contains(m.refusalsFrom(c, true), c.Refusals)
 	// With no pawn, the engine is not asked to move anything.
 	needsPawn := c.outcome != nil && c.outcome != m.searched[0]
 	// Of a RECOVER that its handler turns down at once, the promises see only
@@ -62,7 +62,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 	var entry *policy.Cond
 	plain := choice{event: Recover, outcome: m.searched[0]}
 	refused := plain
-	refused.obstacles[0] = game.CounterFull
+	refused.Obstacles[0] = game.CounterFull
 	if c.event == Recover && *c != plain && *c != refused {
 		entry = m.recoverEntry()
 	}

@@ -1,12 +1,13 @@
 package race
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -51,34 +52,34 @@ const (
 	pawns  = "pawns"
 )
 
-// noHandler stands for an event that the game does not hear of.
-const noHandler = policy.Event(255)
-
+// kinds describes each event.
 var kinds = [eventCount]struct {
 	name, actor string
 	handler     policy.Event
+	// report and perform give the event as an account and as an instruction. %s is the pawn.
+	report, perform string
 }{
-	Tick:           {"tick", frames, policy.OnDriveDenied},
-	Cross:          {"cross", frames, policy.OnDriveDenied},
-	Finish:         {"finish", frames, policy.OnDriveDenied},
-	Restart:        {"restart", player, policy.OnRestart},
-	AbortedRestart: {"restart", player, policy.OnRestart},
-	Recover:        {"recover", player, policy.OnRecover},
-	Deliver:        {"deliver", engine, noHandler}, // the result says which
-	PauseKey:       {"pause", player, policy.OnPauseKey},
-	OpenMenu:       {"open_menu", player, policy.OnMenuOpened},
-	CloseMenu:      {"close_menu", player, policy.OnMenuClosed},
-	LoseFocus:      {"lose_focus", system, policy.OnFocusLost},
-	GainFocus:      {"gain_focus", system, policy.OnFocusGained},
-	Spawn:          {"spawn", pawns, noHandler},
-	Possess:        {"possess", pawns, policy.OnPawnChanged},
-	Unpossess:      {"unpossess", pawns, policy.OnPawnChanged},
-	Destroy:        {"destroy", pawns, policy.OnPawnChanged},
-	BreakPhysics:   {"break_physics", engine, noHandler},
-	MendPhysics:    {"mend_physics", engine, noHandler},
-	EnginePause:    {"engine_pause", engine, noHandler},
-	EngineUnpause:  {"engine_unpause", engine, noHandler},
-	RecoverRival:   {"recover_rival", "rival", policy.OnRivalStuck},
+	Tick:           {"tick", frames, policy.OnDriveDenied, "A frame passes", "Let the game run for a frame"},
+	Cross:          {"cross", frames, policy.OnDriveDenied, "A frame passes, and the car is past the next checkpoint", "Put the car through the next checkpoint"},
+	Finish:         {"finish", frames, policy.OnDriveDenied, "A frame passes, and the car is past the finish line", "Put the car through the finish line on its last lap"},
+	Restart:        {"restart", player, policy.OnRestart, "The player restarts", "Press RESTART"},
+	AbortedRestart: {"restart", player, policy.OnRestart, "The player restarts, but the career save fails", "Press RESTART"},
+	Recover:        {"recover", player, policy.OnRecover, "The player presses RECOVER", "Press RECOVER"},
+	Deliver:        {"deliver", engine, environment.NoHandler, "A held-back result arrives", "Deliver the held-back result"}, // the result says which
+	PauseKey:       {"pause", player, policy.OnPauseKey, "The player presses the pause key", "Press the pause key"},
+	OpenMenu:       {"open_menu", player, policy.OnMenuOpened, "The player opens the menu", "Open the menu"},
+	CloseMenu:      {"close_menu", player, policy.OnMenuClosed, "The player closes the menu", "Close the menu"},
+	LoseFocus:      {"lose_focus", system, policy.OnFocusLost, "The window loses focus", "Send the game to the background"},
+	GainFocus:      {"gain_focus", system, policy.OnFocusGained, "The window regains focus", "Bring the game to the foreground"},
+	Spawn:          {"spawn", pawns, environment.NoHandler, "A new pawn %s spawns", "Spawn a new pawn, %s"},
+	Possess:        {"possess", pawns, policy.OnPawnChanged, "The player possesses pawn %s", "Possess pawn %s"},
+	Unpossess:      {"unpossess", pawns, policy.OnPawnChanged, "The player lets go of the pawn", "Unpossess the pawn"},
+	Destroy:        {"destroy", pawns, policy.OnPawnChanged, "Pawn %s is destroyed", "Destroy pawn %s"},
+	BreakPhysics:   {"break_physics", engine, environment.NoHandler, "The car's physics breaks", "Turn off the car's physics simulation"},
+	MendPhysics:    {"mend_physics", engine, environment.NoHandler, "The car's physics works again", "Turn the car's physics simulation back on"},
+	EnginePause:    {"engine_pause", engine, environment.NoHandler, "The engine pauses without being asked", "Pause the world from outside the game mode"},
+	EngineUnpause:  {"engine_unpause", engine, environment.NoHandler, "The engine unpauses without being asked", "Unpause the world from outside the game mode"},
+	RecoverRival:   {"recover_rival", "rival", policy.OnRivalStuck, "The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
 }
 
 // A choice is an event with every decision of the environment made.
@@ -95,80 +96,77 @@ type choice struct {
 	time, fees pick // the gaps of that result's staged copy
 
 	options option
-	// These two are as in game.Answers.
-	obstacles game.Obstacles
-	refusals  uint8
+	environment.Faults
 }
 
-func (c *choice) name() string {
-	var args []string
+func (c *choice) name() string { return c.modelEvent().String() }
+
+func (c *choice) teleports() bool {
+	return c.event == Restart || c.event == AbortedRestart || c.event == Recover
+}
+
+// modelEvent returns c's event and arguments, as an action has them.
+func (c *choice) modelEvent() model.Event {
+	var args []model.Argument
 	if c.event == AbortedRestart {
-		args = append(args, "save_failed")
+		args = append(args, model.Flag("save_failed"))
 	}
 	switch {
 	case c.outcome != nil:
-		args = append(args, c.outcome.name)
+		args = append(args, model.Positional("outcome", model.Text(c.outcome.name)))
 	case c.pawn != 0:
-		args = append(args, c.pawn.String())
-	case c.result == placement:
-		args = append(args, "latest")
-	case c.result == recovery:
-		args = append(args, "recovery")
-	case c.stale > 0:
-		args = append(args, "stale"+strconv.Itoa(c.stale))
+		args = append(args, model.Positional("pawn", model.Text(c.pawn.String())))
+	case c.event == Deliver:
+		args = append(args, model.Positional("result", model.Text(c.resultName())))
 	}
 	for _, term := range c.oddities(0) {
-		args = append(args, term.Name)
-	}
-	for call := range policy.MaxPauseCalls {
-		if c.refusals>>call&1 != 0 {
-			args = append(args, c.refusalName(call))
+		arg := model.Flag(term.Name)
+		if c.fees.stated && term == feesTerm(c.fees.value) {
+			arg.Name, arg.Value = "fees", model.Int(int64(c.fees.value))
 		}
+		args = append(args, arg)
 	}
-	if args == nil {
-		return kinds[c.event].name
-	}
-	return kinds[c.event].name + "(" + strings.Join(args, ",") + ")"
+	return model.Event{Name: kinds[c.event].name, Args: append(args, c.Arguments(c.teleports())...)}
 }
 
-// refusalName names the refusal of a pause or unpause call. Where there is a
-// teleport, plain "refused" is the teleport's.
-func (c *choice) refusalName(call int) string {
-	name := "refused"
-	if c.event == Restart || c.event == AbortedRestart || c.event == Recover {
-		name = "pause_refused"
+// resultName names the result that a [Deliver] brings.
+func (c *choice) resultName() string {
+	switch c.result {
+	case placement:
+		return "latest"
+	case recovery:
+		return "recovery"
 	}
-	if call > 0 {
-		name += fmt.Sprint(call + 1)
-	}
-	return name
+	return "stale" + strconv.Itoa(c.stale)
 }
 
-// parse is the inverse of name. It also takes arguments in any order, and a
-// teleport with no outcome as one that lands.
-func (m *Model) parse(name string) (*choice, bool) {
-	head, list, hasArgs := strings.Cut(name, "(")
+// choiceNamed returns the choice of one of the machine's actions, or else of a name
+// that a user wrote. That may have its arguments in any order, and a teleport with
+// no outcome is one that lands.
+func (m *Model) choiceNamed(name string) (*choice, bool) {
+	if c := m.byName()[name]; c != nil {
+		return c, true
+	}
+	written, ok := model.ParseEvent(name)
 	c := &choice{}
 	for e := eventCount - 1; e > NoEvent; e-- {
-		if kinds[e].name == strings.TrimSpace(head) {
+		if kinds[e].name == strings.TrimSpace(written.Name) {
 			c.event = e
 		}
 	}
-	list, closed := strings.CutSuffix(list, ")")
-	if c.event == NoEvent || hasArgs != closed {
+	if !ok || c.event == NoEvent {
 		return nil, false
 	}
-	for arg := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+	for _, arg := range written.Args {
 		before := *c
-		if m.parseArgument(c, strings.TrimSpace(arg)); *c == before {
+		m.addArgument(c, strings.TrimSpace(arg.Text))
+		if *c == before && arg.Text != "" {
 			return nil, false
 		}
 	}
 	switch c.event {
 	case Restart, Recover:
-		if c.outcome == nil {
-			c.outcome = &m.outcomes[0]
-		}
+		c.outcome = m.outcomeOf(c)
 	case Spawn, Possess, Destroy:
 		return c, c.pawn != 0 && !(c.has(sameAddress) && c.addressOf != 0)
 	case Deliver:
@@ -177,25 +175,19 @@ func (m *Model) parse(name string) (*choice, bool) {
 	return c, c.options&(late|twice) != late|twice
 }
 
-// parseArgument leaves c as it is if arg has no meaning there.
-func (m *Model) parseArgument(c *choice, arg string) {
+// addArgument leaves c as it is if arg has no meaning there.
+func (m *Model) addArgument(c *choice, arg string) {
 	for _, o := range options {
 		if o.name == arg && slices.Contains(o.events, c.event) {
 			c.options |= o.option
 		}
 	}
-	for call := range policy.MaxPauseCalls {
-		if c.refusalName(call) == arg {
-			c.refusals |= 1 << call
-		}
-	}
-	c.obstacles.Parse(arg)
+	c.Faults.Add(arg, c.teleports())
 	c.parseDetail(arg)
 	switch c.event {
 	case Restart, AbortedRestart, Recover:
-		if i := slices.IndexFunc(m.outcomes, func(o outcome) bool { return o.name == arg }); i >= 0 && c.outcome == nil {
-			c.outcome = &m.outcomes[i]
-		} else if arg == "save_failed" && c.event == Restart {
+		c.outcome = cmp.Or(c.outcome, m.outcomeNamed(arg))
+		if arg == "save_failed" && c.event == Restart {
 			c.event = AbortedRestart
 		}
 	case Spawn, Possess, Destroy:
@@ -206,7 +198,7 @@ func (m *Model) parseArgument(c *choice, arg string) {
 		}
 	case Deliver:
 		for _, d := range deliveries(policy.MaxCallbacks) {
-			if d.name() == "deliver("+arg+")" && c.result == 0 && c.stale == 0 {
+			if d.resultName() == arg && c.result == 0 && c.stale == 0 {
 				c.result, c.stale = d.result, d.stale
 			}
 		}

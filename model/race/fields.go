@@ -4,17 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// The groups in which traces show fields.
+// The groups of fields that only this model has.
 const (
 	believes = "the game believes"
-	isTrue   = "what is true"
 	decides  = "the game decides"
-	effects  = "effects"
 )
 
 // ofEngine lists the facts that the game reads from the engine, and so are true.
@@ -34,87 +33,64 @@ var quiet = []policy.Fact{
 // forgets, so a query over them has an exact answer, but for the size of fee_s after
 // a late copy is committed.
 func (m *Model) fields() []model.Field[State] {
-	all := m.summaries()
-	flag := func(info model.FieldInfo, c policy.Cond) {
+	l := m.summaries()
+	condition := func(name, meaning string, c policy.Cond) {
 		read := Reader(c.Support())
-		all = append(all, model.Field[State]{FieldInfo: info, Get: func(s *State) model.Value {
-			facts := read(s)
-			return model.Bool(c.Holds(&facts))
-		}})
+		l.Bool(name, meaning, func(s *State) bool { return c.Holds(new(read(s))) })
 	}
+	l.Group, l.Quiet = believes, false
 	for i, name := range m.policy.Latches {
-		flag(model.FieldInfo{Name: name, Meaning: "a latch of the policy", Group: believes}, policy.Is(policy.FirstLatch+policy.Fact(i)))
+		condition(name, "a latch of the policy", policy.Is(policy.FirstLatch+policy.Fact(i)))
 	}
-	words := policy.Vocabulary()
-	for _, f := range words.Facts {
-		info := model.FieldInfo{Name: f.Name, Meaning: f.Meaning, Group: isTrue, Quiet: slices.Contains(quiet, f.Fact)}
+	for _, f := range policy.Vocabulary().Facts {
+		l.Group, l.Quiet = environment.TruthGroup, slices.Contains(quiet, f.Fact)
 		switch {
 		case f.Kind == policy.Local, f.Fact == policy.SameAddress && m.unread.addresses:
 			continue
 		case f.Kind == policy.Effect:
-			info.Group, info.Effect = effects, true
+			l.Group = environment.EffectsGroup
 		case f.Kind == policy.Observed && !slices.Contains(ofEngine, f.Fact):
-			info.Group = believes
+			l.Group = believes
 		}
-		flag(info, policy.Is(f.Fact))
+		condition(f.Name, f.Meaning, policy.Is(f.Fact))
 	}
 	for _, gate := range m.policy.Gates {
-		info := model.FieldInfo{Name: gate.Name, Meaning: gate.Expr.String(), Group: decides}
-		info.Quiet = gate != m.policy.Output(policy.WarningGate)
+		l.Group, l.Quiet = decides, gate != m.policy.Output(policy.WarningGate)
 		if gate.Expr.OfState() {
-			flag(info, gate.Expr.Cond)
+			condition(gate.Name, gate.Expr.String(), gate.Expr.Cond)
 		}
 	}
-	groups := []string{believes, isTrue, decides, effects}
-	slices.SortStableFunc(all, func(a, b model.Field[State]) int {
-		return slices.Index(groups, a.Group) - slices.Index(groups, b.Group)
-	})
-	return all
+	return l.Sorted(believes, environment.TruthGroup, decides, environment.EffectsGroup)
 }
 
-func (m *Model) summaries() []model.Field[State] {
-	text := func(info model.FieldInfo, get func(*State) string) model.Field[State] {
-		return model.Field[State]{FieldInfo: info, Get: func(s *State) model.Value { return model.Text(get(s)) }}
-	}
-	var guards []string
-	for _, g := range []rules.Guard{rules.InitialSpawn, rules.AwaitingPlacement, rules.RejectedPlacement, rules.VerifiedPlacement} {
-		guards = append(guards, g.String())
-	}
-	living, named := []string{Pawn(0).String()}, []string{dead.String()}
+func (m *Model) summaries() *environment.FieldList[State] {
+	living, destroyed := []string{Pawn(0).String()}, []string{dead.String()}
 	for p := Pawn(1); int(p) <= m.policy.Assume.Pawns; p++ {
-		living, named = append(living, p.String()), append(named, (p|dead).String())
+		living, destroyed = append(living, p.String()), append(destroyed, (p|dead).String())
 	}
-	named = slices.Concat(living, named)
-	return []model.Field[State]{
-		text(model.FieldInfo{Name: "guard", Meaning: "the restart guard's state", Group: believes, Choices: guards},
-			func(s *State) string { return s.Guard.String() }),
-		text(model.FieldInfo{Name: "handle", Meaning: "the living pawn that the weak handle names", Group: believes, Choices: living},
-			func(s *State) string { return s.Handle.Living().String() }),
-		text(model.FieldInfo{Name: "checkpoint_sample", Meaning: "the checkpoint's last sample, if it could still score", Group: believes},
-			func(s *State) string { return s.sample.String() }),
-		text(model.FieldInfo{Name: "possessed", Meaning: "the pawn that the player possesses", Group: isTrue, Choices: living},
-			func(s *State) string { return s.Possessed.String() }),
-		text(model.FieldInfo{Name: "landed_pawn", Meaning: "the pawn that the latest restart truly put on the grid", Group: isTrue, Quiet: true, Choices: named},
-			func(s *State) string {
-				if !s.Truth.Restarted {
-					return Pawn(0).String()
-				}
-				return s.Truth.Landed.String()
-			}),
-		text(model.FieldInfo{Name: "pawns", Meaning: "the pawns that are alive", Group: isTrue, Quiet: true}, (*State).livingPawns),
-		{
-			FieldInfo: model.FieldInfo{Name: "address_reused", Meaning: "the possessed pawn has the address of the placed one, which is dead", Group: isTrue},
-			Get:       func(s *State) model.Value { return model.Bool(s.AddressReused()) },
-		},
-		{
-			FieldInfo: model.FieldInfo{Name: "in_flight", Meaning: "how many results are on their way", Group: isTrue},
-			Get:       func(s *State) model.Value { return model.Int(int64(len(s.pending()))) },
-		},
-		{
-			FieldInfo: model.FieldInfo{Name: "fee_s", Meaning: "the seconds that the step added to the penalty audit", Group: effects, Effect: true},
-			Get:       func(s *State) model.Value { return model.Float(s.Effects.FeeS) },
-		},
-	}
+	guards := []string{rules.InitialSpawn.String(), rules.AwaitingPlacement.String(), rules.RejectedPlacement.String(), rules.VerifiedPlacement.String()}
+	l := &environment.FieldList[State]{Group: believes}
+	l.Text("guard", "the restart guard's state", guards, func(s *State) string { return s.Guard.String() })
+	l.Text("handle", "the living pawn that the weak handle names", living, func(s *State) string { return s.Handle.Living().String() })
+	l.Text("checkpoint_sample", "the checkpoint's last sample, if it could still score", nil, func(s *State) string { return s.sample.String() })
+
+	l.Group = environment.TruthGroup
+	l.Text("possessed", "the pawn that the player possesses", living, func(s *State) string { return s.Possessed.String() })
+	l.Quiet = true
+	l.Text("landed_pawn", "the pawn that the latest restart truly put on the grid", slices.Concat(living, destroyed), func(s *State) string {
+		if !s.Truth.Restarted {
+			return Pawn(0).String()
+		}
+		return s.Truth.Landed.String()
+	})
+	l.Text("pawns", "the pawns that are alive", nil, (*State).livingPawns)
+	l.Quiet = false
+	l.Bool("address_reused", "the possessed pawn has the address of the placed one, which is dead", (*State).AddressReused)
+	l.Add("in_flight", "how many results are on their way", nil, func(s *State) model.Value { return model.Int(int64(len(s.pending()))) })
+
+	l.Group = environment.EffectsGroup
+	l.Add("fee_s", "the seconds that the step added to the penalty audit", nil, func(s *State) model.Value { return model.Float(s.Effects.FeeS) })
+	return l
 }
 
 func (s *State) livingPawns() string {

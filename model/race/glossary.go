@@ -16,7 +16,7 @@ func (m *Model) Glossary() (events, arguments, outcomes []policy.Term) {
 		Spawn: "(PAWN)", Possess: "(PAWN)", Destroy: "(PAWN)",
 	}
 	for e := Tick; e < eventCount; e++ {
-		meaning := strings.Replace(phrases[e].report, "%s", "A, B, ...", 1)
+		meaning := strings.Replace(kinds[e].report, "%s", "A, B, ...", 1)
 		if e == Deliver {
 			meaning += ": latest (the pending restart's), recovery (the newest pending recovery's), or stale1, stale2, ... (the others: those of restarts first, and the oldest first)"
 		}

@@ -5,35 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
-
-// phrases gives each event as a report of it and as an instruction to a tester.
-// %s is the pawn.
-var phrases = [eventCount]struct{ report, perform string }{
-	Tick:           {"A frame passes", "Let the game run for a frame"},
-	Cross:          {"A frame passes, and the car is past the next checkpoint", "Put the car through the next checkpoint"},
-	Finish:         {"A frame passes, and the car is past the finish line", "Put the car through the finish line on its last lap"},
-	Restart:        {"The player restarts", "Press RESTART"},
-	AbortedRestart: {"The player restarts, but the career save fails", "Press RESTART"},
-	Recover:        {"The player presses RECOVER", "Press RECOVER"},
-	Deliver:        {"A held-back result arrives", "Deliver the held-back result"},
-	PauseKey:       {"The player presses the pause key", "Press the pause key"},
-	OpenMenu:       {"The player opens the menu", "Open the menu"},
-	CloseMenu:      {"The player closes the menu", "Close the menu"},
-	LoseFocus:      {"The window loses focus", "Send the game to the background"},
-	GainFocus:      {"The window regains focus", "Bring the game to the foreground"},
-	Spawn:          {"A new pawn %s spawns", "Spawn a new pawn, %s"},
-	Possess:        {"The player possesses pawn %s", "Possess pawn %s"},
-	Unpossess:      {"The player lets go of the pawn", "Unpossess the pawn"},
-	Destroy:        {"Pawn %s is destroyed", "Destroy pawn %s"},
-	BreakPhysics:   {"The car's physics breaks", "Turn off the car's physics simulation"},
-	MendPhysics:    {"The car's physics works again", "Turn the car's physics simulation back on"},
-	EnginePause:    {"The engine pauses without being asked", "Pause the world from outside the game mode"},
-	EngineUnpause:  {"The engine unpauses without being asked", "Unpause the world from outside the game mode"},
-	RecoverRival:   {"The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
-}
 
 func (c *choice) phrase(format string) string {
 	return strings.Replace(format, "%s", c.pawn.String(), 1)
@@ -42,7 +17,7 @@ func (c *choice) phrase(format string) string {
 // clauses returns the words for c's options, leaving out those in omit.
 func (c *choice) clauses(omit option) []string {
 	var all []string
-	for _, term := range c.oddities(omit) {
+	for _, term := range slices.Concat(c.oddities(omit), c.Obstacles.Terms()) {
 		all = append(all, term.Meaning)
 	}
 	return all
@@ -58,10 +33,11 @@ func (c *choice) describe() string {
 	if c.outcome != nil {
 		clauses = append(clauses, c.outcome.words)
 	}
-	if clauses = append(clauses, c.clauses(0)...); c.refusals != 0 {
-		clauses = append(clauses, "the engine refuses to pause or unpause")
+	clauses = append(clauses, c.clauses(0)...)
+	if c.Refusals != 0 {
+		clauses = append(clauses, environment.RefusalClause)
 	}
-	return sentence(c.phrase(phrases[c.event].report), clauses)
+	return sentence(c.phrase(kinds[c.event].report), clauses)
 }
 
 // A letter is what a narrator knows of a result in flight.
@@ -74,10 +50,10 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 	var story model.Story
 	var post []letter // in step with State.inFlight
 	for i, name := range p.Actions {
-		c, _ := m.parse(name) // the machine has just run it
+		c, _ := m.choiceNamed(name) // the machine has just run it
 		before, after := &p.States[i], &p.States[i+1]
-		telling := model.Telling{Perform: c.phrase(phrases[c.event].perform) + ".", Notes: m.Follow(before, name).Notes()}
-		opening := c.phrase(phrases[c.event].report)
+		telling := model.Telling{Perform: c.phrase(kinds[c.event].perform) + ".", Notes: m.Follow(before, name).Notes()}
+		opening := c.phrase(kinds[c.event].report)
 		if c.event == Deliver {
 			slot := c.slot(before)
 			l := post[slot]

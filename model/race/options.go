@@ -34,8 +34,8 @@ var options = []struct {
 
 func (c *choice) has(o option) bool { return c.options&o != 0 }
 
-// oddities returns the arguments of c after its first, but for refused pause calls
-// and the options in omit.
+// oddities returns the arguments of c after its first, but for its faults and the
+// options in omit.
 func (c *choice) oddities(omit option) []policy.Term {
 	var all []policy.Term
 	for _, o := range options {
@@ -52,7 +52,7 @@ func (c *choice) oddities(omit option) []policy.Term {
 	if c.fees.stated {
 		all = append(all, feesTerm(c.fees.value))
 	}
-	return append(all, c.obstacles.Terms()...)
+	return all
 }
 
 func (h holder) term() policy.Term {

@@ -121,6 +121,14 @@ func judged(all []outcome, p *policy.Policy) []outcome {
 // outcomeOf returns how a teleport ends if the game makes one under c.
 func (m *Model) outcomeOf(c *choice) *outcome { return cmp.Or(c.outcome, &m.outcomes[0]) }
 
+// outcomeNamed returns nil if there is no such outcome.
+func (m *Model) outcomeNamed(name string) *outcome {
+	if i := slices.IndexFunc(m.outcomes, func(o outcome) bool { return o.name == name }); i >= 0 {
+		return &m.outcomes[i]
+	}
+	return nil
+}
+
 // verdict returns what the verifier makes of o, for a pawn that was healthy or not.
 func (o *outcome) verdict(healthy bool) rules.TeleportDecision {
 	if healthy {

@@ -33,7 +33,7 @@ type Reading struct {
 // and returns its way through the policy.
 func (m *Model) Follow(s *State, action string) *Passage {
 	p := &Passage{policy: m.policy}
-	if c, ok := m.parse(action); ok {
+	if c, ok := m.choiceNamed(action); ok {
 		if c.event == Deliver {
 			p.Handler = m.policy.On(s.inFlight[c.slot(s)].event())
 		} else if started := handled(m.policy, c); started != nil && !(c.event.IsFrame() && s.Gates.Open(policy.MotorGate)) {

@@ -9,6 +9,7 @@ package race
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -31,13 +32,15 @@ type Model struct {
 	served   []*policy.Policy
 	options  Options
 	outcomes []outcome
-	searched []*outcome // one of each class
-	tried    []act      // the machine's actions
-	race     rules.Race // the stand-in on which each step runs
+	searched []*outcome                // one of each class
+	tried    []act                     // the machine's actions
+	byName   func() map[string]*choice // of tried
+	race     rules.Race                // the stand-in on which each step runs
 	// fewestFees is the lowest gap in fees that a staged copy keeps.
 	fewestFees int8
 	unread     unread
-	gates      *gateCache
+	coverage   Coverage
+	gates      game.ViewCache[game.Gates]
 	memo       memo
 }
 
@@ -66,7 +69,7 @@ func New(p *policy.Policy, o Options) *Model {
 
 // try adds c to the model's own choices.
 func (m *Model) try(c choice) {
-	m.tried = append(m.tried, act{c, len(m.tried), (*coverageWatcher)(m.Coverage())})
+	m.tried = append(m.tried, act{c, len(m.tried), m.coverage.record})
 }
 
 // actOf returns c, ready to be made.
@@ -74,14 +77,21 @@ func (m *Model) actOf(c choice) *act {
 	if i := slices.IndexFunc(m.tried, func(a act) bool { return a.choice == c }); i >= 0 {
 		return &m.tried[i]
 	}
-	return &act{c, -1, (*coverageWatcher)(m.Coverage())}
+	return &act{c, -1, m.coverage.record}
 }
 
 func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	m := &Model{
 		policy: p, served: []*policy.Policy{p}, options: o, outcomes: judged(all, p),
-		race: standIn(p.Fee()), fewestFees: feeFloor(p), gates: &gateCache{coverage: newCoverage(p)},
+		race: standIn(p.Fee()), fewestFees: feeFloor(p), coverage: newCoverage(p),
 	}
+	m.byName = sync.OnceValue(func() map[string]*choice {
+		byName := map[string]*choice{}
+		for i := range m.tried {
+			byName[m.tried[i].name()] = &m.tried[i].choice
+		}
+		return byName
+	})
 	var others [][]outcome
 	if o.Beside != nil {
 		m.served, others = append(m.served, o.Beside), append(others, judged(all, o.Beside))
@@ -112,8 +122,10 @@ func (m *Model) Beside() *Model {
 		other.unread.keepAddresses()
 	}
 	for _, a := range m.tried {
-		c, _ := other.parse(a.name()) // it has the same outcomes and pawns
-		other.try(*c)
+		if a.outcome != nil {
+			a.outcome = other.outcomeNamed(a.outcome.name) // with the other policy's verdicts
+		}
+		other.try(a.choice)
 	}
 	return other
 }
@@ -122,7 +134,7 @@ func (m *Model) Beside() *Model {
 func (m *Model) Policy() *policy.Policy { return m.policy }
 
 // Coverage returns the record of what m's machines have used of the policy.
-func (m *Model) Coverage() *Coverage { return m.gates.coverage }
+func (m *Model) Coverage() *Coverage { return &m.coverage }
 
 // Machine returns the world as a machine. It starts with a healthy pawn A
 // possessed: first on a ready circuit, then on one that failed its audit.
@@ -137,7 +149,7 @@ func (m *Model) Machine() model.Machine[State] {
 		Fields:      m.fields(),
 		Narrate:     m.narrate,
 		Resolve: func(name string) (model.Action[State], bool) {
-			c, ok := m.parse(name)
+			c, ok := m.choiceNamed(name)
 			if !ok {
 				return model.Action[State]{}, false
 			}
@@ -160,15 +172,17 @@ func (m *Model) initial() []State {
 			situation: situation{CircuitReady: ready, Possessed: first, Healthy: true, Guard: rules.InitialSpawn},
 			Focused:   true, alive: 1 << first, Truth: Truth{Landed: first},
 		}
-		s.Gates = m.gates.decide(s.view())
+		s.Gates = m.gatesIn(&s.situation)
 		all = append(all, s)
 	}
 	return all
 }
 
 func (m *Model) action(a *act, when func(*State) bool) model.Action[State] {
+	event := a.modelEvent()
 	made := model.Action[State]{
-		Name:        a.name(),
+		Name:        event.String(),
+		Event:       event,
 		Actor:       kinds[a.event].actor,
 		Description: a.describe(),
 		When:        when,

@@ -3,6 +3,7 @@ package race
 import (
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -51,7 +52,7 @@ func sameOn(e Event, a, b *policy.Policy) bool {
 	case on == policy.OnRecover:
 		return same(on) && same(policy.OnRecoveryResult) && a.Verifier() == b.Verifier()
 	default:
-		return on == noHandler || same(on)
+		return on == environment.NoHandler || same(on)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -86,7 +87,8 @@ func (s *Session) fireError(line Line, err error) error {
 		keywords := []string{string(Expect), string(Given), string(Assume), string(Policy), string(Model), string(format), string(Init)}
 		return line.errorf(0, "unknown action or keyword %q; %s", word, suggest.Hint(word, append(keywords, s.scope.Actions...)))
 	}
-	if enabled := s.enabledLike(squeeze(line.Text)); enabled != "" && !strings.Contains(line.Text, "(") {
+	typed, _ := model.ParseEvent(line.Text)
+	if enabled := s.enabledLike(squeeze(line.Text)); enabled != "" && typed.Name == line.Text {
 		return line.errorf(0, "%s cannot happen without arguments%s", line.Text, enabled)
 	}
 	return line.errorf(0, "unknown action %q; %s", line.Text, suggest.Hint(squeeze(line.Text), s.scope.Actions))
@@ -95,11 +97,11 @@ func (s *Session) fireError(line Line, err error) error {
 // enabledLike names the enabled actions that differ from name only in arguments.
 func (s *Session) enabledLike(name string) string {
 	const most = 6
-	family, _, _ := strings.Cut(name, "(")
+	typed, _ := model.ParseEvent(name)
 	enabled, _ := s.player.Enabled() // without them the message is only shorter
 	var names []string
 	for _, a := range enabled {
-		if other, _, _ := strings.Cut(a.Name, "("); other == family {
+		if s.EventOf(a.Name).Name == typed.Name {
 			names = append(names, a.Name)
 		}
 	}

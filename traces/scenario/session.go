@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
@@ -42,6 +43,7 @@ type Session struct {
 	props  []invariants.Info
 	scope  lang.QueryScope
 	names  actionNames
+	events func() map[string]model.Event
 
 	last    step
 	news    map[int][]traces.Finding // by step: what it was the first to settle
@@ -85,6 +87,7 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	}
 	s := &Session{
 		player: &tape[S]{machine: m, props: props, init: init, player: p},
+		events: sync.OnceValue(m.Events),
 		scope:  lang.ScopeOf(m, p), news: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
@@ -148,6 +151,9 @@ func (s *Session) Enabled() ([]Action, error) { return s.player.Enabled() }
 
 // Actions returns the name of each of the machine's actions.
 func (s *Session) Actions() []string { return s.scope.Actions }
+
+// EventOf returns the event of one of [Session.Actions].
+func (s *Session) EventOf(action string) model.Event { return s.events()[action] }
 
 // Fields returns what expressions can read.
 func (s *Session) Fields() []model.FieldInfo { return s.scope.Fields }

@@ -142,9 +142,9 @@ func (st *stepper) showChoices() error {
 	var items []style.Text
 	named := map[string]bool{}
 	for i, a := range enabled {
-		family, _, hasArguments := strings.Cut(a.Name, "(")
+		family := st.session.EventOf(a.Name).Name
 		shown := family
-		if hasArguments {
+		if family != a.Name {
 			shown += "(…)"
 		}
 		if len(enabled) <= fewChoices {

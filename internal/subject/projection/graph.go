@@ -46,10 +46,9 @@ func (c *collector[S]) graph(m model.Machine[S]) (*Graph, error) {
 	}
 	g.Initial = len(order)
 
-	rank, variants := map[string]int{}, map[string][]string{}
+	rank, labels := map[string]int{}, newLabeller(m.Events())
 	for i, a := range m.Actions {
-		family, arguments := split(a.Name)
-		rank[a.Name], variants[family] = i, append(variants[family], arguments)
+		rank[a.Name] = i
 	}
 	leaving := map[int][]link{}
 	for _, edge := range slices.SortedFunc(maps.Keys(c.edges), func(a, b link) int {
@@ -64,7 +63,7 @@ func (c *collector[S]) graph(m model.Machine[S]) (*Graph, error) {
 			actions[to] = append(actions[to], edge.action)
 		}
 		for _, to := range slices.Sorted(maps.Keys(actions)) {
-			g.Edges = append(g.Edges, Edge{from, to, merge(actions[to], variants)})
+			g.Edges = append(g.Edges, Edge{from, to, labels.merge(actions[to])})
 		}
 	}
 	return g, nil

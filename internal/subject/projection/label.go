@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/latebrake-tools/modelcheck/model"
 )
 
 const (
@@ -12,32 +14,55 @@ const (
 	lineLength = 28 // bytes after which a label breaks its line
 )
 
-// split takes "restart(refused)" apart. A name of another form is its own family.
-func split(action string) (family, arguments string) {
-	if family, rest, found := strings.Cut(action, "("); found && strings.HasSuffix(rest, ")") {
-		return family + "(", strings.TrimSuffix(rest, ")")
-	}
-	return action, ""
+// A variant is the arguments of one action, as its name has them.
+type variant []string
+
+func (v variant) String() string { return strings.Join(v, ",") }
+
+// has reports whether each argument is among v's later ones.
+func (v variant) has(arguments ...string) bool {
+	return !slices.ContainsFunc(arguments, func(a string) bool { return !slices.Contains(v[1:], a) })
 }
 
-// merge returns the lines of a label that names each family of actions once.
-// variants holds the arguments of all the machine's actions, by family.
-func merge(actions []string, variants map[string][]string) []string {
-	var families []string
-	arguments := map[string][]string{}
-	for _, action := range actions {
-		family, argument := split(action)
-		if arguments[family] == nil {
-			families = append(families, family)
+// A labeller names sets of one machine's actions.
+type labeller struct {
+	events   map[string]model.Event // by action
+	variants map[string][]variant   // by event
+}
+
+func newLabeller(events map[string]model.Event) labeller {
+	l := labeller{events, map[string][]variant{}}
+	for _, e := range events {
+		if len(e.Args) > 0 {
+			l.variants[e.Name] = append(l.variants[e.Name], variantOf(e))
 		}
-		arguments[family] = append(arguments[family], argument)
+	}
+	return l
+}
+
+func variantOf(e model.Event) (v variant) {
+	for _, arg := range e.Args {
+		v = append(v, arg.Text)
+	}
+	return v
+}
+
+// merge returns the lines of a label that names the event of several actions once.
+func (l labeller) merge(actions []string) []string {
+	some := map[string][]variant{}
+	for _, action := range actions {
+		if e := l.events[action]; len(e.Args) > 0 {
+			some[e.Name] = append(some[e.Name], variantOf(e))
+		}
 	}
 	var lines []string
-	for _, family := range families {
-		if strings.HasSuffix(family, "(") {
-			lines = append(lines, wrap(family+describe(arguments[family], variants[family])+")")...)
-		} else {
-			lines = append(lines, family)
+	for _, action := range actions {
+		switch e := l.events[action]; {
+		case len(e.Args) == 0:
+			lines = append(lines, action)
+		case some[e.Name] != nil:
+			lines = append(lines, wrap(e.Name+"("+describe(some[e.Name], l.variants[e.Name])+")")...)
+			delete(some, e.Name)
 		}
 	}
 	if len(lines) > mostLines {
@@ -46,10 +71,14 @@ func merge(actions []string, variants map[string][]string) []string {
 	return lines
 }
 
-// describe sums up some of a family's variants: "*" for all of them, a short
+// describe sums up some of an event's variants: "*" for all of them, a short
 // list, or else their first arguments and those that they all have.
-func describe(some, all []string) string {
-	switch listed := strings.Join(some, " | "); {
+func describe(some, all []variant) string {
+	texts := make([]string, len(some))
+	for i, v := range some {
+		texts[i] = v.String()
+	}
+	switch listed := strings.Join(texts, " | "); {
 	case len(some) > 1 && len(some) == len(all):
 		return "*"
 	case len(some) == 1 || len(listed) <= lineLength:
@@ -59,32 +88,26 @@ func describe(some, all []string) string {
 	if len(firsts) > mostFirsts {
 		return fmt.Sprintf("%d of %d", len(some), len(all))
 	}
-	shared := slices.DeleteFunc(strings.Split(some[0], ",")[1:], func(argument string) bool {
-		return slices.ContainsFunc(some, func(v string) bool { return !has(v, argument) })
+	shared := slices.DeleteFunc(slices.Clone(some[0][1:]), func(argument string) bool {
+		return slices.ContainsFunc(some, func(v variant) bool { return !v.has(argument) })
 	})
-	peers := slices.DeleteFunc(slices.Clone(all), func(v string) bool { return !has(v, shared...) })
+	peers := slices.DeleteFunc(slices.Clone(all), func(v variant) bool { return !v.has(shared...) })
 	parts := append([]string{strings.Join(firsts, " | ")}, shared...)
 	if len(firsts) > 1 && len(firsts) == len(firstArguments(peers)) {
 		parts[0] = "*"
 	}
-	if slices.ContainsFunc(some, func(v string) bool { return strings.Count(v, ",") >= len(parts) }) {
+	if slices.ContainsFunc(some, func(v variant) bool { return len(v) > len(parts) }) {
 		parts = append(parts, "…")
 	}
 	return strings.Join(parts, ", ")
 }
 
-// has reports whether each argument is among a variant's later ones.
-func has(variant string, arguments ...string) bool {
-	later := strings.Split(variant, ",")[1:]
-	return !slices.ContainsFunc(arguments, func(a string) bool { return !slices.Contains(later, a) })
-}
-
-func firstArguments(variants []string) []string {
+func firstArguments(variants []variant) []string {
 	var firsts []string
 	seen := map[string]bool{}
 	for _, v := range variants {
-		if first, _, _ := strings.Cut(v, ","); !seen[first] {
-			firsts, seen[first] = append(firsts, first), true
+		if !seen[v[0]] {
+			firsts, seen[v[0]] = append(firsts, v[0]), true
 		}
 	}
 	return firsts

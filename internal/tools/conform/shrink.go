@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/latebrake-tools/modelcheck/internal/minimize"
 )
 
 // shrinkBudget is the most calls that shrinking one mismatch may make.
@@ -24,7 +26,8 @@ type shrinker struct {
 func (t tester) shrink(ctx context.Context, found outcome) (Mismatch, error) {
 	s := shrinker{tester: t, best: found, budget: shrinkBudget}
 	repeats := s.try(ctx, found.calls)
-	for repeats && (s.dropRuns(ctx) || s.shorterBoundary(ctx) || s.roundNumbers(ctx) || s.dropPairs(ctx)) {
+	for improved := repeats; improved; {
+		improved = s.dropBlocks(ctx) || s.shorterBoundary(ctx) || s.roundNumbers(ctx) || s.dropPair(ctx)
 	}
 	m := newMismatch(t.rule, s.best.calls, s.best.want)
 	m.Flaky = !repeats && s.err == nil
@@ -50,18 +53,37 @@ func (s *shrinker) try(ctx context.Context, calls Sequence) bool {
 
 func (s *shrinker) spent() bool { return s.err != nil || s.budget <= 0 }
 
-// dropRuns drops neighbouring calls, many and then fewer at a time. The first
-// call always stays: it is "new", or the only one.
-func (s *shrinker) dropRuns(ctx context.Context) (dropped bool) {
-	for size := len(s.best.calls) / 2; size > 0; size /= 2 {
-		for at := 1; at+size < len(s.best.calls); {
-			if s.try(ctx, slices.Concat(s.best.calls[:at], s.best.calls[at+size:])) {
-				dropped = true
-			} else {
-				at += size
-			}
+// middle returns the calls that may be dropped. The first call always stays: it is
+// "new", or the only one. So does the last, which is the mismatch.
+func (s *shrinker) middle() []Call { return s.best.calls[1:max(1, len(s.best.calls)-1)] }
+
+// tryMiddle is try for other calls between the first and the last.
+func (s *shrinker) tryMiddle(ctx context.Context, middle []Call) bool {
+	calls := s.best.calls
+	return s.try(ctx, slices.Concat(calls[:1], middle, calls[len(calls)-1:]))
+}
+
+// dropBlocks drops neighbouring calls, many and then fewer at a time.
+func (s *shrinker) dropBlocks(ctx context.Context) bool {
+	before := len(s.best.calls)
+	minimize.DropBlocks(ctx, s.middle(), before/2, func(middle []Call) ([]Call, bool) {
+		fails := s.tryMiddle(ctx, middle)
+		return s.middle(), fails
+	})
+	return len(s.best.calls) < before
+}
+
+// dropPair drops two calls that are needed only by each other, such as a request and its result.
+func (s *shrinker) dropPair(ctx context.Context) (dropped bool) {
+	searching, stop := context.WithCancel(ctx)
+	defer stop()
+	minimize.DropPairs(searching, s.middle(), func(middle []Call) ([]Call, bool) {
+		dropped = s.tryMiddle(ctx, middle)
+		if dropped || s.spent() {
+			stop()
 		}
-	}
+		return s.middle(), dropped
+	})
 	return dropped
 }
 
@@ -72,19 +94,6 @@ func (s *shrinker) shorterBoundary(ctx context.Context) bool {
 	return shorter > 0 && slices.ContainsFunc(s.rule.Boundaries(), func(calls Sequence) bool {
 		return s.try(ctx, calls[:min(shorter, len(calls))])
 	})
-}
-
-// dropPairs drops two calls that are needed only by each other, such as a request and its result.
-func (s *shrinker) dropPairs(ctx context.Context) bool {
-	calls := s.best.calls
-	for i := 1; i < len(calls) && !s.spent(); i++ {
-		for j := i + 1; j < len(calls)-1; j++ {
-			if s.try(ctx, slices.Concat(calls[:i], calls[i+1:j], calls[j+1:])) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // roundNumbers makes the inputs easier to read, so that the digits which remain matter.
@@ -101,7 +110,7 @@ func (s *shrinker) roundNumbers(ctx context.Context) (rounded bool) {
 
 // roundNumber rounds number k of input j of call i.
 func (s *shrinker) roundNumber(ctx context.Context, i, j, k int) bool {
-	for _, x := range rounder(s.best.calls[i].In[j].Numbers[k]) {
+	for _, x := range roundings(s.best.calls[i].In[j].Numbers[k]) {
 		calls := slices.Clone(s.best.calls)
 		calls[i].In = slices.Clone(calls[i].In)
 		calls[i].In[j].Numbers[k] = x
@@ -112,8 +121,8 @@ func (s *shrinker) roundNumber(ctx context.Context, i, j, k int) bool {
 	return false
 }
 
-// rounder returns the numbers near x that have fewer digits, after 0.
-func rounder(x float64) []float64 {
+// roundings returns the numbers near x that have fewer digits, after 0.
+func roundings(x float64) []float64 {
 	if math.Float64bits(x) == 0 {
 		return nil
 	}

@@ -51,6 +51,6 @@ func TestReports(t *testing.T) {
 
 func TestNamesStayText(t *testing.T) {
 	for _, name := range escapetest.Names() {
-		escapetest.CheckLog(t, render(t, sample.Named(name), Options{}))
+		escapetest.CheckShown(t, render(t, sample.Named(name), Options{}), name)
 	}
 }

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"html"
 	"strings"
 	"testing"
 
@@ -29,8 +30,9 @@ func TestNamesStayTextInTheTimeline(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		escapetest.CheckLog(t, r.Reason)
+		escapetest.CheckShown(t, r.Reason, name)
 		page := pageOf(t, r)
+		escapetest.CheckShown(t, html.UnescapeString(page[strings.Index(page, "<h1>"):strings.Index(page, "</h1>")]), name)
 		// The last two would become elements once the page's script read them.
 		for _, markup := range []string{"<img", "</script><b>", "\x1b", `state \u003c`, `"Metadata":"call 1 by \u003c`} {
 			if strings.Contains(page, markup) {

@@ -120,7 +120,7 @@ func TestNamesStayTextAtEveryWidth(t *testing.T) {
 			if err := Write(&b, sample.NamedTrace(name), Options{Width: width}); err != nil {
 				t.Fatal(err)
 			}
-			escapetest.CheckLog(t, b.String())
+			escapetest.CheckShown(t, b.String(), name)
 		}
 	}
 }

@@ -204,9 +204,9 @@ func TestNamesStayText(t *testing.T) {
 		if err != nil || r.Verdict != audit.Illegal {
 			t.Fatalf("%q: got %v, %v", name, r.Verdict, err)
 		}
-		escapetest.CheckLog(t, textOf(t, r))
+		escapetest.CheckShown(t, textOf(t, r), name)
 		var page strings.Builder
-		if err := r.WriteHTML(&page); err != nil || strings.Contains(page.String(), "</script><b>") {
+		if err := r.WriteHTML(&page); err != nil || !strings.Contains(page.String(), "recovery_count is 3") || strings.Contains(page.String(), "</script><b>") {
 			t.Errorf("%q: the timeline is not safe: %v", name, err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -228,6 +229,14 @@ func TestAnswersStayText(t *testing.T) {
 			t.Fatalf("%q: %v", hostile, err)
 		}
 		escapetest.CheckLog(t, reportText(t, report)+document.String())
+		var read struct {
+			Mismatches []struct{ Differences []struct{ Got string } }
+		}
+		if err := json.Unmarshal([]byte(document.String()), &read); err != nil || read.Mismatches[0].Differences[0].Got != hostile {
+			t.Errorf("the JSON does not give %q back: %v\n%s", hostile, err, &document)
+		}
+		got := strings.Trim(string(report.Mismatches[0].Differences[0].Got), `"`) // the text shows it as JSON spells it
+		escapetest.CheckShown(t, reportText(t, report), got)
 	}
 }
 

@@ -16,8 +16,19 @@ func Names() []string {
 	}
 }
 
+// CheckShown is [CheckLog] for an output that must also show name. It passes over
+// the backslashes of escapes, and over white space, where lines may be wrapped.
+func CheckShown(t testing.TB, output, name string) {
+	t.Helper()
+	CheckLog(t, output)
+	bare := strings.NewReplacer(`\`, "", " ", "", "\n", "").Replace
+	if !strings.Contains(bare(output), bare(Shown(name))) {
+		t.Errorf("%q is not shown in:\n%s", name, output)
+	}
+}
+
 // CheckLog fails the test if a line of output could act on a terminal or be read
-// as a workflow command.
+// as a workflow command. It says nothing of what the output lacks: see [CheckShown].
 func CheckLog(t testing.TB, output string) {
 	t.Helper()
 	for line := range strings.SplitSeq(output, "\n") {

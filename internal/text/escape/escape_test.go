@@ -3,6 +3,7 @@ package escape_test
 import (
 	"encoding/json"
 	"encoding/xml"
+	"strings"
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
@@ -44,6 +45,9 @@ func FuzzNothingActsInALog(f *testing.F) {
 			escape.Fence("", s), escape.DOT(s), escape.Mermaid(s), escape.XML(s),
 		} {
 			escapetest.CheckLog(t, out)
+			if out == "" && strings.TrimSpace(s) != "" {
+				t.Errorf("a format loses %q", s)
+			}
 		}
 		if once := escape.Line(s); escape.Line(once) != once {
 			t.Errorf("Line changes its own output %q", once)

@@ -1,8 +1,9 @@
 STATICCHECK = honnef.co/go/tools/cmd/staticcheck@v0.8.2
 ACTIONLINT = github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 APIDIFF = golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
+GORELEASER = go run github.com/goreleaser/goreleaser/v2@v2.17.0
 
-.PHONY: build check test lint api lock soak bench dist
+.PHONY: build check test lint api lock soak bench dist dist-test
 
 build: ## Build bin/modelcheck
 	go build -o bin/ ./cmd/modelcheck
@@ -35,4 +36,12 @@ bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-qu
 	go run ./bench $(BENCH)
 
 dist: ## Build the release archives and their checksums in dist/
-	go run ./internal/dist
+	version=$$(go run -buildvcs=true ./cmd/modelcheck --version | cut -d' ' -f2) && [ -n "$$version" ] && \
+		COMMIT_DATE=$$(git log -1 --format=%cI || echo 2000-01-01T00:00:00Z) \
+		COMMIT_SECONDS=$$(git log -1 --format=%ct || echo 946684800) \
+		VERSION=$$version $(GORELEASER) release --snapshot --clean $(DIST_FLAGS)
+	mkdir -p dist
+	cd bin/release && cp $$(cut -d' ' -f3 SHA256SUMS) SHA256SUMS ../../dist/
+
+dist-test: ## Build this system's archive in a fresh clone, unpack it and try it; compiling goreleaser takes minutes
+	go test ./cmd/modelcheck -timeout 0 -release

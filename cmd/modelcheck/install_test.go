@@ -1,22 +1,26 @@
 package main
 
 import (
-	"archive/zip"
-	"bytes"
+	"crypto/sha256"
 	"errors"
-	"io"
+	"flag"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 )
+
+const program = "modelcheck"
+
+var release = flag.Bool("release", false, "also test the archive that goreleaser makes")
 
 // run runs a command in dir, and returns its output if it exits with the given code.
 func run(t *testing.T, dir string, code int, words ...string) string {
@@ -35,6 +39,15 @@ func write(t *testing.T, path, text string) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func read(t *testing.T, dir, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
 }
 
 // freshClone commits the working tree to a new repository, and clones that by its URL.
@@ -84,7 +97,6 @@ func TestInstalledProgramsWorkAndKnowTheirVersion(t *testing.T) {
 		t.Skip("it builds the program several times")
 	}
 	tooltest.Need(t, "git")
-	tooltest.Need(t, "tar")
 	clone, bin := freshClone(t), t.TempDir()
 	commit := run(t, clone, 0, "git", "rev-parse", "HEAD")[:12]
 	t.Setenv("GOBIN", bin)
@@ -106,71 +118,56 @@ func TestInstalledProgramsWorkAndKnowTheirVersion(t *testing.T) {
 		t.Errorf("without git's information the version is %q", got)
 	}
 
-	// GOFLAGS still has -buildvcs=false, which must not reach a release.
-	out, host := filepath.Join(clone, "dist"), runtime.GOOS+"_"+runtime.GOARCH
-	if err := release(clone, out, []string{runtime.GOOS + "/" + runtime.GOARCH}, io.Discard); err != nil {
-		t.Fatal(err)
-	}
-	folder, unpacked := program+"_v1.2.3_"+host, t.TempDir()
-	archives, _ := filepath.Glob(filepath.Join(out, folder+".*")) // the pattern is well formed
-	if len(archives) != 1 {
-		t.Fatalf("want one archive named %s, got %q", folder, archives)
-	}
-	run(t, unpacked, 0, "tar", "-xf", archives[0])
-	released := filepath.Join(unpacked, folder, program)
-	if got := run(t, unpacked, 0, released, "--version"); got != program+" v1.2.3" {
-		t.Errorf("at tag v1.2.3 the version is %q", got)
-	}
-	tryOut(t, released)
-	for name, want := range map[string]string{"THIRD-PARTY.txt": "spf13/cobra", "schema/policy.schema.json": "latches"} {
-		if data, err := os.ReadFile(filepath.Join(unpacked, folder, name)); !bytes.Contains(data, []byte(want)) {
-			t.Errorf("%s lacks %q (%v)", name, want, err)
-		}
-	}
-
 	write(t, filepath.Join(clone, "cmd", program, "edit.go"), "package main\n")
 	if got := install(""); got != program+" v1.2.3+dirty" {
 		t.Errorf("with an edit the version is %q", got)
 	}
 }
 
-func TestWindowsGetsAZip(t *testing.T) {
-	b := binary{
-		system: "windows", arch: "arm64", version: "v1.0.0", time: time.Unix(1e9, 0).UTC(),
-		program: file{"modelcheck.exe", 0o755, []byte("program")}, notices: file{name: "THIRD-PARTY.txt"},
+func TestTheReleaseArchiveWorks(t *testing.T) {
+	if !*release {
+		t.Skip("it compiles goreleaser; run make dist-test")
 	}
-	packed, err := b.pack(nil)
-	if err != nil || packed.name != "modelcheck_v1.0.0_windows_arm64.zip" {
-		t.Fatalf("got %q, %v", packed.name, err)
+	clone, host := freshClone(t), runtime.GOOS+"_"+runtime.GOARCH
+	run(t, clone, 0, "git", "tag", "v1.2.3")
+	config := filepath.Join(t.TempDir(), "host.yaml")
+	write(t, config, regexp.MustCompile(`targets: .*`).ReplaceAllString(read(t, clone, ".goreleaser.yaml"), "targets: ["+host+"]"))
+	write(t, filepath.Join(clone, "dist", "notes.txt"), "mine")
+	t.Setenv("GOFLAGS", "-trimpath -buildvcs=false") // which must not reach a release
+	run(t, clone, 0, "make", "dist", "DIST_FLAGS=--config="+config)
+
+	folder, unpacked := program+"_v1.2.3_"+host, t.TempDir()
+	sums := read(t, clone, "dist/SHA256SUMS")
+	_, archive, _ := strings.Cut(strings.TrimSpace(sums), "  ")
+	if want := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, clone, "dist/"+archive))), archive); sums != want || !strings.HasPrefix(archive, folder+".") {
+		t.Fatalf("want the checksum of one archive named %s, got %q", folder, sums)
 	}
-	archive, err := zip.NewReader(bytes.NewReader(packed.data), int64(len(packed.data)))
-	if err != nil {
-		t.Fatal(err)
+	run(t, unpacked, 0, "tar", "-xf", filepath.Join(clone, "dist", archive))
+	released := filepath.Join(unpacked, folder, program)
+	if got := run(t, unpacked, 0, released, "--version"); got != program+" v1.2.3" {
+		t.Errorf("at tag v1.2.3 the version is %q", got)
 	}
-	if data, err := fs.ReadFile(archive, "modelcheck_v1.0.0_windows_arm64/modelcheck.exe"); string(data) != "program" {
-		t.Errorf("got %q, %v", data, err)
+	tryOut(t, released)
+	for name, want := range map[string]string{"THIRD-PARTY.txt": "spf13/cobra", "schema/policy.schema.json": "latches", "docs/install.md": "# Installing"} {
+		if !strings.Contains(read(t, unpacked, folder+"/"+name), want) {
+			t.Errorf("%s lacks %q", name, want)
+		}
+	}
+
+	run(t, clone, 0, "make", "dist", "DIST_FLAGS=--config="+config)
+	if read(t, clone, "dist/SHA256SUMS") != sums || read(t, clone, "dist/notes.txt") != "mine" {
+		t.Error("a second run gives other bytes, or changes a file that is not its own")
 	}
 }
 
-func TestAReleaseReplacesOnlyThePreviousOne(t *testing.T) {
-	out := t.TempDir()
-	if err := publish(out, []file{{name: "modelcheck_1.zip"}, {name: "modelcheck_1.tar.gz"}}, io.Discard); err != nil {
-		t.Fatal(err)
-	}
-	write(t, filepath.Join(out, "modelcheck_1.zip"), "signed since")
-	write(t, filepath.Join(out, "modelcheck_notes"), "mine")
-	if err := publish(out, []file{{name: "modelcheck_2.zip", data: []byte("abc")}}, io.Discard); err != nil {
-		t.Fatal(err)
-	}
-	if err := release("../..", out, []string{"linux"}, io.Discard); err == nil {
-		t.Error("a target without an architecture is accepted")
-	}
-	left, _ := fs.Glob(os.DirFS(out), "*") // the pattern is well formed
-	if want := []string{checksums, "modelcheck_1.zip", "modelcheck_2.zip", "modelcheck_notes"}; !slices.Equal(left, want) {
-		t.Errorf("got %q, want %q", left, want)
-	}
-	const want = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad  modelcheck_2.zip\n"
-	if got, err := os.ReadFile(filepath.Join(out, checksums)); string(got) != want {
-		t.Errorf("got %q, %v; want %q", got, err, want)
+func TestEveryLinkedModuleHasItsLicenceInTheNotices(t *testing.T) {
+	dir := t.TempDir()
+	run(t, "../..", 0, tooltest.Need(t, "bash"), ".ci/notices", runtime.GOOS, runtime.GOARCH, filepath.Join(dir, "notices"))
+	modules := run(t, ".", 0, "go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}")
+	notices := read(t, dir, "notices")
+	for module := range strings.FieldsSeq("Go github.com/spf13/cobra " + modules) {
+		if !strings.Contains(notices, "== "+module+": ") {
+			t.Errorf("the notices have no licence of %s", module)
+		}
 	}
 }

@@ -1,5 +1,24 @@
 package history
 
+// How a history is checked.
+//
+// The invocations and responses of all calls are put in one order of events
+// (schedule.go), and cut into segments where few calls are open. Porcupine, which
+// implements the search of Wing and Gong with Lowe's memoisation, looks for
+// linearizations of one segment at a time (segment.go). Its state is a whole set of
+// configurations (config.go), so a nondeterministic Spec is checked by the subset
+// construction (space.go). The configurations that reach a cut are a checkpoint,
+// from which the next segment starts. Pending calls are left out at first, and let
+// in by iterative deepening (pending.go).
+//
+// Two invariants make the verdicts sound:
+//   - Each configuration of a checkpoint is reached by some linearization of the
+//     events before the cut. So a history whose last segment ends in one is Legal.
+//   - A checkpoint that is not partial has every such configuration, except those
+//     that differ from one of its own only in having used more pending calls. Illegal
+//     is given only for a segment that starts from such a checkpoint, and whose search
+//     was neither pruned nor stopped.
+
 import (
 	"context"
 	"errors"
@@ -10,8 +29,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
-// firstEffort is how many steps a stretch may spend on finding all its endings
-// before the check goes on with those that it has.
+// firstEffort is how many steps a segment may spend on finding all its final
+// configurations before the check goes on with those that it has.
 const firstEffort = 1 << 13
 
 type checker[S, I, O any] struct {
@@ -21,43 +40,48 @@ type checker[S, I, O any] struct {
 	calls     []Call[I, O]
 	maxMemory int64
 	watchdog  *watchdog.Watchdog
-	current   *stretch[S, I, O]
+	current   *segment[S, I, O]
 }
 
-// A checkpoint is what is known at a cut between two stretches.
+// A checkpoint is what is known at a cut between two segments.
 type checkpoint[S any] struct {
-	at     int32   // the first mark after the cut
-	open   []int32 // the calls that span the cut
-	worlds []world[S]
-	// partial is set once some possible worlds may be missing. A legal history
+	at      int32   // the first event after the cut
+	open    []int32 // the calls that span the cut
+	configs []config[S]
+	// partial is set once some possible configurations may be missing. A legal history
 	// can still be shown legal from here, but no history illegal.
 	partial bool
-	allowed allowance // of the stretch that ends here
+	allowed pendingBound // of the segment that ends here
 }
 
-// check goes through the history one stretch at a time. Finding every ending of
-// a stretch can cost far more than finding one, so it settles for some; if it
-// then gets stuck, it returns to the last full checkpoint and tries harder.
+// check goes through the history one segment at a time. Finding every final
+// configuration of a segment can cost far more than finding one, so it settles for
+// some; if it then gets stuck, it returns to the last full checkpoint and tries harder.
 func (c *checker[S, I, O]) check(ctx context.Context) *Result[S] {
 	var full, previous, at checkpoint[S]
-	cramped := false
-	for p := (plan{effort: firstEffort, stuck: -1}); ; {
+	outOfMemory := false
+	p := deepening{effort: firstEffort, stuck: -1}
+	for {
 		to := c.cutAfter(at.at, len(at.open), fewestReturns, mostReturns)
-		s := c.newStretch(ctx, at, to, p.allowance(at.at, to))
+		s := c.newSegment(ctx, at, to, p.pendingBound(at.at, to))
 		c.current = s
 		next, found := s.search(p.effort)
-		stuck := c.spans[s.owed()].end
-		cramped = cramped || errors.Is(s.stopped, errMemory)
-		widened := !found && s.withheld && s.stopped == nil && p.widen(at.at, stuck)
+		stuck := c.spans[s.firstMissing()].end
+		outOfMemory = outOfMemory || errors.Is(s.stopped, errMemory)
+		widened := false
+		if !found && s.pruned && s.stopped == nil {
+			widened = p.widen(at.at, stuck)
+		}
 		switch {
-		case s.failure != nil || found && int(next.at) == len(c.marks):
+		case s.failure != nil || found && int(next.at) == len(c.events):
 			return c.conclude(s, previous, found)
 		case found && ctx.Err() == nil:
-			if previous, at = at, next; !next.partial {
+			previous, at = at, next
+			if !next.partial {
 				full = next
 			}
-		case widened:
-		case (at.partial || s.withheld) && !cramped && ctx.Err() == nil:
+		case widened: // search the same segment again
+		case (at.partial || s.pruned) && !outOfMemory && ctx.Err() == nil:
 			if at.partial {
 				previous, at = full, full
 			}
@@ -65,7 +89,7 @@ func (c *checker[S, I, O]) check(ctx context.Context) *Result[S] {
 		default:
 			if ctx.Err() != nil {
 				s.stopped = stopReason(ctx)
-			} else if cramped {
+			} else if outOfMemory {
 				s.stopped = fmt.Errorf("the memory budget of %s ran out", style.Size(c.maxMemory))
 			}
 			return c.conclude(s, previous, false)
@@ -75,7 +99,7 @@ func (c *checker[S, I, O]) check(ctx context.Context) *Result[S] {
 
 var (
 	errMemory = errors.New("the memory budget ran out")
-	errEffort = errors.New("enough endings were found")
+	errEffort = errors.New("enough final configurations were found")
 )
 
 func stopReason(ctx context.Context) error {
@@ -89,10 +113,10 @@ func stopReason(ctx context.Context) error {
 	}
 }
 
-// conclude makes the result from the last stretch. Its timeline starts at the
-// checkpoint before that stretch's own, to show what led up to the end.
-func (c *checker[S, I, O]) conclude(s *stretch[S, I, O], from checkpoint[S], legal bool) *Result[S] {
-	r := &Result[S]{Culprit: s.owed()}
+// conclude makes the result from the last segment. Its timeline starts at the
+// checkpoint before that segment's own, to show what led up to the end.
+func (c *checker[S, I, O]) conclude(s *segment[S, I, O], from checkpoint[S], legal bool) *Result[S] {
+	r := &Result[S]{Culprit: s.firstMissing()}
 	switch {
 	case s.failure != nil:
 		r.Verdict, r.Culprit, r.Reason = Error, int(s.failedCall), s.failure.Error()
@@ -106,7 +130,7 @@ func (c *checker[S, I, O]) conclude(s *stretch[S, I, O], from checkpoint[S], leg
 			r.Before = append(r.Before, c.copyOf(state))
 		}
 	}
-	c.attachTimeline(s.ctx, r, from, allowance{s.from.allowed.most + s.allowed.most, max(s.from.allowed.until, s.allowed.until)})
+	c.attachTimeline(s.ctx, r, from, pendingBound{s.from.allowed.most + s.allowed.most, max(s.from.allowed.until, s.allowed.until)})
 	return r
 }
 

@@ -47,21 +47,23 @@ func (c *checker[S, I, O]) describeCall(call Call[I, O]) string {
 	return text
 }
 
-func (c *checker[S, I, O]) describeWorlds(set *worldSet[S]) string {
+func (c *checker[S, I, O]) describeConfigs(set *configSet[S]) string {
 	var texts []string
 	length := 0
-	for i, w := range set.members {
-		if i > 0 && w.state == set.members[i-1].state {
+	for i, cfg := range set.members {
+		if i > 0 && cfg.state == set.members[i-1].state {
 			continue
 		}
 		text := safely(func() string {
 			if c.DescribeState != nil {
 				defer c.watchdog.Leave(c.watchdog.Enter(describeStateName))
-				return c.DescribeState(c.copyOf(w.state))
+				return c.DescribeState(c.copyOf(cfg.state))
 			}
-			return show(w.state.value)
+			return show(cfg.state.value)
 		})
-		if texts, length = append(texts, text), length+len(text); length > 4*maxStateText {
+		texts = append(texts, text)
+		length += len(text)
+		if length > 4*maxStateText {
 			break
 		}
 	}

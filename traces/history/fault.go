@@ -38,24 +38,24 @@ func (s *space[S, I, O]) withPorcupine(search func()) {
 func (c *checker[S, I, O]) faulted(fault *watchdog.Fault) *Result[S] {
 	s, plain := c.current, *c
 	plain.Step, plain.Internal, plain.DescribeCall, plain.DescribeState = nil, nil, nil, nil
-	r := &Result[S]{Culprit: s.owed(), Reason: fault.Error()}
+	r := &Result[S]{Culprit: s.firstMissing(), Reason: fault.Error()}
 	if fault.Function == stepName || fault.Function == internalName {
-		r.Culprit, r.Reason = int(s.asked.call), fault.Where(plain.placeOf(s.space))
+		r.Culprit, r.Reason = int(s.lastAsked.call), fault.Where(plain.placeOf(s.space))
 	}
 	if fault.Exited {
 		r.Verdict = Error
 	} else if r.Culprit == noCall {
-		r.Culprit = s.owed()
+		r.Culprit = s.firstMissing()
 	}
-	plain.attachTimeline(s.ctx, r, s.from, allowance{})
+	plain.attachTimeline(s.ctx, r, s.from, pendingBound{})
 	return r
 }
 
 // placeOf says what s last asked the Spec, and after which calls.
 func (c *checker[S, I, O]) placeOf(s *space[S, I, O]) string {
-	place := "in the state " + clip(show(s.asked.from.value), maxCallText)
-	if s.asked.call != noCall {
-		place = "at " + c.locate(int(s.asked.call)) + ", " + place
+	place := "in the state " + clip(show(s.lastAsked.from.value), maxCallText)
+	if s.lastAsked.call != noCall {
+		place = "at " + c.locate(int(s.lastAsked.call)) + ", " + place
 	}
 	return place + c.after(s)
 }
@@ -65,7 +65,7 @@ func (c *checker[S, I, O]) after(s *space[S, I, O]) string {
 	const most = 8
 	var names []string
 	earlier := 0
-	for _, m := range c.marks[:s.start] {
+	for _, m := range c.events[:s.start] {
 		if m.returns && !c.calls[m.call].Pending {
 			earlier++
 		}

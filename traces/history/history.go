@@ -6,7 +6,7 @@
 // Make a [Spec] from a machine with [FromMachine], or write one. Then [Check].
 //
 // The search is porcupine's. It runs on a few dozen calls at a time and carries
-// every possible state from one stretch to the next, so a history with little
+// every possible state from one segment to the next, so a history with little
 // overlap takes time in proportion to its length. Many calls that all overlap
 // can take exponential time; that ends as [Undecided], never as a pass.
 package history

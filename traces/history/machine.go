@@ -24,7 +24,8 @@ func FromMachine[S, I, O any](m model.Machine[S], explains func(call Call[I, O],
 	var names []string
 	var called, hidden []model.Action[S]
 	for _, a := range m.Actions {
-		if names = append(names, a.Name); slices.Contains(internal, a.Name) {
+		names = append(names, a.Name)
+		if slices.Contains(internal, a.Name) {
 			hidden = append(hidden, a)
 		} else {
 			called = append(called, a)
@@ -51,7 +52,8 @@ func successors[S any](typ *deep.Type[S], actions []model.Action[S], s S, keep f
 		if a.When != nil && !a.When(&after) {
 			continue
 		}
-		if a.Do(&after); keep(a.Name, &after) {
+		a.Do(&after)
+		if keep(a.Name, &after) {
 			next = append(next, after)
 		}
 	}

@@ -9,19 +9,19 @@ import (
 // times starts come first, which makes such calls overlap. A pending call
 // "returns" as it starts: its operation only makes the call available.
 type schedule struct {
-	marks   []mark
+	events  []event
 	spans   []span  // by call
 	pending []int32 // the pending calls, in the order of their "returns"
 }
 
-type mark struct {
+type event struct {
 	call    int32
 	returns bool
 }
 
 // A span is a call's place in a schedule.
 type span struct {
-	start, end int32 // indexes into marks
+	start, end int32 // indexes into events
 	// after is the call that the same client had finished at the very timestamp
 	// at which this one started, or noCall.
 	after int32
@@ -38,13 +38,13 @@ func newSchedule[I, O any](calls []Call[I, O]) schedule {
 	ends := slices.Clone(starts)
 	slices.SortStableFunc(ends, func(a, b int32) int { return cmp.Compare(calls[a].end(), calls[b].end()) })
 
-	s := schedule{marks: make([]mark, 0, 2*len(calls)), spans: make([]span, len(calls))}
+	s := schedule{events: make([]event, 0, 2*len(calls)), spans: make([]span, len(calls))}
 	latest := map[string]int32{}
 	for _, ended := range ends {
 		for ; len(starts) > 0 && calls[starts[0]].Start <= calls[ended].end(); starts = starts[1:] {
 			i, call := starts[0], &calls[starts[0]]
-			s.spans[i] = span{start: int32(len(s.marks)), after: noCall}
-			s.marks = append(s.marks, mark{call: i})
+			s.spans[i] = span{start: int32(len(s.events)), after: noCall}
+			s.events = append(s.events, event{call: i})
 			if last, ok := latest[call.Client]; ok && call.Client != "" && calls[last].End == call.Start {
 				s.spans[i].after = last
 			}
@@ -56,7 +56,7 @@ func newSchedule[I, O any](calls []Call[I, O]) schedule {
 		}
 		s.finish(ended)
 	}
-	for _, m := range s.marks {
+	for _, m := range s.events {
 		if m.returns && calls[m.call].Pending {
 			s.pending = append(s.pending, m.call)
 		}
@@ -64,7 +64,7 @@ func newSchedule[I, O any](calls []Call[I, O]) schedule {
 	return s
 }
 
-// pendingBefore returns the pending calls that are available at a mark.
+// pendingBefore returns the pending calls that are available at an event.
 func (s schedule) pendingBefore(at int32) []int32 {
 	n, _ := slices.BinarySearchFunc(s.pending, at, func(call, at int32) int { return cmp.Compare(s.spans[call].end, at) })
 	return s.pending[:n]
@@ -73,8 +73,8 @@ func (s schedule) pendingBefore(at int32) []int32 {
 // finish marks the return of call, unless that has been done.
 func (s *schedule) finish(call int32) {
 	if s.spans[call].end == 0 {
-		s.spans[call].end = int32(len(s.marks))
-		s.marks = append(s.marks, mark{call: call, returns: true})
+		s.spans[call].end = int32(len(s.events))
+		s.events = append(s.events, event{call: call, returns: true})
 	}
 }
 
@@ -85,34 +85,36 @@ func (c *Call[I, O]) end() int64 {
 	return c.End
 }
 
-// A stretch holds between fewestReturns and mostReturns returns. Porcupine
-// copies a bit for each call at each step, so short stretches keep it linear.
+// A segment holds between fewestReturns and mostReturns returns. Porcupine
+// copies a bit for each call at each step, so short segments keep it linear.
 const (
 	fewestReturns = 24
 	mostReturns   = 96
 )
 
-// cutAfter returns where the stretch that begins at the mark from should end:
+// cutAfter returns where the segment that begins at the event from should end:
 // where the fewest calls are open, since each open one doubles what is carried.
 func (s schedule) cutAfter(from int32, open, fewest, most int) int32 {
-	best, least, returns := int32(len(s.marks)), len(s.spans)+1, 0
-	for at := from; int(at) < len(s.marks) && returns < most && least > 0; at++ {
-		if !s.marks[at].returns {
+	best, least, returns := int32(len(s.events)), len(s.spans)+1, 0
+	for at := from; int(at) < len(s.events) && returns < most && least > 0; at++ {
+		if !s.events[at].returns {
 			open++
 			continue
 		}
-		if open, returns = open-1, returns+1; returns >= fewest && open < least {
+		open--
+		returns++
+		if returns >= fewest && open < least {
 			best, least = at+1, open
 		}
 	}
 	return best
 }
 
-// callsIn returns the calls that are open at the mark from or start before the
-// mark to, in order of return.
+// callsIn returns the calls that are open at the event from or start before the
+// event to, in order of return.
 func (s schedule) callsIn(open []int32, from, to int32) []int32 {
 	calls := slices.Clone(open)
-	for _, m := range s.marks[from:to] {
+	for _, m := range s.events[from:to] {
 		if !m.returns {
 			calls = append(calls, m.call)
 		}

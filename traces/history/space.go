@@ -7,27 +7,28 @@ import (
 	"reflect"
 )
 
-// A space runs the Spec on sets of worlds, and keeps the budget of one stretch.
+// A space runs the Spec on sets of configurations. It interns states and sets, caches
+// transitions, and keeps the budget, all for one segment.
 type space[S, I, O any] struct {
 	*checker[S, I, O]
 	ctx        context.Context
 	states     map[string]*state[S]
-	sets       map[string]*worldSet[S]
+	sets       map[string]*configSet[S]
 	successors map[transition[S]][]*state[S]
-	extended   map[*worldSet[S]]*worldSet[S] // see beforeCall
+	extended   map[*configSet[S]]*configSet[S] // see beforeCall
 	scratch    []byte
 
-	start    int32   // the stretch's first mark
-	earlier  []int32 // the pending calls of earlier stretches
-	allowed  allowance
-	withheld bool // the allowance kept a pending call from taking effect
+	start   int32   // the segment's first event
+	earlier []int32 // the pending calls of earlier segments
+	allowed pendingBound
+	pruned  bool // the pendingBound kept a pending call from taking effect
 
-	order  *node[S]      // the one that is being extended
-	asked  transition[S] // the latest question to the Spec
-	exited chan struct{} // closed if the Spec ended porcupine's goroutine
+	order     *node[S]      // the one that is being extended
+	lastAsked transition[S] // the latest question to the Spec
+	exited    chan struct{} // closed if the Spec ended porcupine's goroutine
 
 	steps, bytes int64
-	stopped      error // why the search of this stretch was given up
+	stopped      error // why the search of this segment was given up
 	failure      error // a fault in the Spec
 	failedCall   int32
 }
@@ -38,17 +39,17 @@ type transition[S any] struct {
 	call int32
 }
 
-func newSpace[S, I, O any](ctx context.Context, c *checker[S, I, O], start int32, allowed allowance) *space[S, I, O] {
+func newSpace[S, I, O any](ctx context.Context, c *checker[S, I, O], start int32, allowed pendingBound) *space[S, I, O] {
 	return &space[S, I, O]{
-		checker: c, ctx: ctx, states: map[string]*state[S]{}, sets: map[string]*worldSet[S]{},
-		successors: map[transition[S]][]*state[S]{}, extended: map[*worldSet[S]]*worldSet[S]{},
+		checker: c, ctx: ctx, states: map[string]*state[S]{}, sets: map[string]*configSet[S]{},
+		successors: map[transition[S]][]*state[S]{}, extended: map[*configSet[S]]*configSet[S]{},
 		start: start, earlier: c.pendingBefore(start), allowed: allowed, exited: make(chan struct{}),
 	}
 }
 
-// spend counts one step that keeps so many bytes, and reports whether the search
-// may go on. Porcupine cannot be stopped, but soon ends once every step fails.
-func (s *space[S, I, O]) spend(bytes int) bool {
+// charge counts one step that keeps so many bytes, and sets stopped if the search
+// may not go on. Porcupine cannot be stopped, but soon ends once every step fails.
+func (s *space[S, I, O]) charge(bytes int) {
 	s.steps, s.bytes = s.steps+1, s.bytes+int64(bytes)
 	switch {
 	case s.stopped != nil:
@@ -59,96 +60,105 @@ func (s *space[S, I, O]) spend(bytes int) bool {
 	default:
 		s.stopped = s.ctx.Err()
 	}
-	return s.stopped == nil
 }
 
-// enter returns the worlds of a checkpoint; at the start, the initial ones.
-func (s *space[S, I, O]) enter(from checkpoint[S]) *worldSet[S] {
-	var bag worldBag[S]
+// enter returns the configurations of a checkpoint; at the start, the initial ones.
+func (s *space[S, I, O]) enter(from checkpoint[S]) *configSet[S] {
+	var found antichain[S]
 	if from.at == 0 {
 		for _, first := range s.internAll(s.Init, noCall) {
-			bag.add(world[S]{state: first})
+			found.add(config[S]{state: first})
 		}
 	}
-	for _, w := range from.worlds {
-		w.state = s.internAll([]S{w.state.value}, noCall)[0]
-		for i := range w.early.len() {
-			if call := w.early.at(i); s.calls[call].Pending {
-				w.offered = w.offered.with(call)
+	for _, cfg := range from.configs {
+		cfg.state = s.internAll([]S{cfg.state.value}, noCall)[0]
+		for i := range cfg.early.len() {
+			if call := cfg.early.at(i); s.calls[call].Pending {
+				cfg.invoked = cfg.invoked.with(call)
 			}
 		}
-		bag.add(w)
+		found.add(cfg)
 	}
-	return s.complete(&bag, nil)
+	return s.complete(&found, nil)
 }
 
-// apply returns the worlds after call. staysOpen says that the call returns in
-// a later stretch, which must then know that it has taken effect.
-func (s *space[S, I, O]) apply(before *worldSet[S], call int32, staysOpen bool) *worldSet[S] {
-	var bag worldBag[S]
-	for _, w := range before.members {
+// apply returns the configurations after call. staysOpen says that the call returns in
+// a later segment, which must then know that it has taken effect.
+func (s *space[S, I, O]) apply(before *configSet[S], call int32, staysOpen bool) *configSet[S] {
+	var found antichain[S]
+	for _, cfg := range before.members {
 		var done bool
-		if w.early, done = w.early.without(call); staysOpen {
-			w.early = w.early.with(call)
+		cfg.early, done = cfg.early.without(call)
+		if staysOpen {
+			cfg.early = cfg.early.with(call)
 		}
+		s.charge(0)
 		switch {
-		case !s.spend(0):
+		case s.stopped != nil:
 		case done:
-			bag.add(w)
+			found.add(cfg)
 		case s.calls[call].Pending:
-			w.offered = w.offered.with(call)
-			bag.add(w)
+			cfg.invoked = cfg.invoked.with(call)
+			found.add(cfg)
 		default:
-			s.addSuccessors(&bag, w, call)
+			s.addSuccessors(&found, cfg, call)
 		}
 	}
-	return s.complete(&bag, nil)
+	return s.complete(&found, nil)
 }
 
 // complete adds all that internal steps can lead to, and more if it is not nil.
-func (s *space[S, I, O]) complete(bag *worldBag[S], more func(*worldBag[S], world[S])) *worldSet[S] {
-	for i := 0; i < len(bag.all) && s.spend(worldBytes+len(bag.all[i].used)); i++ {
-		w := bag.all[i]
+func (s *space[S, I, O]) complete(found *antichain[S], more func(*antichain[S], config[S])) *configSet[S] {
+	for i := 0; i < len(found.all); i++ {
+		cfg := found.all[i]
+		s.charge(configBytes + len(cfg.used))
+		if s.stopped != nil {
+			break
+		}
 		if s.Internal != nil {
-			s.addSuccessors(bag, w, noCall)
+			s.addSuccessors(found, cfg, noCall)
 		}
 		if more != nil {
-			more(bag, w)
+			more(found, cfg)
 		}
 	}
-	members, key := bag.worlds(), s.scratch[:0]
-	for _, w := range members {
-		for _, n := range [...]int{w.state.id, len(w.early), len(w.offered), len(w.used), int(w.spent)} {
+	members, key := found.configs(), s.scratch[:0]
+	for _, cfg := range members {
+		for _, n := range [...]int{cfg.state.id, len(cfg.early), len(cfg.invoked), len(cfg.used), int(cfg.spent)} {
 			key = binary.AppendUvarint(key, uint64(n))
 		}
-		key = append(append(append(key, w.early...), w.offered...), w.used...)
+		key = append(append(append(key, cfg.early...), cfg.invoked...), cfg.used...)
 	}
 	s.scratch = key
 	set := s.sets[string(key)]
 	if set == nil {
 		const spread = 0x9e3779b97f4a7c15 // scatters consecutive numbers over all bits
-		set = &worldSet[S]{members, uint64(len(s.sets)) * spread}
+		set = &configSet[S]{members, uint64(len(s.sets)) * spread}
 		s.sets[string(key)] = set
-		s.spend(entryBytes + len(key))
+		s.charge(entryBytes + len(key))
 	}
 	return set
 }
 
-func (s *space[S, I, O]) addSuccessors(bag *worldBag[S], w world[S], call int32) {
-	t := transition[S]{w.state, call}
+func (s *space[S, I, O]) addSuccessors(found *antichain[S], cfg config[S], call int32) {
+	t := transition[S]{cfg.state, call}
 	next, known := s.successors[t]
-	if !known && s.spend(entryBytes) {
-		next = s.internAll(s.ask(t), call)
+	if !known {
+		s.charge(entryBytes)
+		if s.stopped != nil {
+			return
+		}
+		next = s.internAll(s.callSpec(t), call)
 		s.successors[t] = next
 	}
-	for _, w.state = range next {
-		bag.add(w)
+	for _, cfg.state = range next {
+		found.add(cfg)
 	}
 }
 
-// ask calls the Spec. It runs on porcupine's goroutine, where a panic that got
+// callSpec calls the Spec. It runs on porcupine's goroutine, where a panic that got
 // away would end the process.
-func (s *space[S, I, O]) ask(t transition[S]) []S {
+func (s *space[S, I, O]) callSpec(t transition[S]) []S {
 	defer func() {
 		switch cause := recover(); {
 		case cause != nil && t.call == noCall:
@@ -158,7 +168,7 @@ func (s *space[S, I, O]) ask(t transition[S]) []S {
 		}
 	}()
 	var next []S
-	s.asked = t
+	s.lastAsked = t
 	if from := s.copyOf(t.from); t.call == noCall {
 		s.watchdog.Call(internalName, func() { next = s.Internal(from) })
 	} else {
@@ -183,10 +193,11 @@ func (s *space[S, I, O]) internAll(values []S, call int32) []*state[S] {
 			return nil
 		}
 		s.scratch, _ = s.typ.AppendKey(s.scratch[:0], &value)
-		if states[i] = s.states[string(s.scratch)]; states[i] == nil {
+		states[i] = s.states[string(s.scratch)]
+		if states[i] == nil {
 			states[i] = &state[S]{len(s.states), value}
 			s.states[string(s.scratch)] = states[i]
-			s.spend(s.stateBytes(len(s.scratch)))
+			s.charge(s.stateBytes(len(s.scratch)))
 		}
 	}
 	return states

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/anishathalye/porcupine"
+
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 )
 
@@ -49,7 +50,7 @@ func (r *Result[S]) WriteHTML(w io.Writer) error {
 const timelineGrace = 250 * time.Millisecond
 
 // attachTimeline lets r draw the calls from a checkpoint on.
-func (c *checker[S, I, O]) attachTimeline(ctx context.Context, r *Result[S], from checkpoint[S], allowed allowance) {
+func (c *checker[S, I, O]) attachTimeline(ctx context.Context, r *Result[S], from checkpoint[S], allowed pendingBound) {
 	summary := *r
 	r.timeline = func(headline string) ([]byte, error) {
 		drawing, stop := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -57,7 +58,7 @@ func (c *checker[S, I, O]) attachTimeline(ctx context.Context, r *Result[S], fro
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(timelineGrace, func() { stop(stopReason(ctx)) }) })()
 		limited := *c
 		limited.maxMemory, limited.watchdog = min(c.maxMemory, timelineMemory), watchdog.New(drawing)
-		s := limited.newStretch(drawing, from, c.timelineEnd(summary, from), allowed)
+		s := limited.newSegment(drawing, from, c.timelineEnd(summary, from), allowed)
 		var page []byte
 		var err error
 		if fault := limited.watchdog.Run(func() { page, err = limited.timeline(s, summary, headline) }); fault != nil {
@@ -67,10 +68,10 @@ func (c *checker[S, I, O]) attachTimeline(ctx context.Context, r *Result[S], fro
 	}
 }
 
-func (c *checker[S, I, O]) timeline(s *stretch[S, I, O], r Result[S], headline string) ([]byte, error) {
-	mark := "stuck here"
+func (c *checker[S, I, O]) timeline(s *segment[S, I, O], r Result[S], headline string) ([]byte, error) {
+	label := "stuck here"
 	if headline == "" {
-		mark, headline = r.Verdict.String(), strings.TrimSuffix("The history is "+r.Verdict.String()+": "+r.Reason, ": ")
+		label, headline = r.Verdict.String(), strings.TrimSuffix("The history is "+r.Verdict.String()+": "+r.Reason, ": ")
 	}
 	if c.Step == nil { // see faulted
 		s.stopped = errEffort
@@ -80,19 +81,22 @@ func (c *checker[S, I, O]) timeline(s *stretch[S, I, O], r Result[S], headline s
 		// With calls missing, an order of the rest would mislead.
 		middle := max(0, slices.Index(s.members, int32(r.Culprit)))
 		first := min(max(0, middle-maxShownCalls/2), len(s.members)-maxShownCalls)
-		s.members, s.place, s.stopped = s.members[first:first+maxShownCalls], nil, errMemory
+		s.members, s.indexOf, s.stopped = s.members[first:first+maxShownCalls], nil, errMemory
 	}
 	ops, lanes := s.timelineOperations()
 	searching := true
-	model := s.model(func(n *node[S], place int) *node[S] {
-		if searching && !s.spend(0) {
-			return nil
+	model := s.model(func(n *node[S], index int) *node[S] {
+		if searching {
+			s.charge(0)
+			if s.stopped != nil {
+				return nil
+			}
 		}
-		return s.step(n, place)
+		return s.step(n, index)
 	})
-	model.DescribeOperation = func(place, _ any) string { return clip(c.describeCall(c.calls[s.members[place.(int)]]), maxLabel) }
+	model.DescribeOperation = func(index, _ any) string { return clip(c.describeCall(c.calls[s.members[index.(int)]]), maxLabel) }
 	// Porcupine sets a call's description as text, but these two as HTML.
-	model.DescribeState = func(n any) string { return html.EscapeString(c.describeWorlds(n.(*node[S]).worlds)) }
+	model.DescribeState = func(n any) string { return html.EscapeString(c.describeConfigs(n.(*node[S]).configs)) }
 	model.DescribeOperationMetadata = func(call any) string { return html.EscapeString(c.locate(int(call.(int32)))) }
 	var info porcupine.LinearizationInfo
 	s.withPorcupine(func() { _, info = porcupine.CheckOperationsVerbose(model, ops, 0) })
@@ -107,14 +111,14 @@ func (c *checker[S, I, O]) timeline(s *stretch[S, I, O], r Result[S], headline s
 	if r.Culprit != noCall {
 		call := c.calls[r.Culprit]
 		info.AddAnnotations([]porcupine.Annotation{{
-			Tag: "verdict", Start: call.Start, End: call.end(), Description: mark, Details: r.Reason, BackgroundColor: "#ffb3b3",
+			Tag: "verdict", Start: call.Start, End: call.end(), Description: label, Details: r.Reason, BackgroundColor: "#ffb3b3",
 		}})
 	}
 	return render(model, info, clip(headline, maxStateText), append(notes, lanes))
 }
 
 func (c *checker[S, I, O]) timelineEnd(r Result[S], from checkpoint[S]) int32 {
-	to := int32(len(c.marks))
+	to := int32(len(c.events))
 	if r.Culprit != noCall {
 		to = c.cutAfter(max(from.at, c.spans[r.Culprit].end), 0, returnsBeyond, returnsBeyond)
 	} else if r.Verdict != Legal {
@@ -125,7 +129,7 @@ func (c *checker[S, I, O]) timelineEnd(r Result[S], from checkpoint[S]) int32 {
 
 // timelineOperations returns the members with their own times, a lane for each
 // client, and a sentence that names the lanes.
-func (s *stretch[S, I, O]) timelineOperations() ([]porcupine.Operation, string) {
+func (s *segment[S, I, O]) timelineOperations() ([]porcupine.Operation, string) {
 	var clients []string
 	for _, call := range s.members {
 		clients = append(clients, s.calls[call].Client)
@@ -133,9 +137,9 @@ func (s *stretch[S, I, O]) timelineOperations() ([]porcupine.Operation, string) 
 	slices.Sort(clients)
 	clients = slices.Compact(clients)
 	ops := make([]porcupine.Operation, len(s.members))
-	for place, i := range s.members {
+	for index, i := range s.members {
 		call := s.calls[i]
-		ops[place] = porcupine.Operation{ClientId: slices.Index(clients, call.Client), Input: place, Call: call.Start, Return: call.end(), Metadata: i}
+		ops[index] = porcupine.Operation{ClientId: slices.Index(clients, call.Client), Input: index, Call: call.Start, Return: call.end(), Metadata: i}
 	}
 	for lane, client := range clients {
 		clients[lane] = fmt.Sprintf("%d is %s", lane, cmp.Or(clip(client, maxCallText), "unnamed"))

@@ -8,12 +8,13 @@ package ci
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
@@ -24,12 +25,12 @@ const (
 	maxTrace    = 48 << 10 // bytes of one trace as text
 )
 
-// explain tells an entry in plain text: first the point, then the trace.
-func explain(r *report.Report, f files, e digest.Entry) string {
+// explain writes an entry in plain text: first the point, then the trace.
+func explain(r *report.Report, f files, e present.Entry) string {
 	lines := []string{e.Lead()}
 	lines = append(lines, e.Details...)
 	for _, edit := range e.Blame {
-		lines = append(lines, "Blame: "+f.tell(edit))
+		lines = append(lines, "Blame: "+f.locate(edit))
 	}
 	for i, line := range lines {
 		lines[i] = escape.Line(escape.Cut(line, maxSentence))
@@ -37,14 +38,14 @@ func explain(r *report.Report, f files, e digest.Entry) string {
 	if e.Trace != nil {
 		lines = append(lines, "", traceText(e.Trace, maxTrace), "")
 	}
-	if command := digest.Command(r.Tool, r.Origin, e); command != "" && e.Standing.Fails() {
+	if command := present.Command(r.Tool, r.Origin, e); command != "" && e.Standing.Fails() {
 		lines = append(lines, "Reproduce: "+escape.Line(command))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
-// tell returns a finding behind its place.
-func (f files) tell(finding report.Finding) string {
+// locate returns a finding's message behind its place.
+func (f files) locate(finding report.Finding) string {
 	if finding.At == nil {
 		return finding.Message
 	}
@@ -55,8 +56,7 @@ func traceText(t *traces.Trace, limit int) string {
 	return clip(strings.TrimRight(text.String(t), "\n"), limit)
 }
 
-// clip fits s into limit bytes by leaving out lines from its middle, since a
-// trace is best told by how it begins and how it ends.
+// clip fits s into limit bytes by leaving out lines from its middle.
 func clip(s string, limit int) string {
 	if len(s) <= limit {
 		return s
@@ -64,27 +64,16 @@ func clip(s string, limit int) string {
 	const notice = "… %s left out; the JSON report has everything …"
 	room := limit - len(notice) - len("1,000,000,000 lines\n")
 	lines := strings.Split(s, "\n")
-	head, tail := 0, len(lines)
-	for head < tail {
-		next := head
-		if head > len(lines)-tail {
-			next = tail - 1
-		}
-		lines[next] = escape.Cut(lines[next], limit/4)
-		if room -= len(lines[next]) + 1; room < 0 {
-			break
-		}
-		if next == head {
-			head++
-		} else {
-			tail--
-		}
+	last := len(lines) - 1
+	// Counted from the back, so that the first line is the first to be kept.
+	kept := style.KeepEnds(len(lines), len(lines), room, func(i int) int {
+		lines[last-i] = escape.Cut(lines[last-i], limit/4)
+		return len(lines[last-i]) + 1
+	})
+	if kept.Gap() > 0 {
+		lines = slices.Replace(lines, len(lines)-kept.Tail, len(lines)-kept.Head, fmt.Sprintf(notice, style.Count(kept.Gap(), "line")))
 	}
-	if head == tail {
-		return strings.Join(lines, "\n")
-	}
-	gap := fmt.Sprintf(notice, style.Count(tail-head, "line"))
-	return strings.Join(append(append(lines[:head:head], gap), lines[tail:]...), "\n")
+	return strings.Join(lines, "\n")
 }
 
 // describeChange tells what a change does, in plain text.
@@ -92,7 +81,7 @@ func describeChange(f files, c *report.Change) string {
 	lines := []string{"Compared with " + c.Base + ": " + c.Summary}
 	add := func(heading string, findings []report.Finding) {
 		for _, finding := range findings {
-			lines = append(lines, heading+f.tell(finding))
+			lines = append(lines, heading+f.locate(finding))
 			for _, detail := range finding.Details {
 				lines = append(lines, "  "+detail)
 			}
@@ -111,7 +100,7 @@ func describeChange(f files, c *report.Change) string {
 
 // describeModel tells how far a model was searched and what that assumed.
 func describeModel(m report.Model) string {
-	lines := []string{escape.Line(m.Name + ": " + digest.Extent(m))}
+	lines := []string{escape.Line(m.Name + ": " + present.Extent(m))}
 	for _, a := range m.Assumptions {
 		line := "Assumes " + a.Name + " = " + a.Value
 		if a.Meaning != "" {

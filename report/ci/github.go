@@ -10,7 +10,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 	"github.com/latebrake-tools/modelcheck/report/plain"
 )
 
@@ -29,15 +29,15 @@ func GitHub(w io.Writer, r *report.Report) error {
 	f := filesOf(r)
 	var failures, warnings, notices []annotation
 	var undecided []string // one limit is behind them all, so they share an annotation
-	for _, e := range digest.Entries(r) {
+	for _, e := range present.Entries(r) {
 		switch {
-		case e.Standing == digest.Undecided && e.Property != nil:
+		case e.Standing == present.Undecided && e.Property != nil:
 			undecided = append(undecided, escape.Line(e.Lead()))
 		case e.Standing.Fails():
 			failures = append(failures, annotation{e.Title(), explain(r, f, e), places(e)})
-		case e.Standing == digest.Caveat:
+		case e.Standing == present.Caveat:
 			warnings = append(warnings, annotation{e.Title(), explain(r, f, e), places(e)})
-		case e.Standing == digest.Differs:
+		case e.Standing == present.Differs:
 			notices = append(notices, annotation{e.Title(), explain(r, f, e), places(e)})
 		}
 	}
@@ -49,7 +49,7 @@ func GitHub(w io.Writer, r *report.Report) error {
 		warnings = append(warnings, annotate("accepted weakening", r.Change.Accepted...)...)
 		notices = append(notices, annotate("edited", r.Change.Edits...)...)
 	}
-	for _, finding := range digest.NeverHappened(r) {
+	for _, finding := range present.NeverHappened(r) {
 		if f.owns(finding.At) {
 			notices = append(notices, annotate("never happened", finding)...)
 		}
@@ -71,13 +71,12 @@ func GitHub(w io.Writer, r *report.Report) error {
 // workflow commands. One that names a line of a file is shown on that line.
 func GitHubErrors(w io.Writer, errs []error) error {
 	r := report.OfErrors("", errs)
-	f := filesOf(r)
 	var list []annotation
 	for _, fault := range r.InputErrors {
 		list = append(list, annotation{"The check could not be completed", fault.Message, []*model.Span{fault.At}})
 	}
 	var out bytes.Buffer
-	writeAnnotations(&out, f, "error", list)
+	writeAnnotations(&out, filesOf(r), "error", list)
 	_, err := out.WriteTo(w)
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 )
 
 // junitText is the room for the texts of all cases. Escaping can make it six
@@ -23,7 +23,7 @@ const junitText = 4 << 20
 // skip, which services count as a pass.
 // What is not promised passes, with its trace as output.
 func JUnit(w io.Writer, r *report.Report) error {
-	f, entries := filesOf(r), digest.Entries(r)
+	f, entries := filesOf(r), present.Entries(r)
 	textLimit := max(junitText/(len(entries)+3), 2*maxName)
 	var cases []junitCase
 	for _, e := range entries {
@@ -61,17 +61,17 @@ type junitCase struct {
 	text          string
 }
 
-func junitCaseOf(r *report.Report, f files, e digest.Entry) junitCase {
+func junitCaseOf(r *report.Report, f files, e present.Entry) junitCase {
 	c := junitCase{
 		class: cmp.Or(e.Model, e.Topic, "change"), name: e.ID,
 		kind: string(e.Standing), message: e.Lead(), text: explain(r, f, e),
 	}
 	switch e.Standing {
-	case digest.Violated, digest.Refused:
+	case present.Violated, present.Refused:
 		c.result = "failure"
-	case digest.Undecided, digest.Error:
+	case present.Undecided, present.Error:
 		c.result = "error"
-	case digest.Remark:
+	case present.Remark:
 		c.class += ".not-promised"
 	}
 	if at, ok := f.best(places(e)...); ok {
@@ -100,12 +100,12 @@ func attribute(s string, limit int) string {
 }
 
 func describeSearch(r *report.Report, f files) string {
-	lines := []string{digest.Tally(r)}
+	lines := []string{present.Tally(r)}
 	for _, m := range r.Models {
 		lines = append(lines, describeModel(m))
 	}
-	for _, finding := range digest.NeverHappened(r) {
-		lines = append(lines, escape.Line("Never happened: "+f.tell(finding)))
+	for _, finding := range present.NeverHappened(r) {
+		lines = append(lines, escape.Line("Never happened: "+f.locate(finding)))
 	}
 	return strings.Join(lines, "\n")
 }

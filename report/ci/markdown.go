@@ -13,7 +13,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 )
 
 const (
@@ -59,23 +59,23 @@ func AppendSummary(path string, r *report.Report) (err error) {
 // markdown writes the verdict, and then as many whole blocks as fit in limit.
 func markdown(r *report.Report, limit int) string {
 	d := document{report: r, files: filesOf(r)}
-	entries := digest.Entries(r)
+	entries := present.Entries(r)
 	for i, e := range entries {
-		if e.Standing.Fails() || e.Standing == digest.Caveat {
+		if e.Standing.Fails() || e.Standing == present.Caveat {
 			d.failure(e, i < maxOpen)
 		}
 	}
 	d.change(entries)
 	d.properties(entries)
-	d.findings("Never happened", digest.NeverHappened(r))
+	d.findings("Never happened", present.NeverHappened(r))
 	d.models()
 
-	mark := marks[digest.Proved]
-	if len(entries) > 0 && (!digest.Passed(r) || entries[0].Standing == digest.Caveat) {
+	mark := marks[present.Proved]
+	if len(entries) > 0 && (!present.Passed(r) || entries[0].Standing == present.Caveat) {
 		mark = marks[entries[0].Standing]
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "## %s %s: %s\n\n%s\n", mark, prose(cmp.Or(r.Policy, r.Tool.Name)), digest.Outcome(r), prose(digest.Headline(r)))
+	fmt.Fprintf(&b, "## %s %s: %s\n\n%s\n", mark, prose(cmp.Or(r.Policy, r.Tool.Name)), present.Outcome(r), prose(present.Headline(r)))
 	const notice = "\n**%s left out to fit; the JSON and HTML reports have everything.**\n"
 	room, leftOut := limit-len(notice)-len("1,000,000 sections"), 0
 	for _, block := range d.blocks {
@@ -91,9 +91,9 @@ func markdown(r *report.Report, limit int) string {
 	return b.String()
 }
 
-var marks = map[digest.Standing]string{
-	digest.Error: "💥", digest.Violated: "❌", digest.Refused: "❌", digest.Undecided: "⚠️", digest.Caveat: "⚠️",
-	digest.Proved: "✅", digest.Tested: "✅", digest.Reached: "✅", digest.Remark: "ℹ️",
+var marks = map[present.Standing]string{
+	present.Error: "💥", present.Violated: "❌", present.Refused: "❌", present.Undecided: "⚠️", present.Caveat: "⚠️",
+	present.Proved: "✅", present.Tested: "✅", present.Reached: "✅", present.Remark: "ℹ️",
 }
 
 // A document is a list of blocks, each of which may be left out on its own.
@@ -129,8 +129,8 @@ func folded(title, body string, open bool) string {
 	return tag + "<summary>" + escape.XML(escape.Line(escape.Cut(title, maxName))) + "</summary>\n\n" + body + "\n</details>\n"
 }
 
-func (d *document) failure(e digest.Entry, open bool) {
-	if e.Standing == digest.Undecided && e.Property != nil {
+func (d *document) failure(e present.Entry, open bool) {
+	if e.Standing == present.Undecided && e.Property != nil {
 		return // the table says all that there is to say
 	}
 	var list strings.Builder
@@ -150,7 +150,7 @@ func (d *document) failure(e digest.Entry, open bool) {
 		list.WriteString(d.item("**Cause** ", &cause.Span, cause.Text, nil))
 	}
 	reproduce := ""
-	if command := digest.Command(d.report.Tool, d.report.Origin, e); command != "" {
+	if command := present.Command(d.report.Tool, d.report.Origin, e); command != "" {
 		reproduce = "**Reproduce:** " + code(command)
 	}
 	d.add(fmt.Sprintf("### %s %s: %s", marks[e.Standing], code(e.ID), e.Label),
@@ -158,7 +158,7 @@ func (d *document) failure(e digest.Entry, open bool) {
 	d.trace("Trace of "+e.ID, e, open)
 }
 
-func (d *document) trace(title string, e digest.Entry, open bool) {
+func (d *document) trace(title string, e present.Entry, open bool) {
 	if e.Trace != nil {
 		d.add(folded(title, escape.Fence("text", traceText(e.Trace, maxTrace)), open))
 	}
@@ -194,7 +194,7 @@ func (d *document) findings(heading string, findings []report.Finding) {
 	d.add("### "+heading, list.String())
 }
 
-func (d *document) change(entries []digest.Entry) {
+func (d *document) change(entries []present.Entry) {
 	c := d.report.Change
 	if c == nil {
 		return
@@ -202,7 +202,7 @@ func (d *document) change(entries []digest.Entry) {
 	d.findings("Changed from "+code(c.Base), c.Edits)
 	d.findings("Accepted weakenings", c.Accepted)
 	for _, e := range entries {
-		if e.Standing == digest.Differs {
+		if e.Standing == present.Differs {
 			d.add("### "+code(e.Model)+" "+e.Label, prose(e.Summary))
 			d.trace("Trace of the difference", e, c.Allowed)
 		}
@@ -216,14 +216,14 @@ func (d *document) change(entries []digest.Entry) {
 	}
 }
 
-func (d *document) properties(entries []digest.Entry) {
+func (d *document) properties(entries []present.Entry) {
 	var rows strings.Builder
 	for _, e := range entries {
 		if e.Property == nil {
 			continue
 		}
 		label, remarks := e.Label, append([]string{e.Promise()}, e.Details...)
-		if e.Standing == digest.Remark {
+		if e.Standing == present.Remark {
 			label = "not promised: " + label
 		}
 		if e.Trace == nil && e.Summary != "" {
@@ -236,7 +236,7 @@ func (d *document) properties(entries []digest.Entry) {
 		d.add("### Properties", "| | Property | Verdict | Promise |\n|---|---|---|---|\n"+rows.String())
 	}
 	for _, e := range entries {
-		if e.Standing == digest.Remark {
+		if e.Standing == present.Remark {
 			d.trace("Not promised: "+e.ID, e, false)
 		}
 	}
@@ -245,7 +245,7 @@ func (d *document) properties(entries []digest.Entry) {
 func (d *document) models() {
 	var list strings.Builder
 	for _, m := range d.report.Models {
-		fmt.Fprintf(&list, "- %s: %s\n", code(m.Name), prose(digest.Extent(m)))
+		fmt.Fprintf(&list, "- %s: %s\n", code(m.Name), prose(present.Extent(m)))
 		for _, a := range m.Assumptions {
 			list.WriteString("  - assumes " + code(a.Name+" = "+a.Value))
 			if a.Meaning != "" {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 )
 
 // files knows which of a report's sources lie in the user's repository.
@@ -86,7 +86,7 @@ func (f files) best(places ...*model.Span) (model.Span, bool) {
 }
 
 // places returns the source text that e is about, the most telling first.
-func places(e digest.Entry) []*model.Span {
+func places(e present.Entry) []*model.Span {
 	spans := []*model.Span{e.At}
 	for _, edit := range e.Blame {
 		spans = append(spans, edit.At)

@@ -14,7 +14,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -36,7 +36,7 @@ func SARIF(w io.Writer, r *report.Report) error {
 	s.run.Tool.Driver = sarifDriver{Name: cmp.Or(r.Tool.Name, "modelcheck"), Version: r.Tool.Version, Rules: []sarifRule{}}
 	s.run.Results = []sarifResult{}
 	s.run.ColumnKind = "unicodeCodePoints"
-	for _, e := range digest.Entries(r) {
+	for _, e := range present.Entries(r) {
 		s.addEntry(e)
 	}
 	if r.Change != nil {
@@ -44,7 +44,7 @@ func SARIF(w io.Writer, r *report.Report) error {
 			s.addNote("accepted-weakening", "A weakening of the check was accepted.", finding)
 		}
 	}
-	for _, finding := range digest.NeverHappened(r) {
+	for _, finding := range present.NeverHappened(r) {
 		if s.files.owns(finding.At) {
 			s.addNote("never-happened", "No reachable state uses this, so the proof says nothing of it.", finding)
 		}
@@ -70,14 +70,14 @@ type sarifWriter struct {
 }
 
 var topics = map[string]string{
-	digest.Empty:   "A proof shows nothing if its premise is never true, or if there is no promise to check.",
-	digest.Storage: "The proof is of the states as the search stores them, and plain Go was seen to act otherwise.",
-	digest.Input:   "Nothing is checked until the input can be read.",
+	present.Empty:   "A proof shows nothing if its premise is never true, or if there is no promise to check.",
+	present.Storage: "The proof is of the states as the search stores them, and plain Go was seen to act otherwise.",
+	present.Input:   "Nothing is checked until the input can be read.",
 }
 
-func (s *sarifWriter) addEntry(e digest.Entry) {
+func (s *sarifWriter) addEntry(e present.Entry) {
 	id, description := e.ID, cmp.Or(e.Promise(), e.Name)
-	if e.Standing == digest.Refused {
+	if e.Standing == present.Refused {
 		id, description = "refused-change", "A change may not loosen its own check unless that is accepted."
 	}
 	if e.Topic != "" {
@@ -86,7 +86,7 @@ func (s *sarifWriter) addEntry(e digest.Entry) {
 	if e.Property != nil {
 		s.rule(id, description, "error") // also if it passes, so that an old alert closes
 	}
-	if !e.Standing.Fails() && e.Standing != digest.Caveat {
+	if !e.Standing.Fails() && e.Standing != present.Caveat {
 		return
 	}
 	lines := append([]string{e.Lead()}, e.Details...)
@@ -101,19 +101,19 @@ func (s *sarifWriter) addEntry(e digest.Entry) {
 		}
 	}
 	for _, edit := range e.Blame {
-		relate(edit.At, "Blame: "+s.files.tell(edit))
+		relate(edit.At, "Blame: "+s.files.locate(edit))
 	}
 	if e.Trace != nil {
 		for _, cause := range e.Trace.Causes {
 			relate(&cause.Span, "Cause: "+s.files.where(cause.Span)+": "+cause.Text)
 		}
 	}
-	if command := digest.Command(s.report.Tool, s.report.Origin, e); command != "" {
+	if command := present.Command(s.report.Tool, s.report.Origin, e); command != "" {
 		lines = append(lines, "Reproduce: "+command)
 	}
 	result := s.result(s.rule(id, description, "error"), e.ID, lines, places(e))
 	result.Related = related
-	if e.Standing == digest.Caveat {
+	if e.Standing == present.Caveat {
 		result.Level = "warning"
 	}
 	if e.Trace != nil {
@@ -207,7 +207,7 @@ func (s *sarifWriter) finish() {
 	notify := func(lines ...string) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(lines...)})
 	}
-	notify(digest.Tally(s.report))
+	notify(present.Tally(s.report))
 	for _, m := range s.report.Models {
 		notify(strings.Split(describeModel(m), "\n")...)
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 )
 
 // labelWidth fits the longest label of a model's rows, "unreachable".
@@ -44,7 +44,8 @@ func (p printer) properties(page style.Page, m report.Model) {
 		case prop.Model != m.Name || prop.NotPromised:
 			continue
 		case !p.passed() && (prop.Verdict.Passed() || prop.Verdict == invariants.Undecided && remark == ""):
-			if shared[word] = append(shared[word], prop); len(shared[word]) == 1 {
+			shared[word] = append(shared[word], prop)
+			if len(shared[word]) == 1 {
 				words = append(words, word)
 			}
 			continue
@@ -70,7 +71,7 @@ func (p printer) properties(page style.Page, m report.Model) {
 	}
 	for _, prop := range append(promises, witnesses...) {
 		word, remark := describe(prop, m)
-		if digest.IsEmpty(p.r, prop) {
+		if present.IsEmpty(p.r, prop) {
 			remark = "but its premise is never true"
 		}
 		name := style.Join(style.Plain.Of(prop.Name).Pad(names), style.Space(2))
@@ -158,7 +159,7 @@ func (p printer) notPromised() {
 const mostUnfired = 20
 
 func (p printer) vacuity() {
-	findings := digest.NeverHappened(p.r)
+	findings := present.NeverHappened(p.r)
 	if len(findings) == 0 {
 		return
 	}
@@ -182,7 +183,7 @@ func (p printer) vacuity() {
 // caveats lists the empty proofs, and whatever else fails a strict run.
 func (p printer) caveats() {
 	harmless := slices.DeleteFunc(p.r.Caveats(), func(f report.Finding) bool {
-		return f.Kind == report.KindStorage || digest.FailsStrictly(p.r, f)
+		return f.Kind == report.KindStorage || present.FailsStrictly(p.r, f)
 	})
 	p.findings(style.Warn.Of("Empty proofs"), harmless)
 	p.findings(style.Bad.Of("Not allowed under --strict"), p.r.StrictFailures)

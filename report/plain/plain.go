@@ -11,7 +11,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
@@ -83,7 +83,10 @@ func brief(page style.Page, tone style.Tone, prop report.Property) {
 	if prop.Trace == nil && prop.Kind.IsWitness() && sentence != "" {
 		sentence = "No order of events reaches this goal: " + sentence
 	} else if prop.Trace == nil {
-		sentence = strings.TrimSpace(sentence + " " + asSentence(prop.Reason))
+		if prop.Reason != "" {
+			sentence += " (" + prop.Reason + ")"
+		}
+		sentence = strings.TrimSpace(sentence)
 	}
 	if sentence == "" && prop.Trace != nil {
 		page.Hang(tone.Of(prop.Name+": "), style.Accent.Of(text.Brief(prop.Trace)))
@@ -93,13 +96,6 @@ func brief(page style.Page, tone style.Tone, prop report.Property) {
 	if prop.Trace != nil {
 		page.Indent(2).Paragraph(style.Accent.Of(text.Brief(prop.Trace)))
 	}
-}
-
-func asSentence(reason string) string {
-	if reason == "" {
-		return ""
-	}
-	return "(" + reason + ")"
 }
 
 func (p printer) violations() {
@@ -153,7 +149,7 @@ func (p printer) errors() {
 func (p printer) verdict() {
 	r := p.r
 	word, tone, sentence := r.Verdict.String(), toneOf(r.Verdict), summary(r)
-	if digest.Outcome(r) == "empty" {
+	if present.Outcome(r) == "empty" {
 		word, tone = "empty", style.Warn
 	}
 	if r.Change != nil {
@@ -185,7 +181,7 @@ func summary(r *report.Report) string {
 	counts := r.Counts()
 	switch {
 	case len(r.InputErrors) > 0:
-		return digest.Unchecked(r)
+		return present.Unchecked(r)
 	case r.Verdict == invariants.Error:
 		return fmt.Sprintf("the check of %s hit a fault in the model itself, so nothing is proved.", r.Policy)
 	case r.Verdict == invariants.Violated:

@@ -11,7 +11,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
@@ -24,7 +24,7 @@ type content struct {
 	header
 	tool    report.Tool
 	origin  *traces.Origin
-	entries []digest.Entry
+	entries []present.Entry
 }
 
 // A page is the part of the content that fits, as the script reads it.
@@ -60,7 +60,7 @@ type modelView struct {
 type entry struct {
 	ID       string           `json:"id"`
 	Model    string           `json:"model"`
-	Standing digest.Standing  `json:"standing"`
+	Standing present.Standing `json:"standing"`
 	Fails    bool             `json:"fails"`
 	Label    string           `json:"label"`
 	Summary  string           `json:"summary"`
@@ -83,10 +83,10 @@ type saved struct {
 }
 
 func overviewOf(r *report.Report) *overview {
-	o := &overview{Models: []modelView{}, Vacuity: digest.NeverHappened(r), Tally: digest.Tally(r)}
+	o := &overview{Models: []modelView{}, Vacuity: present.NeverHappened(r), Tally: present.Tally(r)}
 	for _, m := range r.Models {
 		m.Failure = nil // an entry of its own
-		o.Models = append(o.Models, modelView{m, digest.Extent(m)})
+		o.Models = append(o.Models, modelView{m, present.Extent(m)})
 	}
 	if r.Change != nil {
 		change := *r.Change
@@ -114,7 +114,8 @@ func (c content) pack(room int) *page {
 	sources := map[*traces.Origin][]int{}
 	for i, e := range c.entries {
 		view := c.entryOf(e)
-		if entryRoom -= size(view); entryRoom < 0 && i > 0 {
+		entryRoom -= size(view)
+		if entryRoom < 0 && i > 0 {
 			p.LeftOut = append(p.LeftOut, "The last "+style.Count(len(c.entries)-i, "property")+" did not fit.")
 			break
 		}
@@ -142,11 +143,11 @@ func (c content) pack(room int) *page {
 	return p
 }
 
-func (c content) entryOf(e digest.Entry) entry {
+func (c content) entryOf(e present.Entry) entry {
 	return entry{
 		ID: e.ID, Model: cut(e.Model), Standing: e.Standing, Fails: e.Standing.Fails(), Label: e.Label,
 		Summary: cut(e.Summary), Promise: cut(e.Promise()), Witness: e.Property != nil && e.Property.Kind.IsWitness(),
-		Details: e.Details, Blame: e.Blame, At: e.At, Command: digest.Command(c.tool, c.origin, e),
+		Details: e.Details, Blame: e.Blame, At: e.At, Command: present.Command(c.tool, c.origin, e),
 	}
 }
 
@@ -184,7 +185,7 @@ func (c content) save(id string, t *traces.Trace, room int) *saved {
 	}
 	s := &saved{Name: notInFileName.ReplaceAllString(escape.Cut(id, 80), "_") + ".json", Text: string(data)}
 	if c.tool.Name != "" {
-		s.Command = digest.Shell(c.tool.Name, "trace", "replay", s.Name)
+		s.Command = present.Shell(c.tool.Name, "trace", "replay", s.Name)
 	}
 	return s
 }
@@ -197,7 +198,7 @@ func (c content) fallback() string {
 		lines = append(lines, c.Subject+": "+c.Outcome+". "+c.Headline, "")
 	}
 	for _, e := range c.entries[:min(len(c.entries), maxEntries)] {
-		if e.Standing.Fails() || e.Standing == digest.Caveat || c.Overview == nil {
+		if e.Standing.Fails() || e.Standing == present.Caveat || c.Overview == nil {
 			lines = append(lines, e.Lead())
 			if e.Trace != nil {
 				lines = append(lines, "    "+text.Brief(e.Trace))

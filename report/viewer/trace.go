@@ -1,8 +1,6 @@
 package viewer
 
 import (
-	"fmt"
-
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -66,34 +64,34 @@ func packTrace(t *traces.Trace, sources []int, room int) (*traceView, []string) 
 		view.Fields = append(view.Fields, field)
 	}
 	view.Start = p.bindings(t.Start)
-	if room -= size(view); room < 0 {
+	room -= size(view)
+	if room < 0 {
 		return nil, []string{"The trace did not fit."}
 	}
 	room -= min(room/8, len(t.Fields)*p.valueLimit) // for the state after a gap
 
-	outlineRoom := room / 2
-	listed := fill(len(t.Steps), maxSteps, outlineRoom, func(i int) int { return size(p.outline(i)) })
-	detailed := fill(len(t.Steps), len(t.Steps)-listed.gap(), room-listed.used, func(i int) int {
+	listed := style.KeepEnds(len(t.Steps), maxSteps, room/2, func(i int) int { return size(p.outline(i)) })
+	detailed := style.KeepEnds(len(t.Steps), len(t.Steps)-listed.Gap(), room-listed.Cost, func(i int) int {
 		return size(p.detail(i)) - size(p.outline(i))
 	})
 	for i := range t.Steps {
 		switch {
-		case detailed.has(i):
+		case detailed.Has(i):
 			view.Steps = append(view.Steps, p.detail(i))
-			if detailed.gap() > 0 && i == detailed.tail {
+			if detailed.Gap() > 0 && i == detailed.Tail {
 				view.Steps[len(view.Steps)-1].Before = p.stateBefore(i)
 			}
-		case listed.has(i):
+		case listed.Has(i):
 			view.Steps = append(view.Steps, p.outline(i))
 		}
 	}
 
 	var leftOut []string
-	if detailed.gap() > 0 {
-		leftOut = append(leftOut, "The values of "+detailed.String()+" are left out.")
+	if detailed.Gap() > 0 {
+		leftOut = append(leftOut, "The values of "+stepsBetween(detailed)+" are left out.")
 	}
-	if listed.gap() > 0 {
-		leftOut = append(leftOut, "The timeline skips "+listed.String()+".")
+	if listed.Gap() > 0 {
+		leftOut = append(leftOut, "The timeline skips "+stepsBetween(listed)+".")
 	}
 	if p.valuesCut {
 		leftOut = append(leftOut, "Values are cut after "+style.Count(p.valueLimit, "byte")+".")
@@ -101,36 +99,9 @@ func packTrace(t *traces.Trace, sources []int, room int) (*traceView, []string) 
 	return view, leftOut
 }
 
-// ends are the steps before head and those from tail on.
-type ends struct{ head, tail, used int }
-
-func (e ends) has(i int) bool { return i < e.head || i >= e.tail }
-func (e ends) gap() int       { return e.tail - e.head }
-
-// String names the steps between the ends.
-func (e ends) String() string {
-	return fmt.Sprintf("steps %s to %s", style.Number(e.head+1), style.Number(e.tail))
-}
-
-// fill takes up to limit of n steps, from the end and the start in turn, while
-// their costs fit in room.
-func fill(n, limit, room int, cost func(i int) int) ends {
-	e := ends{tail: n}
-	for taken := range min(n, limit) {
-		next := e
-		i := e.head
-		if taken%2 == 0 {
-			next.tail--
-			i = next.tail
-		} else {
-			next.head++
-		}
-		if next.used += cost(i); next.used > room {
-			break
-		}
-		e = next
-	}
-	return e
+// stepsBetween names the steps that are left out.
+func stepsBetween(e style.Ends) string {
+	return "steps " + style.Number(e.Head+1) + " to " + style.Number(e.Tail)
 }
 
 func (p *packer) outline(i int) stepView {

@@ -16,7 +16,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/report/internal/digest"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -28,9 +28,9 @@ const MaxSize = 16 << 20
 func Report(w io.Writer, r *report.Report) error {
 	head := header{
 		Tool: r.Tool.Name, Version: r.Tool.Version, Subject: cmp.Or(r.Policy, r.Tool.Name),
-		Outcome: digest.Outcome(r), Headline: digest.Headline(r), Overview: overviewOf(r),
+		Outcome: present.Outcome(r), Headline: present.Headline(r), Overview: overviewOf(r),
 	}
-	return write(w, content{head, r.Tool, r.Origin, digest.Entries(r)})
+	return write(w, content{head, r.Tool, r.Origin, present.Entries(r)})
 }
 
 // Trace writes the page for one trace. The commands on the page name the tool;
@@ -40,7 +40,7 @@ func Trace(w io.Writer, t *traces.Trace, tool report.Tool) error {
 	if t.Origin != nil {
 		head.Subject = cmp.Or(t.Origin.Name, t.Model)
 	}
-	return write(w, content{head, tool, t.Origin, []digest.Entry{digest.OfTrace(t)}})
+	return write(w, content{head, tool, t.Origin, []present.Entry{present.OfTrace(t)}})
 }
 
 // write packs c into less and less room until the page fits. The first try

@@ -80,7 +80,7 @@ func itfVariables(t *traces.Trace) []itfVariable {
 	shapes := make([]shape, len(t.Fields))
 	for _, values := range t.States() {
 		for i, v := range values {
-			shapes[i].learn(v)
+			shapes[i].widen(v)
 		}
 	}
 	var variables []itfVariable

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -41,15 +42,15 @@ func Mermaid(w io.Writer, t *traces.Trace) error {
 		everyone = "a0,m"
 	}
 
-	head, tail := d.fit()
+	shown := style.KeepEnds(len(t.Steps), len(t.Steps), diagramRoom, func(i int) int { return len(d.step(i)) })
 	for i := range t.Steps {
 		if loopsAt(t, i) {
 			b.WriteString("    loop forever\n")
 		}
-		if i < head || i >= tail {
+		if shown.Has(i) {
 			b.WriteString(d.step(i))
-		} else if i == head {
-			fmt.Fprintf(&b, "    Note over %s: steps %d to %d left out\n", everyone, head+1, tail)
+		} else if i == shown.Head {
+			fmt.Fprintf(&b, "    Note over %s: steps %d to %d left out\n", everyone, shown.Head+1, shown.Tail)
 		}
 	}
 	if loopsAt(t, len(t.Steps)) {
@@ -68,25 +69,6 @@ type diagram struct {
 	trace  *traces.Trace
 	fields fieldsByName
 	ids    map[string]string // by actor
-}
-
-// fit returns the steps to leave out, from head up to tail.
-func (d diagram) fit() (head, tail int) {
-	tail = len(d.trace.Steps)
-	for room := diagramRoom; head < tail; {
-		if head < len(d.trace.Steps)-tail {
-			if room -= len(d.step(head)); room < 0 {
-				break
-			}
-			head++
-		} else {
-			if room -= len(d.step(tail - 1)); room < 0 {
-				break
-			}
-			tail--
-		}
-	}
-	return head, tail
 }
 
 func (d diagram) step(i int) string {

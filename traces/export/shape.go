@@ -20,8 +20,8 @@ type shape struct {
 	parts []shape
 }
 
-// learn widens s to cover v.
-func (s *shape) learn(v model.Value) {
+// widen makes s cover v too.
+func (s *shape) widen(v model.Value) {
 	if v.Kind == model.NoValue {
 		s.optional = true
 		return
@@ -30,7 +30,7 @@ func (s *shape) learn(v model.Value) {
 		v = model.Int(0) // Apalache's integers have no bounds
 	}
 	if s.kind == model.NoValue {
-		s.become(v)
+		s.initFrom(v)
 	}
 	if v.Kind != s.kind || v.Kind == model.RecordValue && !slices.EqualFunc(v.Keys, s.keys, model.Value.Equal) {
 		s.mixed = true
@@ -39,16 +39,16 @@ func (s *shape) learn(v model.Value) {
 		return
 	}
 	for i, item := range v.Items {
-		s.item(i).learn(item)
+		s.item(i).widen(item)
 		if v.Kind == model.MapValue {
-			s.parts[0].learn(v.Keys[i])
+			s.parts[0].widen(v.Keys[i])
 		}
 	}
 }
 
 var notInIdentifier = regexp.MustCompile(`^[0-9]|[^A-Za-z0-9_]`)
 
-func (s *shape) become(v model.Value) {
+func (s *shape) initFrom(v model.Value) {
 	s.kind = v.Kind
 	switch v.Kind {
 	case model.ListValue:
@@ -101,7 +101,7 @@ func (s *shape) plainTypeName() string {
 	return "Str"
 }
 
-// encode returns v, which s has learnt, as encoding/json must be given it.
+// encode returns v, which s covers, as encoding/json must be given it.
 func (s *shape) encode(v model.Value) any {
 	switch {
 	case v.Kind == model.NoValue:

@@ -94,8 +94,11 @@ func (r *run) writeStep(page style.Page, i int) {
 	name, under := style.Accent.Of(step.Action), page.Indent(number.Width())
 	if column := r.nameColumn(under); name.Width()+2 <= column {
 		page.Hang(style.Join(number, name.Pad(column)), words)
-	} else if page.Line(number, name); len(words) > 0 {
-		under.Indent(column).Paragraph(words)
+	} else {
+		page.Line(number, name)
+		if len(words) > 0 {
+			under.Indent(column).Paragraph(words)
+		}
 	}
 	writeRows(under.Indent(2), append(r.changeRows(step), r.effectRows(step)...))
 }

@@ -16,18 +16,18 @@ func describeValue(name string, v model.Value) style.Text {
 func describeChange(name string, old, now model.Value) []style.Text {
 	var items []style.Text
 	for _, part := range change.Parts(name, old, now) {
-		lead, news := fmt.Sprintf("%s: %s → ", part.Path, part.Old), part.New.String()
+		lead, result := fmt.Sprintf("%s: %s → ", part.Path, part.Old), part.New.String()
 		switch {
 		case part.Kind == change.Added:
 			lead = part.Path + " added: "
 		case part.Kind == change.Removed:
-			lead, news = part.Path+" ", "removed"
+			lead, result = part.Path+" ", "removed"
 		case part.Kind == change.RemovedElement:
-			lead, news = part.Path+" removed: ", part.Old.String()
+			lead, result = part.Path+" removed: ", part.Old.String()
 		case part.Old.Kind == model.BoolValue && part.New.Kind == model.BoolValue:
 			lead = part.Path + " → "
 		}
-		items = append(items, style.Join(style.Plain.Of(lead), style.Bold.Of(news)))
+		items = append(items, style.Join(style.Plain.Of(lead), style.Bold.Of(result)))
 	}
 	return items
 }

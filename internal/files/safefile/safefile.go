@@ -5,6 +5,7 @@ package safefile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -51,12 +52,12 @@ func write(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	draft := draftBeside(target)
-	if err := writeNew(draft, data, existing); err != nil {
+	temp := tempBeside(target)
+	if err := writeNew(temp, data, existing); err != nil {
 		return err
 	}
-	if err := rename(draft, target); err != nil {
-		os.Remove(draft)
+	if err := rename(temp, target); err != nil {
+		os.Remove(temp)
 		return err
 	}
 	return nil
@@ -69,13 +70,13 @@ func create(path string, data []byte) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fs.ErrExist
 	}
-	draft := draftBeside(path)
-	if err := writeNew(draft, data, nil); err != nil {
+	temp := tempBeside(path)
+	if err := writeNew(temp, data, nil); err != nil {
 		return err
 	}
-	defer os.Remove(draft)
+	defer os.Remove(temp)
 	// Unlike a rename, a link never replaces a file.
-	if err := os.Link(draft, path); err == nil || errors.Is(err, fs.ErrExist) {
+	if err := os.Link(temp, path); err == nil || errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return writeNew(path, data, nil) // this file system has no links
@@ -100,9 +101,9 @@ func replaceable(path string) (fs.FileInfo, error) {
 	return info, file.Close()
 }
 
-// draftBeside names a hidden file in the folder of path: a rename is atomic
+// tempBeside names a hidden file in the folder of path: a rename is atomic
 // only within one file system.
-func draftBeside(path string) string {
+func tempBeside(path string) string {
 	folder, _ := filepath.Split(path)
 	return folder + ".draft-" + rand.Text()
 }
@@ -122,12 +123,8 @@ func writeNew(path string, data []byte, like fs.FileInfo) error {
 		// Undo the umask. A file system without modes refuses, and has none to keep.
 		_ = file.Chmod(mode)
 	}
-	if _, err = file.Write(data); err == nil {
-		err = file.Sync()
-	}
-	if closing := file.Close(); err == nil {
-		err = closing
-	}
+	_, err = file.Write(data)
+	err = cmp.Or(err, file.Sync(), file.Close())
 	if err != nil {
 		os.Remove(path)
 	}
@@ -145,7 +142,7 @@ func rename(from, to string) error {
 	return err
 }
 
-// failure names the user's path, where the system's error would name the draft.
+// failure names the user's path, where the system's error would name the temporary file.
 type failure struct {
 	path string
 	err  error

@@ -1,6 +1,7 @@
 package safefile
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -39,11 +40,8 @@ func writeStream(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err := stream.Write(data); err != nil {
-		stream.Close()
-		return err
-	}
-	return stream.Close()
+	_, err = stream.Write(data)
+	return cmp.Or(err, stream.Close())
 }
 
 // Same reports whether two paths lead to one file, which need not exist yet.

@@ -42,17 +42,6 @@ func Position(text string, offset int) (line, column int) {
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1
 }
 
-// sizeText writes a limit as people state it.
-func sizeText(bytes int) string {
-	switch {
-	case bytes%(1<<20) == 0:
-		return fmt.Sprintf("%d MiB", bytes>>20)
-	case bytes%(1<<10) == 0:
-		return fmt.Sprintf("%d KiB", bytes>>10)
-	}
-	return fmt.Sprintf("%d bytes", bytes)
-}
-
 // Errorf returns an error at a place, with an abridged message.
 func Errorf(file string, line, column int, format string, args ...any) *Error {
 	return &Error{File: file, Line: line, Column: column, Message: escape.Abridge(fmt.Sprintf(format, args...))}

@@ -17,6 +17,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
 
 const (
@@ -31,7 +33,7 @@ func Read(path string) (string, error) { return ReadAtMost(path, MaxSize) }
 
 // ReadAtMost is Read for a kind of file with a limit of its own.
 func ReadAtMost(path string, limit int) (string, error) {
-	file, err := Open(path)
+	file, err := open(path)
 	if err != nil {
 		return "", err
 	}
@@ -54,7 +56,7 @@ func Decode(name string, data []byte) (string, error) { return decode(name, data
 
 func decode(name string, data []byte, limit int) (string, error) {
 	if len(data) > limit {
-		return "", &Error{File: name, Message: "the file is larger than the limit of " + sizeText(limit)}
+		return "", &Error{File: name, Message: "the file is larger than the limit of " + style.Size(int64(limit))}
 	}
 	var text strings.Builder
 	text.Grow(len(data))
@@ -72,8 +74,8 @@ func decode(name string, data []byte, limit int) (string, error) {
 	return text.String(), nil
 }
 
-// Open opens a file for a Scanner, with errors that say what is wrong with the path.
-func Open(path string) (*os.File, error) {
+// open opens a file, with errors that say what is wrong with the path.
+func open(path string) (*os.File, error) {
 	if path == "" {
 		return nil, &Error{Message: "the file name is empty", Err: fs.ErrNotExist}
 	}

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
 
 var byteOrderMark = []byte("\ufeff")
@@ -61,7 +63,7 @@ func (s *Scanner) Scan() bool {
 	s.line = bytes.TrimPrefix(s.lines.Bytes(), byteOrderMark)
 	switch {
 	case errors.Is(failure, bufio.ErrTooLong) || len(s.line) > s.maxLine:
-		s.err = s.Errorf(0, "the line is longer than the limit of %s", sizeText(s.maxLine))
+		s.err = s.Errorf(0, "the line is longer than the limit of %s", style.Size(int64(s.maxLine)))
 	case failure != nil && !(more && s.terminated):
 		s.err = systemError(s.name, failure)
 	case hidesJSON(s.line):

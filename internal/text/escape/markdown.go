@@ -71,7 +71,8 @@ func Fence(language, text string) string {
 func backticks(s string, atLeast int) string {
 	run := 0
 	for i := range len(s) {
-		if run++; s[i] != '`' {
+		run++
+		if s[i] != '`' {
 			run = 0
 		}
 		atLeast = max(atLeast, run+1)

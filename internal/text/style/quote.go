@@ -77,7 +77,8 @@ func (p Page) underline(bar Text, offset, size int, label Text, room int) {
 
 func lineOf(text string, number int) ([]rune, bool) {
 	for line := range strings.Lines(text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return []rune(strings.ReplaceAll(strings.TrimRight(line, " \r\n"), "\t", " ")), true
 		}
 	}

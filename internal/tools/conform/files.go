@@ -91,8 +91,10 @@ func (d *duplicateLines) add(line []byte) {
 		return
 	}
 	differs := d.lines > 0 && !bytes.Equal(line, d.previous)
-	d.broken, d.varied = differs && d.lines%2 == 1, d.varied || differs
-	d.lines, d.previous = d.lines+1, append(d.previous[:0], line...)
+	d.broken = differs && d.lines%2 == 1
+	d.varied = d.varied || differs
+	d.lines++
+	d.previous = append(d.previous[:0], line...)
 }
 
 func (d *duplicateLines) throughout() bool { return !d.broken && d.varied && d.lines%2 == 0 }

@@ -1,6 +1,6 @@
-// Package digest reads a report the way that every format presents it: as a
+// Package present reads a report the way that every format presents it: as a
 // list of entries, the most telling first, each with its words and its place.
-package digest
+package present
 
 import (
 	"cmp"

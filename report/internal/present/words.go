@@ -1,4 +1,4 @@
-package digest
+package present
 
 import (
 	"cmp"
@@ -136,7 +136,8 @@ var plainWord = regexp.MustCompile(`^[\pL\pN_@+=:,./-]+$`)
 func Shell(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
+		quoted[i] = word
+		if !plainWord.MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

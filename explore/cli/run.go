@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,10 +15,8 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/cli/stepper"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
-	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
@@ -66,14 +63,7 @@ With no file, step through events by hand, and save them as a scenario.`,
 			return r.interact(cmd)
 		}
 		results, problems := r.runAll(cmd, args, *show)
-		return errors.Join(problems, console.Exit(results.code()), console.Print(cmd, func(w io.Writer) error {
-			if format == "json" {
-				return jsonfile.Write(w, results)
-			}
-			page := style.NewPage(console.Style(cmd))
-			results.describe(page)
-			return page.Flush(w)
-		}))
+		return errors.Join(problems, console.Exit(results.code()), console.PrintAs(cmd, format, results))
 	}
 	return cmd
 }
@@ -93,7 +83,8 @@ func (r *runner) interact(cmd *cobra.Command) error {
 func (r *runner) runAll(cmd *cobra.Command, args []string, show bool) (results runResults, problems error) {
 	results = runResults{Format: runFormat, Scenarios: []runResult{}}
 	add := func(result runResult, err error) {
-		if result.Status = statusOf(result.Failure, err); result.Status == invalid {
+		result.Status = statusOf(result.Failure, err)
+		if result.Status == invalid {
 			result.Error, problems = err.Error(), errors.Join(problems, err)
 		} else if result.Status == stopped {
 			result.Error = watchdog.Interruption(cmd.Context())
@@ -188,18 +179,18 @@ func play(ctx context.Context, s *Subject, model string, sc *scenario.Scenario) 
 	return session, nil, err
 }
 
-// suggestModel adds to the first model's complaint about a scenario that names
+// suggestModel adds to the first model's error about a scenario that names
 // no model, if another one understands it.
-func suggestModel(ctx context.Context, s *Subject, sc *scenario.Scenario, complaint error) error {
+func suggestModel(ctx context.Context, s *Subject, sc *scenario.Scenario, firstErr error) error {
 	for i, name := range s.ModelNames() {
 		if i == 0 {
 			continue
 		}
 		if _, _, err := play(ctx, s, name, sc); err == nil {
-			return fmt.Errorf("%w\nIf the scenario is meant for another model, begin it with: %s", complaint, scenario.Line{Kind: scenario.Model, Text: name})
+			return fmt.Errorf("%w\nIf the scenario is meant for another model, begin it with: %s", firstErr, scenario.Line{Kind: scenario.Model, Text: name})
 		}
 	}
-	return complaint
+	return firstErr
 }
 
 // load builds the subject that the scenario in file asks for.

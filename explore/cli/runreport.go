@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
@@ -80,7 +81,8 @@ func (results runResults) code() console.Code {
 	return code
 }
 
-func (results runResults) describe(page style.Page) {
+func (results runResults) WriteText(w io.Writer, s style.Style) error {
+	page := style.NewPage(s)
 	good, said := 0, ""
 	for _, r := range results.Scenarios {
 		line := style.Join(statusCodes[r.Status].Tone().Of(string(r.Status)).Pad(9), style.Plain.Of(r.File))
@@ -107,4 +109,5 @@ func (results runResults) describe(page style.Page) {
 		page.Gap()
 		page.Line(results.code().Tone().Sprintf("%d of %d scenarios passed.", good, total))
 	}
+	return page.Flush(w)
 }

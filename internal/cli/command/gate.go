@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/tools/gate"
-	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-func gateCommand() *cobra.Command {
+func (s sources) gateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gate (BASE CANDIDATE | --base GITREV FILE)",
 		Short: "Say whether a change to a policy may merge, and why not",
@@ -31,7 +31,7 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 		Example: `  modelcheck gate --base origin/main... race.toml
   modelcheck gate old.toml new.toml --accept assume.pawns
   modelcheck gate --base HEAD race.toml --format github --report junit=gate.xml`,
-		ValidArgsFunction: completePolicy,
+		ValidArgsFunction: s.complete,
 	}
 	var (
 		revision   string
@@ -43,7 +43,7 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 	console.PathFlag(cmd, &revision, "base", "GITREV", "compare FILE with what it was at this git revision; REV... is the merge base")
 	cmd.Flags().StringArrayVar(&options.Accept, "accept", nil, "allow the weakening of this `KEY`, such as assume.pawns (repeatable)")
 	console.Complete(cmd, "base", "HEAD", "origin/main", "origin/main...")
-	console.Complete(cmd, "accept", gate.Keys()...)
+	console.Complete(cmd, "accept", gate.Keys(s.kind)...)
 	console.AssumeFlag(cmd, &options.Assume)
 	console.ModelFlag(cmd, &options.Models)
 	console.PropertyFlag(cmd, &properties)
@@ -64,11 +64,11 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 		if properties != nil {
 			return errors.New("gate takes no --property, since a change must keep them all; `check --property` looks at one")
 		}
-		candidate, err := loadPolicy(cmd, args[len(args)-1])
+		candidate, err := s.load(cmd, args[len(args)-1])
 		if err != nil {
 			return err
 		}
-		base, err := loadBase(cmd, revision, args[0], candidate)
+		base, err := s.loadBase(cmd, revision, args[0], candidate)
 		if err != nil {
 			return err
 		}
@@ -76,7 +76,9 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 		options.Search = limits
 		r, err := gate.Run(ctx, base, candidate, options)
 		stop()
-		if err != nil {
+		if _, undecided := errors.AsType[gate.UndecidedError](err); undecided {
+			return console.Fail(console.Undecided, err)
+		} else if err != nil {
 			return err
 		}
 		for _, key := range gate.Unused(options.Accept, r.Change) {
@@ -90,19 +92,19 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 	return cmd
 }
 
-// loadBase returns the named policy, or what it was at a revision.
-func loadBase(cmd *cobra.Command, revision, name string, candidate *policy.Policy) (gate.Base, error) {
-	if revision != "" && candidate.Sources[0].Builtin {
-		return gate.Base{}, fmt.Errorf("%s is a built-in policy, which has no git history: give a file, such as ./%[1]s", name)
+// loadBase returns the named source, or what it was at a revision.
+func (s sources) loadBase(cmd *cobra.Command, revision, name string, candidate subject.Source) (gate.Base, error) {
+	if revision != "" && !candidate.Origin().IsFile() {
+		return gate.Base{}, fmt.Errorf("%s is a built-in %s, which has no git history: give a file, such as ./%[1]s", name, s.kind.Noun)
 	}
 	if revision != "" {
 		ctx := cmd.Context()
-		base, err := gate.AtRevision(ctx, revision, name)
+		base, err := gate.AtRevision(ctx, s.kind, revision, name)
 		if ctx.Err() != nil { // whatever git seemed to say
-			err = console.Fail(console.Undecided, fmt.Errorf("git had not given the earlier policy: %w", context.Cause(ctx)))
+			err = console.Fail(console.Undecided, fmt.Errorf("git had not given the earlier %s: %w", s.kind.Noun, context.Cause(ctx)))
 		}
 		return base, err
 	}
-	p, err := loadPolicy(cmd, name)
-	return gate.Base{Name: name, Policy: p}, err
+	base, err := s.load(cmd, name)
+	return gate.Base{Name: name, Source: base}, err
 }

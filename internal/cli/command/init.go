@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -57,10 +58,8 @@ func create(path, text string) error {
 
 // policyArgument returns path as it must be typed to name the file.
 func policyArgument(path string) string {
-	for _, name := range builtinNames() {
-		if path == name {
-			return "./" + path
-		}
+	if slices.Contains(policies.builtins, path) {
+		return "./" + path
 	}
 	return escape.ShellWord(path)
 }

@@ -3,19 +3,16 @@ package command
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/tools/mutate"
-	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-func mutateCommand() *cobra.Command {
+func (s sources) mutateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mutate [POLICY]",
 		Short: "Show that the properties notice every small edit of a policy",
@@ -25,7 +22,7 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		Example: `  modelcheck mutate race.toml
   modelcheck mutate --shard 2/4 --format json`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completePolicy,
+		ValidArgsFunction: s.complete,
 	}
 	var (
 		format, shard string
@@ -43,11 +40,11 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		if options.Shard, err = parseShard(shard); err != nil {
 			return console.UsageError(cmd, "%v", err)
 		}
-		name := append(args, policy.Default)[0]
+		name := append(args, s.fallback)[0]
 		if name == "" {
-			return errors.New("POLICY is empty")
+			return errors.New(s.argument() + " is empty")
 		}
-		p, err := loadPolicy(cmd, name, assume...)
+		loaded, err := s.load(cmd, name, assume...)
 		if err != nil {
 			return err
 		}
@@ -55,7 +52,7 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		progress := console.NewProgress(cmd)
 		options.Search = limits
 		options.Progress = func(done, total int) { progress.Show(fmt.Sprintf("%d of %d mutants", done, total)) }
-		r, err := mutate.Run(ctx, p, options)
+		r, err := mutate.Run(ctx, loaded, options)
 		progress.Clear()
 		stop()
 		if unproved, is := errors.AsType[*mutate.UnprovedError](err); is {
@@ -63,12 +60,7 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		} else if err != nil {
 			return err
 		}
-		return errors.Join(console.ExitFor(r.Verdict()), console.Print(cmd, func(w io.Writer) error {
-			if format == "json" {
-				return jsonfile.Write(w, r)
-			}
-			return r.WriteText(w, console.Style(cmd))
-		}))
+		return errors.Join(console.ExitFor(r.Verdict()), console.PrintAs(cmd, format, r))
 	}
 	return cmd
 }

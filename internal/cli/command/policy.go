@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -12,11 +12,7 @@ import (
 func policyFlag(cmd *cobra.Command, name *string, usage string) {
 	*name = policy.Default
 	console.PathFlag(cmd, name, "policy", "POLICY", usage+" (default "+*name+")")
-	_ = cmd.RegisterFlagCompletionFunc("policy", completePolicy) // fails only for an unknown flag
-}
-
-func completePolicy(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return console.CompleteFiles(typed, "toml", builtinNames()...)
+	_ = cmd.RegisterFlagCompletionFunc("policy", policies.complete) // fails only for an unknown flag
 }
 
 func builtinNames() []string {
@@ -27,11 +23,11 @@ func builtinNames() []string {
 	return names
 }
 
-// loadPolicy loads a policy, and claims its files as inputs.
+// loadPolicy is for the commands that work only on a race policy.
 func loadPolicy(cmd *cobra.Command, name string, assume ...string) (*policy.Policy, error) {
-	p, err := console.Load(cmd, name, func() (*policy.Policy, error) { return policy.Load(name, assume...) })
+	loaded, err := policies.load(cmd, name, assume...)
 	if err != nil {
 		return nil, err
 	}
-	return p, console.Sources(cmd, models.Origin(p))
+	return loaded.(source.Policy).Policy, nil
 }

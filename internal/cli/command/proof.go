@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,13 +10,11 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
-	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/proof"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-// addProofFlag gives check its --proof, which [writeProof] carries out.
+// addProofFlag gives check its --proof, which [sources.writeProof] carries out.
 func addProofFlag(root *cobra.Command) {
 	check, _, _ := root.Find([]string{"check"}) // every app has it
 	var path string
@@ -41,12 +38,16 @@ func addProofFlag(root *cobra.Command) {
 	}
 }
 
-func writeProof(cmd *cobra.Command, s *cli.Subject, r *report.Report) error {
+func (s sources) writeProof(cmd *cobra.Command, checked *cli.Subject, r *report.Report) error {
 	path := cmd.Flags().Lookup("proof").Value.String()
 	if path == "" {
 		return nil
 	}
-	record, err := proof.New(cmd.Context(), path, s, r, console.SearchOptions(cmd))
+	loaded, err := s.kind.Open(*checked.Origin)
+	if err != nil {
+		return err
+	}
+	record, err := proof.New(cmd.Context(), path, loaded, checked, r, console.SearchOptions(cmd))
 	if errors.Is(err, proof.ErrInterrupted) {
 		err = console.Fail(console.Undecided, err)
 	}
@@ -64,7 +65,7 @@ var verifyCodes = map[proof.Status]console.Code{
 	proof.Undecided: console.Undecided, proof.Broken: console.Broken,
 }
 
-func verifyCommand() *cobra.Command {
+func (s sources) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify FILE [POLICY]",
 		Short: "Derive a proof record again with a second, naive checker",
@@ -79,7 +80,7 @@ Without POLICY it takes the one that the record names.`,
 			if len(args) == 0 {
 				return console.CompleteFiles(typed, "json")
 			}
-			return completePolicy(cmd, args, typed)
+			return s.complete(cmd, args, typed)
 		},
 	}
 	var format string
@@ -94,40 +95,17 @@ Without POLICY it takes the one that the record names.`,
 		if err != nil {
 			return err
 		}
-		var name string
-		if len(args) > 1 {
-			if name = args[1]; name == "" {
-				return errors.New("POLICY is empty")
-			}
+		name := append(args, "")[1]
+		if len(args) > 1 && name == "" {
+			return errors.New(s.argument() + " is empty")
 		}
 		ctx, limits, stop := search.Start(cmd)
-		result, err := proof.Verify(ctx, file, name, limits)
+		result, err := proof.Verify(ctx, s.kind, file, name, limits)
 		stop()
 		if err != nil {
 			return err
 		}
-		return errors.Join(console.Exit(verifyCodes[result.Status]), console.Print(cmd, func(w io.Writer) error {
-			if format == "json" {
-				return jsonfile.Write(w, result)
-			}
-			return writeVerified(w, result, console.Style(cmd))
-		}))
+		return errors.Join(console.Exit(verifyCodes[result.Status]), console.PrintAs(cmd, format, result))
 	}
 	return cmd
-}
-
-func writeVerified(w io.Writer, r *proof.Result, s style.Style) error {
-	page := style.NewPage(s)
-	for _, d := range r.Differences {
-		place := r.Record
-		if d.Line > 0 {
-			place += fmt.Sprint(":", d.Line)
-		}
-		page.Line(style.Plain.Of(place+": "), style.Bold.Of(d.Field))
-		page.Indent(4).Line(style.Dim.Of("recorded "), style.Plain.Of(cmp.Or(d.Recorded, "nothing")))
-		page.Indent(4).Line(style.Dim.Of("derived  "), style.Plain.Of(cmp.Or(d.Derived, "nothing")))
-	}
-	page.Gap()
-	page.Hang(verifyCodes[r.Status].Tone().Of(string(r.Status)+": "), style.Bold.Of(r.Summary))
-	return page.Flush(w)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"modelcheck": command.App().Main})
+	testscript.Main(m, map[string]func(){"modelcheck": command.App().Main, "lockcheck": command.LockApp().Main})
 }
 
 func TestScripts(t *testing.T) { scripttest.Run(t) }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
@@ -64,6 +65,21 @@ func Print(cmd *cobra.Command, write func(w io.Writer) error) error {
 		return fmt.Errorf("cannot write to standard output: %w", err)
 	}
 	return nil
+}
+
+// A Result can write itself as text. Its JSON form is that of its fields.
+type Result interface {
+	WriteText(w io.Writer, s style.Style) error
+}
+
+// PrintAs is [Print] for a result, in the format "text" or "json".
+func PrintAs(cmd *cobra.Command, format string, result Result) error {
+	return Print(cmd, func(w io.Writer) error {
+		if format == "json" {
+			return jsonfile.Write(w, result)
+		}
+		return result.WriteText(w, Style(cmd))
+	})
 }
 
 func render(write func(w io.Writer) error) ([]byte, error) {

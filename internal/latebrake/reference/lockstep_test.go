@@ -8,8 +8,10 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/reference"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -44,11 +46,14 @@ func TestPoliciesThatAreAlikeInLockstepWalkAlike(t *testing.T) {
 		if e.Policy.Promises != base.Promises || e.Policy.Verifier() != base.Verifier() || *e.Policy.Braking() != *base.Braking() {
 			continue // other numbers make the walks draw other readings
 		}
-		r, err := lockstep.Compare(t.Context(), base, e.Policy, lockstep.Options{Search: explore.Options{MaxStates: 50_000}})
-		if err != nil {
-			t.Fatalf("-seed %d: %v", seed, err)
+		differs := func(model string) bool {
+			r, err := lockstep.Compare(t.Context(), source.Policy{Policy: base}, source.Policy{Policy: e.Policy}, model, explore.Options{MaxStates: 50_000})
+			if err != nil {
+				t.Fatalf("-seed %d: %v", seed, err)
+			}
+			return r.Verdict != invariants.Proved
 		}
-		if r.Verdict != lockstep.Alike {
+		if differs("race") || differs("braking") {
 			continue
 		}
 		alike++

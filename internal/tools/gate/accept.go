@@ -5,71 +5,76 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
-	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/diff"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
 // baseKey accepts a base that cannot be read or found.
 const baseKey = "base"
 
-// Keys returns what can be accepted between policies, any of which may be nil.
-func Keys(policies ...*policy.Policy) []string {
+// Keys returns what can be accepted for any source of a kind.
+func Keys(kind *subject.Kind) []string {
 	keys := []string{baseKey}
-	for _, s := range policy.Vocabulary().Settings {
-		if strings.HasPrefix(s.Key, policy.AssumeTable+".") || strings.HasPrefix(s.Key, policy.PromiseTable+".") {
-			keys = append(keys, s.Key)
-		}
-	}
-	for _, p := range policies {
-		for i := 0; p != nil && i < len(p.Entries); i++ {
-			if key := p.Entries[i].Key; isOwn(key) && !slices.Contains(keys, key) {
-				keys = append(keys, key)
-			}
-		}
+	for _, table := range kind.Spec {
+		keys = append(keys, table.Keys...)
 	}
 	return keys
 }
 
-// isOwn reports whether a policy chose the key's name.
-func isOwn(key string) bool {
-	return strings.HasPrefix(key, policy.InvariantTable+".") || strings.HasPrefix(key, policy.WaiverTable+".")
-}
-
 // fullKeys returns each of given with its table. A name alone will do if only
 // one key has it.
-func fullKeys(given, known []string) ([]string, error) {
+func fullKeys(given []string, kind *subject.Kind, declared []subject.Declaration) ([]string, error) {
+	known := Keys(kind)
+	for _, d := range declared {
+		if !slices.Contains(known, d.Key) {
+			known = append(known, d.Key)
+		}
+	}
 	var keys []string
 	for _, name := range given {
 		matches := slices.DeleteFunc(slices.Clone(known), func(key string) bool {
 			_, short, _ := strings.Cut(key, ".")
 			return short != name || name == ""
 		})
+		couldBeDeclared := slices.ContainsFunc(kind.Spec, func(t subject.Table) bool {
+			return t.Keys == nil && strings.HasPrefix(name, t.Name+".")
+		})
 		switch {
-		case slices.Contains(known, name), isOwn(name):
+		case slices.Contains(known, name), couldBeDeclared:
 			keys = append(keys, name)
 		case len(matches) == 1:
 			keys = append(keys, matches[0])
 		case len(matches) > 1:
 			return nil, fmt.Errorf("--accept %q could be %s: give the one that you mean", name, strings.Join(matches, " or "))
 		default:
-			return nil, fmt.Errorf("--accept %q is no key of [assume], [promises], [invariants] or [waivers]; %s", name, suggest.Hint(name, known))
+			return nil, fmt.Errorf("--accept %q is no key of %s; %s", name, tableNames(kind), suggest.Hint(name, known))
 		}
 	}
 	return keys, nil
 }
 
+// tableNames reads "[a], [b] or [c]".
+func tableNames(kind *subject.Kind) string {
+	var names []string
+	for _, table := range kind.Spec {
+		names = append(names, "["+table.Name+"]")
+	}
+	return english.WordSeries(names, "or")
+}
+
 // sortWeakenings puts each weakening among the accepted or the refused.
-func sortWeakenings(change *report.Change, weakenings []diff.Edit, accepted []string) {
+func sortWeakenings(change *report.Change, weakenings []report.Finding, accepted []string) {
 	for _, w := range weakenings {
 		if slices.Contains(accepted, w.Subject) {
-			change.Accepted = append(change.Accepted, report.Finding(w))
+			change.Accepted = append(change.Accepted, w)
 			continue
 		}
 		w.Details = append(slices.Clip(w.Details), "If that is meant, pass --accept "+escape.ShellWord(w.Subject))
-		change.Weakenings = append(change.Weakenings, report.Finding(w))
+		change.Weakenings = append(change.Weakenings, w)
 	}
 }
 

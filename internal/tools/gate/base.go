@@ -9,32 +9,33 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/safefile"
-	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
-// A Base is what a candidate replaces. With no Policy, Fault or Doubts, the
+// A Base is what a candidate replaces. With no Source, Fault or Doubts, the
 // candidate is new.
 type Base struct {
 	Name   string
-	Policy *policy.Policy
+	Source subject.Editable
 	Fault  error // why it cannot be loaded
-	// Doubts are reasons to think that the candidate replaces another policy than
+	// Doubts are reasons to think that the candidate replaces another source than
 	// this one, or than none.
 	Doubts []string
 	// Ahead: the base is of a revision with commits that HEAD lacks.
 	Ahead bool
 }
 
-func (b Base) isNew() bool { return b.Policy == nil && b.Fault == nil && b.Doubts == nil }
+func (b Base) isNew() bool { return b.Source == nil && b.Fault == nil && b.Doubts == nil }
 
 // AtRevision returns the base that the file at path was, with all that it
 // extended, at a revision. It follows a file that git finds renamed.
-func AtRevision(ctx context.Context, rev, path string) (Base, error) {
-	root, err := repositoryFor(ctx, path)
+func AtRevision(ctx context.Context, kind *subject.Kind, rev, path string) (Base, error) {
+	root, err := repositoryFor(ctx, kind, path)
 	if err != nil {
 		return Base{}, err
 	}
-	r, err := resolve(ctx, root, rev)
+	r, err := resolve(ctx, kind, root, rev)
 	if err != nil {
 		return Base{}, err
 	}
@@ -55,7 +56,7 @@ func AtRevision(ctx context.Context, rev, path string) (Base, error) {
 			return base, err
 		}
 		lost, err := r.vanished(ctx) // the link may stand in for one of them
-		base.Doubts = doubts(rev, lost)
+		base.Doubts = r.doubts(rev, lost)
 		return base, err
 	}
 	return r.predecessor(ctx, rev, path)
@@ -64,18 +65,18 @@ func AtRevision(ctx context.Context, rev, path string) (Base, error) {
 func (r revision) load(ctx context.Context, rev, path string) (Base, error) {
 	var gitFault error
 	base := Base{Name: rev + ":" + filepath.ToSlash(path), Ahead: r.ahead(ctx)}
-	base.Policy, base.Fault = policy.LoadWith(func(path string) (string, error) {
+	base.Source, base.Fault = r.kind.Load(traces.Origin{Name: r.asFile(path)}, func(path string) (string, error) {
 		text, err := r.read(ctx, path)
 		if _, failed := errors.AsType[gitError](err); failed {
 			gitFault = err
 		}
 		return text, err
-	}, asFile(path))
+	})
 	return base, gitFault
 }
 
 // predecessor returns the base of a file that the revision lacks. Git finds a rename
-// by likeness, and only between files that it tracks, so any other policy that has
+// by likeness, and only between files that it tracks, so any other source that has
 // vanished may be the true base.
 func (r revision) predecessor(ctx context.Context, rev, path string) (Base, error) {
 	lost, err := r.vanished(ctx)
@@ -83,27 +84,28 @@ func (r revision) predecessor(ctx context.Context, rev, path string) (Base, erro
 		return Base{}, err
 	}
 	base := Base{Name: rev, Ahead: r.ahead(ctx)}
-	if i := slices.IndexFunc(lost, func(l loss) bool { return l.renamedTo != "" && safefile.Same(l.renamedTo, path) }); i >= 0 {
-		if base, err = r.load(ctx, rev, relative(lost[i].path)); err != nil || base.Policy == nil {
+	if i := slices.IndexFunc(lost, func(l vanishedFile) bool { return l.renamedTo != "" && safefile.Same(l.renamedTo, path) }); i >= 0 {
+		base, err = r.load(ctx, rev, relative(lost[i].path))
+		if err != nil || base.Source == nil {
 			return base, err
 		}
-		lost = slices.DeleteFunc(lost, func(l loss) bool {
+		lost = slices.DeleteFunc(lost, func(l vanishedFile) bool {
 			moved := filepath.Base(l.renamedTo) == filepath.Base(l.path)
-			return moved || slices.ContainsFunc(base.Policy.Sources, func(s policy.Source) bool { return !s.Builtin && absolute(s.Name) == absolute(relative(l.path)) })
+			return moved || slices.ContainsFunc(base.Source.Origin().Sources, func(s traces.Source) bool { return !s.Builtin && absolute(s.Name) == absolute(relative(l.path)) })
 		})
 	}
-	base.Doubts = doubts(rev, lost)
+	base.Doubts = r.doubts(rev, lost)
 	return base, nil
 }
 
-func doubts(rev string, lost []loss) (all []string) {
+func (r revision) doubts(rev string, lost []vanishedFile) (all []string) {
 	for _, l := range lost {
 		if l.forwards {
 			continue
 		}
-		doubt := fmt.Sprintf("The policy %s has vanished since %s.", filepath.ToSlash(relative(l.path)), rev)
+		doubt := fmt.Sprintf("The %s %s has vanished since %s.", r.kind.Noun, filepath.ToSlash(relative(l.path)), rev)
 		if l.unread != nil {
-			doubt = fmt.Sprintf("A policy may have vanished since %s: %v.", rev, l.unread)
+			doubt = fmt.Sprintf("A %s may have vanished since %s: %v.", r.kind.Noun, rev, l.unread)
 		}
 		all = append(all, doubt)
 	}
@@ -118,9 +120,9 @@ func relative(path string) string {
 	return path
 }
 
-// asFile keeps a path from being taken for the name of a built-in policy.
-func asFile(path string) string {
-	if filepath.Base(path) == path && filepath.Ext(path) != ".toml" {
+// asFile keeps a path from being taken for the name of a built-in source.
+func (r revision) asFile(path string) string {
+	if filepath.Base(path) == path && filepath.Ext(path) != r.kind.Extension {
 		return "./" + path
 	}
 	return path

@@ -1,17 +1,32 @@
 package gate
 
+// Blame finds, for each property that a change breaks, a smallest set of its edits
+// that breaks the property when it alone is applied to the base.
+//
+// Breaking is not monotonic: one edit can mend what another breaks, and half of a
+// refactoring can break anything. So sets are tried in order of size, in three steps.
+//
+//  1. Find a first answer cheaply. If replaying the property's trace shows the
+//     violation, take the smallest set under which the trace still happens and without
+//     which it does not. Otherwise reuse a set that another property blamed, or else
+//     take all the edits.
+//  2. Search each smaller set, since fewer edits may break the property on another run.
+//     Where a replay can tell, that run must also happen under the candidate.
+//  3. If step 2 reaches its limit, minimise the first answer, and say in the summary
+//     that a smaller set may exist.
+//
+// Every answer was seen to break its property. It is smallest unless the summary says
+// otherwise. Blame never affects the verdict.
+
 import (
 	"context"
 	"fmt"
 	"iter"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
 	"github.com/latebrake-tools/modelcheck/internal/minimize"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/diff"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -30,55 +45,52 @@ type set = []int
 
 // A blamer applies some of a change's edits to the base, and sees what breaks.
 type blamer struct {
-	*judge
-	patch *diff.Patch
+	*run
+	patch subject.Patch
 	all   set
-	// A compiled policy can take megabytes and thousands are tried, so only the
-	// candidate's is kept.
-	whole *mixture
-	// searched has what a search of each set found of the properties in together.
+	// whole is the candidate. No other set's subject is kept, since each can take
+	// megabytes and thousands are tried.
+	whole *subject.Subject
+	// searched has what a search of each set found of the properties in needSearch.
 	searched map[string]map[string]report.Property
-	// together names the broken properties that only a complete search decides.
-	// One search of a mixture serves them all.
-	together []string
-	blamed   []set
-}
-
-// A mixture is the base with a set of edits. It is nil if that is no policy.
-type mixture struct {
-	policy  *policy.Policy
-	subject *subject.Subject
+	// needSearch names the broken properties that only a complete search decides.
+	// One search of a set serves them all.
+	needSearch []string
+	blamed     []set
 }
 
 // blame finds a smallest set of edits for each property that the change breaks.
-func (j *judge) blame(ctx context.Context, patch *diff.Patch, before *report.Report) {
-	b := blamer{judge: j, patch: patch, whole: &mixture{j.candidate, models.Bare(j.candidate)}, searched: map[string]map[string]report.Property{}}
+func (g *run) blame(ctx context.Context, patch subject.Patch, before *report.Report) {
+	b := blamer{run: g, patch: patch, whole: g.candidate.Bare(), searched: map[string]map[string]report.Property{}}
 	for i := range patch.Edits {
 		b.all = append(b.all, i)
 	}
 	var broken []report.Property
-	for _, p := range j.r.Violations() {
+	for _, p := range g.report.Violations() {
 		switch was := outcome(before, p.Name); {
 		case was.Verdict == invariants.Violated:
-			j.alreadyBroken++
+			g.alreadyBroken++
 		case was.Verdict.Passed(), was.Name == "": // the second is a new invariant
-			if broken = append(broken, p); !replayable(p) {
-				b.together = append(b.together, p.Name)
+			broken = append(broken, p)
+			if !replayable(p) {
+				b.needSearch = append(b.needSearch, p.Name)
 			}
 		}
 	}
-	change := j.r.Change
+	change := g.report.Change
 	for _, p := range broken {
 		edits := b.smallest(ctx, p)
 		if ctx.Err() != nil {
-			j.cutShort("the search for blame")
+			g.cutShort("the search for blame")
 			return
 		}
 		i := slices.IndexFunc(b.blamed, func(other set) bool { return slices.Equal(other, edits) })
 		if i < 0 {
-			i, b.blamed, change.Blame = len(b.blamed), append(b.blamed, edits), append(change.Blame, report.Blame{Edits: []report.Finding{}})
+			i = len(b.blamed)
+			b.blamed = append(b.blamed, edits)
+			change.Blame = append(change.Blame, report.Blame{Edits: []report.Finding{}})
 			for _, e := range edits {
-				change.Blame[i].Edits = append(change.Blame[i].Edits, report.Finding(patch.Edits[e]))
+				change.Blame[i].Edits = append(change.Blame[i].Edits, patch.Edits[e])
 			}
 		}
 		change.Blame[i].Properties = append(change.Blame[i].Properties, p.Name)
@@ -98,14 +110,15 @@ func (b *blamer) smallest(ctx context.Context, p report.Property) set {
 		best = b.blamed[i]
 	}
 	// Fewer edits may break the property on another run.
-	switch fewer, triedAll := b.firstOf(ctx, len(best)-1, maxSearches, breaks); {
+	fewer, triedAll := b.firstOf(ctx, len(best)-1, maxSearches, breaks)
+	switch {
 	case fewer != nil:
 		return fewer
 	case triedAll:
 		return best
 	}
 	b.cutShort(smallerSet)
-	return shrink(ctx, best, breaks)
+	return minimize.Run(ctx, best, minimize.NonEmpty(breaks))
 }
 
 // byReplay returns few edits with which the base takes the violating run t.
@@ -113,7 +126,7 @@ func (b *blamer) smallest(ctx context.Context, p report.Property) set {
 // Half of a refactoring can break anything, so it prefers a set without which
 // the candidate is rid of the run.
 func (b *blamer) byReplay(ctx context.Context, t *traces.Trace) set {
-	suffices := func(edits set) bool { return b.mix(edits).reproduces(t) }
+	suffices := func(edits set) bool { return reproduces(b.apply(edits), t) }
 	causes := func(edits set) bool {
 		rest := slices.DeleteFunc(slices.Clone(b.all), func(e int) bool { return slices.Contains(edits, e) })
 		return suffices(edits) && !suffices(rest)
@@ -122,14 +135,15 @@ func (b *blamer) byReplay(ctx context.Context, t *traces.Trace) set {
 	if cause == nil {
 		cause = b.all
 	}
-	return shrink(ctx, cause, suffices)
+	return minimize.Run(ctx, cause, minimize.NonEmpty(suffices))
 }
 
 // firstOf returns the first set of up to most edits that passes the test, trying
 // the small ones first and no more than limit. decided is false if it gave up.
 func (b *blamer) firstOf(ctx context.Context, most, limit int, test func(set) bool) (found set, decided bool) {
 	for edits := range subsets(len(b.all), most) {
-		if limit--; limit < 0 || ctx.Err() != nil {
+		limit--
+		if limit < 0 || ctx.Err() != nil {
 			return nil, false
 		}
 		if test(edits) {
@@ -147,25 +161,25 @@ func (b *blamer) breaksInSearch(ctx context.Context, edits set, p report.Propert
 	}
 	var found report.Property
 	if !replayable(p) {
-		found = b.searchTogether(ctx, edits)[p.Name]
-	} else if m := b.mix(edits); m != nil {
-		found = outcome(b.check(ctx, m.policy, []string{p.Name}, true), p.Name)
+		found = b.searchOnce(ctx, edits)[p.Name]
+	} else if s := b.apply(edits); s != nil {
+		found = outcome(b.check(ctx, s, []string{p.Name}, true), p.Name)
 	}
 	if found.Name != "" && found.Verdict == invariants.Undecided {
 		b.cutShort(smallerSet)
 	}
-	return found.Verdict == invariants.Violated && (!replayable(p) || b.whole.reproduces(found.Trace))
+	return found.Verdict == invariants.Violated && (!replayable(p) || reproduces(b.whole, found.Trace))
 }
 
-func (b *blamer) searchTogether(ctx context.Context, edits set) map[string]report.Property {
+func (b *blamer) searchOnce(ctx context.Context, edits set) map[string]report.Property {
 	key := fmt.Sprint(edits)
 	if b.searched[key] != nil {
 		return b.searched[key]
 	}
 	found := map[string]report.Property{}
-	if m := b.mix(edits); m != nil {
-		r := b.check(ctx, m.policy, b.together, false)
-		for _, name := range b.together {
+	if s := b.apply(edits); s != nil {
+		r := b.check(ctx, s, b.needSearch, false)
+		for _, name := range b.needSearch {
 			p := outcome(r, name)
 			p.Trace = nil
 			found[name] = p
@@ -175,19 +189,20 @@ func (b *blamer) searchTogether(ctx context.Context, edits set) map[string]repor
 	return found
 }
 
-func (b *blamer) mix(edits set) *mixture {
-	p, err := b.patch.Apply(edits)
+// apply returns the base with a set of edits, or nil if that is no valid source.
+func (b *blamer) apply(edits set) *subject.Subject {
+	edited, err := b.patch.Apply(edits)
 	if err != nil {
 		return nil
 	}
-	return &mixture{p, models.Bare(p)}
+	return edited.Bare()
 }
 
-func (m *mixture) reproduces(t *traces.Trace) bool {
-	if m == nil {
+func reproduces(s *subject.Subject, t *traces.Trace) bool {
+	if s == nil {
 		return false
 	}
-	replayed, err := m.subject.Replay(t)
+	replayed, err := s.Replay(t)
 	return err == nil && replayed.Status == traces.Reproduced
 }
 
@@ -206,12 +221,10 @@ func subsets(n, most int) iter.Seq[set] {
 			}
 			return true
 		}
-		for size := 1; size <= most && extend(nil, 0, size); size++ {
+		for size := 1; size <= most; size++ {
+			if !extend(nil, 0, size) {
+				return
+			}
 		}
 	}
-}
-
-// shrink drops edits for as long as the rest still pass the test.
-func shrink(ctx context.Context, edits set, test func(set) bool) set {
-	return minimize.Run(ctx, edits, func(fewer set) (set, bool) { return fewer, len(fewer) > 0 && test(fewer) })
 }

@@ -1,7 +1,7 @@
-// Package gate decides whether a change to a policy may merge, and explains it.
+// Package gate decides whether a change to a source may merge, and explains it.
 //
-// The decision rests on the full check of the candidate, on the weakenings that
-// [diff] finds in the two policies as they are written, and on the probes of their
+// The decision rests on the full check of the candidate, on the weakenings that the
+// source finds in the two files as they are written, and on the probes of their
 // invariants. The other searches explain. No limit can turn a refusal into a pass.
 package gate
 
@@ -12,114 +12,112 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/probe"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
-	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/diff"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
 // Options adjust [Run].
 type Options struct {
 	Accept []string // keys whose weakening is allowed
-	// Assume has key=value overrides for both policies. They never hide what the
+	// Assume has key=value overrides for both sources. They never hide what the
 	// files say, and one that is narrower than the candidate is a weakening.
 	Assume []string
 	Models []string // none: all
 	Search explore.Options
 }
 
-// A judge holds one run of the gate.
-type judge struct {
+// An UndecidedError says that the context ended before there was anything to report.
+type UndecidedError struct{ error }
+
+// A run is one call of [Run].
+type run struct {
 	Options
-	base      Base
-	candidate *policy.Policy // under Assume
-	assumed   *policy.Policy // the base, under Assume
-	r         *report.Report
-	left      []string // the models that were not checked
-	// alreadyBroken counts the properties that both policies break.
-	alreadyBroken int
-	// alike: no run tells the two policies apart. unfinished names the searches
-	// that were to explain the change and were cut short.
-	alike      bool
-	unfinished []string
-	// unprobed: a limit left it open whether an invariant is starved.
-	unprobed bool
+	kind *subject.Kind
+	base Base
+	// original is the base's source, or nil. Both are under Assume.
+	original, candidate subject.Editable
+	declared            []subject.Declaration // the base's, then the candidate's
+	report              *report.Report        // of the candidate's check
+
+	// The rest is for the summary.
+	unchecked     []string // the models that were left out
+	alreadyBroken int      // the properties that both sources break
+	alike         bool     // no run tells the two sources apart
+	unfinished    []string // the explaining searches that were cut short
+	unprobed      bool     // a limit left a probe undecided
 }
 
 // Run checks the candidate, and returns its report with the Change filled in.
-func Run(ctx context.Context, base Base, candidate *policy.Policy, o Options) (*report.Report, error) {
+func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) (*report.Report, error) {
 	started := time.Now()
-	accepted, err := fullKeys(o.Accept, Keys(base.Policy, candidate))
+	g := &run{Options: o, kind: candidate.Kind(), base: base, declared: candidate.Declarations()}
+	if base.Source != nil {
+		if other := base.Source.Kind(); other != g.kind {
+			return nil, fmt.Errorf("%s is a %s, which cannot be compared with a %s", base.Name, other.Noun, g.kind.Noun)
+		}
+		g.declared = slices.Concat(base.Source.Declarations(), g.declared)
+	}
+	accepted, err := fullKeys(o.Accept, g.kind, g.declared)
 	if err != nil {
 		return nil, err
 	}
-	j := &judge{Options: o, base: base}
-	if j.candidate, err = assuming(candidate, o.Assume); err != nil {
+	var narrowed []report.Finding
+	if g.candidate, narrowed, err = candidate.Assuming(o.Assume...); err != nil {
 		return nil, err
 	}
-	s, err := models.Subject(j.candidate)
+	s, err := g.candidate.Subject()
 	if err != nil {
 		return nil, err
 	}
-	var written *comparison
-	if base.Policy != nil {
-		if j.assumed, err = assuming(base.Policy, o.Assume); err != nil {
-			return nil, err
-		}
-		if written, err = unlessDone(ctx, func() *comparison { return compare(base.Policy, candidate) }); err != nil {
-			return nil, console.Fail(console.Undecided, fmt.Errorf("the two policies were not compared: %w", err))
-		}
-	}
-	if j.r, err = s.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search}); err != nil {
+	diff, err := g.compare(ctx, candidate)
+	if err != nil {
 		return nil, err
 	}
-	if o.Search.Strict {
-		j.r.Strict()
+	if g.report, err = s.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search}); err != nil {
+		return nil, err
 	}
-	j.left = slices.DeleteFunc(s.ModelNames(), func(name string) bool { return len(o.Models) == 0 || slices.Contains(o.Models, name) })
+	g.unchecked = slices.DeleteFunc(s.ModelNames(), func(name string) bool { return len(o.Models) == 0 || slices.Contains(o.Models, name) })
 
-	change := &report.Change{Base: base.Name, Edits: []report.Finding{}}
-	j.r.Change = change
-	weakenings := j.weakenings(written, candidate)
-	if written == nil {
-		change.Edits = append(change.Edits, report.Finding{Kind: "file", Subject: candidate.Name, Message: j.noBase()})
-	} else {
-		change.Edits = findings(written.edits)
+	weakenings := g.weakenings(diff.Weakenings, narrowed)
+	vacuous, err := g.madeVacuous(ctx, diff, weakenings, accepted)
+	if err != nil {
+		return nil, err
 	}
-	if written != nil && !written.sameRules {
-		renamed, err := assuming(written.base, o.Assume)
-		if err != nil {
-			return nil, err
+	change := &report.Change{Base: base.Name, Edits: append([]report.Finding{}, diff.Edits...)}
+	sortWeakenings(change, append(weakenings, vacuous...), accepted)
+	change.Allowed = g.report.Verdict.Passed() && len(change.Weakenings) == 0
+	g.report.Change = change
+	if base.Source != nil && len(change.Edits) > 0 {
+		g.explain(ctx, diff.SameDesign)
+	}
+	change.Summary, g.report.Elapsed = g.summary(), time.Since(started)
+	return g.report, nil
+}
+
+// compare sets g.original, and returns how the candidate differs from the base as both
+// are written. With no base, its one edit says so.
+func (g *run) compare(ctx context.Context, candidate subject.Editable) (diff subject.Diff, err error) {
+	if g.base.Source == nil {
+		name := candidate.Origin().Name
+		why := name + " is new"
+		if g.base.Fault != nil {
+			why = "The earlier " + g.kind.Noun + " cannot be loaded"
+		} else if g.base.Doubts != nil {
+			why = "The earlier " + g.kind.Noun + " cannot be found"
 		}
-		weakenings = append(weakenings, j.starved(ctx, renamed, written.probes, weakenings, accepted)...)
+		diff.Edits = []report.Finding{{Kind: "file", Subject: name, Message: why + ", so there is nothing to compare with."}}
+		return diff, nil
 	}
-	sortWeakenings(change, weakenings, accepted)
-	change.Allowed = j.r.Verdict.Passed() && len(change.Weakenings) == 0
-	if written != nil && len(change.Edits) > 0 {
-		j.explain(ctx, written.sameRules)
+	if g.original, _, err = g.base.Source.Assuming(g.Assume...); err != nil {
+		return diff, err
 	}
-	change.Summary, j.r.Elapsed = j.summary(), time.Since(started)
-	return j.r, nil
-}
-
-// A comparison is what [diff] finds in two policies as they are written.
-type comparison struct {
-	edits, weakenings []diff.Edit
-	sameRules         bool
-	// base has the candidate's names for its latches, as probes do.
-	base   *policy.Policy
-	probes []probe.Probe
-}
-
-func compare(base, candidate *policy.Policy) *comparison {
-	c := diff.Compare(base, candidate)
-	return &comparison{c.Edits(), c.Weakenings(), c.SameRules(), c.Base(), probesOf(c)}
+	if diff, err = unlessDone(ctx, func() subject.Diff { return candidate.Diff(g.base.Source) }); err != nil {
+		return diff, UndecidedError{fmt.Errorf("the two %s were not compared: %w", english.PluralWord(2, g.kind.Noun, ""), err)}
+	}
+	return diff, nil
 }
 
 // unlessDone returns the result of work, which cannot be stopped and must have no
@@ -135,131 +133,47 @@ func unlessDone[T any](ctx context.Context, work func() T) (result T, err error)
 	}
 }
 
-func assuming(p *policy.Policy, overrides []string) (*policy.Policy, error) {
-	if len(overrides) == 0 {
-		return p, nil
-	}
-	d, err := p.Assuming(overrides...)
-	if err != nil {
-		return nil, err
-	}
-	return policy.Compile(d)
-}
-
-func findings(edits []diff.Edit) []report.Finding {
-	list := make([]report.Finding, len(edits))
-	for i, e := range edits {
-		list[i] = report.Finding(e)
-	}
-	return list
-}
-
-func (j *judge) noBase() string {
-	switch {
-	case j.base.Fault != nil:
-		return "The earlier policy cannot be loaded, so there is nothing to compare with."
-	case j.base.Doubts != nil:
-		return "The earlier policy cannot be found, so there is nothing to compare with."
-	}
-	return j.candidate.Name + " is new, so there is nothing to compare with."
-}
-
-// weakenings returns those of the files, which written compares unless it is
-// nil, and those of the command line.
-func (j *judge) weakenings(written *comparison, candidate *policy.Policy) []diff.Edit {
-	var list []diff.Edit
-	if written != nil {
-		list = written.weakenings
-	}
-	if j.base.Fault != nil {
-		list = append(list, diff.Edit{
-			Kind: "file", Subject: baseKey, Details: strings.Split(j.base.Fault.Error(), "\n"),
-			Message: "What " + j.base.Name + " assumed and promised is unknown, because it cannot be loaded.",
+// weakenings adds to those of the files the doubts about the base, and the keys that
+// the command line narrowed.
+func (g *run) weakenings(list, narrowed []report.Finding) []report.Finding {
+	if g.base.Fault != nil {
+		list = append(list, report.Finding{
+			Kind: "file", Subject: baseKey, Details: strings.Split(g.base.Fault.Error(), "\n"),
+			Message: "What " + g.base.Name + " assumed and promised is unknown, because it cannot be loaded.",
 		})
 	}
-	if doubts := j.base.Doubts; doubts != nil {
+	if doubts := g.base.Doubts; doubts != nil {
 		const most = 10
 		if len(doubts) > most+1 {
 			doubts = append(doubts[:most:most], fmt.Sprintf("There are %d more.", len(doubts)-most))
 		}
-		list = append(list, diff.Edit{
+		list = append(list, report.Finding{
 			Kind: "file", Subject: baseKey, Details: doubts,
-			Message: candidate.Name + " may replace a policy that it was not compared with. `gate BASE CANDIDATE` compares any two files.",
+			Message: fmt.Sprintf("%s may replace a %s that it was not compared with. `gate BASE CANDIDATE` compares any two files.", g.report.Policy, g.kind.Noun),
 		})
 	}
-	for _, e := range diff.Narrowed(candidate, j.candidate) {
-		if !slices.ContainsFunc(list, func(other diff.Edit) bool { return other.Subject == e.Subject }) {
-			e.Message = "With --assume, " + e.Message
-			list = append(list, e)
+	for _, f := range narrowed {
+		if !hasKey(list, f.Subject) {
+			f.Message = "With --assume, " + f.Message
+			list = append(list, f)
 		}
 	}
 	return list
 }
 
-// explain finds a run on which the two policies differ, the edits to blame, and
-// what the change fixed.
-func (j *judge) explain(ctx context.Context, sameRules bool) {
-	if j.alike = sameRules; !j.alike {
-		compared, err := lockstep.Compare(ctx, j.assumed, j.candidate, lockstep.Options{Models: j.Models, Search: j.bounded()})
-		if err == nil {
-			j.r.Change.Differences, j.alike = compared.Traces(), compared.Verdict == lockstep.Alike
-		}
-		if err != nil || slices.ContainsFunc(compared.Models, func(m lockstep.Outcome) bool { return m.Verdict == lockstep.Undecided }) {
-			j.cutShort("the comparison of behaviour")
-		}
-	}
-	before := j.check(ctx, j.assumed, nil, false)
-	if before == nil || !complete(before) {
-		j.cutShort("the check of the base")
-	}
-	if before == nil || len(before.Violations())+len(j.r.Violations()) == 0 {
-		return
-	}
-	patch, err := unlessDone(ctx, func() *diff.Patch { return diff.Compare(j.assumed, j.candidate).Patch() })
-	if err != nil {
-		j.cutShort("the search for blame")
-		return
-	}
-	j.r.Change.Fixed = j.fixed(ctx, patch, before)
-	j.blame(ctx, patch, before)
+func hasKey(list []report.Finding, key string) bool {
+	return slices.ContainsFunc(list, func(f report.Finding) bool { return f.Subject == key })
 }
 
-func (j *judge) cutShort(what string) {
-	if !slices.Contains(j.unfinished, what) {
-		j.unfinished = append(j.unfinished, what)
-	}
-}
-
-// A search that only explains stops at this many times the candidate's states,
-// or at leastStates if that is more.
-const (
-	growth      = 8
-	leastStates = 2_000_000
-)
-
-func (j *judge) bounded() explore.Options {
-	o := j.Search
-	o.Strict = false
-	if o.MaxStates == 0 {
-		o.MaxStates = leastStates
-		for _, m := range j.r.Models {
-			o.MaxStates = max(o.MaxStates, growth*m.States)
+// declaration returns where the candidate declares a property, or else the base. It is
+// zero for a built-in one.
+func (g *run) declaration(property string) subject.Declaration {
+	for _, d := range slices.Backward(g.declared) {
+		if d.Property == property {
+			return d
 		}
 	}
-	return o
-}
-
-// check searches a policy other than the candidate for the named properties, or
-// for all. It returns nil if that cannot be done.
-func (j *judge) check(ctx context.Context, p *policy.Policy, properties []string, failFast bool) *report.Report {
-	plan := subject.Plan{Models: j.Models, Properties: properties, Options: j.bounded()}
-	plan.Options.FailFast = failFast
-	r, _ := models.Bare(p).Check(ctx, plan)
-	return r
-}
-
-func complete(r *report.Report) bool {
-	return !slices.ContainsFunc(r.Models, func(m report.Model) bool { return !m.Complete })
+	return subject.Declaration{}
 }
 
 // outcome returns what r says of a property: undecided if r is nil or lacks it.
@@ -270,33 +184,4 @@ func outcome(r *report.Report, name string) report.Property {
 		}
 	}
 	return report.Property{}
-}
-
-// fixed returns the properties that the base broke and the candidate keeps. One
-// that passes only because the check was weakened is not fixed.
-func (j *judge) fixed(ctx context.Context, patch *diff.Patch, before *report.Report) []string {
-	weakened := func(key string) bool {
-		return slices.ContainsFunc(slices.Concat(j.r.Change.Weakenings, j.r.Change.Accepted), func(f report.Finding) bool { return f.Subject == key })
-	}
-	var names []string
-	for _, p := range before.Violations() {
-		if outcome(j.r, p.Name).Verdict.Passed() && !weakened(policy.InvariantTable+"."+p.Name) {
-			names = append(names, p.Name)
-		}
-	}
-	var loosened []int
-	for i, e := range patch.Edits {
-		if e.Kind == "number" && weakened(e.Subject) {
-			loosened = append(loosened, i)
-		}
-	}
-	if names == nil || loosened == nil {
-		return names
-	}
-	loose, err := patch.Apply(loosened)
-	if err != nil || len(loosened) == len(patch.Edits) {
-		return nil
-	}
-	still := j.check(ctx, loose, names, false)
-	return slices.DeleteFunc(names, func(name string) bool { return outcome(still, name).Verdict != invariants.Violated })
 }

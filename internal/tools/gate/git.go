@@ -13,15 +13,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 )
 
-// A revision is one commit of the repository whose work tree is at root.
+// A revision is one commit of the repository whose work tree is at root, in
+// which sources of one kind are looked for.
 type revision struct {
+	kind         *subject.Kind
 	root, commit string
 }
 
-// A gitError is a fault of git or of the clone, as opposed to one in a policy.
+// A gitError is a fault of git or of the clone, as opposed to one in a source.
 type gitError struct{ message string }
 
 func (e gitError) Error() string { return e.message }
@@ -31,8 +34,8 @@ const pipeDelay = 200 * time.Millisecond
 
 func (r revision) git(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--literal-pathspecs", "-C", r.root}, args...)...)
-	var complaint bytes.Buffer
-	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &complaint, pipeDelay
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &stderr, pipeDelay
 	// A hook has these set, and they would send a question for a submodule to its parent.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
@@ -41,17 +44,17 @@ func (r revision) git(ctx context.Context, input string, args ...string) (string
 	out, err := cmd.Output()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return "", gitError{"--base needs git: install it, or give the earlier policy as a file, as in `gate BASE CANDIDATE`"}
+		return "", gitError{"--base needs git: install it, or give the earlier " + r.kind.Noun + " as a file, as in `gate BASE CANDIDATE`"}
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", gitError{strings.TrimSpace(fmt.Sprintf("git %s failed (%v): %s", args[0], err, &complaint))}
+		return "", gitError{strings.TrimSpace(fmt.Sprintf("git %s failed (%v): %s", args[0], err, &stderr))}
 	}
 	return string(out), nil
 }
 
 // resolve returns the commit that rev names in the repository at root. As in git,
 // A...B is the merge base of the two, and a side that is left out is HEAD.
-func resolve(ctx context.Context, root, rev string) (revision, error) {
-	r := revision{root: root}
+func resolve(ctx context.Context, kind *subject.Kind, root, rev string) (revision, error) {
+	r := revision{kind: kind, root: root}
 	answer, err := r.git(ctx, "", "rev-parse", "--is-shallow-repository")
 	if err != nil {
 		return r, err
@@ -118,7 +121,7 @@ func (r revision) ahead(ctx context.Context) bool {
 
 // submodule returns the revision of the submodule at a name of this one's.
 func (r revision) submodule(ctx context.Context, name, commit string) (revision, error) {
-	sub := revision{filepath.Join(r.root, name), commit}
+	sub := revision{r.kind, filepath.Join(r.root, name), commit}
 	if !hasRepository(sub.root) {
 		return sub, absentSubmodule{name}
 	}

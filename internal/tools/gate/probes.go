@@ -6,87 +6,74 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/probe"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/diff"
+	"github.com/latebrake-tools/modelcheck/report"
 )
 
-// mostCases is how many of the cases that one invariant forbids are probed one by one.
-const mostCases = 64
-
-// probesOf returns the probes of all the base's invariants.
-func probesOf(c *diff.Comparison) []probe.Probe {
-	var probes []probe.Probe
-	for _, old := range c.Base().Invariants {
-		probes = append(probes, probe.Of(old, c.Forbidden(old.Name, mostCases))...)
+// madeVacuous returns a weakening for each invariant that holds, but no longer meets a
+// case in which it constrains the design: one of its probes is violated in the base and
+// holds in the candidate. A change after which the door never locks does that to
+// "!(locked && opened)". known has the weakenings so far. A limit that leaves the
+// answer open makes the run undecided.
+func (g *run) madeVacuous(ctx context.Context, diff subject.Diff, known []report.Finding, accepted []string) ([]report.Finding, error) {
+	if diff.SameDesign || diff.Probes == nil {
+		return nil, nil
 	}
-	return probes
-}
-
-// starved returns a weakening for each invariant that holds, and no longer meets a
-// case in which it judges something that the game does. "!(guard_rejected && scored)"
-// is starved by a change after which the guard never rejects. known has the
-// weakenings so far. A limit that leaves the answer open makes the run undecided.
-func (j *judge) starved(ctx context.Context, base *policy.Policy, probes []probe.Probe, known []diff.Edit, accepted []string) []diff.Edit {
-	probes = slices.DeleteFunc(slices.Clone(probes), func(p probe.Probe) bool {
-		key := policy.InvariantTable + "." + p.Invariant
-		return !outcome(j.r, p.Invariant).Verdict.Passed() || slices.ContainsFunc(known, func(e diff.Edit) bool { return e.Subject == key })
+	base, _, err := diff.Base.Assuming(g.Assume...)
+	if err != nil {
+		return nil, err
+	}
+	probes := slices.DeleteFunc(slices.Clone(diff.Probes), func(p subject.Probe) bool {
+		return !outcome(g.report, p.Invariant).Verdict.Passed() || hasKey(known, g.declaration(p.Invariant).Key)
 	})
-	now := j.judges(ctx, j.candidate, probes)
-	probes = slices.DeleteFunc(probes, func(p probe.Probe) bool { return now[p] == invariants.Violated })
-	before := j.judges(ctx, base, probes)
+	now := g.checkProbes(ctx, g.candidate, probes)
+	probes = slices.DeleteFunc(probes, func(p subject.Probe) bool { return now[p] == invariants.Violated })
+	before := g.checkProbes(ctx, base, probes)
 
-	var list []diff.Edit
+	var list []report.Finding
 	for _, p := range probes {
-		entry, _ := j.candidate.Find(policy.InvariantTable + "." + p.Invariant)
-		if before[p].Passed() || slices.ContainsFunc(list, func(e diff.Edit) bool { return e.Subject == entry.Key }) {
+		declared := g.declaration(p.Invariant)
+		if before[p].Passed() || hasKey(list, declared.Key) {
+			continue
+		}
+		if (now[p] == invariants.Undecided || before[p] == invariants.Undecided) && !slices.Contains(accepted, declared.Key) {
+			g.report.Verdict, g.unprobed = g.report.Verdict.And(invariants.Undecided), true
 			continue
 		}
 		message := "Invariant %s no longer judges %s: no run now meets a case in which that matters to it."
 		if !now[p].Passed() || before[p] != invariants.Violated {
 			message = "Invariant %s may no longer judge %s: that could not be worked out."
 		}
-		if (now[p] == invariants.Undecided || before[p] == invariants.Undecided) && !slices.Contains(accepted, entry.Key) {
-			j.r.Verdict, j.unprobed = j.r.Verdict.And(invariants.Undecided), true
-			continue
-		}
-		e := diff.Edit{Kind: "invariant", Subject: entry.Key, Message: fmt.Sprintf(message, p.Invariant, p.Negated), At: &entry.At}
+		output := p.Negated
 		if p.Where != "" {
-			e.Message = fmt.Sprintf(message, p.Invariant, p.Negated+" where "+p.Where)
+			output += " where " + p.Where
 		}
-		list = append(list, e)
+		list = append(list, report.Finding{Kind: "invariant", Subject: declared.Key, Message: fmt.Sprintf(message, p.Invariant, output), At: &declared.At})
 	}
-	return list
+	return list, nil
 }
 
-// judges returns the verdict on each probe under p. Violated means that the
-// invariant does judge what the probe negates.
-func (j *judge) judges(ctx context.Context, p *policy.Policy, probes []probe.Probe) map[probe.Probe]invariants.Verdict {
-	verdicts := map[probe.Probe]invariants.Verdict{}
+// checkProbes returns the verdict on each probe under a source.
+func (g *run) checkProbes(ctx context.Context, source subject.Editable, probes []subject.Probe) map[subject.Probe]invariants.Verdict {
+	verdicts := map[subject.Probe]invariants.Verdict{}
 	if len(probes) == 0 || ctx.Err() != nil {
 		return verdicts
 	}
-	probed, err := probe.Policy(p, probes)
-	if err != nil && len(probes) == 1 {
-		return map[probe.Probe]invariants.Verdict{probes[0]: invariants.Error}
-	}
-	if err != nil { // too many for one policy
-		half := len(probes) / 2
-		maps.Copy(verdicts, j.judges(ctx, p, probes[:half]))
-		maps.Copy(verdicts, j.judges(ctx, p, probes[half:]))
-		return verdicts
-	}
-	plan := subject.Plan{Options: j.Search}
-	plan.Options.Strict = false
-	for i := range probes {
-		plan.Properties = append(plan.Properties, probe.Name(i))
-	}
-	r, _ := models.Bare(probed).Check(ctx, plan) // with no report, each is undecided
-	for i, p := range probes {
-		verdicts[p] = outcome(r, probe.Name(i)).Verdict
+	probed, properties, err := source.Probed(probes)
+	switch half := len(probes) / 2; {
+	case err == nil:
+		plan := subject.Plan{Properties: properties, Options: g.Search}
+		plan.Options.Strict = false
+		r, _ := probed.Check(ctx, plan) // with no report, each is undecided
+		for i, p := range probes {
+			verdicts[p] = outcome(r, properties[i]).Verdict
+		}
+	case half == 0:
+		verdicts[probes[0]] = invariants.Error
+	default: // too many for one subject
+		maps.Copy(verdicts, g.checkProbes(ctx, source, probes[:half]))
+		maps.Copy(verdicts, g.checkProbes(ctx, source, probes[half:]))
 	}
 	return verdicts
 }

@@ -2,59 +2,77 @@ package gate
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"strings"
 	"testing"
 
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/probe"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/lockfile"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-func small(t testing.TB, lines string) *policy.Policy {
-	t.Helper()
-	text := "extends = \"latebrake\"\nassume = { pawns = 1, callbacks = 1 }\n" + lines
-	p, err := policy.LoadWith(func(string) (string, error) { return text, nil }, "small.toml")
+// probed is a lock with three probes, of which a subject holds only one. Each is
+// violated if the lock beeps, as though the beep were the output that it negates.
+type probed struct {
+	subject.Editable
+	beeps    bool
+	onProbed func()
+}
+
+func newProbed(t *testing.T, beeps bool, onProbed func()) probed {
+	source, err := lockfile.Parse("a.lock", lockfile.Sound)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return probed{source, beeps, onProbed}
+}
+
+func (p probed) Assuming(...string) (subject.Editable, []report.Finding, error) { return p, nil, nil }
+
+func (p probed) Declarations() []subject.Declaration {
+	return []subject.Declaration{{Key: "invariants.exclusive", Property: "exclusive"}}
+}
+
+func (p probed) Diff(base subject.Editable) subject.Diff {
+	return subject.Diff{Base: base, Probes: []subject.Probe{
+		{Invariant: "exclusive", Negated: "a"}, {Invariant: "exclusive", Negated: "b"}, {Invariant: "exclusive", Negated: "beep"},
+	}}
+}
+
+func (p probed) Probed(probes []subject.Probe) (*subject.Subject, []string, error) {
+	if len(probes) > 1 {
+		return nil, nil, errors.New("too many")
+	}
+	p.onProbed()
+	holds := invariants.Always("probe", func(*bool) bool { return probes[0].Negated == "beep" && !p.beeps })
+	m := subject.NewModel("probe", func() (model.Machine[bool], []invariants.Property[bool], error) {
+		flip := model.Action[bool]{Name: "flip", Do: func(s *bool) { *s = !*s }}
+		return model.Machine[bool]{Init: []bool{false}, Actions: []model.Action[bool]{flip}}, []invariants.Property[bool]{holds}, nil
+	})
+	return &subject.Subject{Models: []subject.Model{m}}, []string{"probe"}, nil
+}
+
+func TestAProbeThatNowHoldsIsAWeakening(t *testing.T) {
+	base := Base{Source: newProbed(t, true, func() {})}
+	r, err := Run(t.Context(), base, base.Source, Options{})
+	if err != nil || !r.Change.Allowed {
+		t.Fatalf("with no change, got %+v, %v", r, err)
+	}
+	r, err = Run(t.Context(), base, newProbed(t, false, func() {}), Options{})
+	if err != nil || r.Change.Allowed || len(r.Change.Weakenings) != 1 || !strings.Contains(r.Change.Weakenings[0].Message, "no longer judges beep") {
+		t.Errorf("got %+v, %v", r.Change, err)
+	}
 }
 
 func TestALimitOnTheProbesIsNoPass(t *testing.T) {
-	p := small(t, `invariants.mine = "!(fee_charged && in_menu)"`)
-	passed := report.Property{}
-	passed.Name, passed.Verdict = "mine", invariants.Proved
-	j := &judge{candidate: p, r: &report.Report{Verdict: invariants.Proved, Properties: []report.Property{passed}}}
-	probes := probe.Of(p.Invariants[0], nil)
-	if got := j.starved(t.Context(), p, probes, nil, nil); got != nil || !j.r.Verdict.Passed() {
-		t.Fatalf("with no limit, got %v and %+v", j.r.Verdict, got)
-	}
-	stopped, stop := context.WithCancel(t.Context())
-	stop()
-	j.starved(stopped, p, probes, nil, nil)
-	if j.r.Verdict != invariants.Undecided || !strings.Contains(j.verdict(), "still judge the game") {
-		t.Errorf("got %v: %s", j.r.Verdict, j.verdict())
-	}
-}
-
-func TestMoreProbesThanOnePolicyHoldsAreAllDecided(t *testing.T) {
-	lines := "gates.h0 = \"in_menu && (scored || fee_charged) || time_lost && false\"\n"
-	const helpers = policy.MaxDefinitions / 3
-	for i := range helpers {
-		lines += fmt.Sprintf("gates.h%d = \"h%d\"\n", i+1, i)
-	}
-	p := small(t, lines+fmt.Sprintf("invariants.mine = \"!h%d\"", helpers))
-	probes := probe.Of(p.Invariants[0], nil)
-	if _, err := probe.Policy(p, probes); err == nil || len(probes) != 3 {
-		t.Fatalf("%v fit in one policy", probes)
-	}
-	verdicts := new(judge).judges(t.Context(), p, probes)
-	for name, want := range map[string]invariants.Verdict{"scored": invariants.Violated, "fee_charged": invariants.Violated, "time_lost": invariants.Proved} {
-		if got := verdicts[probe.Probe{Invariant: "mine", Negated: name}]; got != want {
-			t.Errorf("the probe of %s is %v, want %v", name, got, want)
-		}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	source := newProbed(t, true, stop)
+	r, err := Run(ctx, Base{Source: source}, source, Options{})
+	if err != nil || r.Verdict != invariants.Undecided || r.Change.Allowed || !strings.Contains(r.Change.Summary, "still judge the lock") {
+		t.Errorf("got %+v, %v", r.Change, err)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
-	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
 
 // The modes of a git tree's entries, other than files.
@@ -39,7 +39,7 @@ func (e otherSpelling) Error() string { return "git has the name as " + e.had }
 func (r revision) read(ctx context.Context, file string) (string, error) {
 	name, inside := within(r.root, file)
 	if !inside {
-		return textfile.ReadAtMost(file, policy.MaxFileSize)
+		return r.kind.ReadFile(file)
 	}
 	e, err := r.find(ctx, name, maxLinks)
 	if err != nil {
@@ -123,8 +123,8 @@ func (e entry) content(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", gitError{fmt.Sprintf("this clone lacks the content of %s at commit %.12s: run `git fetch --refetch`", e.name, e.in.commit)}
 	}
-	if size, _ := strconv.Atoi(strings.TrimSpace(answer)); size > policy.MaxFileSize {
-		return "", fmt.Errorf("%s had %d bytes, and a policy file may have up to 1 MiB", e.name, size)
+	if size, _ := strconv.Atoi(strings.TrimSpace(answer)); size > e.in.kind.MaxFileSize {
+		return "", fmt.Errorf("%s had %d bytes, and a %s file may have up to %s", e.name, size, e.in.kind.Noun, style.Size(int64(e.in.kind.MaxFileSize)))
 	}
 	return e.in.git(ctx, "", "cat-file", "blob", e.id)
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 )
 
 const separator = string(filepath.Separator)
@@ -14,10 +16,10 @@ const separator = string(filepath.Separator)
 // repositoryFor returns the top of the work tree in which a revision is looked up:
 // that of the working folder. A file that is no part of it, not even through a link
 // or a submodule, has the history of its own repository.
-func repositoryFor(ctx context.Context, path string) (string, error) {
+func repositoryFor(ctx context.Context, kind *subject.Kind, path string) (string, error) {
 	here := rootOf(absolute("."))
 	name, inside := within(here, path)
-	if inside && !inStrangeRepository(ctx, here, name) {
+	if inside && !(revision{kind: kind, root: here}).inUntrackedRepository(ctx, name) {
 		return here, nil
 	}
 	for _, spelling := range []string{absolute(path), resolved(absolute(path))} {
@@ -25,22 +27,22 @@ func repositoryFor(ctx context.Context, path string) (string, error) {
 			return own, nil
 		}
 	}
-	return "", fmt.Errorf("%s is in no git repository: give the earlier policy as a file, as in `gate BASE %[1]s`", path)
+	return "", fmt.Errorf("%s is in no git repository: give the earlier %s as a file, as in `gate BASE %[1]s`", path, kind.Noun)
 }
 
-// inStrangeRepository reports whether name lies in a repository inside root's work
-// tree, of which root's index knows nothing.
-func inStrangeRepository(ctx context.Context, root, name string) bool {
+// inUntrackedRepository reports whether name lies in a repository inside r's work
+// tree, of which r's index knows nothing.
+func (r revision) inUntrackedRepository(ctx context.Context, name string) bool {
 	var outermost string
 	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
-		if full := filepath.Join(root, dir); hasRepository(full) && resolved(full) == filepath.Join(resolved(root), dir) {
+		if full := filepath.Join(r.root, dir); hasRepository(full) && resolved(full) == filepath.Join(resolved(r.root), dir) {
 			outermost = dir
 		}
 	}
 	if outermost == "" {
 		return false
 	}
-	known, err := revision{root: root}.git(ctx, "", "--no-literal-pathspecs", "ls-files", "--", ":(literal,icase)"+filepath.ToSlash(outermost))
+	known, err := r.git(ctx, "", "--no-literal-pathspecs", "ls-files", "--", ":(literal,icase)"+filepath.ToSlash(outermost))
 	return err == nil && known == ""
 }
 

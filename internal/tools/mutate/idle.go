@@ -5,39 +5,42 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/report"
 )
-
-// smallWorld is one in which a complete search takes a moment.
-var smallWorld = []string{"pawns=1", "callbacks=1"}
 
 // idle returns the properties that kill no mutant, or nil if ctx ends first.
 //
 // A mutant stops at its first violation, which hides every property that breaks
 // later. So those that never came first get a second chance: each killed mutant
-// is searched to the end for them, in a small world.
-func (t *trial) idle(ctx context.Context, proof *report.Report, mutants []mutant, results []Result, workers int) []string {
+// is searched to the end for them, under the source's quick overrides.
+func (t *run) idle(ctx context.Context, proof *report.Report, mutants []subject.Mutant, results []Result, workers int) []string {
 	idle := []string{}
 	for _, p := range proof.Properties {
 		if !p.NotPromised && !slices.ContainsFunc(results, func(r Result) bool { return slices.Contains(r.killers, p.Name) }) {
 			idle = append(idle, p.Name)
 		}
 	}
-	anyway := t.brokenInSmallWorld(ctx, t.policy.Document, proof, "", idle)
-	var mu sync.Mutex
-	strike := func(names []string) (left []string) {
+	var brokenAnyway []string
+	if quick, _, err := t.source.Assuming(t.Quick...); err == nil {
+		brokenAnyway = t.broken(ctx, quick, named(proof, idle, ""))
+	}
+	var mu sync.Mutex // guards idle
+	inParallel(workers, len(mutants), func(i int) {
+		mu.Lock()
+		properties := named(proof, idle, results[i].Model)
+		mu.Unlock()
+		if results[i].Status != Killed || properties == nil || ctx.Err() != nil {
+			return
+		}
+		quick, err := mutants[i].Build(t.Quick...)
+		if err != nil {
+			return
+		}
+		broken := t.broken(ctx, quick, properties)
 		mu.Lock()
 		defer mu.Unlock()
-		idle = slices.DeleteFunc(idle, func(name string) bool { return slices.Contains(names, name) && !slices.Contains(anyway, name) })
-		return slices.Clone(idle)
-	}
-	inParallel(workers, len(mutants), func(i int) {
-		if results[i].Status == Killed && ctx.Err() == nil {
-			strike(t.brokenInSmallWorld(ctx, t.policy.With(mutants[i].entry), proof, results[i].Model, strike(nil)))
-		}
+		idle = slices.DeleteFunc(idle, func(name string) bool { return slices.Contains(broken, name) && !slices.Contains(brokenAnyway, name) })
 	})
 	if ctx.Err() != nil {
 		return nil
@@ -45,28 +48,27 @@ func (t *trial) idle(ctx context.Context, proof *report.Report, mutants []mutant
 	return idle
 }
 
-// brokenInSmallWorld returns those of the named properties that d breaks in the
-// given model, or in any if that is "".
-func (t *trial) brokenInSmallWorld(ctx context.Context, d policy.Document, proof *report.Report, model string, names []string) (broken []string) {
-	plan := subject.Plan{Options: t.search}
-	plan.Options.FailFast = false
+// named returns those of the names that are properties of a model, or of any if that is "".
+func named(proof *report.Report, names []string, model string) (properties []string) {
 	for _, p := range proof.Properties {
 		if slices.Contains(names, p.Name) && (model == "" || p.Model == model) {
-			plan.Properties = append(plan.Properties, p.Name)
+			properties = append(properties, p.Name)
 		}
 	}
-	if plan.Properties == nil {
+	return properties
+}
+
+// broken returns those of the properties that a search to the end finds violated.
+func (t *run) broken(ctx context.Context, source subject.Source, properties []string) (names []string) {
+	if properties == nil {
 		return nil
 	}
-	d, _ = d.Assuming(smallWorld...) // both are in range
-	p, err := policy.Compile(d)
-	if err != nil {
-		return nil
-	}
-	if r, err := models.Bare(p).Check(ctx, plan); err == nil {
+	plan := subject.Plan{Properties: properties, Options: t.search}
+	plan.Options.FailFast = false
+	if r, err := source.Bare().Check(ctx, plan); err == nil {
 		for _, violated := range r.Violations() {
-			broken = append(broken, violated.Name)
+			names = append(names, violated.Name)
 		}
 	}
-	return broken
+	return names
 }

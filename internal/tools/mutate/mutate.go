@@ -1,5 +1,5 @@
-// Package mutate shows that a proof has teeth. It makes every small edit of a
-// policy, and sees whether some property objects to each that changes behaviour.
+// Package mutate measures how much a proof forbids. It makes every small edit of a
+// source's design, and sees whether each that changes behaviour breaks a property.
 package mutate
 
 import (
@@ -9,16 +9,15 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
@@ -40,7 +39,7 @@ type Shard struct{ Index, Count int }
 
 func (s Shard) has(i int) bool { return s.Count == 0 || i%s.Count == s.Index-1 }
 
-// An UnprovedError says that the policy itself does not pass its check.
+// An UnprovedError says that the source itself does not pass its check.
 type UnprovedError struct {
 	Policy  string
 	Verdict invariants.Verdict
@@ -54,30 +53,30 @@ func (e *UnprovedError) Error() string {
 	return fmt.Sprintf("the check of %s itself ends in %q, so its mutants would show nothing; `modelcheck check %[1]s` says why", e.Policy, e.Verdict)
 }
 
-// A trial judges the mutants of one policy.
-type trial struct {
-	policy   *policy.Policy
-	baseline *models.Baseline
-	models   []string
-	search   explore.Options
+// A run judges the mutants of one source.
+type run struct {
+	*subject.Mutation
+	source subject.Editable
+	models []string
+	search explore.Options
 }
 
 // leastShare is the memory that a worker needs for its models and a modest search.
 const leastShare = 64 << 20
 
-// Run judges p's mutants. If ctx ends, those that are left are undecided.
-func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
-	baseline, err := models.NewBaseline(p)
+// Run judges a source's mutants. If ctx ends, those that are left are undecided.
+func Run(ctx context.Context, source subject.Editable, o Options) (*Report, error) {
+	mutation, err := source.Mutation()
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{policy: p, baseline: baseline, search: o.Search}
-	proof, err := t.baseline.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search})
+	t := &run{Mutation: mutation, source: source, search: o.Search}
+	proof, err := t.Original.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search})
 	if err != nil {
 		return nil, err
 	}
 	if !proof.Verdict.Passed() {
-		unproved := &UnprovedError{Policy: p.Name, Verdict: proof.Verdict}
+		unproved := &UnprovedError{Policy: source.Origin().Name, Verdict: proof.Verdict}
 		for _, m := range proof.Models {
 			unproved.Stopped = cmp.Or(unproved.Stopped, m.Stopped)
 		}
@@ -93,9 +92,8 @@ func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	t.search.Workers, t.search.FailFast, t.search.Progress = 1, true, nil
 	t.search.MaxMemory = o.Search.MaxMemory / int64(workers)
 
-	all := mutantsOf(p)
-	var chosen []mutant
-	for i, m := range all {
+	var chosen []subject.Mutant
+	for i, m := range t.Mutants {
 		if o.Shard.has(i) {
 			chosen = append(chosen, m)
 		}
@@ -103,7 +101,8 @@ func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 	results := make([]Result, len(chosen))
 	var done atomic.Int64
 	inParallel(workers, len(chosen), func(i int) {
-		if results[i] = t.judge(ctx, chosen[i]); o.Progress != nil {
+		results[i] = t.judge(ctx, chosen[i])
+		if o.Progress != nil {
 			o.Progress(int(done.Add(1)), len(chosen))
 		}
 	})
@@ -114,7 +113,7 @@ func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 			results[i] = alone.judge(ctx, chosen[i])
 		}
 	}
-	r := newReport(p, o, all, results)
+	r := t.report(o, results)
 	if o.Shard.Count <= 1 && r.Undecided+r.Errors == 0 {
 		r.Idle = t.idle(ctx, proof, chosen, results, workers)
 	}
@@ -122,29 +121,29 @@ func Run(ctx context.Context, p *policy.Policy, o Options) (*Report, error) {
 }
 
 func inParallel(workers, n int, do func(i int)) {
-	var next atomic.Int64
-	var running sync.WaitGroup
-	for range min(workers, n) {
-		running.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				do(i)
-			}
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for i := range n {
+		group.Go(func() error {
+			do(i)
+			return nil
 		})
 	}
-	running.Wait()
+	_ = group.Wait() // no call fails
 }
 
-func (t *trial) judge(ctx context.Context, m mutant) Result {
-	result := Result{Name: m.name, At: m.at, Value: m.entry.Written()}
-	p, err := policy.Compile(t.policy.With(m.entry))
+// judge checks a mutant and, if it breaks nothing, compares it with the source.
+func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
+	result := Result{Name: m.Name, At: m.At, Value: m.Value, key: m.Key}
+	mutant, err := m.Build()
 	if err != nil {
 		return result.with(Invalid, err.Error())
 	}
 	if ctx.Err() != nil {
 		return result.with(Undecided, "it was not tried: "+watchdog.Interruption(ctx))
 	}
-	touched := slices.DeleteFunc(slices.Clone(t.models), func(name string) bool { return t.baseline.Covers(name, p) })
-	s, open := models.Bare(p), ""
+	touched := slices.DeleteFunc(slices.Clone(t.models), func(name string) bool { return t.Unchanged != nil && t.Unchanged(name, mutant) })
+	s, open := mutant.Bare(), ""
 	for _, name := range touched {
 		r, err := s.Check(ctx, subject.Plan{Models: []string{name}, Options: t.search})
 		switch {
@@ -162,16 +161,16 @@ func (t *trial) judge(ctx context.Context, m mutant) Result {
 		return result.with(Undecided, open)
 	}
 	for _, name := range touched {
-		compared, err := lockstep.Compare(ctx, t.policy, p, lockstep.Options{Models: []string{name}, Search: t.search})
+		compared, err := lockstep.Compare(ctx, t.source, mutant, name, t.search)
 		switch {
 		case err != nil:
 			return result.with(Error, err.Error())
-		case compared.Verdict == lockstep.Different:
-			result.Model, result.Trace = name, compared.Models[0].Trace
+		case compared.Verdict == invariants.Violated:
+			result.Model, result.Trace = name, compared.Trace
 			result.Trace.Origin = nil // the files do not hold the edit
 			return result.with(Survived, "")
-		case compared.Verdict == lockstep.Undecided:
-			open = compared.Models[0].Reason
+		case compared.Verdict == invariants.Undecided:
+			open = compared.Stopped
 		}
 	}
 	if open != "" {
@@ -185,7 +184,8 @@ func (r Result) killedBy(check *report.Report) Result {
 	for _, p := range broken {
 		r.killers = append(r.killers, p.Name)
 	}
-	if r.Property, r.Model = broken[0].Name, broken[0].Model; broken[0].Trace != nil {
+	r.Property, r.Model = broken[0].Name, broken[0].Model
+	if broken[0].Trace != nil {
 		r.Steps = new(len(broken[0].Trace.Steps))
 	}
 	return r.with(Killed, "")

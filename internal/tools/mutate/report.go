@@ -7,7 +7,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -20,9 +19,9 @@ type Status string
 // The statuses.
 const (
 	Killed     Status = "killed"     // it breaks a property
-	Equivalent Status = "equivalent" // no order of events tells it from the policy
+	Equivalent Status = "equivalent" // no order of events tells it from the source
 	Survived   Status = "survived"   // it behaves otherwise, and breaks nothing
-	Waived     Status = "waived"     // it survived, and the policy says why it may
+	Waived     Status = "waived"     // it survived, and the source says why it may
 	Invalid    Status = "invalid"    // it does not compile
 	Undecided  Status = "undecided"
 	Error      Status = "error"
@@ -48,13 +47,15 @@ type Report struct {
 	// UnusedWaivers excuse nothing.
 	UnusedWaivers []UnusedWaiver `json:"unused_waivers,omitempty"`
 	Mutants       []Result       `json:"mutants"`
+
+	advice string // on a survivor
 }
 
 // A Result is the judgement of one mutant.
 type Result struct {
 	Name   string     `json:"name"`
 	At     model.Span `json:"at"`
-	Value  string     `json:"value"` // of the edited key, as TOML
+	Value  string     `json:"value"` // of the edited key, as the file would spell it
 	Status Status     `json:"status"`
 	// Reason is a waiver's, or says why the mutant was not judged.
 	Reason string `json:"reason,omitempty"`
@@ -66,6 +67,7 @@ type Result struct {
 	// Trace is a shortest run on which a survivor differs.
 	Trace *traces.Trace `json:"trace,omitempty"`
 
+	key     string   // of the edited entry
 	killers []string // all that it breaks in as few steps
 }
 
@@ -81,22 +83,22 @@ type UnusedWaiver struct {
 	Reason string     `json:"reason"`
 }
 
-func newReport(p *policy.Policy, o Options, all []mutant, results []Result) *Report {
-	r := &Report{Format: Format, Policy: p.Name, Mutants: results}
+// report applies the waivers to the results, and counts them.
+func (t *run) report(o Options, results []Result) *Report {
+	r := &Report{Format: Format, Policy: t.source.Origin().Name, Mutants: results, advice: t.source.Kind().SurvivorAdvice}
 	if o.Shard.Count > 0 {
 		r.Shard = fmt.Sprintf("%d/%d", o.Shard.Index, o.Shard.Count)
 	}
 	var names []string
-	for _, m := range all {
-		names = append(names, m.name)
+	for _, m := range t.Mutants {
+		names = append(names, m.Name)
 	}
-	for _, w := range p.Waivers {
+	for _, w := range t.Waivers {
 		i := slices.IndexFunc(results, func(r Result) bool { return r.Name == w.Mutant })
 		switch {
 		case i >= 0 && results[i].Status == Survived:
 			results[i] = results[i].with(Waived, w.Reason)
-		case w.At.File != p.Sources[0].Name && isBuiltin(p, w.At.File):
-			// The user cannot take it out.
+		case w.Inherited:
 		case !slices.Contains(names, w.Mutant):
 			r.UnusedWaivers = append(r.UnusedWaivers, UnusedWaiver{w.Mutant, w.At, "there is no such mutant; " + suggest.Hint(w.Mutant, names)})
 		case i >= 0 && (results[i].Status == Killed || results[i].Status == Equivalent && len(o.Models) == 0):
@@ -111,10 +113,6 @@ func newReport(p *policy.Policy, o Options, all []mutant, results []Result) *Rep
 		*counts[result.Status]++
 	}
 	return r
-}
-
-func isBuiltin(p *policy.Policy, file string) bool {
-	return slices.ContainsFunc(p.Sources, func(s policy.Source) bool { return s.Name == file && s.Builtin })
 }
 
 // Verdict returns Proved if no mutant survives and all were judged.

@@ -7,13 +7,18 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
 var tones = map[Status]style.Tone{
 	Killed: style.Good, Equivalent: style.Dim, Invalid: style.Dim, Waived: style.Warn, Undecided: style.Warn, Survived: style.Bad, Error: style.Bad,
+}
+
+var headings = map[invariants.Verdict]style.Text{
+	invariants.Proved: style.Good.Of("no survivor: "), invariants.Violated: style.Bad.Of("survived: "),
+	invariants.Undecided: style.Warn.Of("undecided: "), invariants.Error: style.Bad.Of("error: "),
 }
 
 // WriteText writes a line for each mutant, and then what needs a reader.
@@ -24,7 +29,7 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 	}
 	for _, m := range r.Mutants {
 		if m.Status == Survived {
-			m.explain(page)
+			m.explain(page, r.advice)
 		}
 	}
 	for _, unused := range r.UnusedWaivers {
@@ -36,9 +41,7 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 		page.Hang(style.Warn.Of("Kills nothing: "), style.Plain.Of(strings.Join(r.Idle, ", ")))
 	}
 	page.Gap()
-	label := [...]string{console.OK: "no survivor", console.Failed: "survived", console.Undecided: "undecided", console.Broken: "error"}
-	code := console.CodeFor(r.Verdict())
-	page.Hang(code.Tone().Of(label[code]+": "), style.Bold.Of(r.summary()))
+	page.Hang(headings[r.Verdict()], style.Bold.Of(r.summary()))
 	return page.Flush(w)
 }
 
@@ -54,17 +57,16 @@ func (m Result) detail() string {
 	return ""
 }
 
-func (m Result) explain(page style.Page) {
-	key, _, _ := strings.Cut(m.Name, ":")
+func (m Result) explain(page style.Page, advice string) {
 	page.Gap()
 	page.Paragraph(style.Place(m.At), style.Plain.Of(": "), style.Bad.Of("survivor "), style.Bold.Of(m.Name))
 	body := page.Indent(2)
-	body.Hang(style.Dim.Of("Edit     "), style.Plain.Of(key+" = "+m.Value))
+	body.Hang(style.Dim.Of("Edit     "), style.Plain.Of(m.key+" = "+m.Value))
 	body.Hang(style.Dim.Of("Differs  "), style.Plain.Of(m.Trace.Summary))
 	if len(m.Trace.Steps) > 0 {
 		body.Hang(style.Dim.Of("Events   "), style.Accent.Of(text.Brief(m.Trace)))
 	}
-	body.Hang(style.Dim.Of("Next     "), style.Plain.Of("Forbid that in [invariants] or, if the game does not promise it, add to [waivers]:"))
+	body.Hang(style.Dim.Of("Next     "), style.Plain.Of(advice))
 	body.Indent(9).Line(style.Plain.Of(strconv.Quote(m.Name) + ` = "REASON"`))
 }
 

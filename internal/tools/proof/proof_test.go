@@ -3,29 +3,35 @@ package proof
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/lockfile"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // Anyone can work out a checksum, so a forged record must fail on its content.
 func TestAForgedRecordWithATrueChecksumIsRefused(t *testing.T) {
-	load := func(name string) *policy.Policy {
-		p, err := policy.Load(name, "pawns=1", "callbacks=1")
+	const path = "a.lock"
+	t.Chdir(t.TempDir())
+	load := func(text string) subject.Source {
+		source, err := lockfile.Parse(path, text)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return p
+		return source
 	}
-	s := models.Bare(load(policy.Default))
+	source, faulty := load(lockfile.Sound), strings.Replace(lockfile.Sound, "capacity 1", "capacity 2", 1)
+	s := source.Bare()
+	if err := errors.Join(os.WriteFile(path, []byte(lockfile.Sound), 0o666), os.WriteFile("faulty.lock", []byte(faulty), 0o666)); err != nil {
+		t.Fatal(err)
+	}
 	checked, err := s.Check(t.Context(), subject.Plan{})
 	if err != nil {
 		t.Fatal(err)
@@ -34,17 +40,17 @@ func TestAForgedRecordWithATrueChecksumIsRefused(t *testing.T) {
 		forge func(r *Record)
 		want  Status
 	}{
-		"untouched":          {func(*Record) {}, Verified},
-		"a faulty policy":    {func(r *Record) { r.Policy = newRecord(load("fee-before-move"), "fee-before-move").Policy }, Refuted},
-		"a model left out":   {func(r *Record) { delete(r.Models, "braking") }, Stale},
-		"tested made proved": {func(r *Record) { r.Models["braking"].Properties["reverse-is-capped"] = invariants.Proved }, Stale},
+		"untouched":        {func(*Record) {}, Verified},
+		"a faulty source":  {func(r *Record) { r.Policy = newRecord(load(faulty), "./faulty.lock").Policy }, Refuted},
+		"a model left out": {func(r *Record) { delete(r.Models, "lock") }, Stale},
+		"another verdict":  {func(r *Record) { r.Models["lock"].Properties["exclusive"] = invariants.Tested }, Stale},
 		"other states": {func(r *Record) {
-			m := r.Models["race"]
-			m.StatesDigest = r.Models["braking"].StatesDigest
-			r.Models["race"] = m
+			m := r.Models["lock"]
+			m.StatesDigest = r.Policy.Digest
+			r.Models["lock"] = m
 		}, Stale},
 	} {
-		record, err := New(t.Context(), "proof.json", s, checked, explore.Options{})
+		record, err := New(t.Context(), "proof.json", source, s, checked, explore.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,7 +59,7 @@ func TestAForgedRecordWithATrueChecksumIsRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Verify(t.Context(), file, "", explore.Options{}); err != nil || got.Status != c.want {
+		if got, err := Verify(t.Context(), lockfile.Kind, file, "", explore.Options{}); err != nil || got.Status != c.want {
 			t.Errorf("%s: got %+v, %v; want %s", name, got, err, c.want)
 		}
 	}
@@ -66,8 +72,6 @@ func TestARecordOfAnotherModelVersionIsStaleWithoutASearch(t *testing.T) {
 	}
 	stopped, stop := context.WithCancel(t.Context()) // a search would be undecided
 	stop()
-	current := models.Versions
-	t.Cleanup(func() { models.Versions = current })
 	for name, c := range map[string]struct {
 		version      int
 		policy, edit string
@@ -78,14 +82,14 @@ func TestARecordOfAnotherModelVersionIsStaleWithoutASearch(t *testing.T) {
 		"and a faulty policy":   {2, "fee-before-move", "", Stale, "newer version"},
 		"and no policy at all":  {2, "gone.toml", "", Stale, "--proof 'my proof.json'`"},
 		"and an edit":           {2, "", `"depth": 1`, Edited, "does not match its checksum"},
-		"an older modelcheck's": {0, "", "", Stale, "Upgrade modelcheck"},
+		"an older modelcheck's": {-1, "", "", Stale, "Upgrade modelcheck"},
 	} {
-		models.Versions = map[string]int{"race": c.version, "braking": c.version}
+		kind := &subject.Kind{Version: func(string) int { return c.version }} // nothing is loaded
 		file, err := Parse("my proof.json", strings.Replace(string(stored), `"depth": `, cmp.Or(c.edit, `"depth": `), 1))
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := Verify(stopped, file, c.policy, explore.Options{})
+		got, err := Verify(stopped, kind, file, c.policy, explore.Options{})
 		if err != nil || got.Status != c.want || !strings.Contains(got.Summary, c.says) || got.Differences[0].Field != "models.braking.version" {
 			t.Errorf("%s: got %+v, %v; want %s and %q", name, got, err, c.want, c.says)
 		}
@@ -95,7 +99,7 @@ func TestARecordOfAnotherModelVersionIsStaleWithoutASearch(t *testing.T) {
 func TestAStrictRunWithAnEmptyProofGetsNoRecord(t *testing.T) {
 	r := sample.Hollow()
 	r.Strict()
-	if _, err := New(t.Context(), "proof.json", nil, r, explore.Options{}); err == nil || !strings.Contains(err.Error(), "--strict") {
+	if _, err := New(t.Context(), "proof.json", nil, nil, r, explore.Options{}); err == nil || !strings.Contains(err.Error(), "--strict") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -115,7 +119,7 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		file.Policy()
+		file.source(".toml")
 		file.overrides()
 		file.fields.checksum()
 	})

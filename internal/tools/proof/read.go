@@ -1,9 +1,8 @@
 package proof
 
 import (
+	"bytes"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 )
 
@@ -86,15 +86,16 @@ func (f fields) checksum() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// Policy returns the built-in name or the path of the policy that the record
+// source returns the built-in name or the path of the source that the record
 // names, or "" if it names none.
-func (f *File) Policy() string {
+func (f *File) source(extension string) string {
 	name := f.fields.text("policy.name")
 	if !strings.HasPrefix(name, ".") {
 		return name
 	}
-	if name = filepath.Join(filepath.Dir(f.Path), filepath.FromSlash(name)); filepath.Ext(name) != ".toml" && filepath.IsLocal(name) {
-		return "./" + name
+	name = filepath.Join(filepath.Dir(f.Path), filepath.FromSlash(name))
+	if filepath.Ext(name) != extension && filepath.IsLocal(name) {
+		return "./" + name // it could be taken for a built-in name
 	}
 	return name
 }
@@ -111,81 +112,75 @@ func (f *File) overrides() []string {
 	}
 }
 
-// A reader walks through JSON that is known to be well formed.
+// A reader flattens a JSON document into fields.
 type reader struct {
-	*json.Decoder
 	file, text string
 	fields     fields
-	// line is that of the byte at offset.
+	// line is that of the byte at offset, which only grows.
 	line, offset int
 }
 
 func readFields(file, text string) (fields, error) {
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		fault := &textfile.Error{File: file, Message: fmt.Sprintf("this is not a whole proof record (%v); %s", err, remedy)}
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			fault.Line, fault.Column = textfile.Position(text, max(int(syntax.Offset)-1, 0))
-		}
-		return nil, fault
+	whole, fault := jsonfile.Parse([]byte(text))
+	if fault != nil {
+		line, column := textfile.Position(text, max(min(fault.Offset, len(text)-1), 0))
+		return nil, textfile.Errorf(file, line, column, "this is not a whole proof record (%s); %s", fault.Message, remedy)
 	}
-	r := reader{Decoder: json.NewDecoder(strings.NewReader(text)), file: file, text: text, fields: fields{}, line: 1}
-	r.UseNumber()
-	return r.fields, r.value("", 0)
+	r := reader{file: file, text: text, fields: fields{}, line: 1}
+	return r.fields, r.value(whole, "", 0)
 }
 
-func (r *reader) next() json.Token {
-	token, _ := r.Token() // the text is well formed
-	end := int(r.InputOffset())
-	r.line, r.offset = r.line+strings.Count(r.text[r.offset:end], "\n"), end
-	return token
+func (r *reader) lineAt(offset int) int {
+	r.line += strings.Count(r.text[r.offset:offset], "\n")
+	r.offset = offset
+	return r.line
 }
 
-func (r *reader) failf(format string, args ...any) error {
-	return &textfile.Error{File: r.file, Line: r.line, Message: fmt.Sprintf(format, args...) + "; " + remedy}
+func (r *reader) failf(at jsonfile.Value, format string, args ...any) error {
+	return &textfile.Error{File: r.file, Line: r.lineAt(at.Offset), Message: fmt.Sprintf(format, args...) + "; " + remedy}
 }
 
 var plainKey = regexp.MustCompile(`^[\pL\pM\pN_-]+$`)
 
-func (r *reader) value(path string, depth int) error {
-	token := r.next()
-	open, nested := token.(json.Delim)
-	switch text, isText := token.(string); {
-	case isText:
-		r.fields[path] = field{strconv.Quote(text), r.line}
-	case token == nil:
-		r.fields[path] = field{"null", r.line}
-	case !nested:
-		r.fields[path] = field{fmt.Sprint(token), r.line}
+func (r *reader) value(v jsonfile.Value, path string, depth int) error {
+	last := len(v.Text) - 1
+	switch {
+	case v.StartsWith('"'):
+		r.fields[path] = field{strconv.Quote(string(v.Unquoted())), r.lineAt(v.Offset)}
+	case !v.StartsWith('{') && !v.StartsWith('['):
+		r.fields[path] = field{string(v.Text), r.lineAt(v.Offset)}
 	case depth == maxDepth || len(path) > 256:
-		return r.failf("no proof record nests values like this")
-	case !r.More():
-		r.fields[path] = field{fmt.Sprint(open, r.next()), r.line}
+		return r.failf(v, "no proof record nests values like this")
+	case len(bytes.TrimSpace(v.Text[1:last])) == 0:
+		r.fields[path] = field{fmt.Sprintf("%c %c", v.Text[0], v.Text[last]), r.lineAt(v.Offset + last)}
+	case v.StartsWith('{'):
+		return r.members(v, path, depth)
 	default:
-		return r.members(path, depth, open == '[')
+		for i, element := range slices.Collect(v.Elements()) {
+			if err := r.value(element, fmt.Sprintf("%s[%d]", path, i), depth+1); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-func (r *reader) members(path string, depth int, isList bool) error {
+func (r *reader) members(object jsonfile.Value, path string, depth int) error {
 	seen := map[string]bool{}
-	for r.More() {
-		member := fmt.Sprintf("%s[%d]", path, len(seen))
-		if !isList {
-			key := fmt.Sprint(r.next())
-			if !plainKey.MatchString(key) {
-				key = strconv.Quote(key)
-			}
-			member = strings.TrimPrefix(path+"."+key, ".")
+	for key, value := range object.Members() {
+		name := string(key.Unquoted())
+		if !plainKey.MatchString(name) {
+			name = strconv.Quote(name)
 		}
+		member := strings.TrimPrefix(path+"."+name, ".")
 		if seen[member] {
-			return r.failf("%s is there twice", member)
+			return r.failf(key, "%s is there twice", member)
 		}
 		seen[member] = true
-		if err := r.value(member, depth+1); err != nil {
+		if err := r.value(value, member, depth+1); err != nil {
 			return err
 		}
 	}
-	r.next()
 	return nil
 }
 

@@ -1,7 +1,7 @@
-// Package proof writes proof records, and derives them again with the naive twin.
+// Package proof writes proof records, and derives them again with the naive search.
 //
-// A record says what a complete check of one policy found. It holds no time, no
-// version of the program and no absolute path, so the same policy gives the same
+// A record says what a complete check of one source found. It holds no time, no
+// version of the program and no absolute path, so the same source gives the same
 // bytes wherever it is checked.
 package proof
 
@@ -14,13 +14,11 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/diff"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // Format is the version of the record's JSON form.
@@ -42,7 +40,7 @@ type Policy struct {
 	Name string `json:"name"`
 	// Overrides are the key=value pairs of --assume.
 	Overrides []string `json:"overrides,omitempty"`
-	// Digest is that of the policy's meaning. Parts has the start of each part's,
+	// Digest is that of the source's meaning. Parts has the start of each part's,
 	// so that a stale record can name what changed.
 	Digest string            `json:"digest"`
 	Parts  map[string]string `json:"parts"`
@@ -69,20 +67,16 @@ var (
 	ErrInterrupted = errors.New("the count of the states did not finish")
 )
 
-// New returns the record, to be saved at path, of a check that passed. It
-// searches each model once more, for the digest of its states.
-func New(ctx context.Context, path string, s *subject.Subject, r *report.Report, o explore.Options) (*Record, error) {
+// New returns the record, to be saved at path, of a check of s that passed.
+// s is the subject of source. It searches each model once more, for the digest of its states.
+func New(ctx context.Context, path string, source subject.Source, s *subject.Subject, r *report.Report, o explore.Options) (*Record, error) {
 	if strict := wording.Strict(r); strict != "" {
 		return nil, fmt.Errorf("%s %s", r.Policy, strict)
 	}
 	if !r.Verdict.Passed() {
 		return nil, ErrNotProved
 	}
-	p, err := models.Load(*s.Origin)
-	if err != nil {
-		return nil, err
-	}
-	record := newRecord(p, nameFrom(path, p))
+	record := newRecord(source, nameFrom(path, source.Origin()))
 	for _, m := range s.Models {
 		outcomes, err := outcomesOf(m, r)
 		if err != nil {
@@ -95,7 +89,7 @@ func New(ctx context.Context, path string, s *subject.Subject, r *report.Report,
 		if !census.Complete {
 			return nil, fmt.Errorf("%w (%s)", ErrInterrupted, census.Stopped)
 		}
-		record.add(m.Name(), census, outcomes)
+		record.add(source.Kind(), m.Name(), census, outcomes)
 	}
 	return record, nil
 }
@@ -115,17 +109,17 @@ func outcomesOf(m subject.Model, r *report.Report) ([]explore.Outcome, error) {
 }
 
 // newRecord returns a record that has no model yet.
-func newRecord(p *policy.Policy, name string) *Record {
-	digest, parts := diff.Digest(p)
+func newRecord(source subject.Source, name string) *Record {
+	digest, parts := source.Digest()
 	for key := range parts {
 		parts[key] = parts[key][:partDigits]
 	}
-	return &Record{Format: Format, Policy: Policy{name, slices.Sorted(slices.Values(p.Overrides)), digest, parts}, Models: map[string]Model{}}
+	return &Record{Format: Format, Policy: Policy{name, slices.Sorted(slices.Values(source.Origin().Assume)), digest, parts}, Models: map[string]Model{}}
 }
 
-func (r *Record) add(name string, census *subject.Census, outcomes []explore.Outcome) {
+func (r *Record) add(kind *subject.Kind, name string, census *subject.Census, outcomes []explore.Outcome) {
 	m := Model{
-		Version: models.Versions[name], States: census.States, Transitions: census.Transitions, Depth: census.Depth, StatesDigest: census.Digest,
+		Version: kind.Version(name), States: census.States, Transitions: census.Transitions, Depth: census.Depth, StatesDigest: census.Digest,
 		Assumptions: map[string]string{}, Properties: map[string]invariants.Verdict{}, NotPromised: map[string]invariants.Verdict{},
 	}
 	for _, a := range census.Assumptions {
@@ -141,14 +135,14 @@ func (r *Record) add(name string, census *subject.Census, outcomes []explore.Out
 	r.Models[name] = m
 }
 
-// nameFrom returns how a record at path names p. A file's name starts with a dot,
+// nameFrom returns how a record at path names o. A file's name starts with a dot,
 // which no built-in name does.
-func nameFrom(path string, p *policy.Policy) string {
-	if p.Sources[0].Builtin {
-		return p.Name
+func nameFrom(path string, o *traces.Origin) string {
+	if !o.IsFile() {
+		return o.Name
 	}
 	folder, errFolder := filepath.Abs(filepath.Dir(path))
-	file, errFile := filepath.Abs(p.Name)
+	file, errFile := filepath.Abs(o.Name)
 	name, err := filepath.Rel(folder, file)
 	switch {
 	case errors.Join(errFolder, errFile, err) != nil: // on another drive

@@ -6,20 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/diff"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // Status is the answer of [Verify].
@@ -28,7 +27,7 @@ type Status string
 // The answers of [Verify].
 const (
 	Verified  Status = "verified"
-	Stale     Status = "stale"  // the record is as it was written, but the policy or a model is not
+	Stale     Status = "stale"  // the record is as it was written, but the source or a model is not
 	Edited    Status = "edited" // the record is not as it was written
 	Refuted   Status = "refuted"
 	Undecided Status = "undecided"
@@ -56,92 +55,101 @@ type Difference struct {
 	Derived  string `json:"derived"`
 }
 
-// Verify derives f again from the named policy, or from the one that f names if
-// name is empty. The error is for a policy that cannot be loaded.
-func Verify(ctx context.Context, f *File, name string, o explore.Options) (*Result, error) {
-	v := verifier{File: f, intact: f.fields.text(checksumField) == f.fields.checksum()}
-	v.Result = Result{Format: Format, Record: f.Path, Policy: cmp.Or(name, f.Policy()), Differences: []Difference{}}
-	if names := v.otherVersions(); len(names) > 0 {
-		return v.outdated(names), nil
+// Verify derives f again from the named source, or from the one that f names if
+// name is empty. The error is for a source that cannot be loaded.
+func Verify(ctx context.Context, kind *subject.Kind, f *File, name string, o explore.Options) (*Result, error) {
+	v := verifier{File: f, kind: kind, intact: f.fields.text(checksumField) == f.fields.checksum()}
+	v.Result = Result{Format: Format, Record: f.Path, Policy: cmp.Or(name, f.source(kind.Extension)), Differences: []Difference{}}
+	if v.compareVersions() {
+		return &v.Result, nil
 	}
-	own, err := policy.Load(v.Result.Policy)
+	written, err := kind.Open(traces.Origin{Name: v.Policy})
 	switch {
 	case err != nil && name == "" && (errors.Is(err, fs.ErrNotExist) || !v.intact):
 		v.differ("policy.name", "")
-		return v.mismatch("names a policy that cannot be loaded (%v). Give the policy after the record if it has moved.", err), nil
+		return v.mismatch("names a %s that cannot be loaded (%v). Give the %[1]s after the record if it has moved.", kind.Noun, err), nil
 	case err != nil:
 		return nil, err
 	}
-	p, err := policy.FromSources(own.Name, own.Sources, f.overrides()...)
+	source, narrowed, err := written.Assuming(f.overrides()...)
 	if err != nil {
-		p = own // the overrides then show as differences
+		source = written // the overrides then show as differences
 	}
-	derived := newRecord(p, f.fields.text("policy.name"))
-	if v.compare(derived, "policy."); v.intact && len(v.Differences) > 0 {
-		return v.mismatch("is of a policy that means something else than %s. %s", v.Result.Policy, v.renew()), nil
+	derived := newRecord(source, f.fields.text("policy.name"))
+	v.compare(derived, "policy.")
+	if v.intact && len(v.Differences) > 0 {
+		return v.mismatch("is of a %s that means something else than %s. %s", kind.Noun, v.Policy, v.renewal()), nil
 	}
-	if decided, err := v.derive(ctx, p, derived, o); decided || err != nil {
+	decided, err := v.derive(ctx, source, derived, o)
+	if decided || err != nil {
 		return &v.Result, err
 	}
 	v.compare(derived, "")
 	if v.intact && len(v.Differences) == 0 {
 		v.Counts = new(v.found.Counts())
-		v.Status, v.Summary = Verified, v.praise(derived, diff.Narrowed(own, p))
+		v.Status, v.Summary = Verified, v.confirmation(derived, len(narrowed) > 0)
 		return &v.Result, nil
 	}
 	if len(v.Differences) == 0 {
-		// Only the policy's name is taken from the record and not derived.
-		if derived.Policy.Name = nameFrom(f.Path, p); derived.fields().checksum() == f.fields.text(checksumField) {
+		// Only the source's name is taken from the record and not derived.
+		derived.Policy.Name = nameFrom(f.Path, source.Origin())
+		if derived.fields().checksum() == f.fields.text(checksumField) {
 			v.compare(derived, "policy.name")
 		} else {
-			v.differ(checksumField, fmt.Sprintf("%q", f.fields.checksum()))
+			v.differInChecksum()
 		}
 	}
-	return v.mismatch("is not what %s gives. %s", v.Result.Policy, v.renew()), nil
+	return v.mismatch("is not what %s gives. %s", v.Policy, v.renewal()), nil
 }
 
 type verifier struct {
 	*File
 	Result
+	kind   *subject.Kind
 	intact bool          // the record matches its checksum
-	found  report.Report // by the twin
+	found  report.Report // by the naive search
 }
 
-// otherVersions names the models that the record has in another version than this
-// program. No search could confirm or refute it then.
-func (v *verifier) otherVersions() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(models.Versions)), func(name string) bool {
-		recorded, err := strconv.Atoi(v.fields[versionField(name)].json)
-		return err != nil || recorded == models.Versions[name]
-	})
-}
+var versionField = regexp.MustCompile(`^models\.([^."]+|"(?:[^"\\]|\\.)*")\.version$`)
 
-func versionField(model string) string { return "models." + model + ".version" }
-
-func (v *verifier) outdated(names []string) *Result {
+// compareVersions settles the result, and reports so, if the record has a model in
+// another version than this program. No search could confirm or refute it then.
+func (v *verifier) compareVersions() (decided bool) {
 	var changes []string
 	newer := false
-	for _, name := range names {
-		recorded, _ := strconv.Atoi(v.fields[versionField(name)].json) // otherVersions has read it
-		v.differ(versionField(name), strconv.Itoa(models.Versions[name]))
-		changes = append(changes, fmt.Sprintf("%s was %d and is %d", name, recorded, models.Versions[name]))
-		newer = newer || recorded > models.Versions[name]
+	for _, path := range v.fields.paths() {
+		match := versionField.FindStringSubmatch(path)
+		recorded, err := strconv.Atoi(v.fields[path].json)
+		if match == nil || err != nil {
+			continue
+		}
+		name, _ := strconv.Unquote(match[1]) // only an unusual name is quoted
+		name = cmp.Or(name, match[1])
+		if current := v.kind.Version(name); current != 0 && current != recorded {
+			v.differ(path, strconv.Itoa(current))
+			changes = append(changes, fmt.Sprintf("%s was %d and is %d", name, recorded, current))
+			newer = newer || recorded > current
+		}
 	}
 	list := strings.Join(changes, ", ")
 	switch {
+	case changes == nil:
+		return false
 	case !v.intact:
-		v.differ(checksumField, fmt.Sprintf("%q", v.fields.checksum()))
-		return v.mismatch("does not match its checksum, and names another version of the model (%s). %s", list, v.renew())
+		v.differInChecksum()
+		v.mismatch("does not match its checksum, and names another version of the model (%s). %s", list, v.renewal())
 	case newer:
-		return v.mismatch("was written by a later modelcheck, for a version of the model that this one lacks (%s). Upgrade modelcheck.", list)
+		v.mismatch("was written by a later modelcheck, for a version of the model that this one lacks (%s). Upgrade modelcheck.", list)
+	default:
+		v.mismatch("is out of date, because the model has a newer version (%s). %s", list, v.renewal())
 	}
-	return v.mismatch("is out of date, because the model has a newer version (%s). %s", list, v.renew())
+	return true
 }
 
-// derive adds the twin's search of each model to derived. decided is true if
-// that settles the result, because the policy is not proved.
-func (v *verifier) derive(ctx context.Context, p *policy.Policy, derived *Record, o explore.Options) (decided bool, err error) {
-	s, err := models.Subject(p)
+// derive adds the naive search of each model to derived. decided is true if
+// that settles the result, because the source is not proved.
+func (v *verifier) derive(ctx context.Context, source subject.Source, derived *Record, o explore.Options) (decided bool, err error) {
+	s, err := source.Subject()
 	if err != nil {
 		return false, err
 	}
@@ -155,7 +163,7 @@ func (v *verifier) derive(ctx context.Context, p *policy.Policy, derived *Record
 		name := m.Name()
 		verdict = verdict.And(census.Verdict)
 		v.found.Add(name, census.Result)
-		derived.add(name, census, census.Properties)
+		derived.add(v.kind, name, census, census.Properties)
 		if census.Failure != nil {
 			reason = census.Failure.Message
 		}
@@ -168,12 +176,12 @@ func (v *verifier) derive(ctx context.Context, p *policy.Policy, derived *Record
 	}
 	switch {
 	case verdict == invariants.Error:
-		v.Status, v.Summary = Broken, fmt.Sprintf("the search hit a fault in the model itself. `modelcheck check %s` shows it.", v.Result.Policy)
+		v.Status, v.Summary = Broken, fmt.Sprintf("the search hit a fault in the model itself. `modelcheck check %s` shows it.", v.Policy)
 	case verdict == invariants.Violated:
-		v.Status, v.Summary = Refuted, fmt.Sprintf("%s does not keep what %s records. `modelcheck check %[1]s` shows how.", v.Result.Policy, v.Path)
+		v.Status, v.Summary = Refuted, fmt.Sprintf("%s does not keep what %s records. `modelcheck check %[1]s` shows how.", v.Policy, v.Path)
 	case verdict == invariants.Undecided && !v.intact:
-		v.differ(checksumField, fmt.Sprintf("%q", v.fields.checksum()))
-		v.mismatch("does not match its checksum. %s", v.renew())
+		v.differInChecksum()
+		v.mismatch("does not match its checksum. %s", v.renewal())
 	case verdict == invariants.Undecided:
 		v.Status, v.Summary = Undecided, fmt.Sprintf("the search stopped early (%s), so %s is not verified.", reason, v.Path)
 	}
@@ -197,34 +205,37 @@ func (v *verifier) differ(path, derived string) {
 	v.Differences = append(v.Differences, Difference{path, v.fields[path].line, v.fields[path].json, derived})
 }
 
+func (v *verifier) differInChecksum() { v.differ(checksumField, strconv.Quote(v.fields.checksum())) }
+
 // mismatch concludes that the record is stale or edited. The text follows its name.
 func (v *verifier) mismatch(format string, args ...any) *Result {
-	if v.Status = Stale; !v.intact {
+	v.Status = Stale
+	if !v.intact {
 		v.Status = Edited
 	}
 	v.Summary = v.Path + " " + fmt.Sprintf(format, args...)
 	return &v.Result
 }
 
-func (v *verifier) renew() string {
-	command := "modelcheck check " + escape.ShellWord(v.Result.Policy)
+func (v *verifier) renewal() string {
+	command := "modelcheck check " + escape.ShellWord(v.Policy)
 	for _, pair := range v.overrides() {
 		command += " --assume " + escape.ShellWord(pair)
 	}
 	return "Renew it with `" + command + " --proof " + escape.ShellWord(v.Path) + "`."
 }
 
-func (v *verifier) praise(r *Record, narrowed []diff.Edit) string {
+func (v *verifier) confirmation(r *Record, narrowed bool) string {
 	var states int64
 	for _, m := range r.Models {
 		states += m.States
 	}
-	sentence := fmt.Sprintf("%s holds for %s: %s, in %s", v.Path, v.Result.Policy, wording.Kept(*v.Counts), style.Count(states, "state"))
+	sentence := fmt.Sprintf("%s holds for %s: %s, in %s", v.Path, v.Policy, wording.Kept(*v.Counts), style.Count(states, "state"))
 	if len(r.Policy.Overrides) > 0 {
 		sentence += ", assuming " + strings.Join(r.Policy.Overrides, " and ")
 	}
-	if len(narrowed) > 0 {
-		sentence += ", which is less than the policy itself claims"
+	if narrowed {
+		sentence += ", which is less than the " + v.kind.Noun + " itself claims"
 	}
 	return sentence + "."
 }

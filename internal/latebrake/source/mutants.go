@@ -1,4 +1,4 @@
-package mutate
+package source
 
 import (
 	"fmt"
@@ -8,9 +8,37 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/model/braking"
+	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
+
+// quickWorld is one in which a complete search takes a moment.
+var quickWorld = []string{"pawns=1", "callbacks=1"}
+
+func (p Policy) Mutation() (*subject.Mutation, error) {
+	world := race.New(p.Policy, race.Options{})
+	m := &subject.Mutation{Original: p.assemble(world.Machine, p.braking(braking.Options{})), Quick: quickWorld}
+	m.Unchanged = func(model string, mutant subject.Editable) bool {
+		edited := mutant.(Policy).Policy
+		return model == race.Name && (race.Same(p.Policy, edited) || world.Retraces(edited))
+	}
+	for _, edit := range mutantsOf(p.Policy) {
+		m.Mutants = append(m.Mutants, subject.Mutant{
+			Name: edit.name, Key: edit.entry.Key, Value: edit.entry.Written(), At: edit.at,
+			Build: func(overrides ...string) (subject.Editable, error) {
+				return editable(compile(p.With(edit.entry), overrides))
+			},
+		})
+	}
+	for _, w := range p.Waivers {
+		inherited := slices.ContainsFunc(p.Sources[1:], func(s policy.Source) bool { return s.Builtin && s.Name == w.At.File })
+		m.Waivers = append(m.Waivers, subject.Waiver{Mutant: w.Mutant, Reason: w.Reason, At: w.At, Inherited: inherited})
+	}
+	return m, checkNames(p.Policy, m.Original)
+}
 
 // A mutant is a policy with one small edit.
 type mutant struct {
@@ -32,7 +60,7 @@ func mutantsOf(p *policy.Policy) []mutant {
 			found = ofGate(e, p.Gates[slices.IndexFunc(p.Gates, func(g *policy.Gate) bool { return g.Name == name })])
 		case table == policy.HandlerTable:
 			found = ofHandler(e, p.Handlers[slices.IndexFunc(p.Handlers, func(h *policy.Handler) bool { return h.Name == name })])
-		case table == policy.AssumeTable, table == policy.PromiseTable:
+		case describesWorld(e):
 		case e.Value.Kind == tomldoc.Number:
 			found = ofNumber(e)
 		case e.Value.Kind == tomldoc.List:
@@ -53,7 +81,8 @@ func named(e policy.Entry, found []mutant) []mutant {
 			continue
 		}
 		made[m.entry.Written()] = true
-		if uses[m.name]++; uses[m.name] > 1 {
+		uses[m.name]++
+		if uses[m.name] > 1 {
 			m.name += fmt.Sprintf(" (%d)", uses[m.name])
 		}
 		m.name = e.Key + ": " + m.name

@@ -1,11 +1,13 @@
-package models
+package source
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/latebrake-tools/modelcheck/internal/minimize"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -42,15 +44,16 @@ func explained[S any](m model.Machine[S], p *policy.Policy, explain func(model.P
 	narrate := m.Narrate
 	m.Narrate = func(path model.Path[S]) model.Story {
 		story := narrate(path)
-		if story.Summary, story.Causes = explain(path); story.Summary == "" {
+		story.Summary, story.Causes = explain(path)
+		if story.Summary == "" {
 			return story
 		}
 		init := slices.IndexFunc(m.Init, func(s S) bool { return sameFields(m, &s, &path.States[0]) })
-		cured := func(d policy.Document) bool { return keeps(d, build, init, path) }
+		repaired := func(d policy.Document) bool { return keeps(d, build, init, path) }
 		for _, reference := range nearestFirst(p) {
-			if cures := cure(p.Document, reference, cured); cures != nil {
-				story.Causes = append(cures, slices.DeleteFunc(story.Causes, func(n model.Note) bool {
-					return slices.ContainsFunc(cures, func(c model.Note) bool { return c.File == n.File && c.Line == n.Line })
+			if repairs := minimalRepair(p.Document, reference, repaired); repairs != nil {
+				story.Causes = append(repairs, slices.DeleteFunc(story.Causes, func(n model.Note) bool {
+					return slices.ContainsFunc(repairs, func(c model.Note) bool { return c.File == n.File && c.Line == n.Line })
 				})...)
 				break
 			}
@@ -82,21 +85,24 @@ func keeps[S any](d policy.Document, build builder[S], init int, path model.Path
 		return false
 	}
 	for _, action := range path.Actions {
-		if len(player.Findings()) > 0 || player.Fire(action) != nil {
+		if len(player.Findings()) > 0 {
+			break
+		}
+		if err := player.Fire(action); err != nil {
 			break
 		}
 	}
 	return len(player.Findings()) == 0
 }
 
-// cure returns a note for each of a minimal set of d's entries that satisfy cured
+// minimalRepair returns a note for each of a minimal set of d's entries that satisfy repaired
 // once they are the reference's. It returns nil if there is no such set.
-func cure(d policy.Document, reference *policy.Policy, cured func(policy.Document) bool) []model.Note {
+func minimalRepair(d policy.Document, reference *policy.Policy, repaired func(policy.Document) bool) []model.Note {
 	var missing, differing []policy.Entry
 	for _, theirs := range reference.Entries {
 		table, _ := theirs.Split()
 		switch own, ok := d.Find(theirs.Key); {
-		case table == policy.AssumeTable || table == policy.PromiseTable || table == policy.WaiverTable:
+		case describesWorld(theirs) || table == policy.WaiverTable:
 		case !ok:
 			missing = append(missing, theirs)
 		case own.Written() != theirs.Written():
@@ -104,14 +110,13 @@ func cure(d policy.Document, reference *policy.Policy, cured func(policy.Documen
 		}
 	}
 	d = d.With(missing...)
-	if differing == nil || !cured(d.With(differing...)) {
+	suffice := func(entries []policy.Entry) bool { return repaired(d.With(entries...)) }
+	if differing == nil || !suffice(differing) {
 		return nil
 	}
-	for i := len(differing) - 1; i >= 0 && len(differing) > 1; i-- {
-		if fewer := slices.Delete(slices.Clone(differing), i, i+1); cured(d.With(fewer...)) {
-			differing = fewer
-		}
-	}
+	slices.Reverse(differing) // so that the later entries are dropped first
+	differing = minimize.DropBlocks(context.Background(), differing, 1, minimize.NonEmpty(suffice))
+	slices.Reverse(differing)
 	var notes []model.Note
 	for _, theirs := range differing {
 		own, _ := d.Find(theirs.Key)
@@ -125,7 +130,8 @@ func cure(d policy.Document, reference *policy.Policy, cured func(policy.Documen
 // contrast points at what is different in own, and says how theirs differs.
 func contrast(own, theirs policy.Entry) (at model.Span, difference string) {
 	if own.Value.Items == nil && theirs.Value.Items == nil {
-		if at = own.Value.Text.Span(); at.Line == 0 {
+		at = own.Value.Text.Span()
+		if at.Line == 0 {
 			at = own.Value.At
 		}
 		return at, "has " + theirs.Written() + " here"

@@ -1,4 +1,4 @@
-package mutate
+package source
 
 import (
 	"slices"
@@ -32,7 +32,8 @@ func editsWithin(e *policy.Expr) []conditionEdit {
 	}
 	switch e.Kind {
 	case policy.NotExpr:
-		if add("negate "+e.String(), e, e.Args[0]); len(e.Args[0].Args) == 0 {
+		add("negate "+e.String(), e, e.Args[0])
+		if len(e.Args[0].Args) == 0 {
 			return edits
 		}
 	case policy.AndExpr, policy.OrExpr:

@@ -1,6 +1,4 @@
-// Package models builds the game's models from a policy, in the form that the
-// commands work on.
-package models
+package source
 
 import (
 	"context"
@@ -17,11 +15,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/report"
-	"github.com/latebrake-tools/modelcheck/traces"
 )
-
-// Versions gives the version of each model, which proof records carry.
-var Versions = map[string]int{race.Name: race.Version, braking.Name: braking.Version}
 
 // A builder makes one model's machine and properties for a policy.
 type builder[S any] func(*policy.Policy) (model.Machine[S], []invariants.Property[S])
@@ -34,46 +28,22 @@ func buildBraking(p *policy.Policy) (model.Machine[braking.State], []invariants.
 	return braking.New(p, braking.Options{}).Machine(), latebrake.Braking(p)
 }
 
-// Load returns the policy that o names, or that it carries if it is a trace's.
-func Load(o traces.Origin) (*policy.Policy, error) {
-	if len(o.Sources) == 0 {
-		return policy.Load(o.Name, o.Assume...)
-	}
-	sources := make([]policy.Source, len(o.Sources))
-	for i, src := range o.Sources {
-		sources[i] = policy.Source(src)
-	}
-	return policy.FromSources(o.Name, sources, o.Assume...)
-}
-
-// Origin returns what a trace must carry for [Load] to give p again.
-func Origin(p *policy.Policy) *traces.Origin {
-	o := &traces.Origin{Name: p.Name, Assume: p.Overrides}
-	for _, src := range p.Sources {
-		o.Sources = append(o.Sources, traces.Source(src))
-	}
-	return o
-}
-
 // Subject returns every model of the game under p, with traces that explain themselves.
-func Subject(p *policy.Policy) (*subject.Subject, error) {
-	world, brakes := race.New(p, race.Options{}), braking.New(p, braking.Options{})
-	premises := premisesOf(p)
-	s := assemble(p, func() model.Machine[race.State] {
+func (p Policy) Subject() (*subject.Subject, error) {
+	world, brakes := race.New(p.Policy, race.Options{}), braking.New(p.Policy, braking.Options{})
+	premises := premisesOf(p.Policy)
+	s := p.assemble(func() model.Machine[race.State] {
 		explain := func(path model.Path[race.State]) (string, []model.Note) { return latebrake.ExplainRace(world, path) }
-		return explained(premises.watch(world.Machine()), p, explain, buildRace)
+		return explained(premises.watch(world.Machine()), p.Policy, explain, buildRace)
 	}, func() model.Machine[braking.State] {
 		explain := func(path model.Path[braking.State]) (string, []model.Note) {
 			return latebrake.ExplainBraking(brakes, path)
 		}
-		return explained(brakes.Machine(), p, explain, buildBraking)
+		return explained(brakes.Machine(), p.Policy, explain, buildBraking)
 	})
-	whole := assemble(p, func() model.Machine[race.State] { return race.New(p, race.Options{EveryAction: true}).Machine() },
-		func() model.Machine[braking.State] {
-			return braking.New(p, braking.Options{EveryAction: true}).Machine()
-		})
+	whole := p.assemble(p.race(race.Options{EveryAction: true}), p.braking(braking.Options{EveryAction: true}))
 	for i, m := range s.Models {
-		s.Models[i] = subject.WithEveryAction(subject.WithSamples(m, sampledFields(m.Name(), p)...), whole.Models[i])
+		s.Models[i] = subject.WithEveryAction(subject.WithSamples(m, sampledFields(m.Name(), p.Policy)...), whole.Models[i])
 	}
 	s.Vacuity = func(_ context.Context, r *report.Report) []report.Finding {
 		// The actions are not the policy's, and some are there only for faulty ones.
@@ -87,9 +57,22 @@ func Subject(p *policy.Policy) (*subject.Subject, error) {
 				seen.braking = brakes.Coverage()
 			}
 		}
-		return append(premises.unmet(r), vacuity(p, seen)...)
+		return append(premises.unmet(r), vacuity(p.Policy, seen)...)
 	}
-	return s, checkNames(p, s)
+	return s, checkNames(p.Policy, s)
+}
+
+// Bare does not explain its traces, which can take longer than the search.
+func (p Policy) Bare() *subject.Subject {
+	return p.assemble(p.race(race.Options{}), p.braking(braking.Options{}))
+}
+
+func (p Policy) race(o race.Options) func() model.Machine[race.State] {
+	return func() model.Machine[race.State] { return race.New(p.Policy, o).Machine() }
+}
+
+func (p Policy) braking(o braking.Options) func() model.Machine[braking.State] {
+	return func() model.Machine[braking.State] { return braking.New(p.Policy, o).Machine() }
 }
 
 // sampledFields names the fields of a model that do not take every value that they could.
@@ -104,13 +87,13 @@ func sampledFields(name string, p *policy.Policy) []string {
 }
 
 // assemble gives each machine, which is made when first needed, its properties.
-func assemble(p *policy.Policy, world func() model.Machine[race.State], brakes func() model.Machine[braking.State]) *subject.Subject {
-	return &subject.Subject{Origin: Origin(p), Models: []subject.Model{
+func (p Policy) assemble(world func() model.Machine[race.State], brakes func() model.Machine[braking.State]) *subject.Subject {
+	return &subject.Subject{Origin: p.Origin(), Models: []subject.Model{
 		subject.NewModel(race.Name, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
-			return world(), latebrake.Race(p), nil
+			return world(), latebrake.Race(p.Policy), nil
 		}),
 		subject.NewModel(braking.Name, func() (model.Machine[braking.State], []invariants.Property[braking.State], error) {
-			return brakes(), latebrake.Braking(p), nil
+			return brakes(), latebrake.Braking(p.Policy), nil
 		}),
 	}}
 }

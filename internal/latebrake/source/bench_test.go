@@ -1,19 +1,21 @@
-package gate
+package source
 
 import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/latebrake-tools/modelcheck/internal/tools/gate"
 )
 
-// Blame tries hundreds of mixtures of these edits. It must not keep them: peak-MiB
+// Blame tries hundreds of sets of these edits. It must not keep them: peak-MiB
 // stays near what one check takes.
 func BenchmarkBlameInALongHandler(b *testing.B) {
-	base := small(b, "")
-	candidate := small(b, `on.recover = ["require recover", "stage_fee", "new_revision", "run suspend_brakes", `+
+	base := edited(b, "")
+	candidate := edited(b, `on.recover = ["require recover", "stage_fee", "new_revision", "run suspend_brakes", `+
 		strings.Repeat(`"move_rival", `, 975)+`"move_to_landing"]`)
 	for b.Loop() {
-		r, err := Run(b.Context(), Base{Policy: base}, candidate, Options{})
+		r, err := gate.Run(b.Context(), gate.Base{Source: base}, candidate, gate.Options{})
 		if err != nil || len(r.Change.Blame) == 0 {
 			b.Fatalf("no blame: %v", err)
 		}

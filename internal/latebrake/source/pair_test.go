@@ -1,4 +1,4 @@
-package lockstep
+package source
 
 import (
 	"context"
@@ -7,33 +7,24 @@ import (
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/models"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model/race"
-	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
-// edited returns the default policy with the given lines on top of it.
-func edited(t *testing.T, lines string, assume ...string) *policy.Policy {
+func compareIn(t *testing.T, model string, base, candidate Policy, o explore.Options) subject.Comparison {
 	t.Helper()
-	p, err := policy.LoadWith(func(string) (string, error) { return "extends = \"latebrake\"\n" + lines, nil }, "edit.toml", assume...)
+	compared, err := lockstep.Compare(t.Context(), base, candidate, model, o)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return compared
 }
 
-func compareIn(t *testing.T, model string, base, candidate *policy.Policy, o explore.Options) Outcome {
-	t.Helper()
-	r, err := Compare(t.Context(), base, candidate, Options{Models: []string{model}, Search: o})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if r.Verdict != r.Models[0].Verdict {
-		t.Errorf("the verdict is %v, and its one model's is %v", r.Verdict, r.Models[0].Verdict)
-	}
-	return r.Models[0]
-}
+// The verdicts of a comparison.
+const alike, different, undecided = invariants.Proved, invariants.Violated, invariants.Undecided
 
 const untagged = `on.placement_result = ["require guard_awaiting", "acknowledge", "bind_moved_pawn if verified"]`
 
@@ -68,10 +59,10 @@ var differing = []struct {
 func TestTheShortestDifferenceIsFoundInEitherDirection(t *testing.T) {
 	for _, c := range differing {
 		t.Run(c.name, func(t *testing.T) {
-			a, b := edited(t, c.base), edited(t, c.candidate)
-			for _, order := range [][2]*policy.Policy{{a, b}, {b, a}} {
+			a, b := loaded(t, c.base), loaded(t, c.candidate)
+			for _, order := range [][2]Policy{{a, b}, {b, a}} {
 				got := compareIn(t, race.Name, order[0], order[1], explore.Options{MaxDepth: 5})
-				if got.Verdict != Different {
+				if got.Verdict != different {
 					t.Fatalf("the verdict is %v", got.Verdict)
 				}
 				if len(got.Trace.Steps) != c.steps || !strings.Contains(got.Trace.Summary, c.field+" is ") {
@@ -79,8 +70,8 @@ func TestTheShortestDifferenceIsFoundInEitherDirection(t *testing.T) {
 				}
 				mustReplay(t, got.Trace)
 			}
-			plain, err := pairRace(a, b, true).compare(t.Context(), explore.Options{MaxDepth: 5})
-			if err != nil || plain.Verdict != Different || len(plain.Trace.Steps) != c.steps {
+			plain, err := pairRace(a.Policy, b.Policy, true).Compare(t.Context(), explore.Options{MaxDepth: 5})
+			if err != nil || plain.Verdict != different || len(plain.Trace.Steps) != c.steps {
 				t.Errorf("with no reduction: %+v, %v", plain, err)
 			}
 		})
@@ -90,11 +81,11 @@ func TestTheShortestDifferenceIsFoundInEitherDirection(t *testing.T) {
 // mustReplay plays a trace on the ordinary model that its origin describes.
 func mustReplay(t *testing.T, trace *traces.Trace) {
 	t.Helper()
-	p, err := models.Load(*trace.Origin)
+	p, err := Kind.Open(*trace.Origin)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := traces.Record(race.New(p, race.Options{}).Machine(), trace.Init, trace.Actions(), nil, traces.Run); err != nil {
+	if _, err := traces.Record(race.New(p.(Policy).Policy, race.Options{}).Machine(), trace.Init, trace.Actions(), nil, traces.Run); err != nil {
 		t.Error(err)
 	}
 }
@@ -110,7 +101,7 @@ func TestOtherBeliefsWithTheSameBehaviourAreAlike(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			small := []string{"pawns=1", "callbacks=1"}
-			if got := compareIn(t, race.Name, edited(t, "", small...), edited(t, edit, small...), explore.Options{}); got.Verdict != Alike || got.Trace != nil {
+			if got := compareIn(t, race.Name, loaded(t, "", small...), loaded(t, edit, small...), explore.Options{}); got.Verdict != alike || got.Trace != nil {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -118,30 +109,30 @@ func TestOtherBeliefsWithTheSameBehaviourAreAlike(t *testing.T) {
 }
 
 func TestBothRunInTheCandidatesWorld(t *testing.T) {
-	narrow := edited(t, untagged, "late_placement=false", "pawns=1")
-	if got := compareIn(t, race.Name, edited(t, ""), narrow, explore.Options{}); got.Verdict != Alike {
-		t.Errorf("with no late results, a tag changes %v", got.Differences)
+	narrow := loaded(t, untagged, "late_placement=false", "pawns=1")
+	if got := compareIn(t, race.Name, loaded(t, ""), narrow, explore.Options{}); got.Verdict != alike {
+		t.Errorf("with no late results, a tag changes %v", got.Trace)
 	}
-	if got := compareIn(t, race.Name, narrow, edited(t, ""), explore.Options{}); got.Verdict != Different {
+	if got := compareIn(t, race.Name, narrow, loaded(t, ""), explore.Options{}); got.Verdict != different {
 		t.Errorf("with late results the verdict is %v", got.Verdict)
 	}
 }
 
 func TestALimitLeavesItUndecided(t *testing.T) {
-	base, candidate := edited(t, ""), edited(t, untagged)
-	if got := compareIn(t, race.Name, base, candidate, explore.Options{MaxDepth: 2}); got.Verdict != Undecided || got.Reason == "" {
+	base, candidate := loaded(t, ""), loaded(t, untagged)
+	if got := compareIn(t, race.Name, base, candidate, explore.Options{MaxDepth: 2}); got.Verdict != undecided || got.Stopped == "" {
 		t.Errorf("got %+v", got)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if r, err := Compare(ctx, base, candidate, Options{}); err != nil || r.Verdict != Undecided {
+	if r, err := lockstep.Compare(ctx, base, candidate, race.Name, explore.Options{}); err != nil || r.Verdict != undecided {
 		t.Errorf("after an interrupt: %+v, %v", r, err)
 	}
 }
 
 func TestAnUnknownModelIsAnError(t *testing.T) {
-	p := edited(t, "")
-	if _, err := Compare(t.Context(), p, p, Options{Models: []string{"rase"}}); err == nil || !strings.Contains(err.Error(), "race") {
+	p := loaded(t, "")
+	if _, err := lockstep.Compare(t.Context(), p, p, "rase", explore.Options{}); err == nil || !strings.Contains(err.Error(), "unknown model") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -155,9 +146,9 @@ func TestTheBrakesAreComparedToo(t *testing.T) {
 		`on.suspend_brakes = ["clear_estimate", "suspend_heat"]`: "",
 		untagged: "", // who may race is the other model's to compare
 	} {
-		got := compareIn(t, "braking", edited(t, ""), edited(t, edit), explore.Options{})
-		if want == "" && got.Verdict != Alike || want != "" && (got.Verdict != Different || !strings.Contains(got.Trace.Summary, want)) {
-			t.Errorf("%s: got %v with %v, want %q", edit, got.Verdict, got.Differences, want)
+		got := compareIn(t, "braking", loaded(t, ""), loaded(t, edit), explore.Options{})
+		if want == "" && got.Verdict != alike || want != "" && (got.Verdict != different || !strings.Contains(got.Trace.Summary, want)) {
+			t.Errorf("%s: got %v with %v, want %q", edit, got.Verdict, got.Trace, want)
 		}
 	}
 }
@@ -178,11 +169,11 @@ func TestHandlesThatNameDifferentPawnsAreToldApart(t *testing.T) {
 		{race.Name, address, `"neutralise if seen && same_address && guard_rejected", `},
 		{"braking", rebinding, `"bind_possessed_pawn if guard_initial && has_pawn && !same_pawn && same_address"`},
 	} {
-		with, without := edited(t, fmt.Sprintf(c.policy, c.edit)), edited(t, fmt.Sprintf(c.policy, ""))
-		for _, order := range [][2]*policy.Policy{{with, without}, {without, with}, {with, with}} {
-			want := Different
+		with, without := loaded(t, fmt.Sprintf(c.policy, c.edit)), loaded(t, fmt.Sprintf(c.policy, ""))
+		for _, order := range [][2]Policy{{with, without}, {without, with}, {with, with}} {
+			want := different
 			if order[0] == order[1] {
-				want = Alike
+				want = alike
 			}
 			if got := compareIn(t, c.model, order[0], order[1], explore.Options{}); got.Verdict != want {
 				t.Errorf("%s: got %v, want %v", c.model, got.Verdict, want)
@@ -193,8 +184,8 @@ func TestHandlesThatNameDifferentPawnsAreToldApart(t *testing.T) {
 
 func TestAMenuThatOnlyOneClosesIsLeftToTheRace(t *testing.T) {
 	const policy = `on.menu_closed = [%s"set pause", "run suspend_brakes"]`
-	closed, open := edited(t, fmt.Sprintf(policy, `"close_menu", `)), edited(t, fmt.Sprintf(policy, ""))
-	if got := compareIn(t, "braking", closed, open, explore.Options{}); got.Verdict != Alike {
+	closed, open := loaded(t, fmt.Sprintf(policy, `"close_menu", `)), loaded(t, fmt.Sprintf(policy, ""))
+	if got := compareIn(t, "braking", closed, open, explore.Options{}); got.Verdict != alike {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,4 +1,4 @@
-package models
+package source
 
 import (
 	"math"
@@ -16,17 +16,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-func edited(t *testing.T, lines string) *policy.Policy {
-	t.Helper()
-	p, err := policy.LoadWith(func(string) (string, error) { return "extends = \"latebrake\"\n" + lines, nil }, "edit.toml", "pawns=1", "callbacks=1")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
-}
-
 func TestAPremiseThatIsNeverTrueIsReported(t *testing.T) {
-	s, err := Subject(edited(t, `
+	s, err := edited(t, `
 		gates.helper = "!(ticked && fee_charged) || placed"
 		[invariants]
 		plain = "!(ticked && fee_charged) || placed"
@@ -43,7 +34,7 @@ func TestAPremiseThatIsNeverTrueIsReported(t *testing.T) {
 		met = "!(recover_pressed && fee_charged) || placed"
 		met-by-a-step = "(!ticked || ticked) && (placed || restarted)"
 		never-claim = "!(ticked && fee_charged)"
-		violated = "!(ticked && fee_charged) && !in_menu || false"`))
+		violated = "!(ticked && fee_charged) && !in_menu || false"`).Subject()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +80,7 @@ func TestWhatTheNumbersRuleOutNeverHappensInAStop(t *testing.T) {
 		"heat.handbrake_rate = 1.5": {true, false},
 		"heat.gain = 3":             {false, true},
 	} {
-		p, random := edited(t, edit), rand.New(rand.NewPCG(1, 0))
+		p, random := edited(t, edit).Policy, rand.New(rand.NewPCG(1, 0))
 		var seen [2]bool
 		for range 2000 {
 			estimated, hot := stop(p, random)

@@ -1,4 +1,4 @@
-package models
+package source
 
 import (
 	"go/ast"
@@ -16,7 +16,7 @@ import (
 )
 
 // deciding lists the packages whose arithmetic reaches a verdict, a trace or a proof record.
-var deciding = []string{"./policy/...", "./model/...", "./invariants/...", "./internal/latebrake/game", "./internal/latebrake/models", "./internal/lang", "./internal/tools/mutate"}
+var deciding = []string{"./policy/...", "./model/...", "./invariants/...", "./internal/latebrake/game", "./internal/latebrake/source", "./internal/lang"}
 
 func goCommand(t *testing.T, args ...string) string {
 	t.Helper()

@@ -1,0 +1,73 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
+	"github.com/latebrake-tools/modelcheck/model/braking"
+	"github.com/latebrake-tools/modelcheck/model/race"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// Pair runs both policies in the world that p's [assume] and [promises] describe.
+func (p Policy) Pair(base subject.Editable, model string) (subject.Pair, error) {
+	old, err := inWorldOf(p.Policy, base.(Policy).Policy)
+	switch {
+	case err != nil:
+		return nil, err
+	case model == race.Name:
+		return pairRace(old, p.Policy, false), nil
+	case model == braking.Name:
+		return pairBraking(old, p.Policy), nil
+	}
+	return nil, fmt.Errorf("unknown model %q", model)
+}
+
+// inWorldOf returns p with the assumptions and promises of world.
+func inWorldOf(world, p *policy.Policy) (*policy.Policy, error) {
+	if p.Assume == world.Assume && p.Promises == world.Promises {
+		return p, nil
+	}
+	d := p.Document
+	d.Entries = slices.DeleteFunc(slices.Clone(d.Entries), describesWorld)
+	for _, e := range world.Entries {
+		if describesWorld(e) {
+			d.Entries = append(d.Entries, e)
+		}
+	}
+	return policy.Compile(d)
+}
+
+func describesWorld(e policy.Entry) bool {
+	table, _ := e.Split()
+	return table == policy.AssumeTable || table == policy.PromiseTable
+}
+
+func pairRace(base, candidate *policy.Policy, unreduced bool) subject.Pair {
+	lead := race.New(candidate, race.Options{Beside: base, Unreduced: unreduced})
+	return &lockstep.Pair[race.State]{
+		Candidate: lead.Machine(), Base: lead.Beside().Machine(),
+		Behaviour: race.Behaviour(), Alike: race.Alike,
+		Relative: byHandle(lead.ByHandle()), MayDiverge: race.HandlesMayDiffer,
+	}
+}
+
+func pairBraking(base, candidate *policy.Policy) subject.Pair {
+	lead := braking.New(candidate, braking.Options{Beside: base})
+	return &lockstep.Pair[braking.State]{
+		Candidate: lead.Machine(), Base: braking.New(base, braking.Options{Beside: candidate}).Machine(),
+		Behaviour: braking.Behaviour(), Alike: braking.Alike, InScope: braking.Together,
+		Relative: byHandle(lead.ByHandle()), MayDiverge: braking.HandlesMayDiffer,
+	}
+}
+
+// byHandle converts the events that speak of the pawn which each policy has bound.
+func byHandle(events [][2]string) []lockstep.Step {
+	var steps []lockstep.Step
+	for _, names := range events {
+		steps = append(steps, lockstep.Step{Candidate: names[0], Base: names[1]})
+	}
+	return steps
+}

@@ -1,0 +1,51 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/policy"
+)
+
+// loaded returns the default policy with the given lines on top of it.
+func loaded(t testing.TB, lines string, assume ...string) Policy {
+	t.Helper()
+	p, err := policy.LoadWith(func(string) (string, error) { return "extends = \"latebrake\"\n" + lines, nil }, "edit.toml", assume...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Policy{p}
+}
+
+// edited is loaded in a small world.
+func edited(t testing.TB, lines string) Policy {
+	t.Helper()
+	return loaded(t, lines, quickWorld...)
+}
+
+func TestProbesThatDoNotFitInOnePolicyFitOneByOne(t *testing.T) {
+	lines := "gates.h0 = \"in_menu && (scored || fee_charged) || time_lost && false\"\n"
+	const helpers = policy.MaxDefinitions / 3
+	for i := range helpers {
+		lines += fmt.Sprintf("gates.h%d = \"h%d\"\n", i+1, i)
+	}
+	p := edited(t, lines+fmt.Sprintf("invariants.mine = \"!h%d\"", helpers))
+	want := map[string]invariants.Verdict{"scored": invariants.Violated, "fee_charged": invariants.Violated, "time_lost": invariants.Proved}
+	probes := slices.DeleteFunc(p.Diff(p).Probes, func(probe subject.Probe) bool { return probe.Where != "" })
+	if _, _, err := p.Probed(probes); err == nil || len(probes) != len(want) {
+		t.Fatalf("%v fit in one policy", probes)
+	}
+	for _, probe := range probes {
+		s, names, err := p.Probed([]subject.Probe{probe})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := s.Check(t.Context(), subject.Plan{Properties: names})
+		if err != nil || r.Verdict != want[probe.Negated] {
+			t.Errorf("the probe of %s gives %+v, %v", probe.Negated, r, err)
+		}
+	}
+}

@@ -1,0 +1,188 @@
+package subject
+
+// This file is the seam between the tools and what they work on. gate, mutate, proof
+// and lockstep know a file only as a [Source] or an [Editable] of some [Kind]. A new
+// kind of file implements these, and gets every tool. internal/testkit/lockfile is
+// a small example.
+
+import (
+	"context"
+
+	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+// A Source is a file, with all that it builds on, that has been loaded and found
+// valid. It never changes, and is safe for concurrent use.
+type Source interface {
+	// Kind returns the same pointer for every source of one kind.
+	Kind() *Kind
+	// Origin returns what [Kind.Load] needs to give this source again.
+	Origin() *traces.Origin
+	// Subject builds the machines, with traces that explain themselves.
+	Subject() (*Subject, error)
+	// Bare builds machines with the same states and verdicts as Subject's, for a
+	// search whose traces nobody reads. Tools call it thousands of times.
+	Bare() *Subject
+	// Digest returns the SHA-256, in hex, of what the source means, and that of each
+	// named part. Sources with one digest must behave alike and promise the same.
+	// Comments and layout should not count.
+	Digest() (whole string, parts map[string]string)
+}
+
+// An Editable source can be compared with another and varied. It has two halves: the
+// design, which is under test, and the spec, which is the environment and the
+// promises. Every base that is passed to its methods is of its own [Kind].
+type Editable interface {
+	Source
+	// Assuming returns the source with key=value overrides of its spec, and a finding
+	// for each override under which a proof covers less.
+	Assuming(overrides ...string) (_ Editable, narrowed []report.Finding, _ error)
+	// Declarations lists the entries of the spec whose names the file chose.
+	Declarations() []Declaration
+	// Diff says how this source differs in meaning from base. It does not search.
+	Diff(base Editable) Diff
+	// Patch cuts the change from base to this source into edits.
+	Patch(base Editable) Patch
+	// Pair sets the named model of base beside this source's. Both run in this
+	// source's environment.
+	Pair(base Editable, model string) (Pair, error)
+	// Probed returns a subject with a property for each probe, and their names in the
+	// same order. An error has the caller try again with fewer probes.
+	Probed(probes []Probe) (_ *Subject, properties []string, _ error)
+	// Mutation lists the small edits of the design.
+	Mutation() (*Mutation, error)
+}
+
+// A Kind is a kind of source: how to load one, and how to speak of it.
+type Kind struct {
+	// Noun names a source in messages, and Design what it describes: "protocol" and
+	// "the server", say.
+	Noun, Design string
+	// SurvivorAdvice says what to do about a mutant that survives. Its waiver follows.
+	SurvivorAdvice string
+	Extension      string // of the files, with the dot
+	MaxFileSize    int    // in bytes
+	// Spec lists the tables in which a change can be a weakening.
+	Spec []Table
+
+	// Load returns the source that o names, under o's overrides. If o has Sources, it
+	// uses those. Otherwise it gets every file from read, which may serve an earlier
+	// revision. If the named file does not exist, the error is an fs.ErrNotExist.
+	Load func(o traces.Origin, read func(path string) (string, error)) (Editable, error)
+	// Version returns the version of the code that builds the named model, or 0 for an
+	// unknown model. Raising it makes stored proof records stale.
+	Version func(model string) int
+	// Recognises reports whether a file may be of this kind, valid or not. A false no
+	// lets a renamed file pass the gate as a new one.
+	Recognises func(path, text string) bool
+	// Forwards returns the path that a file builds on, as written, if the file says
+	// nothing else. Otherwise it returns "".
+	Forwards func(text string) string
+}
+
+// Open is Load from the file system.
+func (k *Kind) Open(o traces.Origin) (Editable, error) { return k.Load(o, k.ReadFile) }
+
+// ReadFile returns the text of a file, unless it is too large for the kind.
+func (k *Kind) ReadFile(path string) (string, error) {
+	return textfile.ReadAtMost(path, k.MaxFileSize)
+}
+
+// A Table is a part of the spec. The key of each of its entries is "TABLE.NAME".
+type Table struct {
+	Name string
+	Keys []string // nil if each file chooses the names
+}
+
+// A Declaration is an entry of the spec that a file has named.
+type Declaration struct {
+	Key      string
+	Property string // the property that it defines, if any
+	At       model.Span
+}
+
+// A Diff is how a candidate differs from a base. A finding's Subject is a key.
+type Diff struct {
+	// Edits has every difference in meaning, and none for a refactoring.
+	Edits []report.Finding
+	// Weakenings has one finding for each key in which the candidate's spec may ask for
+	// less. The gate's verdict rests on it: when in doubt, list the key.
+	Weakenings []report.Finding
+	// SameDesign promises that the two behave alike in any one environment.
+	SameDesign bool
+	// Probes are those of the base's invariants, if the kind has any. Base is the base
+	// as they name things: with the candidate's name for whatever was only renamed.
+	Probes []Probe
+	Base   Editable
+}
+
+// A Probe is a declared invariant with one output of the design negated. If the probe
+// is violated, some run reaches a case in which the invariant constrains that output.
+type Probe struct {
+	Invariant, Negated string
+	// Where, if set, is a condition that limits the probe to one forbidden case.
+	Where string
+}
+
+// A Patch is a change, cut into edits that can be made independently.
+type Patch struct {
+	Edits []report.Finding
+	// Apply returns the base with the edits at the given ascending indexes. With all
+	// of them it means what the candidate does. The error is for an invalid result.
+	Apply func(edits []int) (Source, error)
+}
+
+// A Pair is one model of two sources. Package lockstep makes one from two machines.
+type Pair interface {
+	// Compare searches for the shortest run on which the two behave differently.
+	Compare(ctx context.Context, o explore.Options) (Comparison, error)
+}
+
+// A Comparison is the outcome of [Pair.Compare].
+type Comparison struct {
+	// Verdict is on the claim that no order of events tells the two apart: proved,
+	// violated or undecided.
+	Verdict invariants.Verdict
+	Stopped string // why it is undecided
+	// Trace shows a violation. It runs under the candidate, and its Summary says what differs.
+	Trace *traces.Trace
+}
+
+// A Mutation is all that mutation testing needs of a source.
+type Mutation struct {
+	// Mutants has the same order on every run, since shards divide it by position.
+	Mutants []Mutant
+	Waivers []Waiver
+	// Original is the source's own subject, which is checked before any mutant.
+	Original *Subject
+	// Unchanged, if set, reports without a search that the named model has the same
+	// states, steps and verdicts under a mutant. It is false when in doubt. It is called
+	// only after a complete check of Original, and may use what that check saw.
+	Unchanged func(model string, mutant Editable) bool
+	// Quick has overrides under which a complete search takes a moment.
+	Quick []string
+}
+
+// A Mutant is a source with one small edit of its design.
+type Mutant struct {
+	// Name is unique, and stays the same when other lines change, since waivers use it.
+	Name string
+	// Key is the edited entry, and Value its new value as the file would spell it.
+	Key, Value string
+	At         model.Span
+	// Build compiles the mutant under further overrides. The error is for an invalid one.
+	Build func(overrides ...string) (Editable, error)
+}
+
+// A Waiver excuses one surviving mutant.
+type Waiver struct {
+	Mutant, Reason string
+	At             model.Span
+	// Inherited marks one that the user cannot remove, which is never reported as unused.
+	Inherited bool
+}

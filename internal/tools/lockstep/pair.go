@@ -17,7 +17,7 @@ import (
 // A Pair is one model under two sources. It is a [subject.Pair].
 type Pair[S any] struct {
 	// The candidate's actions must hold every choice that matters to either source.
-	// The base resolves each by its name, and has corresponding initial states.
+	// The base has or resolves each by its name, and has corresponding initial states.
 	Base, Candidate model.Machine[S]
 	// Behaviour has the fields in which the two must agree, and Alike reports whether
 	// they do. For as long as it has held, an action is enabled in both or in neither.
@@ -55,14 +55,14 @@ func (p *Pair[S]) product() (model.Machine[state[S]], map[string]Step, error) {
 	for i, s := range p.Candidate.Init {
 		m.Init = append(m.Init, state[S]{Base: p.Base.Init[i], Candidate: s})
 	}
-	steps := map[string]Step{}
+	steps, ofBase, ofCandidate := map[string]Step{}, resolver(p.Base), resolver(p.Candidate)
 	add := func(action model.Action[state[S]], step Step) {
 		action.Name = step.Candidate + " | " + step.Base
 		m.Actions = append(m.Actions, action)
 		steps[action.Name] = step
 	}
 	for _, candidate := range p.Candidate.Actions {
-		base, ok := p.Base.Resolve(candidate.Name)
+		base, ok := ofBase(candidate.Name)
 		if !ok {
 			return m, nil, fmt.Errorf("the base has no action %q", candidate.Name)
 		}
@@ -71,24 +71,44 @@ func (p *Pair[S]) product() (model.Machine[state[S]], map[string]Step, error) {
 		}
 	}
 	for _, step := range p.Relative {
-		base, inBase := p.Base.Resolve(step.Base)
-		candidate, inCandidate := p.Candidate.Resolve(step.Candidate)
+		base, inBase := ofBase(step.Base)
+		candidate, inCandidate := ofCandidate(step.Candidate)
 		if !inBase || !inCandidate {
 			return m, nil, fmt.Errorf("the machines lack the actions %q", step)
 		}
 		joint := p.joint(base, candidate)
-		enabled, same := joint.When, step.Base == step.Candidate
-		joint.When = func(s *state[S]) bool { return (s.MayDiverge || same) && enabled(s) && base.When(&s.Base) }
+		when, same := joint.When, step.Base == step.Candidate
+		joint.When = func(s *state[S]) bool { return (s.MayDiverge || same) && when(s) && enabled(base.When, &s.Base) }
 		add(joint, step)
 	}
 	return m, steps, nil
 }
 
+// resolver returns a function that finds m's actions by name.
+func resolver[S any](m model.Machine[S]) func(name string) (model.Action[S], bool) {
+	listed := map[string]model.Action[S]{}
+	for _, a := range m.Actions {
+		listed[a.Name] = a
+	}
+	return func(name string) (model.Action[S], bool) {
+		// Resolve goes first: a listed action may be disabled where another does the same.
+		if m.Resolve != nil {
+			if a, ok := m.Resolve(name); ok {
+				return a, true
+			}
+		}
+		a, ok := listed[name]
+		return a, ok
+	}
+}
+
+func enabled[S any](when func(*S) bool, s *S) bool { return when == nil || when(s) }
+
 func (p *Pair[S]) joint(base, candidate model.Action[S]) model.Action[state[S]] {
 	return model.Action[state[S]]{
-		When: func(s *state[S]) bool { return candidate.When(&s.Candidate) && p.inScope(s) },
+		When: func(s *state[S]) bool { return enabled(candidate.When, &s.Candidate) && p.inScope(s) },
 		Do: func(s *state[S]) {
-			if !base.When(&s.Base) {
+			if !enabled(base.When, &s.Base) {
 				panic("it is possible under only one of two sources that have behaved alike")
 			}
 			base.Do(&s.Base)

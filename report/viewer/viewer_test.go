@@ -36,8 +36,8 @@ func tracePage(t testing.TB, trace *traces.Trace) string {
 }
 
 func TestPageIsTheSameEveryTime(t *testing.T) {
-	if first, second := reportPage(t, sample.Gate()), reportPage(t, sample.Gate()); first != second {
-		t.Error("two pages of one report differ")
+	if first, second := reportPage(t, sample.Gate()), reportPage(t, sample.Gate()); first != second || !strings.Contains(first, "</html>") {
+		t.Error("two pages of one report differ, or are not whole")
 	}
 }
 
@@ -50,6 +50,9 @@ func TestPageTellsTheResultWithoutScripts(t *testing.T) {
 
 func TestScriptNeverParsesMarkup(t *testing.T) {
 	page := reportPage(t, sample.Clean())
+	if !strings.Contains(page, "textContent") && !strings.Contains(page, "createElement") {
+		t.Fatal("the page has no script that builds it")
+	}
 	for _, sink := range []string{"innerHTML", "outerHTML", "insertAdjacentHTML", "document.write", "eval("} {
 		if strings.Contains(page, sink) {
 			t.Errorf("the script uses %s", sink)

@@ -67,6 +67,9 @@ func TestLinesFitTheWidth(t *testing.T) {
 		if err := Write(&b, sample.Counterexample(), Options{Width: width, Indent: 2, Full: true}); err != nil {
 			t.Fatal(err)
 		}
+		if lines := strings.Count(b.String(), "\n"); lines <= len(sample.Counterexample().Steps) {
+			t.Fatalf("only %d lines at width %d", lines, width)
+		}
 		for line := range strings.SplitSeq(b.String(), "\n") {
 			if utf8.RuneCountInString(line) > width {
 				t.Errorf("longer than %d: %q", width, line)

@@ -114,7 +114,8 @@ func (s *shrinker) roundNumber(ctx context.Context, i, j, k int) bool {
 		calls := slices.Clone(s.best.calls)
 		calls[i].In = slices.Clone(calls[i].In)
 		calls[i].In[j].Numbers[k] = x
-		if s.try(ctx, calls) {
+		kept := s.try(ctx, calls)
+		if kept {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -170,6 +171,9 @@ var jsonKey = regexp.MustCompile(`"[a-z_]{2,}" ?:`)
 // because it was appended to a file in that encoding. It then decodes without
 // error, as if it were Chinese, and a log's records would be skipped unseen.
 func hidesJSON(line []byte) bool {
+	if !slices.ContainsFunc(line, func(c byte) bool { return c >= utf8.RuneSelf }) {
+		return false
+	}
 	var little, big []byte
 	for _, r := range string(line) {
 		if r >= utf8.RuneSelf {
@@ -177,5 +181,5 @@ func hidesJSON(line []byte) bool {
 			big = append(big, bytes.Trim([]byte{byte(r >> 8), byte(r)}, "\x00")...)
 		}
 	}
-	return little != nil && (jsonKey.Match(little) || jsonKey.Match(big))
+	return jsonKey.Match(little) || jsonKey.Match(big)
 }

@@ -153,7 +153,7 @@ func TestModelsMayNotShareAPropertyName(t *testing.T) {
 }
 
 // With symmetry, only one of (1,0) and (0,1) would be visited.
-func TestQuestionsMayTellTwinsApart(t *testing.T) {
+func TestQueriesMayTellSymmetricStatesApart(t *testing.T) {
 	type pair struct{ A, B bool }
 	app := cli.For(model.Machine[pair]{
 		Init:       []pair{{}},

@@ -27,9 +27,10 @@ func (a App) completeNames(cmd *cobra.Command) {
 			l := loader{app: a, after: max(len(args)-1, 0)}
 			s, err := l.load(cmd, args)
 			if err != nil {
-				if s, err = l.load(cmd, nil); err != nil {
-					return nil, cobra.ShellCompDirectiveNoFileComp
-				}
+				s, err = l.load(cmd, nil)
+			}
+			if err != nil {
+				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
 			var earlier string
 			if flag == "fields" {

@@ -51,7 +51,8 @@ names an effect, the action or before(FIELD) is a question about a step.`,
 		}
 		ctx, options, stop := search.Start(cmd)
 		found, err := s.Find(ctx, *model, args[0], options)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return pointAt(args[0], inModel(s, *model, err))
 		}
 		answer := newAnswer(s, args[0], found)

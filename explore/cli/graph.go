@@ -49,7 +49,8 @@ first argument is card.`,
 		}
 		ctx, options, stop := search.Start(cmd)
 		graph, extent, err := s.Project(ctx, *model, view, options)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return inModel(s, *model, err)
 		}
 		if extent.Failure != nil {

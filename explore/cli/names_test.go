@@ -38,8 +38,8 @@ func TestNamesBreakNoOutput(t *testing.T) {
 			output := func(code int, stdin string, args ...string) string {
 				t.Helper()
 				got := run(t, named(name), stdin, args...)
-				if got.code != code {
-					t.Fatalf("%q: want exit code %d: %+v", args, code, got)
+				if got.code != code || code != 2 && got.stdout == "" || code == 2 && got.stderr == "" {
+					t.Fatalf("%q: want exit code %d, and some output: %+v", args, code, got)
 				}
 				escapetest.CheckLog(t, got.stdout)
 				escapetest.CheckLog(t, got.stderr)

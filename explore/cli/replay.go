@@ -49,7 +49,7 @@ dead end. The limits apply to that search.`,
 			return err
 		}
 		if replayed.Status == traces.NeedsSearch {
-			if err := settle(cmd, &search, s, t, replayed); err != nil {
+			if err := decideBySearch(cmd, &search, s, t, replayed); err != nil {
 				return err
 			}
 		}
@@ -64,8 +64,8 @@ dead end. The limits apply to that search.`,
 	return cmd
 }
 
-// settle searches for what a replay alone could not decide.
-func settle(cmd *cobra.Command, search *console.Search, s *Subject, t *traces.Trace, replayed *traces.Replayed) error {
+// decideBySearch searches for what a replay alone could not decide.
+func decideBySearch(cmd *cobra.Command, search *console.Search, s *Subject, t *traces.Trace, replayed *traces.Replayed) error {
 	plan := subject.Plan{Models: []string{t.Model}}
 	if t.Property != nil {
 		plan.Properties = []string{t.Property.Name}

@@ -105,7 +105,8 @@ func (l *loader) load(cmd *cobra.Command, args []string) (*Subject, error) {
 	name := l.app.Argument.Default
 	if len(args) > l.after {
 		// An unset variable in a script must not check the default instead.
-		if name = args[l.after]; name == "" {
+		name = args[l.after]
+		if name == "" {
 			return nil, errors.New(l.app.Argument.Name + " is empty")
 		}
 	}

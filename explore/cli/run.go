@@ -25,10 +25,10 @@ const scenarioExtension = "scenario"
 
 // A runner runs scenarios. Its flags override what they state.
 type runner struct {
-	app            App
-	instead, model *string
-	assume         []string
-	subjects       map[string]*Subject // by origin, since many scenarios share one
+	app             App
+	argument, model *string
+	assume          []string
+	subjects        map[string]*Subject // by origin, since many scenarios share one
 }
 
 func (a App) runCommand() *cobra.Command {
@@ -50,7 +50,7 @@ With no file, step through events by hand, and save them as a scenario.`,
 		},
 	}
 	r := runner{app: a, model: console.OneModelFlag(cmd, "the one that a scenario names, or the first"), subjects: map[string]*Subject{}}
-	r.instead = a.argumentFlag(cmd, "run on this, whatever a scenario names")
+	r.argument = a.argumentFlag(cmd, "run on this, whatever a scenario names")
 	if a.hasArgument() {
 		console.AssumeFlag(cmd, &r.assume)
 	}
@@ -210,7 +210,7 @@ func (r *runner) load(cmd *cobra.Command, file string, sc *scenario.Scenario) (*
 			return nil, errorAt(line, err)
 		}
 	}
-	origin.Name, origin.Assume = cmp.Or(*r.instead, origin.Name), override(origin.Assume, r.assume)
+	origin.Name, origin.Assume = cmp.Or(*r.argument, origin.Name), override(origin.Assume, r.assume)
 	key := fmt.Sprintf("%q %q", origin.Name, origin.Assume)
 	if r.subjects[key] == nil {
 		s, err := r.app.load(cmd, origin)

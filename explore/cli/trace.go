@@ -83,7 +83,8 @@ func provenance(t *traces.Trace) string {
 		sentence += " of " + t.Origin.Name
 	}
 	for i, assumption := range t.Assumptions {
-		if sentence += ", "; i == 0 {
+		sentence += ", "
+		if i == 0 {
 			sentence += "assuming "
 		}
 		sentence += assumption.Name + " = " + assumption.Value

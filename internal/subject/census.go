@@ -25,7 +25,7 @@ func (m Model) Census(ctx context.Context, o explore.Options) (*Census, error) {
 	return m.count(ctx, false, o)
 }
 
-// Recount is [Model.Census] by the naive twin, which also decides every property.
+// Recount is [Model.Census] by the naive search, which also decides every property.
 func (m Model) Recount(ctx context.Context, o explore.Options) (*Census, error) {
 	return m.count(ctx, true, o)
 }
@@ -44,7 +44,8 @@ func (m *machine[S]) census(ctx context.Context, naively bool, o explore.Options
 		return nil, err
 	}
 	plain, search, props := m.Machine, naive.Visit[S], m.props
-	if plain.Symmetries = nil; !naively {
+	plain.Symmetries = nil
+	if !naively {
 		search, props = explore.Visit[S], nil
 	}
 	var key []byte

@@ -139,7 +139,7 @@ func (s *Subject) unknownProperty(name string) error {
 	return fmt.Errorf("unknown property %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(owners))))
 }
 
-// stampAll makes each of result's traces stand alone.
+// stampAll is stamp for each of result's traces.
 func (s *Subject) stampAll(result *explore.Result) *explore.Result {
 	if result.Failure != nil {
 		s.stamp(result.Failure.Trace)
@@ -150,7 +150,8 @@ func (s *Subject) stampAll(result *explore.Result) *explore.Result {
 	return result
 }
 
-// stamp makes t stand alone.
+// stamp gives t, which may be nil, the subject's origin, so that it can be replayed
+// without the files.
 func (s *Subject) stamp(t *traces.Trace) *traces.Trace {
 	if t != nil {
 		t.Origin = s.Origin

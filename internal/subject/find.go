@@ -52,10 +52,10 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	}
 	// The search can stop early only at a violation, so it is asked to prove the
 	// opposite. A state in which the expression fails stops it too.
-	var first firstError
+	var failure leastError
 	misses := func(before *S, action string, after *S) bool {
 		holds, err := q.Holds(&step[S]{player.Fields(), before, after, action})
-		first.keep(err)
+		failure.keep(err)
 		return !holds && err == nil
 	}
 	never := invariants.Always(expression, func(s *S) bool { return misses(s, "", s) })
@@ -63,15 +63,16 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 		never = invariants.Step(expression, misses)
 	}
 	o.FailFast = true
-	result, err := explore.Check(ctx, m.bare(), []invariants.Property[S]{never}, o)
+	result, err := explore.Check(ctx, m.forQuery(), []invariants.Property[S]{never}, o)
 	if err != nil {
 		return nil, nil, err
 	}
-	if first.err != nil {
-		return nil, nil, first.err
+	if failure.err != nil {
+		return nil, nil, failure.err
 	}
 	outcome := result.Properties[0]
-	if blameModel(result); outcome.Verdict != invariants.Violated {
+	promoteError(result)
+	if outcome.Verdict != invariants.Violated {
 		return result, nil, nil
 	}
 	t, err := traces.Record(m.Machine, outcome.Trace.Init, outcome.Trace.Actions(), nil, traces.Run)
@@ -82,18 +83,18 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	return result, t, nil
 }
 
-// bare returns the machine for a search with made-up properties. It has no
-// symmetries, since a question may well tell twins apart, and no narrator, which
+// forQuery returns the machine for a search whose properties only observe it. It has
+// no symmetries, since a query may tell symmetric states apart, and no narrator, which
 // would not know those properties.
-func (m *machine[S]) bare() model.Machine[S] {
-	bare := m.Machine
-	bare.Symmetries, bare.Narrate = nil, nil
-	return bare
+func (m *machine[S]) forQuery() model.Machine[S] {
+	plain := m.Machine
+	plain.Symmetries, plain.Narrate = nil, nil
+	return plain
 }
 
-// blameModel turns an error in a made-up property, which can come only from one
+// promoteError turns an error in an observing property, which can come only from one
 // of the machine's fields, into a failure of the model.
-func blameModel(result *explore.Result) {
+func promoteError(result *explore.Result) {
 	for _, outcome := range result.Properties {
 		if outcome.Verdict == invariants.Error && result.Failure == nil {
 			result.Failure = &explore.Failure{Message: outcome.Reason, Trace: outcome.Trace}
@@ -101,14 +102,14 @@ func blameModel(result *explore.Result) {
 	}
 }
 
-// firstError keeps the least of the errors that several goroutines meet, so that
+// leastError keeps the least of the errors that several goroutines meet, so that
 // their timing does not choose it.
-type firstError struct {
+type leastError struct {
 	mu  sync.Mutex
 	err error
 }
 
-func (f *firstError) keep(err error) {
+func (f *leastError) keep(err error) {
 	if err == nil {
 		return
 	}

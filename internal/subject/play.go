@@ -84,11 +84,15 @@ func (s *Subject) Relocate(sc *scenario.Scenario, path string) {
 	folder, errFolder := filepath.Abs(filepath.Dir(path))
 	file, errFile := filepath.Abs(s.Origin.Name)
 	relative, err := filepath.Rel(folder, file)
+	if errors.Join(errFolder, errFile, err) != nil {
+		return
+	}
+	if filepath.Base(relative) == relative {
+		relative = "./" + relative
+	}
 	for i, line := range sc.Lines {
-		if line.Kind == scenario.Policy && errors.Join(errFolder, errFile, err) == nil {
-			if sc.Lines[i].Text = filepath.ToSlash(relative); filepath.Base(relative) == relative {
-				sc.Lines[i].Text = "./" + relative
-			}
+		if line.Kind == scenario.Policy {
+			sc.Lines[i].Text = filepath.ToSlash(relative)
 		}
 	}
 }

@@ -22,9 +22,9 @@ func (s *Subject) Project(ctx context.Context, model string, view projection.Vie
 }
 
 func (m *machine[S]) project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error) {
-	graph, result, err := projection.Build(ctx, m.bare(), view, o)
+	graph, result, err := projection.Build(ctx, m.forQuery(), view, o)
 	if err == nil {
-		blameModel(result)
+		promoteError(result)
 	}
 	return graph, result, err
 }

@@ -1,5 +1,8 @@
-// Package subject is what commands work on: several machines of different state
-// types, built from one origin, behind an interface that has no type parameter.
+// Package subject is what commands and tools work on.
+//
+// A [Subject] is several machines of different state types, built from one origin,
+// behind methods that have no type parameter. A [Source] is a loaded file from which a
+// subject is built: see source.go.
 package subject
 
 import (
@@ -83,7 +86,7 @@ func WithSamples(m Model, fields ...string) Model {
 	return m
 }
 
-// reading returns the form of m in which the expressions have their true values.
+// reading returns the form of m that can evaluate the expressions.
 func (m Model) reading(expressions ...string) Model {
 	if m.whole != nil && slices.ContainsFunc(expressions, lang.ReadsAction) {
 		return *m.whole

@@ -41,10 +41,11 @@ func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 			t.Fatalf("git %s: %v\n%s", args, err, output)
 		}
 	}
-	for _, b := range policy.Builtins() {
-		if !b.Fault {
-			continue
-		}
+	faults := slices.DeleteFunc(slices.Clone(policy.Builtins()), func(b policy.Builtin) bool { return !b.Fault })
+	if len(faults) == 0 {
+		t.Fatal("there is no built-in fault")
+	}
+	for _, b := range faults {
 		t.Run(b.Name, func(t *testing.T) {
 			extend(b.Name)
 			var r report.Report
@@ -55,7 +56,7 @@ func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 				t.Fatalf("got %+v", r.Change)
 			}
 			for _, blame := range r.Change.Blame {
-				if slices.ContainsFunc(blame.Edits, func(e report.Finding) bool { return e.At == nil || !strings.Contains(e.At.File, b.Name) }) {
+				if len(blame.Edits) == 0 || slices.ContainsFunc(blame.Edits, func(e report.Finding) bool { return e.At == nil || !strings.Contains(e.At.File, b.Name) }) {
 					t.Errorf("%v is blamed on %+v", blame.Properties, blame.Edits)
 				}
 			}

@@ -31,6 +31,9 @@ func commands(t *testing.T) []*cobra.Command {
 			}
 		}
 	}
+	if len(all) == 1 {
+		t.Fatal("the program has no commands")
+	}
 	return all
 }
 

@@ -37,7 +37,8 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 	console.ModelFlag(cmd, &options.Models)
 	search.Register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if options.Shard, err = parseShard(shard); err != nil {
+		options.Shard, err = parseShard(shard)
+		if err != nil {
 			return console.UsageError(cmd, "%v", err)
 		}
 		name := append(args, s.fallback)[0]

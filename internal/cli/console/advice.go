@@ -19,7 +19,8 @@ const ArgumentFlag = "argument-flag"
 
 // advise says what to run after a check that did not pass.
 func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
-	switch limited := slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Spread) > 0 }); {
+	limited := slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Spread) > 0 })
+	switch {
 	case len(saved) > 0:
 		trace, file := r.Tool.Name+" trace ", escape.ShellWord(saved[0])
 		replay := trace + "replay " + file

@@ -32,8 +32,8 @@ type claim struct {
 	open fs.FileInfo // of a standard stream, which has no path
 	// stream is set for a device or a pipe, which is added to and loses nothing.
 	stream bool
-	// settled is set once an output has been written, or must not be.
-	settled bool
+	// done is set once an output has been written, or must not be.
+	done bool
 }
 
 func (c *claim) sameFile(other *claim) bool {
@@ -65,7 +65,7 @@ func (c *claims) addInput(input *claim) error {
 	var clashes []error
 	for _, output := range c.outputs {
 		if output.sameFile(input) {
-			output.settled = true
+			output.done = true
 			clashes = append(clashes, overwrites(output, input))
 		}
 	}
@@ -76,7 +76,7 @@ func (c *claims) addOutput(output *claim) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	err := c.clash(output)
-	output.settled = err != nil
+	output.done = err != nil
 	c.outputs = append(c.outputs, output)
 	return err
 }
@@ -94,7 +94,7 @@ func (c *claims) clash(output *claim) error {
 	case c.outputs[i].isReport() && output.isReport():
 		return fmt.Errorf("%s and %s would put two reports in one file; give each a name of its own", c.outputs[i], output)
 	}
-	c.outputs[i].settled = true
+	c.outputs[i].done = true
 	return fmt.Errorf("%s and %s would write the same file; give each a name of its own", c.outputs[i], output)
 }
 
@@ -104,21 +104,21 @@ func overwrites(output, input *claim) error {
 	return fmt.Errorf("will not write over %s, which is %s; give %s another file", cmp.Or(input.path, output.path), input.role, output.role)
 }
 
-// vacant returns the error that claiming path as an output would give.
-func (c *claims) vacant(role, path string) error {
+// checkFree returns the error that claiming path as an output would give.
+func (c *claims) checkFree(role, path string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.clash(&claim{role: role, path: path})
 }
 
-// settle marks the output at path as dealt with, and reports whether it was
+// markDone marks the output at path as dealt with, and reports whether it was
 // claimed and still to be written.
-func (c *claims) settle(path string) (due bool) {
+func (c *claims) markDone(path string) (due bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, output := range c.outputs {
 		if output.path == path {
-			due, output.settled = due || !output.settled, true
+			due, output.done = due || !output.done, true
 		}
 	}
 	return due
@@ -195,7 +195,7 @@ func WriteOutput(cmd *cobra.Command, path string, write func(w io.Writer) error)
 	}
 	r := runOf(cmd)
 	return r.change(path, func() error {
-		r.claims.settle(path)
+		r.claims.markDone(path)
 		return safefile.Write(path, data)
 	})
 }

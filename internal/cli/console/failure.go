@@ -42,7 +42,7 @@ func (r *run) reportFailure(cmd *cobra.Command, code Code, problems []error) err
 		if !r.claims.has(f.path) {
 			_ = Output(cmd, f.flag, f.path) // likewise
 		}
-		due, blocking := r.claims.settle(f.path), r.abandoned.Load() && safefile.IsStream(f.path)
+		due, blocking := r.claims.markDone(f.path), r.abandoned.Load() && safefile.IsStream(f.path)
 		if due && !blocking && !f.mayBeInput(cmd) {
 			errs = append(errs, safefile.WriteFunc(f.path, func(w io.Writer) error { return writeReport(w, f.format, failure, style.Style{}) }))
 		}
@@ -58,7 +58,7 @@ func (r *run) printFailure(cmd *cobra.Command, failure *report.Report, problems 
 		_ = ci.GitHubErrors(cmd.OutOrStdout(), problems) // they are on stderr already
 	case !r.printed.Load():
 		_ = writeReport(cmd.OutOrStdout(), o.format, failure, style.Style{}) // likewise
-		due := o.summary() != "" && r.claims.settle(o.summary())
+		due := o.summary() != "" && r.claims.markDone(o.summary())
 		if due {
 			return ci.AppendSummary(o.summary(), failure)
 		}

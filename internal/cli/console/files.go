@@ -29,7 +29,8 @@ func prepareFolder(dir string) error {
 	err := os.MkdirAll(dir, 0o777)
 	if err == nil {
 		var probe *os.File
-		if probe, err = os.CreateTemp(dir, ".probe-*"); err == nil {
+		probe, err = os.CreateTemp(dir, ".probe-*")
+		if err == nil {
 			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
 		}
 	}

@@ -20,6 +20,8 @@ import (
 type value struct {
 	kind, text string
 	parse      func(text string) error
+	// limit, if set, puts what was parsed among the limits that [Execute] enforces.
+	limit func(*limits)
 }
 
 func (v *value) Type() string   { return v.kind }
@@ -30,10 +32,17 @@ func (v *value) Set(text string) error {
 	return v.parse(text)
 }
 
+// addFlag adds a flag whose value help calls kind. Its default is none.
+func addFlag(cmd *cobra.Command, name, kind, usage string, parse func(text string) error) *value {
+	v := &value{kind: kind, parse: parse}
+	cmd.Flags().Var(v, name, usage)
+	return v
+}
+
 // ChoiceFlag adds a flag that takes one of choices. The first is the default.
 func ChoiceFlag(cmd *cobra.Command, chosen *string, name, usage string, choices ...string) {
 	*chosen = choices[0]
-	cmd.Flags().Var(&value{strings.ToUpper(name), choices[0], func(text string) error {
+	cmd.Flags().Var(&value{kind: strings.ToUpper(name), text: choices[0], parse: func(text string) error {
 		*chosen = text
 		return checkChoice(text, choices)
 	}}, name, usage+": "+strings.Join(choices, ", "))
@@ -49,10 +58,10 @@ func checkChoice(text string, choices []string) error {
 
 // AssumeFlag adds --assume KEY=VALUE, which may be repeated for different keys.
 func AssumeFlag(cmd *cobra.Command, overrides *[]string) {
-	cmd.Flags().Var(&value{kind: "KEY=VALUE", parse: func(text string) (err error) {
+	addFlag(cmd, "assume", "KEY=VALUE", "override an assumption (repeatable)", func(text string) (err error) {
 		*overrides, err = AddAssumption(*overrides, text)
 		return err
-	}}, "assume", "override an assumption (repeatable)")
+	})
 	Complete(cmd, "assume")
 }
 
@@ -78,7 +87,7 @@ func ModelFlag(cmd *cobra.Command, names *[]string) {
 // says which that is without the flag.
 func OneModelFlag(cmd *cobra.Command, otherwise string) *string {
 	name := new(string)
-	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
+	addFlag(cmd, "model", "NAME", "the model to work on (default: "+otherwise+")", func(text string) error {
 		switch {
 		case text == "":
 			return errors.New("it is empty")
@@ -87,34 +96,35 @@ func OneModelFlag(cmd *cobra.Command, otherwise string) *string {
 		}
 		*name = text
 		return nil
-	}}, "model", "the model to work on (default: "+otherwise+")")
+	})
 	return name
 }
 
 // PropertyFlag adds --property. A name may hold a comma, so each takes one.
 func PropertyFlag(cmd *cobra.Command, names *[]string) {
-	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
+	addFlag(cmd, "property", "NAME", "check only this property (repeatable)", func(text string) error {
 		*names = append(*names, text)
 		return nil
-	}}, "property", "check only this property (repeatable)")
+	})
 }
 
 // NamesFlag adds a flag that takes names, repeated or with commas between them.
 func NamesFlag(cmd *cobra.Command, names *[]string, flag, usage string) {
-	cmd.Flags().Var(&value{kind: "NAME", parse: func(text string) error {
+	addFlag(cmd, flag, "NAME", usage, func(text string) error {
 		for name := range strings.SplitSeq(text, ",") {
-			if name = strings.TrimSpace(name); name == "" {
+			name = strings.TrimSpace(name)
+			if name == "" {
 				return errors.New("a name is missing")
 			}
 			*names = append(*names, name)
 		}
 		return nil
-	}}, flag, usage)
+	})
 }
 
 // CountFlag adds a flag that takes a whole number from 0 to most.
 func CountFlag[N int | int64](cmd *cobra.Command, n *N, name, usage string, most N) {
-	cmd.Flags().Var(&value{kind: "N", parse: func(text string) error {
+	addFlag(cmd, name, "N", usage, func(text string) error {
 		parsed, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
 		switch {
 		case err != nil || parsed < 0:
@@ -124,16 +134,7 @@ func CountFlag[N int | int64](cmd *cobra.Command, n *N, name, usage string, most
 		}
 		*n = N(parsed)
 		return nil
-	}}, name, usage)
-	Complete(cmd, name)
-}
-
-// SizeFlag adds a flag that takes a number of bytes, such as 2GiB.
-func SizeFlag(cmd *cobra.Command, size *int64, name, usage string) {
-	cmd.Flags().Var(&value{kind: "SIZE", parse: func(text string) (err error) {
-		*size, err = parseSize(text)
-		return err
-	}}, name, usage)
+	})
 	Complete(cmd, name)
 }
 
@@ -165,7 +166,8 @@ func parseSize(text string) (int64, error) {
 // TimeFlag adds a flag that takes a length of time. Its default is what d holds.
 func TimeFlag(cmd *cobra.Command, d *time.Duration, name, usage string) {
 	flag := &value{kind: "TIME", parse: func(text string) (err error) {
-		if *d, err = time.ParseDuration(text); err != nil || *d < 0 {
+		*d, err = time.ParseDuration(text)
+		if err != nil || *d < 0 {
 			return errors.New("give a time with its unit, such as 200ms, 30s or 5m")
 		}
 		return nil
@@ -180,10 +182,11 @@ func TimeFlag(cmd *cobra.Command, d *time.Duration, name, usage string) {
 // PathFlag adds a flag that takes a path or a name. An empty one, as from a variable that
 // a script forgot to set, is refused rather than taken for no flag.
 func PathFlag(cmd *cobra.Command, path *string, name, kind, usage string) {
-	cmd.Flags().Var(&value{kind: kind, parse: func(text string) error {
-		if *path = text; text == "" {
+	addFlag(cmd, name, kind, usage, func(text string) error {
+		*path = text
+		if text == "" {
 			return errors.New("it is empty")
 		}
 		return nil
-	}}, name, usage)
+	})
 }

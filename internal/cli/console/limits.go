@@ -4,32 +4,25 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
 
 // limits are what --timeout and --max-memory say. [Execute] enforces them.
 type limits struct {
-	timeout     time.Duration
-	heedsMemory bool
-	memory      int64
-	usualMemory int64 // the command's own default, if it has one
-}
-
-// A limitFlag leads from a command's flag to the limit that it sets.
-type limitFlag struct {
-	*value
-	apply func(*limits)
+	timeout       time.Duration
+	hasMemoryFlag bool
+	memory        int64
+	usualMemory   int64 // the command's own default, if it has one
 }
 
 func limitsOf(cmd *cobra.Command) (l limits) {
-	for _, name := range []string{"timeout", "max-memory"} {
-		if flag := cmd.Flags().Lookup(name); flag != nil {
-			if limit, is := flag.Value.(limitFlag); is {
-				limit.apply(&l)
-			}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if v, ok := flag.Value.(*value); ok && v.limit != nil {
+			v.limit(&l)
 		}
-	}
+	})
 	return l
 }
 
@@ -43,16 +36,11 @@ func (l limits) memoryOr(system func() int64) int64 {
 	return system()
 }
 
-func markLimit(cmd *cobra.Command, name string, apply func(*limits)) {
-	flag := cmd.Flags().Lookup(name)
-	flag.Value = limitFlag{flag.Value.(*value), apply}
-}
-
 // TimeoutFlag adds --timeout, which ends the command's context.
 func TimeoutFlag(cmd *cobra.Command) {
 	var timeout time.Duration
 	TimeFlag(cmd, &timeout, "timeout", "stop after this long, such as 30s or 5m")
-	markLimit(cmd, "timeout", func(l *limits) { l.timeout = timeout })
+	cmd.Flags().Lookup("timeout").Value.(*value).limit = func(l *limits) { l.timeout = timeout }
 }
 
 // MemoryFlag adds --max-memory, which ends the command's context. Its default is
@@ -63,8 +51,13 @@ func MemoryFlag(cmd *cobra.Command, usual int64) {
 	if usual > 0 {
 		otherwise = style.Size(usual) + ", if that is free"
 	}
-	SizeFlag(cmd, &size, "max-memory", "stop at this much memory, such as 2GiB (default: "+otherwise+")")
-	markLimit(cmd, "max-memory", func(l *limits) { l.heedsMemory, l.memory, l.usualMemory = true, size, usual })
+	usage := "stop at this much memory, such as 2GiB (default: " + otherwise + ")"
+	flag := addFlag(cmd, "max-memory", "SIZE", usage, func(text string) (err error) {
+		size, err = parseSize(text)
+		return err
+	})
+	flag.limit = func(l *limits) { l.hasMemoryFlag, l.memory, l.usualMemory = true, size, usual }
+	Complete(cmd, "max-memory")
 }
 
 // LimitFlags adds --timeout and --max-memory.

@@ -23,9 +23,9 @@ import (
 
 // A traceFolder is the folder of --out, or "" for none.
 //
-// It needs no list of its own files, which a CI cache could lose: a file is ours
-// if it is an unedited trace under the very name that we would give it. So a
-// copy under another name is safe.
+// It needs no list of its own files, which a CI cache could lose: a file may be
+// replaced if it is an unedited trace under the very name that it would be given.
+// So a copy under another name is safe.
 type traceFolder string
 
 // ReadTrace loads a trace file, and claims it and its sources as inputs.
@@ -78,7 +78,7 @@ func (dir traceFolder) clear(cmd *cobra.Command) error {
 	}
 	for _, entry := range entries {
 		path := filepath.Join(string(dir), entry.Name())
-		if entry.Type().IsRegular() && filepath.Ext(path) == ".json" && isOurs(path) {
+		if entry.Type().IsRegular() && filepath.Ext(path) == ".json" && isSavedTrace(path) {
 			if err := runOf(cmd).change(path, func() error { return os.Remove(path) }); err != nil {
 				return fmt.Errorf("cannot remove an earlier run's trace: %w", err)
 			}
@@ -87,7 +87,7 @@ func (dir traceFolder) clear(cmd *cobra.Command) error {
 	return nil
 }
 
-func isOurs(path string) bool {
+func isSavedTrace(path string) bool {
 	t, err := readTrace(path)
 	if err != nil || t.Purpose != traces.Counterexample && t.Purpose != traces.ModelError {
 		return false
@@ -136,7 +136,7 @@ func saveTrace(cmd *cobra.Command, path string, t *traces.Trace) error {
 	if err := Output(cmd, "--out", path); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(path); err == nil && !isOurs(path) {
+	if _, err := os.Lstat(path); err == nil && !isSavedTrace(path) {
 		return fmt.Errorf("will not write over %s, which is not a trace that --out saved; move it or choose another folder", path)
 	}
 	data, err := t.Encode()

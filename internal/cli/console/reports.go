@@ -137,7 +137,7 @@ func (o *Reports) Expect(cmd *cobra.Command, properties []invariants.Info) error
 		if o.traces == "" || p.NotPromised || p.Kind.IsWitness() {
 			continue
 		}
-		if err := runOf(cmd).claims.vacant("--out", o.traces.pathOf(p)); err != nil {
+		if err := runOf(cmd).claims.checkFree("--out", o.traces.pathOf(p)); err != nil {
 			return err
 		}
 	}

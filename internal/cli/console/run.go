@@ -35,7 +35,7 @@ type run struct {
 	printing atomic.Bool            // stdout is being written
 	printed  atomic.Bool
 
-	changing  sync.Mutex // held while a file is written or removed
+	writing   sync.Mutex // held while a file is written or removed
 	abandoned atomic.Bool
 }
 
@@ -84,7 +84,7 @@ func (r *run) execute(cmd *cobra.Command, work func() error) error {
 		defer cancel()
 	}
 	var overrun <-chan struct{}
-	if limits.heedsMemory {
+	if limits.hasMemoryFlag {
 		r.maxMemory = limits.memoryOr(r.DefaultMemory)
 		if r.Dedicated {
 			var release func()
@@ -132,8 +132,8 @@ func stopped(ctx context.Context, err error) error {
 }
 
 func (r *run) abandon(ctx context.Context) error {
-	r.changing.Lock()
-	defer r.changing.Unlock()
+	r.writing.Lock()
+	defer r.writing.Unlock()
 	r.abandoned.Store(true)
 	reason := watchdog.Interruption(ctx)
 	if name := r.loading.Load(); name != nil {
@@ -145,8 +145,8 @@ func (r *run) abandon(ctx context.Context) error {
 // change writes or removes the file at path, unless the command is abandoned.
 func (r *run) change(path string, do func() error) error {
 	if !safefile.IsStream(path) { // which may wait for ever, and is never whole
-		r.changing.Lock()
-		defer r.changing.Unlock()
+		r.writing.Lock()
+		defer r.writing.Unlock()
 	}
 	if r.abandoned.Load() {
 		return errAbandoned
@@ -154,7 +154,7 @@ func (r *run) change(path string, do func() error) error {
 	return do()
 }
 
-// Load calls load, which heeds no context. Should the command be stopped
+// Load calls load, which takes no context. Should the command be stopped
 // meanwhile, it ends promptly and names what was being loaded.
 func Load[T any](cmd *cobra.Command, name string, load func() (T, error)) (T, error) {
 	r := runOf(cmd)

@@ -109,7 +109,7 @@ func (st *stepper) show(expression string) error {
 	return err
 }
 
-func (st *stepper) showNews() {
+func (st *stepper) showFindings() {
 	for _, f := range st.session.News() {
 		lead, detail := style.Bad.Of("violated: "), f.Promise
 		switch {

@@ -24,13 +24,13 @@ import (
 )
 
 type stepper struct {
-	ctx     context.Context
-	subject *subject.Subject
-	model   string
-	session *scenario.Session
-	page    style.Page
-	typed   bool   // a person is at the keys, so the choices follow each step
-	choices string // as last shown
+	ctx         context.Context
+	subject     *subject.Subject
+	model       string
+	session     *scenario.Session
+	page        style.Page
+	interactive bool   // a person is at the keys, so the choices follow each step
+	choices     string // as last shown
 
 	start []scenario.Line // the init and given lines
 	body  []scenario.Line
@@ -43,7 +43,7 @@ type stepper struct {
 func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 	st := &stepper{ctx: cmd.Context(), subject: s, model: model, page: style.NewPage(console.Style(cmd)), saved: map[string]bool{}}
 	in := newInput(cmd, st.completions)
-	st.typed = in.terminal != nil
+	st.interactive = in.terminal != nil
 	st.page.Paragraph(style.Plain.Sprintf("Stepping through %s. Type an event's name, list or help.", s.Name()))
 	if err := st.restart(nil); err != nil {
 		return err
@@ -54,17 +54,18 @@ func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 		}
 		line, err := in.next(cmd.Context(), fmt.Sprintf("%d> ", st.session.Steps()), st.page)
 		word, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch quit := errors.Is(err, io.EOF) || rest == "" && (word == "quit" || word == "exit"); {
+		quit := errors.Is(err, io.EOF) || rest == "" && (word == "quit" || word == "exit")
+		switch {
 		case st.ctx.Err() != nil:
 			return errors.Join(console.Fail(console.Undecided, errors.New(watchdog.Interruption(st.ctx))), console.Print(cmd, st.page.Flush))
-		case quit && st.typed:
+		case quit && st.interactive:
 			return console.Print(cmd, st.page.Flush)
 		case quit:
 			return errors.Join(console.Exit(st.code), console.Print(cmd, st.page.Flush))
 		case err != nil:
 			return err
 		}
-		err = st.obey(line, word, strings.TrimSpace(rest))
+		err = st.execute(line, word, strings.TrimSpace(rest))
 		if stuck, is := errors.AsType[*textfile.Error](err); is && stuck.Err != nil && st.ctx.Err() != nil {
 			return errors.Join(console.Fail(console.Undecided, errors.New(stuck.Message)), console.Print(cmd, st.page.Flush))
 		}
@@ -72,7 +73,7 @@ func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 	}
 }
 
-func (st *stepper) obey(line, word, rest string) error {
+func (st *stepper) execute(line, word, rest string) error {
 	switch {
 	case word == "help" && rest == "":
 		st.help()
@@ -105,7 +106,8 @@ func (st *stepper) report(err error) {
 	}
 	message, code := err.Error(), console.BadInput
 	if failure, ok := errors.AsType[*scenario.Failure](err); ok {
-		if message, code = failure.Message, console.Failed; failure.ModelError {
+		message, code = failure.Message, console.Failed
+		if failure.ModelError {
 			code = console.Broken
 		}
 	} else if problem, ok := errors.AsType[*textfile.Error](err); ok {
@@ -122,7 +124,7 @@ func (st *stepper) restart(start []scenario.Line) error {
 	}
 	st.session, st.start, st.body = session, start, session.Expectations()
 	st.showState(false)
-	st.showNews()
+	st.showFindings()
 	return st.showChoices()
 }
 
@@ -175,8 +177,8 @@ func (st *stepper) fire(line scenario.Line) error {
 	line.Text = t.Steps[len(t.Steps)-1].Action // as the machine spells it
 	st.body = append(append(st.body, line), st.session.Expectations()...)
 	st.showStep(t)
-	st.showNews()
-	if st.typed {
+	st.showFindings()
+	if st.interactive {
 		return st.showChoices()
 	}
 	return nil
@@ -193,7 +195,7 @@ func (st *stepper) undo() error {
 			break
 		}
 	}
-	if st.typed {
+	if st.interactive {
 		return st.showChoices()
 	}
 	return nil

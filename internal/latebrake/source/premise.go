@@ -15,7 +15,7 @@ import (
 
 // A premise is the "if" of an invariant that is written as an implication. If it is
 // never true, the invariant is proved and says nothing. So does one that is true whatever
-// the facts are, which gets a premise with no text that is never tried.
+// the facts are, which gets a premise with no text that is never evaluated.
 type premise struct {
 	invariant *policy.Gate
 	text      string
@@ -78,9 +78,11 @@ func conditions(l literal) [][]literal {
 			cases = append(cases, operand.not())
 		}
 	}
-	switch plain := slices.DeleteFunc(slices.Clone(cases), isNegated); {
+	plain := slices.DeleteFunc(slices.Clone(cases), isNegated)
+	switch {
 	case len(plain) > 0 && len(plain) < len(cases):
-		if rest := slices.DeleteFunc(slices.Clone(cases), func(l literal) bool { return !l.negated }); len(rest) == 1 {
+		rest := slices.DeleteFunc(slices.Clone(cases), func(l literal) bool { return !l.negated })
+		if len(rest) == 1 {
 			return nested(plain, rest[0].not())
 		}
 		return [][]literal{plain}
@@ -140,7 +142,7 @@ func newPremise(invariant *policy.Gate, literals []literal) *premise {
 
 func (p *premise) isOpen() bool { return p.text != "" && !p.met.Load() }
 
-func (p *premise) try(before, after *race.State) {
+func (p *premise) evaluate(before, after *race.State) {
 	if !p.isOpen() {
 		return
 	}
@@ -158,7 +160,7 @@ func (all premises) watch(m model.Machine[race.State]) model.Machine[race.State]
 	for _, p := range all {
 		for i := range m.Init {
 			if p.invariant.Expr.OfState() {
-				p.try(&m.Init[i], &m.Init[i])
+				p.evaluate(&m.Init[i], &m.Init[i])
 			}
 		}
 	}
@@ -171,7 +173,7 @@ func (all premises) watch(m model.Machine[race.State]) model.Machine[race.State]
 			before := *s
 			a.Do(s)
 			for _, p := range all {
-				p.try(&before, s)
+				p.evaluate(&before, s)
 			}
 		}
 	}

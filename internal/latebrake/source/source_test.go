@@ -7,7 +7,9 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // loaded returns the default policy with the given lines on top of it.
@@ -46,6 +48,26 @@ func TestProbesThatDoNotFitInOnePolicyFitOneByOne(t *testing.T) {
 		r, err := s.Check(t.Context(), subject.Plan{Properties: names})
 		if err != nil || r.Verdict != want[probe.Negated] {
 			t.Errorf("the probe of %s gives %+v, %v", probe.Negated, r, err)
+		}
+	}
+}
+
+// A name that a model no longer has would let find take a miss among samples for a proof.
+func TestEverySampledFieldExists(t *testing.T) {
+	p, err := Kind.Open(traces.Origin{Name: "staged-copy-late"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range p.Bare().Models {
+		fields, err := m.Fields()
+		sampled := sampledFields(m.Name(), p.(Policy).Policy)
+		if err != nil || len(sampled) == 0 {
+			t.Fatalf("model %s samples %v: %v", m.Name(), sampled, err)
+		}
+		for _, name := range sampled {
+			if !slices.ContainsFunc(fields, func(f model.FieldInfo) bool { return f.Name == name }) {
+				t.Errorf("model %s has no field %s", m.Name(), name)
+			}
 		}
 	}
 }

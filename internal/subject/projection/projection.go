@@ -133,13 +133,15 @@ func (c *collector[S]) node(s *S) int {
 	label := make([]string, len(c.fields))
 	for i, f := range c.fields {
 		v := f.Get(s)
-		if label[i] = v.String(); len(c.fields) > 1 || v.Kind != model.TextValue {
+		label[i] = v.String()
+		if len(c.fields) > 1 || v.Kind != model.TextValue {
 			label[i] = f.Name + " = " + label[i]
 		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if id, known = c.ids[string(key)]; !known {
+	id, known = c.ids[string(key)]
+	if !known {
 		id = len(c.labels)
 		c.ids[string(key)], c.labels = id, append(c.labels, label)
 	}

@@ -65,7 +65,8 @@ func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) 
 		return nil, err
 	}
 	var narrowed []report.Finding
-	if g.candidate, narrowed, err = candidate.Assuming(o.Assume...); err != nil {
+	g.candidate, narrowed, err = candidate.Assuming(o.Assume...)
+	if err != nil {
 		return nil, err
 	}
 	s, err := g.candidate.Subject()
@@ -76,7 +77,8 @@ func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	if g.report, err = s.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search}); err != nil {
+	g.report, err = s.Check(ctx, subject.Plan{Models: o.Models, Options: o.Search})
+	if err != nil {
 		return nil, err
 	}
 	g.unchecked = slices.DeleteFunc(s.ModelNames(), func(name string) bool { return len(o.Models) == 0 || slices.Contains(o.Models, name) })
@@ -111,10 +113,12 @@ func (g *run) compare(ctx context.Context, candidate subject.Editable) (diff sub
 		diff.Edits = []report.Finding{{Kind: "file", Subject: name, Message: why + ", so there is nothing to compare with."}}
 		return diff, nil
 	}
-	if g.original, _, err = g.base.Source.Assuming(g.Assume...); err != nil {
+	g.original, _, err = g.base.Source.Assuming(g.Assume...)
+	if err != nil {
 		return diff, err
 	}
-	if diff, err = unlessDone(ctx, func() subject.Diff { return candidate.Diff(g.base.Source) }); err != nil {
+	diff, err = unlessDone(ctx, func() subject.Diff { return candidate.Diff(g.base.Source) })
+	if err != nil {
 		return diff, UndecidedError{fmt.Errorf("the two %s were not compared: %w", english.PluralWord(2, g.kind.Noun, ""), err)}
 	}
 	return diff, nil

@@ -60,7 +60,8 @@ type Difference struct {
 func Verify(ctx context.Context, kind *subject.Kind, f *File, name string, o explore.Options) (*Result, error) {
 	v := verifier{File: f, kind: kind, intact: f.fields.text(checksumField) == f.fields.checksum()}
 	v.Result = Result{Format: Format, Record: f.Path, Policy: cmp.Or(name, f.source(kind.Extension)), Differences: []Difference{}}
-	if v.compareVersions() {
+	v.compareVersions()
+	if v.Status != "" {
 		return &v.Result, nil
 	}
 	written, err := kind.Open(traces.Origin{Name: v.Policy})
@@ -112,9 +113,9 @@ type verifier struct {
 
 var versionField = regexp.MustCompile(`^models\.([^."]+|"(?:[^"\\]|\\.)*")\.version$`)
 
-// compareVersions settles the result, and reports so, if the record has a model in
+// compareVersions sets the status if the record has a model in
 // another version than this program. No search could confirm or refute it then.
-func (v *verifier) compareVersions() (decided bool) {
+func (v *verifier) compareVersions() {
 	var changes []string
 	newer := false
 	for _, path := range v.fields.paths() {
@@ -134,7 +135,6 @@ func (v *verifier) compareVersions() (decided bool) {
 	list := strings.Join(changes, ", ")
 	switch {
 	case changes == nil:
-		return false
 	case !v.intact:
 		v.differInChecksum()
 		v.mismatch("does not match its checksum, and names another version of the model (%s). %s", list, v.renewal())
@@ -143,7 +143,6 @@ func (v *verifier) compareVersions() (decided bool) {
 	default:
 		v.mismatch("is out of date, because the model has a newer version (%s). %s", list, v.renewal())
 	}
-	return true
 }
 
 // derive adds the naive search of each model to derived. decided is true if

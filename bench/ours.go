@@ -54,7 +54,8 @@ func search(args []string) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if fmt.Printf("%v: %d states, %d transitions, depth %d\n", r.Verdict, r.States, r.Transitions, r.Depth); r.Verdict != invariants.Proved {
+	fmt.Printf("%v: %d states, %d transitions, depth %d\n", r.Verdict, r.States, r.Transitions, r.Depth)
+	if r.Verdict != invariants.Proved {
 		os.Exit(1)
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/explore/internal/aliasing"
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
-	"github.com/latebrake-tools/modelcheck/explore/internal/storage"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -50,7 +50,7 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	}
 	defer s.Close()
 	sum := s.Run(ctx)
-	stored := storage.Compare(s, sum, m, props)
+	stored := aliasing.Compare(s, sum, m, props)
 	if visit != nil {
 		finished := s.States(int(sum.States), func(state *S) bool {
 			visit(state)

@@ -31,8 +31,10 @@ func replayFinding[S any](m model.Machine[S], p invariants.Property[S], f *searc
 		return nil, err
 	}
 	var lasso *traces.Trace
-	if err = confirm(player, info, f); err == nil && f.Loop != nil {
-		if lasso, err = player.Lasso(p, *f.Loop); err == nil {
+	err = confirm(player, info, f)
+	if err == nil && f.Loop != nil {
+		lasso, err = player.Lasso(p, *f.Loop)
+		if err == nil {
 			return lasso, nil
 		}
 	}

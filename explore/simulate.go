@@ -55,14 +55,14 @@ func Simulate[S any](ctx context.Context, m model.Machine[S], props []invariants
 	s := &simulator[S]{
 		Simulation: o, ctx: ctx, watch: w, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
 		plain: m, started: time.Now(),
-		finds: map[string]*find{}, result: Result{Assumptions: slices.Clone(m.Assumptions)},
+		discoveries: map[string]*discovery{}, result: Result{Assumptions: slices.Clone(m.Assumptions)},
 	}
 	if err := s.audit(m, props); err != nil {
 		return nil, err
 	}
 	walks := int64(0)
 	fault := w.Run(func() {
-		for ; walks < o.Walks && ctx.Err() == nil && !s.failedFast() && s.finds[actionFault] == nil; walks++ {
+		for ; walks < o.Walks && ctx.Err() == nil && !s.failedFast() && s.discoveries[actionFault] == nil; walks++ {
 			s.walk(rand.New(rand.NewPCG(o.Seed, uint64(walks))))
 		}
 	})
@@ -81,7 +81,7 @@ type simulator[S any] struct {
 	props   []invariants.Property[S]
 	at      search.Finding // the run that is being played
 
-	finds             map[string]*find // by the property's name, or actionFault
+	discoveries       map[string]*discovery // by the property's name, or actionFault
 	result            Result
 	started, reported time.Time
 }
@@ -100,9 +100,9 @@ func (s *simulator[S]) audit(m model.Machine[S], props []invariants.Property[S])
 	s.result.Vacuity, s.result.Storage, s.result.Stuck = r.Vacuity, r.Storage, r.Stuck
 	s.result.Assumptions = append(s.result.Assumptions, r.Storage...)
 	keep := func(name, reason string, t *traces.Trace) {
-		s.finds[name] = &find{init: -1, verdict: invariants.Error, reason: reason}
+		s.discoveries[name] = &discovery{init: -1, verdict: invariants.Error, reason: reason}
 		if t != nil {
-			s.finds[name].init, s.finds[name].steps = t.Init, t.Actions()
+			s.discoveries[name].init, s.discoveries[name].steps = t.Init, t.Actions()
 		}
 	}
 	if r.Failure != nil {
@@ -128,7 +128,7 @@ func (s *simulator[S]) walk(random *rand.Rand) {
 		for _, f := range player.Findings() {
 			if !seen[f.Name] {
 				seen[f.Name] = true
-				s.keep(f.Name, find{init: init, steps: steps, verdict: f.Verdict, reason: f.Reason})
+				s.keep(f.Name, discovery{init: init, steps: steps, verdict: f.Verdict, reason: f.Reason})
 			}
 		}
 		s.at = search.Finding{Init: init, Actions: steps} // keep plays other runs
@@ -142,7 +142,7 @@ func (s *simulator[S]) walk(random *rand.Rand) {
 			err = player.Fire(name)
 		}
 		if err != nil {
-			s.keep(actionFault, find{init: init, steps: steps, verdict: invariants.Error, reason: faultText(err)})
+			s.keep(actionFault, discovery{init: init, steps: steps, verdict: invariants.Error, reason: faultText(err)})
 			return
 		}
 		steps = append(steps, name)
@@ -169,7 +169,7 @@ func (s *simulator[S]) cutShort(fault *watchdog.Fault) {
 	reason := fault.Where(watchdog.After(s.at.Actions))
 	switch {
 	case fault.Exited:
-		s.finds[actionFault] = &find{init: s.at.Init, steps: s.at.Actions, verdict: invariants.Error, reason: reason}
+		s.discoveries[actionFault] = &discovery{init: s.at.Init, steps: s.at.Actions, verdict: invariants.Error, reason: reason}
 	case fault.Function != "":
 		s.result.Stuck = &Failure{Message: reason, Trace: replayFault(s.watch, s.plain, nil, &s.at)}
 	}
@@ -191,7 +191,7 @@ func (s *simulator[S]) count(depth int) {
 
 func (s *simulator[S]) failedFast() bool {
 	return s.FailFast && slices.ContainsFunc(s.props, func(p invariants.Property[S]) bool {
-		f := s.finds[p.Info().Name]
+		f := s.discoveries[p.Info().Name]
 		return f != nil && (f.verdict == invariants.Error || f.verdict == invariants.Violated && !p.Info().NotPromised)
 	})
 }
@@ -207,7 +207,7 @@ func (s *simulator[S]) conclude(walks int64) *Result {
 	} else if s.ctx.Err() != nil {
 		r.Stopped = watchdog.Interruption(s.ctx) + "; " + r.Stopped
 	}
-	if f := s.finds[actionFault]; f != nil {
+	if f := s.discoveries[actionFault]; f != nil {
 		r.Failure = &Failure{Message: f.reason, Trace: s.record(f, nil, traces.ModelError)}
 	}
 	r.Properties = make([]Outcome, len(s.props))
@@ -222,7 +222,7 @@ func (s *simulator[S]) conclude(walks int64) *Result {
 }
 
 func (s *simulator[S]) outcome(info invariants.Info) Outcome {
-	o, f := Outcome{Info: info}, s.finds[info.Name]
+	o, f := Outcome{Info: info}, s.discoveries[info.Name]
 	switch {
 	case f == nil && (info.Kind == invariants.KindAlwaysPossible || info.Kind == invariants.KindLeadsTo):
 		o.Reason = "random walks cannot decide a property of this kind"
@@ -243,7 +243,7 @@ func (s *simulator[S]) outcome(info invariants.Info) Outcome {
 
 // record returns as much of f's run as can be played; keep has replayed it.
 // It returns nil if one of the machine's functions does not return.
-func (s *simulator[S]) record(f *find, info *invariants.Info, purpose traces.Purpose) (t *traces.Trace) {
+func (s *simulator[S]) record(f *discovery, info *invariants.Info, purpose traces.Purpose) (t *traces.Trace) {
 	s.watch.Run(func() { t, _ = traces.Record(s.machine, f.init, f.steps, info, purpose) })
 	return t
 }

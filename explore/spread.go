@@ -26,7 +26,7 @@ func spreadOf[S any](m model.Machine[S], s *search.Search[S], n int) []Spread {
 	}
 	read, seed := s.Reader(), maphash.MakeSeed()
 	s.Watchdog.Run(func() { // a hint is not worth reporting a fault for
-		for id := range search.EvenSample(n, min(spreadStates, max(2, spreadBytes/(1+s.Weight())))) {
+		for id := range search.EvenSample(n, min(spreadStates, max(2, spreadBytes/(1+s.ReferencedBytes())))) {
 			state := read(id)
 			for i, f := range fields {
 				values[i][maphash.String(seed, show(f, state))] = true

@@ -11,8 +11,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-// twinCounters has n interchangeable counters, each from 0 to 2.
-func twinCounters(n int) model.Machine[[]int] {
+// counters has n interchangeable counters, each from 0 to 2.
+func counters(n int) model.Machine[[]int] {
 	m := model.Machine[[]int]{
 		Init:       [][]int{make([]int, n)},
 		Symmetries: model.Interchangeable(n, func(s *[]int, to []int) { model.Permute(*s, to) }),
@@ -26,7 +26,7 @@ func twinCounters(n int) model.Machine[[]int] {
 }
 
 func TestReducedTracesKeepRealIdentities(t *testing.T) {
-	r := mustCheck(t, twinCounters(2), explore.Options{},
+	r := mustCheck(t, counters(2), explore.Options{},
 		invariants.Always("below two", func(s *[]int) bool { return !slices.Contains(*s, 2) }),
 		invariants.Step("never level again", func(_ *[]int, _ string, s *[]int) bool { return (*s)[0] != (*s)[1] }),
 		invariants.AlwaysPossible("a zero", func(s *[]int) bool { return slices.Contains(*s, 0) }))
@@ -40,7 +40,7 @@ func TestReducedTracesKeepRealIdentities(t *testing.T) {
 
 func TestOneStateIsStoredForEachOrbit(t *testing.T) {
 	for n := 1; n <= 8; n++ {
-		if r, want := mustCheck(t, twinCounters(n), explore.Options{}), (n+1)*(n+2)/2; r.States != int64(want) || r.Unfired != nil || !r.Complete {
+		if r, want := mustCheck(t, counters(n), explore.Options{}), (n+1)*(n+2)/2; r.States != int64(want) || r.Unfired != nil || !r.Complete {
 			t.Errorf("%d counters: got %+v, want %d states", n, r, want)
 		}
 	}
@@ -60,9 +60,9 @@ func TestOrbitsAgreeWithTryingEveryPermutation(t *testing.T) {
 			orbits++
 		}
 		for _, to := range [][]int{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}} {
-			twin := *s
-			rename(&twin, to)
-			seen[twin] = true
+			image := *s
+			rename(&image, to)
+			seen[image] = true
 		}
 	}); err != nil {
 		t.Fatal(err)
@@ -73,8 +73,8 @@ func TestOrbitsAgreeWithTryingEveryPermutation(t *testing.T) {
 	}
 }
 
-func TestTellingTwinsApartIsAnError(t *testing.T) {
-	r := mustCheck(t, twinCounters(4), explore.Options{},
+func TestTellingSymmetricStatesApartIsAnError(t *testing.T) {
+	r := mustCheck(t, counters(4), explore.Options{},
 		invariants.Always("ascending", func(s *[]int) bool { return (*s)[0] <= (*s)[1] }),
 		invariants.Always("one order", func(s *[]int) bool { return !slices.Equal(*s, []int{2, 0, 1, 0}) }),
 		invariants.Step("by name", func(s *[]int, action string, _ *[]int) bool { return action != "inc(0)" || (*s)[0] == 0 }))
@@ -82,18 +82,18 @@ func TestTellingTwinsApartIsAnError(t *testing.T) {
 		wantPropertyError(t, r.Properties[i], "tells apart", steps)
 	}
 
-	m := twinCounters(3)
+	m := counters(3)
 	m.Actions[2].When = func(s *[]int) bool { return (*s)[2] < 1 }
 	wantFailure(t, mustCheck(t, m, explore.Options{}), "has no twin under symmetry", 1)
 }
 
 func TestFaultySymmetryIsAnError(t *testing.T) {
-	m := twinCounters(2)
+	m := counters(2)
 	m.Symmetries[0] = func(s *[]int) { slices.Sort(*s) }
 	m.Init[0] = []int{256, 1} // the least key is the unsorted one
 	wantFailure(t, mustCheck(t, m, explore.Options{}), "symmetry 0 is not a renaming", 0)
 
-	m = twinCounters(2)
+	m = counters(2)
 	m.Symmetries[0] = func(*[]int) { panic("boom") }
 	wantFailure(t, mustCheck(t, m, explore.Options{}), "symmetry 0 panicked: boom", 0)
 
@@ -103,7 +103,7 @@ func TestFaultySymmetryIsAnError(t *testing.T) {
 	}
 }
 
-// The reduced graph of a token that passes between twins is one state with a
+// The reduced graph of a token that passes between two equals is one state with a
 // self-loop, on which both properties would be judged wrongly.
 func TestLeadsToIsJudgedWithoutSymmetry(t *testing.T) {
 	pass := func(holder *int) { *holder = 1 - *holder }

@@ -27,7 +27,7 @@ func firstDifference(old, now *Trace) *Difference {
 		for _, f := range now.Fields {
 			before, had := was[f.Name]
 			after, has := is[f.Name]
-			if !inOld[f.Name] || had == has && alike(before, after) {
+			if !inOld[f.Name] || had == has && equalAsSaved(before, after) {
 				continue
 			}
 			name := f.Name
@@ -99,17 +99,17 @@ func firstFew(items []string) string {
 func narrow(path string, saved, v model.Value) (string, model.Value, model.Value) {
 	if saved.Kind == model.ListValue && v.Kind == model.ListValue && len(saved.Items) != len(v.Items) && len(v.String()) > longestShown {
 		i := 0
-		for i < min(len(saved.Items), len(v.Items)) && alike(saved.Items[i], v.Items[i]) {
+		for i < min(len(saved.Items), len(v.Items)) && equalAsSaved(saved.Items[i], v.Items[i]) {
 			i++
 		}
 		return fmt.Sprintf("%s[%d]", path, i), element(saved, i), element(v, i)
 	}
-	if saved.Kind != v.Kind || len(saved.Items) != len(v.Items) || !slices.EqualFunc(saved.Keys, v.Keys, alike) {
+	if saved.Kind != v.Kind || len(saved.Items) != len(v.Items) || !slices.EqualFunc(saved.Keys, v.Keys, equalAsSaved) {
 		return path, saved, v
 	}
 	var differ []int
 	for i := range v.Items {
-		if !alike(saved.Items[i], v.Items[i]) {
+		if !equalAsSaved(saved.Items[i], v.Items[i]) {
 			differ = append(differ, i)
 		}
 	}
@@ -135,9 +135,9 @@ func element(list model.Value, i int) model.Value {
 	return model.Text("absent")
 }
 
-// alike is Equal, less what a JSON tool may have changed in a saved value: 5.0
+// equalAsSaved is Equal, less what a JSON tool may have changed in a saved value: 5.0
 // to 5, and the order of a record's fields. A large uint64 may be saved as text.
-func alike(saved, v model.Value) bool {
+func equalAsSaved(saved, v model.Value) bool {
 	switch {
 	case saved.Kind == model.IntValue && v.Kind == model.FloatValue:
 		return float64(saved.Int) == v.Float
@@ -150,10 +150,10 @@ func alike(saved, v model.Value) bool {
 	case saved.Kind != v.Kind || len(saved.Items) == 0 || len(saved.Items) != len(v.Items):
 		return saved.Equal(v)
 	case v.Kind != model.RecordValue:
-		return slices.EqualFunc(saved.Keys, v.Keys, alike) && slices.EqualFunc(saved.Items, v.Items, alike)
+		return slices.EqualFunc(saved.Keys, v.Keys, equalAsSaved) && slices.EqualFunc(saved.Items, v.Items, equalAsSaved)
 	}
 	for i, key := range v.Keys {
-		if j := slices.IndexFunc(saved.Keys, key.Equal); j < 0 || !alike(saved.Items[j], v.Items[i]) {
+		if j := slices.IndexFunc(saved.Keys, key.Equal); j < 0 || !equalAsSaved(saved.Items[j], v.Items[i]) {
 			return false
 		}
 	}

@@ -36,7 +36,7 @@ func (p *Player[S]) settles(prop invariants.Property[S]) (bool, error) {
 	state, step, _ := prop.Funcs()
 	switch info.Kind {
 	case invariants.KindAlways, invariants.KindSometimes:
-		holds, err := p.ask(info, state, n)
+		holds, err := p.evaluate(info, state, n)
 		return holds == info.Kind.IsWitness(), err
 	case invariants.KindStep, invariants.KindSometimesStep:
 		if n == 0 {
@@ -50,14 +50,14 @@ func (p *Player[S]) settles(prop invariants.Property[S]) (bool, error) {
 		if err != nil || len(enabled) > 0 || state == nil {
 			return len(enabled) == 0, err
 		}
-		final, err := p.ask(info, state, n)
+		final, err := p.evaluate(info, state, n)
 		return !final, err
 	}
 	return false, nil
 }
 
-// ask evaluates one of a property's functions on the state after n steps.
-func (p *Player[S]) ask(info invariants.Info, f func(*S) bool, n int) (holds bool, err error) {
+// evaluate evaluates one of a property's functions on the state after n steps.
+func (p *Player[S]) evaluate(info invariants.Info, f func(*S) bool, n int) (holds bool, err error) {
 	err = protect("property", info.Name, func() { holds = f(p.stored(n)) })
 	return holds, err
 }

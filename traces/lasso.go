@@ -61,7 +61,7 @@ func (p *Player[S]) Lasso(prop invariants.Property[S], loop int) (*Trace, error)
 	if !waits {
 		return nil, notALasso("the run no longer waits forever")
 	}
-	passed, err := p.passedOver(loop)
+	passed, err := p.untakenActions(loop)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (p *Player[S]) Lasso(prop invariants.Property[S], loop int) (*Trace, error)
 }
 
 // lassoSummary says when the wait begins, and which fairness would forbid the loop.
-func lassoSummary(since int, passed []neglect) string {
+func lassoSummary(since int, passed []untakenAction) string {
 	summary := "The wait begins in the initial state and never ends."
 	if since > 0 {
 		summary = fmt.Sprintf("The wait begins at step %d and never ends.", since)
@@ -125,11 +125,11 @@ func (r *replay[S]) closeLoop() (loop int, closed bool, err error) {
 func (p *Player[S]) waitsForever(prop invariants.Property[S], loop int) (since int, waits bool, err error) {
 	premise, _, goal := prop.Funcs()
 	for n := range p.Len() + 1 {
-		asked, err := p.ask(prop.Info(), premise, n)
+		asked, err := p.evaluate(prop.Info(), premise, n)
 		if err != nil {
 			return 0, false, err
 		}
-		answered, err := p.ask(prop.Info(), goal, n)
+		answered, err := p.evaluate(prop.Info(), goal, n)
 		if err != nil || answered && n >= loop {
 			return 0, false, err
 		}
@@ -141,16 +141,16 @@ func (p *Player[S]) waitsForever(prop invariants.Property[S], loop int) (since i
 	return since, waits, nil
 }
 
-// A neglect is an action that a loop enables, though it never takes its group.
-type neglect struct {
+// An untakenAction is an action that a loop enables, though it never takes its group.
+type untakenAction struct {
 	action     string
 	fair       model.Fairness
 	throughout bool // the group is enabled in every state of the loop
 }
 
-// passedOver returns what is neglected when the steps after the first loop ones
+// untakenActions returns the actions that are never taken when the steps after the first loop ones
 // repeat. An action with no fairness is a group by itself.
-func (p *Player[S]) passedOver(loop int) ([]neglect, error) {
+func (p *Player[S]) untakenActions(loop int) ([]untakenAction, error) {
 	type group struct {
 		fair   model.Fairness
 		action string
@@ -181,10 +181,10 @@ func (p *Player[S]) passedOver(loop int) ([]neglect, error) {
 			enabledIn[g]++
 		}
 	}
-	var passed []neglect
+	var passed []untakenAction
 	for _, a := range p.machine.Actions {
 		if g := groupOf(a.Name, a.Fair); possible[a.Name] && !taken[g] {
-			passed = append(passed, neglect{a.Name, a.Fair, enabledIn[g] == p.Len()-loop+1})
+			passed = append(passed, untakenAction{a.Name, a.Fair, enabledIn[g] == p.Len()-loop+1})
 		}
 	}
 	return passed, nil

@@ -147,7 +147,8 @@ func (r *replay[S]) run() error {
 	if err == nil {
 		err = r.follow(r.saved.Steps)
 	}
-	if r.Difference = firstDifference(r.saved, r.plainTrace()); r.Difference == nil {
+	r.Difference = firstDifference(r.saved, r.plainTrace())
+	if r.Difference == nil {
 		r.Difference = r.blocked
 	}
 	switch {
@@ -258,7 +259,7 @@ func (r *replay[S]) judgeError() error {
 // judgeDeadEnd decides an AlwaysPossible property where one state is enough.
 func (r *replay[S]) judgeDeadEnd() error {
 	goal, _, _ := r.target.Funcs()
-	reached, err := r.ask(r.target.Info(), goal, r.Len())
+	reached, err := r.evaluate(r.target.Info(), goal, r.Len())
 	if err != nil {
 		return err
 	}

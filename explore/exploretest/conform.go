@@ -82,7 +82,7 @@ func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[
 	if g := graphOf(ctx, t, m, cmp.Or(impl.MaxTour, DefaultMaxTour)); g != nil {
 		found, c.Toured = c.tour(g), true
 	} else {
-		found = c.wander(t)
+		found = c.randomRuns(t)
 	}
 	passOnSkip(t)
 	if found != nil {
@@ -161,7 +161,8 @@ func (c *conformer[S, I, V]) drive(found *mismatch, next func(p *traces.Player[S
 	}
 	var impl I
 	first := p.State()
-	if message = c.attempt("New", func() error { impl = c.New(first); return nil }); message != "" {
+	message = c.attempt("New", func() error { impl = c.New(first); return nil })
+	if message != "" {
 		return message
 	}
 	if c.Close != nil {
@@ -186,7 +187,8 @@ func (c *conformer[S, I, V]) drive(found *mismatch, next func(p *traces.Player[S
 			return "the machine failed: " + err.Error()
 		}
 		c.Steps, found.steps = c.Steps+1, append(found.steps, action)
-		if message = c.attempt("Do", func() error { return c.Do(impl, action) }); message == "" {
+		message = c.attempt("Do", func() error { return c.Do(impl, action) })
+		if message == "" {
 			message = c.compare(p, impl)
 		}
 	}

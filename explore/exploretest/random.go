@@ -11,9 +11,9 @@ import (
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
-// wander plays random runs, and returns a failing one after rapid has shrunk it.
+// randomRuns plays random runs, and returns a failing one after rapid has shrunk it.
 // It draws only among enabled actions, so a final state simply ends a run.
-func (c *conformer[S, I, V]) wander(t testing.TB) *mismatch {
+func (c *conformer[S, I, V]) randomRuns(t testing.TB) *mismatch {
 	t.Helper()
 	var found, last *mismatch
 	var stuck error
@@ -25,7 +25,8 @@ func (c *conformer[S, I, V]) wander(t testing.TB) *mismatch {
 		init := rapid.IntRange(0, len(c.machine.Init)-1).Draw(t, "initial state")
 		failed := c.run(init, func(p *traces.Player[S]) string {
 			enabled, err := p.Enabled()
-			if stuck = cmp.Or(stuck, err); len(enabled) == 0 || p.Len() == cmp.Or(c.RunLength, DefaultRunLength) {
+			stuck = cmp.Or(stuck, err)
+			if len(enabled) == 0 || p.Len() == cmp.Or(c.RunLength, DefaultRunLength) {
 				return ""
 			}
 			// rapid favours small numbers; the remainder of a large one favours no action.

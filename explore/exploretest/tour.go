@@ -59,7 +59,8 @@ func graphOf[S any](ctx context.Context, t testing.TB, m model.Machine[S], most 
 	}
 	steps := 0
 	for run := range g.runs {
-		if steps += len(run.steps); steps > most*tourStepsPerTransition {
+		steps += len(run.steps)
+		if steps > most*tourStepsPerTransition {
 			return nil
 		}
 	}
@@ -87,7 +88,8 @@ func connect[S any](m model.Machine[S], states []*S) graph {
 			if next, _ := typ.Copy(s); a.When == nil || a.When(&next) {
 				a.Do(&next)
 				to := ids[key(&next)]
-				if g[id].edges = append(g[id].edges, edge{a.Name, to}); g[to].depth < 0 {
+				g[id].edges = append(g[id].edges, edge{a.Name, to})
+				if g[to].depth < 0 {
 					g[to] = vertex{init: g[id].init, parent: id, depth: g[id].depth + 1, via: a.Name}
 				}
 			}

@@ -13,7 +13,8 @@ import (
 // the environment records what it truly interrupted. w may be nil.
 func (m *Model) apply(c *choice, s *State, w game.Watcher) {
 	s.Effects.Event, s.Effects.Driver = c.event, c.driver()
-	if s.Effects.Drove = (c.event == Frame || c.event == Drive) && s.drives(c.driver()); s.Effects.Drove {
+	s.Effects.Drove = (c.event == Frame || c.event == Drive) && s.drives(c.driver())
+	if s.Effects.Drove {
 		m.drive(c, s, w)
 	} else {
 		m.act(c, s)
@@ -34,7 +35,8 @@ func (s *State) drives(d Driver) bool {
 func (m *Model) act(c *choice, s *State) {
 	switch c.event {
 	case Frame, Drive:
-		if s.interrupt(c.driver()); c.has(rival) { // a denied pilot's pawn suspends itself
+		s.interrupt(c.driver())
+		if c.has(rival) { // a denied pilot's pawn suspends itself
 			s.Cars[Rival].Sampling = false
 		}
 	case Restart:
@@ -90,7 +92,8 @@ func (m *Model) mayScore(s *State) bool {
 
 func (s *State) interrupt(drivers ...Driver) {
 	for _, d := range drivers {
-		if s.Truth.Sampling[d] = false; d == Player {
+		s.Truth.Sampling[d] = false
+		if d == Player {
 			s.Truth.Estimate = NoBaseline
 		}
 	}
@@ -161,7 +164,8 @@ func (m *Model) wire(steps game.Wiring, s *State) {
 	for d, b := range s.Cars {
 		e.HeatBefore[d] = b.Heat.Level(&m.promised.Heat)
 	}
-	if e.HeatAfter = e.HeatBefore; steps == 0 {
+	e.HeatAfter = e.HeatBefore
+	if steps == 0 {
 		return
 	}
 	cars := [2]game.Brakes{s.Cars[Player].concrete(m.promised, 1, 1), s.Cars[Rival].concrete(m.promised, 1, 1)}

@@ -130,7 +130,8 @@ func (m *Model) Follow(s *State, action string) *race.Passage {
 	}
 	scratch := *s
 	scratch.Effects = Effects{}
-	switch m.apply(c, &scratch, p.Watcher()); {
+	m.apply(c, &scratch, p.Watcher())
+	switch {
 	case scratch.Effects.Drove:
 		p.Handler = m.policy.On(policy.OnCarDriven)
 	case c.handler() != environment.NoHandler && !(c.event == Finish && s.drives(Player)):

@@ -59,7 +59,8 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 			l := post[slot]
 			opening, telling.Answers = l.arrival(after), l.step
 			telling.Perform = fmt.Sprintf("Deliver the result held back in step %d.", l.step)
-			if post[slot].delivered = true; !c.has(again) {
+			post[slot].delivered = true
+			if !c.has(again) {
 				post = slices.Delete(post, slot, slot+1)
 			}
 		} else if len(after.pending()) > len(post) {

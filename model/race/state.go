@@ -160,7 +160,8 @@ func (s *State) latest(kind flags) int {
 func (s *State) findStale(n int) int {
 	for i := 0; i < len(s.inFlight) && s.inFlight[i].flags != 0; i++ {
 		if c := s.inFlight[i]; !c.is(awaited) || c.is(recovery) && i != s.latest(recovery) {
-			if n--; n == 0 {
+			n--
+			if n == 0 {
 				return i
 			}
 		}

@@ -83,15 +83,15 @@ func (s *Session) fireError(line Line, err error) error {
 		return line.modelError(err.Error())
 	}
 	// An action's name seldom has a space, so this may be a misspelt keyword.
-	if word, _, spaced := strings.Cut(squeeze(line.Text), " "); spaced && line.Kind == Event {
+	if word, _, spaced := strings.Cut(stripSpaces(line.Text), " "); spaced && line.Kind == Event {
 		keywords := []string{string(Expect), string(Given), string(Assume), string(Policy), string(Model), string(format), string(Init)}
 		return line.errorf(0, "unknown action or keyword %q; %s", word, suggest.Hint(word, append(keywords, s.scope.Actions...)))
 	}
 	typed, _ := model.ParseEvent(line.Text)
-	if enabled := s.enabledLike(squeeze(line.Text)); enabled != "" && typed.Name == line.Text {
+	if enabled := s.enabledLike(stripSpaces(line.Text)); enabled != "" && typed.Name == line.Text {
 		return line.errorf(0, "%s cannot happen without arguments%s", line.Text, enabled)
 	}
-	return line.errorf(0, "unknown action %q; %s", line.Text, suggest.Hint(squeeze(line.Text), s.scope.Actions))
+	return line.errorf(0, "unknown action %q; %s", line.Text, suggest.Hint(stripSpaces(line.Text), s.scope.Actions))
 }
 
 // enabledLike names the enabled actions that differ from name only in arguments.
@@ -166,13 +166,13 @@ func oneRunDecides(kind invariants.Kind) bool {
 	return kind != invariants.KindAlwaysPossible && kind != invariants.KindLeadsTo
 }
 
-// actionNames maps each action's name, as it is and squeezed, to itself.
+// actionNames maps each action's name, with and without its spaces, to itself.
 type actionNames map[string]string
 
 func newActionNames(names []string) actionNames {
 	known := actionNames{}
 	for _, name := range slices.Backward(names) {
-		known[squeeze(name)] = name
+		known[stripSpaces(name)] = name
 	}
 	for _, name := range names {
 		known[name] = name
@@ -182,16 +182,16 @@ func newActionNames(names []string) actionNames {
 
 // find returns the machine's spelling of a name, or the one to offer its Resolve.
 func (known actionNames) find(name string) string {
-	for _, form := range []string{name, squeeze(name)} {
+	for _, form := range []string{name, stripSpaces(name)} {
 		if spelling, ok := known[form]; ok {
 			return spelling
 		}
 	}
-	return squeeze(name)
+	return stripSpaces(name)
 }
 
-// squeeze drops the spaces inside a name's brackets, and those before them.
-func squeeze(name string) string {
+// stripSpaces drops the spaces inside a name's brackets, and those before them.
+func stripSpaces(name string) string {
 	open := strings.IndexAny(name, "([")
 	if open < 0 {
 		return name

@@ -47,7 +47,8 @@ func Parse(file, text string) (*Scenario, error) {
 		if assumed > maxAssumptions {
 			return nil, line.errorf(0, "a scenario can state up to %d assumptions", maxAssumptions)
 		}
-		if seen[line.Kind] = number; line.Kind != format {
+		seen[line.Kind] = number
+		if line.Kind != format {
 			s.Lines = append(s.Lines, line)
 		}
 	}

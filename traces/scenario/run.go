@@ -33,7 +33,8 @@ func (s *Session) run(ctx context.Context, body []Line, at *Line) error {
 	err := s.watch(body[0], body)
 	for i := 0; err == nil && i < len(body); i++ {
 		*at = body[i]
-		if err = s.Do(body[i]); err == nil && body[i].Kind == Event {
+		err = s.Do(body[i])
+		if err == nil && body[i].Kind == Event {
 			err = s.watch(body[i], body[i+1:])
 		}
 		if err == nil {

@@ -45,10 +45,10 @@ type Session struct {
 	names  actionNames
 	events func() map[string]model.Event
 
-	last    step
-	news    map[int][]traces.Finding // by step: what it was the first to settle
-	settled map[string]bool
-	judged  bool // the properties have seen the initial state
+	last        step
+	newFindings map[int][]traces.Finding // by step: what it was the first to settle
+	settled     map[string]bool
+	judged      bool // the properties have seen the initial state
 }
 
 // An Action is one that can fire.
@@ -59,7 +59,8 @@ type Action struct{ Name, Description string }
 func Start[S any](sc *Scenario, m model.Machine[S], props []invariants.Property[S]) (*Session, error) {
 	first, last := 0, len(m.Init)-1
 	for _, line := range sc.All(Init) {
-		if first, _ = strconv.Atoi(line.Text); first > last {
+		first, _ = strconv.Atoi(line.Text)
+		if first > last {
 			return nil, line.errorf(0, "the initial states are numbered 0 to %d", last)
 		}
 		last = first
@@ -86,9 +87,9 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 		return nil, err
 	}
 	s := &Session{
-		player: &tape[S]{machine: m, props: props, init: init, player: p},
+		player: &windowedPlayer[S]{machine: m, props: props, init: init, player: p},
 		events: sync.OnceValue(m.Events),
-		scope:  lang.ScopeOf(m, p), news: map[int][]traces.Finding{}, settled: map[string]bool{},
+		scope:  lang.ScopeOf(m, p), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
 	for _, prop := range props {
@@ -133,7 +134,7 @@ func (s *Session) judge() {
 		s.settled[f.Name] = s.settled[f.Name] || f.Verdict != invariants.Error
 	}
 	if len(news) > 0 {
-		s.news[s.Steps()] = news
+		s.newFindings[s.Steps()] = news
 	}
 }
 
@@ -143,7 +144,7 @@ func (s *Session) Steps() int { return len(s.player.Events()) }
 // News returns what the last step, or the initial state, was the first to settle.
 func (s *Session) News() []traces.Finding {
 	s.judgeStart()
-	return s.news[s.Steps()]
+	return s.newFindings[s.Steps()]
 }
 
 // Enabled returns the actions that can fire now.
@@ -168,7 +169,7 @@ func (s *Session) Undo() bool {
 			delete(s.settled, f.Name)
 		}
 	}
-	delete(s.news, s.Steps())
+	delete(s.newFindings, s.Steps())
 	s.player.Undo()
 	s.last = step{before: s.last.before, after: s.last.before}
 	if n := s.Steps(); n > 0 {

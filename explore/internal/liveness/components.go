@@ -5,24 +5,24 @@ import (
 	"slices"
 )
 
-// The marks of a state in splitter.order, beside its number in the walk.
+// The marks of a state in tarjan.order, beside its number in the walk.
 const (
 	unvisited = 0
 	excluded  = math.MaxUint32 // has q, or its component is complete
 )
 
-// A splitter is Tarjan's algorithm with its own stack of calls.
-type splitter struct {
+// tarjan is Tarjan's algorithm with its own stack of calls.
+type tarjan struct {
 	*search
 	order, low []uint32
 	count      uint32
-	open       []uint32 // visited states whose component is not yet complete
+	stack      []uint32 // visited states whose component is not yet complete
 	calls      []call
-	// again holds what is left of components after the states that starve a
+	// toSplit holds what is left of components after the states that starve a
 	// strong group are removed. A fair cycle may still lie within each.
-	again [][]uint32
-	tally tally
-	fair  uint32 // how many fair components have been found
+	toSplit [][]uint32
+	tally   tally
+	fair    uint32 // how many fair components have been found
 }
 
 type call struct {
@@ -34,7 +34,7 @@ type call struct {
 func (s *search) findFairComponents() bool {
 	n := s.states()
 	s.component = make([]uint32, n)
-	t := &splitter{search: s, order: make([]uint32, n), low: make([]uint32, n), tally: newTally(len(s.strong))}
+	t := &tarjan{search: s, order: make([]uint32, n), low: make([]uint32, n), tally: newTally(len(s.strong))}
 	for state := range uint32(n) {
 		if s.interrupted() || s.q(state) {
 			t.order[state] = excluded
@@ -42,7 +42,7 @@ func (s *search) findFairComponents() bool {
 	}
 	for state := range uint32(n) {
 		if t.order[state] == unvisited && s.p(state) {
-			t.split(state)
+			t.findComponents(state)
 		}
 	}
 	for state, mark := range t.order {
@@ -50,23 +50,23 @@ func (s *search) findFairComponents() bool {
 			t.order[state] = excluded
 		}
 	}
-	for len(t.again) > 0 {
-		rest := t.again[len(t.again)-1]
-		t.again, t.count = t.again[:len(t.again)-1], 0
+	for len(t.toSplit) > 0 {
+		rest := t.toSplit[len(t.toSplit)-1]
+		t.toSplit, t.count = t.toSplit[:len(t.toSplit)-1], 0
 		for _, state := range rest {
 			t.order[state] = unvisited
 		}
 		for _, state := range rest {
 			if t.order[state] == unvisited {
-				t.split(state)
+				t.findComponents(state)
 			}
 		}
 	}
 	return t.fair > 0
 }
 
-// split judges every component that can be reached from root.
-func (t *splitter) split(root uint32) {
+// findComponents classifies every component that can be reached from root.
+func (t *tarjan) findComponents(root uint32) {
 	t.enter(root)
 	for len(t.calls) > 0 && !t.interrupted() {
 		top := &t.calls[len(t.calls)-1]
@@ -84,39 +84,39 @@ func (t *splitter) split(root uint32) {
 	}
 }
 
-func (t *splitter) enter(state uint32) {
+func (t *tarjan) enter(state uint32) {
 	t.count++
 	t.order[state], t.low[state] = t.count, t.count
-	t.open, t.calls = append(t.open, state), append(t.calls, call{state: state})
+	t.stack, t.calls = append(t.stack, state), append(t.calls, call{state: state})
 }
 
-func (t *splitter) leave(state uint32) {
+func (t *tarjan) leave(state uint32) {
 	t.calls = t.calls[:len(t.calls)-1]
 	if t.low[state] < t.order[state] {
 		caller := t.calls[len(t.calls)-1].state
 		t.low[caller] = min(t.low[caller], t.low[state])
 		return
 	}
-	start := len(t.open) - 1
-	for t.open[start] != state {
+	start := len(t.stack) - 1
+	for t.stack[start] != state {
 		start--
 	}
-	members := t.open[start:]
-	t.judge(members)
+	members := t.stack[start:]
+	t.classify(members)
 	for _, member := range members {
 		t.order[member] = excluded
 	}
-	t.open = t.open[:start]
+	t.stack = t.stack[:start]
 }
 
-// judge keeps a component, drops it, or queues a part of it to be split again.
-// A single state is judged like any other component: a run may stand still in it.
-func (t *splitter) judge(members []uint32) {
+// classify keeps a component, drops it, or queues a part of it to be split again.
+// A single state is treated like any other component: a run may stand still in it.
+func (t *tarjan) classify(members []uint32) {
 	t.tally.reset()
 	for _, state := range members {
 		t.tally.visit(t.search, state)
 		for e := t.First[state]; e < t.First[state+1]; e++ {
-			// An edge to a state that is still open stays inside the component.
+			// An edge to a state that is still on the stack stays inside the component.
 			if t.order[t.To[e]] != excluded {
 				t.tally.take(t.groupOfEdge(state, e))
 			}
@@ -134,12 +134,12 @@ func (t *splitter) judge(members []uint32) {
 	default:
 		rest := slices.DeleteFunc(slices.Clone(members), t.enablesStarvedGroup)
 		if len(rest) > 0 {
-			t.again = append(t.again, rest)
+			t.toSplit = append(t.toSplit, rest)
 		}
 	}
 }
 
-func (t *splitter) enablesStarvedGroup(state uint32) bool {
+func (t *tarjan) enablesStarvedGroup(state uint32) bool {
 	for e := t.First[state]; e < t.First[state+1]; e++ {
 		if group := t.groupOfEdge(state, e); group != noGroup && t.tally.starves(group, t.strong) {
 			return true

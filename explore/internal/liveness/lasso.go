@@ -62,8 +62,9 @@ func pathTo(node uint32, from []uint32) []uint32 {
 }
 
 // cycle returns the actions of a fair cycle through entry; none if a run may
-// stand still there. It goes to the nearest relief of a starved group, and home
-// once none starves. Relief lasts, so there are at most two legs for each group.
+// stand still there. It goes to the nearest edge that satisfies a starved group, and
+// back to entry once none starves. A group stays satisfied, so that takes at most two
+// paths for each group.
 func (s *search) cycle(entry uint32) []uint32 {
 	var actions []uint32
 	from := make([]uint32, s.states())
@@ -71,14 +72,14 @@ func (s *search) cycle(entry uint32) []uint32 {
 	count.visit(s, entry)
 	for state := entry; s.err == nil; {
 		starved := count.starved(s.strong)
-		wanted := func(state uint32, e int64) bool { return s.relieves(state, e, starved) }
+		wanted := func(state uint32, e int64) bool { return s.satisfies(state, e, starved) }
 		if len(starved) == 0 {
 			if state == entry {
 				break
 			}
 			wanted = func(_ uint32, e int64) bool { return s.To[e] == entry }
 		}
-		for _, e := range s.leg(state, from, wanted) {
+		for _, e := range s.shortestPath(state, from, wanted) {
 			count.take(s.groupOfEdge(state, e))
 			state, actions = s.To[e], append(actions, s.Action[e])
 			count.visit(s, state)
@@ -87,9 +88,9 @@ func (s *search) cycle(entry uint32) []uint32 {
 	return actions
 }
 
-// relieves reports whether edge e from state takes one of the groups, or leads
+// satisfies reports whether edge e from state takes one of the groups, or leads
 // to where a weak one is not enabled.
-func (s *search) relieves(state uint32, e int64, groups []int32) bool {
+func (s *search) satisfies(state uint32, e int64, groups []int32) bool {
 	return slices.ContainsFunc(groups, func(group int32) bool {
 		return s.groupOfEdge(state, e) == group || !s.strong[group] && !s.enables(s.To[e], group)
 	})
@@ -104,9 +105,9 @@ func (s *search) enables(state uint32, group int32) bool {
 	return false
 }
 
-// leg returns the edges of a shortest path within start's component that ends
+// shortestPath returns the edges of a shortest path within start's component that ends
 // in a wanted edge. from is scratch space, all unreached before and after.
-func (s *search) leg(start uint32, from []uint32, wanted func(state uint32, e int64) bool) []int64 {
+func (s *search) shortestPath(start uint32, from []uint32, wanted func(state uint32, e int64) bool) []int64 {
 	queue := []uint32{start}
 	from[start] = source
 	defer func() {

@@ -1,10 +1,23 @@
-// Package liveness searches a state graph for a fair run that breaks "p leads
-// to q", with weak and strong fairness by group and stuttering as in TLA+.
+// Package liveness decides the properties that need the whole state graph. [Find]
+// searches for a fair run that breaks "p leads to q", with weak and strong fairness by
+// group and stuttering as in TLA+.
 //
-// Such a run reaches p and then stays forever among states without q. So the
-// search splits those states into strongly connected components, keeps the ones
-// that hold a fair cycle, and takes a shortest path into one. It uses no
-// recursion. Time is linear in the graph for a given number of groups.
+// Such a run reaches p, and then stays forever among states without q: in the end
+// within one strongly connected component of those. Find looks for a fair component,
+// as in the Emerson-Lei test for Streett conditions (components.go). Going round all of
+// a component starves a group that it never takes, if that is weak and enabled in
+// every state, or strong and enabled in any (tally.go).
+//
+//   - If no group starves, the component is fair. It may be one state, since a run may
+//     stutter forever.
+//   - If a weak group starves, it does so in every part of the component too.
+//   - If only strong groups starve, a fair run must avoid the states that enable them.
+//     Those are removed, and the rest is split again. The groups are enabled nowhere
+//     in the rest, so a state is split at most once more than there are groups.
+//
+// The counterexample is a lasso: a shortest stem into a fair component, and a cycle in
+// it that satisfies one starved group after another (lasso.go). Nothing recurses, and
+// time is linear in the graph for a given number of groups.
 package liveness
 
 import (
@@ -75,7 +88,10 @@ type Lasso struct {
 // input gives the same run. The only error is that of ctx.
 func Find(ctx context.Context, g *Graph, fair Fairness, p, q func(state uint32) bool) (*Lasso, error) {
 	s := &search{Graph: g, Fairness: fair, ctx: ctx, p: p, q: q}
-	if len(g.First) < 2 || !s.findFairComponents() || s.err != nil {
+	if len(g.First) < 2 {
+		return nil, nil
+	}
+	if found := s.findFairComponents(); !found || s.err != nil {
 		return nil, s.err
 	}
 	lasso, entry := s.stem()

@@ -1,6 +1,9 @@
 package raw
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // mapFrom is the size in bytes from which a Buffer leaves the Go heap. Below it,
 // system calls would cost more than a small search does.
@@ -94,4 +97,12 @@ func (b *Buffer[T]) Free() {
 		unmap(b.mapped)
 	}
 	*b = Buffer[T]{}
+}
+
+// Sized returns a slice of length n, of any content, that reuses buf if it can.
+func Sized[T any](buf []T, n int) []T {
+	if n <= cap(buf) {
+		return buf[:n]
+	}
+	return slices.Grow(buf[:0], n)[:n]
 }

@@ -14,17 +14,17 @@ var textSeed = maphash.MakeSeed()
 // has seen lately.
 type cache struct {
 	dictionary *dictionary
-	byText     recent[entry]
-	byNumber   recent[entry]
+	byText     directMapped[entry]
+	byNumber   directMapped[entry]
 }
 
-// recent is a table in which each key has one place, and evicts what is there.
-type recent[T any] struct {
+// directMapped is a table in which each key has one place, and evicts what is there.
+type directMapped[T any] struct {
 	slots  []T
 	misses int
 }
 
-func (r *recent[T]) slot(key uint64) *T {
+func (r *directMapped[T]) slot(key uint64) *T {
 	if n := len(r.slots); r.misses >= 4*n && n < lastCache {
 		r.slots, r.misses = make([]T, max(firstCache, 4*n)), 0
 	}

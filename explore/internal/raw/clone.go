@@ -12,8 +12,9 @@ const maxNesting = 50_000
 // ErrNesting is what a Codec panics with when it meets a cyclic state.
 var ErrNesting = errors.New("the state is cyclic, or nested too deeply")
 
-func (h *heap) descend() {
-	if h.depth++; h.depth > maxNesting {
+func (h *arena) descend() {
+	h.depth++
+	if h.depth > maxNesting {
 		h.depth, h.entries = 0, h.entries[:0]
 		panic(ErrNesting)
 	}
@@ -21,7 +22,7 @@ func (h *heap) descend() {
 
 // clone makes dst a deep copy of src, in the normal form of package deep: maps
 // are never nil, empty slices are nil, and no slice has spare capacity.
-func (h *heap) clone(f *form, dst, src unsafe.Pointer) {
+func (h *arena) clone(f *layout, dst, src unsafe.Pointer) {
 	if len(f.refs) == 0 {
 		copy(bytesAt(dst, f.size), bytesAt(src, f.size))
 		return
@@ -32,7 +33,7 @@ func (h *heap) clone(f *form, dst, src unsafe.Pointer) {
 	h.cloneRefs(f, dst, src)
 }
 
-func (h *heap) cloneRefs(f *form, dst, src unsafe.Pointer) {
+func (h *arena) cloneRefs(f *layout, dst, src unsafe.Pointer) {
 	for _, r := range f.refs {
 		dst, src := unsafe.Add(dst, r.offset), unsafe.Add(src, r.offset)
 		if r.kind == reflect.String {
@@ -48,7 +49,7 @@ func (h *heap) cloneRefs(f *form, dst, src unsafe.Pointer) {
 			from := *(*unsafe.Pointer)(src)
 			*(*unsafe.Pointer)(dst) = h.cloneItems(r.elem, from, count(from))
 		case reflect.Map:
-			h.cloneMap(r.target, dst, src)
+			h.cloneMap(r.refType, dst, src)
 		}
 		h.depth--
 	}
@@ -62,7 +63,7 @@ func count(p unsafe.Pointer) int {
 	return 1
 }
 
-func (h *heap) cloneItems(f *form, src unsafe.Pointer, n int) unsafe.Pointer {
+func (h *arena) cloneItems(f *layout, src unsafe.Pointer, n int) unsafe.Pointer {
 	if n == 0 {
 		return nil
 	}
@@ -79,24 +80,25 @@ func (h *heap) cloneItems(f *form, src unsafe.Pointer, n int) unsafe.Pointer {
 
 // identical is a quick test for a value and an unedited clone of it. If it is
 // true the two are equal, effects included; if it is false they still may be.
-func (h *heap) identical(f *form, a, b unsafe.Pointer) bool {
+func (h *arena) identical(f *layout, a, b unsafe.Pointer) bool {
 	same := true
 	compare := func(at span) { same = same && string(at.bytes(a)) == string(at.bytes(b)) }
 	f.stored.each(compare)
 	f.effects.each(compare)
 	for _, r := range f.refs {
-		same = same && h.identicalRef(r.target, unsafe.Add(a, r.offset), unsafe.Add(b, r.offset))
+		same = same && h.identicalRef(r.refType, unsafe.Add(a, r.offset), unsafe.Add(b, r.offset))
 	}
 	return same
 }
 
-func (h *heap) identicalRef(t *target, a, b unsafe.Pointer) (same bool) {
+func (h *arena) identicalRef(t *refType, a, b unsafe.Pointer) (same bool) {
 	if t.kind == reflect.String {
 		return *(*string)(a) == *(*string)(b)
 	}
 	h.descend()
 	if t.kind == reflect.Map {
-		same = h.identicalMaps(t, a, b)
+		// Only empty maps are quicker to compare than to write out.
+		same = h.mapAt(t, a).Len() == 0 && h.mapAt(t, b).Len() == 0
 	} else {
 		x, n := items(t, a)
 		y, m := items(t, b)
@@ -107,14 +109,14 @@ func (h *heap) identicalRef(t *target, a, b unsafe.Pointer) (same bool) {
 }
 
 // items returns what the slice or pointer variable at p refers to.
-func items(t *target, p unsafe.Pointer) (unsafe.Pointer, int) {
+func items(t *refType, p unsafe.Pointer) (unsafe.Pointer, int) {
 	if t.kind == reflect.Slice {
 		return (*sliceHeader)(p).data, (*sliceHeader)(p).len
 	}
 	return *(*unsafe.Pointer)(p), count(*(*unsafe.Pointer)(p))
 }
 
-func (h *heap) identicalItems(f *form, a, b unsafe.Pointer, n int) bool {
+func (h *arena) identicalItems(f *layout, a, b unsafe.Pointer, n int) bool {
 	if len(f.refs) == 0 {
 		return string(bytesAt(a, uintptr(n)*f.size)) == string(bytesAt(b, uintptr(n)*f.size))
 	}

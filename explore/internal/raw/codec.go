@@ -3,10 +3,25 @@ package raw
 import (
 	"bytes"
 	"reflect"
-	"slices"
 	"sync/atomic"
 	"unsafe"
 )
+
+// A state has three representations, and the codec converts between them.
+//
+//   - A [Cell] is the Go value, which the model's functions get. Every cell that the codec
+//     makes is in the normal form of package deep, and shares only strings with another.
+//   - A key is a byte string of any length: the scalars, and then what each reference
+//     refers to, after its length (serial.go). Map entries are sorted, all NaNs are one,
+//     and padding and effects are left out, so equal states have equal keys.
+//   - An image is a fixed number of words, which the store keeps. It is the cell's own
+//     memory with each outermost string, slice, map or pointer replaced by a number for
+//     its part of the key (intern.go). A flat state, which has none, is its own image.
+//     Two images agree on the bits of [Codec.Care] exactly if the keys are equal.
+//
+// The type is analysed once, into offsets (layout.go); after that only maps need
+// reflection. What cells refer to comes from an arena, and is valid until the next
+// [Codec.Recycle]. The codec shares no code with package deep, which the naive checker uses.
 
 // A Cell holds a state in a whole number of words.
 type Cell[S any] struct {
@@ -14,32 +29,26 @@ type Cell[S any] struct {
 	State S
 }
 
-// A Codec copies and compares states, and turns them into images and back. An
-// image is a fixed number of words, in which two states agree on the bits of
-// [Codec.Care] exactly if they are equal, effects aside.
-//
-// A flat state is its own image. In any other, each string, slice, map or
-// pointer that is no part of another is replaced by its number in a dictionary.
-//
-// A Codec is for one goroutine; [Codec.Fork] makes one for another.
+// A Codec copies and compares states, and turns them into keys and images and back.
+// It is for one goroutine; [Codec.Fork] makes one for another.
 type Codec[S any] struct {
-	*shape
-	heap
-	caches           []cache // by target
+	*shared
+	arena
+	caches           []cache // by refType
 	decoded, encoded []uint64
 	left, right      []byte
 }
 
-// shape is what the codecs of one search share.
-type shape struct {
-	root          *form
-	flat          bool
-	care, effects []uint64     // masks over an image
-	effectWords   []maskedWord // the words of effects that are not zero
-	hasEffects    bool
-	forms         int
-	dictionaries  []dictionary // by target
-	bytes         atomic.Int64
+// shared is what the codecs of one search share.
+type shared struct {
+	root         *layout
+	flat         bool
+	care         []uint64     // a mask over an image
+	effectWords  []maskedWord // where a flat state has its effects
+	hasEffects   bool
+	layouts      int
+	dictionaries []dictionary // by refType
+	bytes        atomic.Int64
 }
 
 type maskedWord struct {
@@ -49,16 +58,16 @@ type maskedWord struct {
 
 // NewCodec returns a codec for S, which must have passed deep.For.
 func NewCodec[S any]() *Codec[S] {
-	c := catalog{map[reflect.Type]*form{}, map[reflect.Type]*target{}}
-	root, size := c.form(reflect.TypeFor[S]()), unsafe.Sizeof(Cell[S]{})
-	sh := &shape{
-		root: root, flat: len(root.refs) == 0 && size%8 == 0, forms: len(c.forms),
-		care: make([]uint64, (size+7)/8), effects: make([]uint64, (size+7)/8),
-		dictionaries: make([]dictionary, len(c.targets)),
+	c := catalog{map[reflect.Type]*layout{}, map[reflect.Type]*refType{}}
+	root, size := c.layoutOf(reflect.TypeFor[S]()), unsafe.Sizeof(Cell[S]{})
+	sh := &shared{
+		root: root, flat: len(root.refs) == 0 && size%8 == 0, layouts: len(c.layouts),
+		care: make([]uint64, (size+7)/8), dictionaries: make([]dictionary, len(c.refTypes)),
 	}
 	root.stored.each(func(at span) { at.mark(sh.care) })
-	root.effects.each(func(at span) { at.mark(sh.effects) })
-	for i, mask := range sh.effects {
+	effects := make([]uint64, len(sh.care))
+	root.effects.each(func(at span) { at.mark(effects) })
+	for i, mask := range effects {
 		if mask != 0 {
 			sh.effectWords = append(sh.effectWords, maskedWord{8 * i, mask})
 		}
@@ -68,13 +77,13 @@ func NewCodec[S any]() *Codec[S] {
 			span{r.offset, 4}.mark(sh.care)
 		}
 	}
-	for _, f := range c.forms {
+	for _, f := range c.layouts {
 		sh.hasEffects = sh.hasEffects || f.hasEffects()
 	}
 	for i := range sh.dictionaries {
 		sh.dictionaries[i].bytes = &sh.bytes
 	}
-	return (&Codec[S]{shape: sh}).Fork()
+	return (&Codec[S]{shared: sh}).Fork()
 }
 
 func (s span) mark(mask []uint64) {
@@ -86,9 +95,9 @@ func (s span) mark(mask []uint64) {
 
 // Fork returns a codec whose images can be compared with c's.
 func (c *Codec[S]) Fork() *Codec[S] {
-	fork := &Codec[S]{shape: c.shape, caches: make([]cache, len(c.dictionaries))}
-	fork.blocks, fork.maps = make([]block, c.forms), make([]mapPool, len(c.dictionaries))
-	fork.rooms = make([][]*entryRoom, len(c.dictionaries))
+	fork := &Codec[S]{shared: c.shared, caches: make([]cache, len(c.dictionaries))}
+	fork.blocks, fork.maps = make([]block, c.layouts), make([]mapPool, len(c.dictionaries))
+	fork.entryBuffers = make([][]*entryBuffer, len(c.dictionaries))
 	for i := range fork.caches {
 		fork.caches[i].dictionary = &c.dictionaries[i]
 	}
@@ -112,9 +121,9 @@ func (c *Codec[S]) Scratch() *Codec[S] {
 	return c.Fork()
 }
 
-// Weight estimates from above how many bytes a copy of a state refers to, going by
+// ReferencedBytes estimates from above how many bytes a copy of a state refers to, going by
 // the states that c and its forks have encoded. Copies share their strings.
-func (c *Codec[S]) Weight() (bytes int) {
+func (c *Codec[S]) ReferencedBytes() (bytes int) {
 	for _, r := range c.root.refs {
 		if r.kind != reflect.String {
 			bytes += int(c.dictionaries[r.number].longest.Load())
@@ -145,23 +154,11 @@ func (c *Codec[S]) words(cells []Cell[S]) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells)*len(c.care))
 }
 
-func (c *Codec[S]) wordsOf(cell *Cell[S]) []uint64 {
-	return unsafe.Slice((*uint64)(unsafe.Pointer(cell)), len(c.care))
-}
-
 func (c *Codec[S]) memory(cells []Cell[S]) []byte {
 	return bytesAt(unsafe.Pointer(unsafe.SliceData(cells)), uintptr(len(cells))*unsafe.Sizeof(Cell[S]{}))
 }
 
-// Copy makes dst a private copy of src. The two must be different cells.
-func (c *Codec[S]) Copy(dst, src *Cell[S]) {
-	*dst = *src
-	if !c.flat {
-		c.cloneRefs(c.root, unsafe.Pointer(dst), unsafe.Pointer(src))
-	}
-}
-
-// Replace is [Codec.Recycle] and then [Codec.Copy], for a codec that keeps one state.
+// Replace calls [Codec.Recycle], and makes dst a private copy of another cell, src.
 func (c *Codec[S]) Replace(dst, src *Cell[S]) {
 	*dst = *src
 	if !c.flat {
@@ -221,21 +218,22 @@ func (c *Codec[S]) SameAll(a, b []Cell[S]) bool {
 // Strip makes dst a private copy of src without its effects, and reports
 // whether src has any. The two must be different cells.
 func (c *Codec[S]) Strip(dst, src *Cell[S]) bool {
-	if !c.hasEffects {
-		c.Copy(dst, src)
-		return false
-	}
 	if !c.flat {
 		c.left = c.AppendKey(c.left[:0], src)
 		c.ReadKey(dst, c.left)
 		return !c.Same(dst, src)
 	}
-	to, from := c.wordsOf(dst), c.wordsOf(src)
-	var set uint64
-	for i, mask := range c.effects {
-		to[i], set = from[i]&^mask, set|from[i]&mask
+	*dst = *src
+	return c.clearEffects(unsafe.Pointer(dst)) != 0
+}
+
+// clearEffects zeroes the effects of a flat cell, and returns the bits that were set.
+func (sh *shared) clearEffects(cell unsafe.Pointer) (set uint64) {
+	for _, e := range sh.effectWords {
+		word := wordAt(cell, e.offset)
+		set, *word = set|*word&e.mask, *word&^e.mask
 	}
-	return set != 0
+	return set
 }
 
 // StripAll is [Codec.Strip] for those of src that have effects. It fills dst and
@@ -243,7 +241,8 @@ func (c *Codec[S]) Strip(dst, src *Cell[S]) bool {
 func (c *Codec[S]) StripAll(dst, src []Cell[S], positions []uint32) (n int) {
 	if !c.flat {
 		for t := range src {
-			if positions[n] = uint32(t); c.Strip(&dst[n], &src[t]) {
+			positions[n] = uint32(t)
+			if hadEffects := c.Strip(&dst[n], &src[t]); hadEffects {
 				n++
 			}
 		}
@@ -251,11 +250,7 @@ func (c *Codec[S]) StripAll(dst, src []Cell[S], positions []uint32) (n int) {
 	}
 	for t := range src {
 		dst[n], positions[n] = src[t], uint32(t)
-		var set uint64
-		for _, e := range c.effectWords {
-			word := wordAt(unsafe.Pointer(&dst[n]), e.offset)
-			set, *word = set|*word&e.mask, *word&^e.mask
-		}
+		set := c.clearEffects(unsafe.Pointer(&dst[n]))
 		n += int((set | -set) >> 63)
 	}
 	return n
@@ -287,7 +282,7 @@ func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
 		fill(c.words(cells))
 		return
 	}
-	c.decoded = slices.Grow(c.decoded[:0], len(cells)*len(c.care))[:len(cells)*len(c.care)]
+	c.decoded = Sized(c.decoded, len(cells)*len(c.care))
 	fill(c.decoded)
 	for i := range cells {
 		image, cell := c.image(c.decoded, i), unsafe.Pointer(&cells[i])
@@ -295,9 +290,9 @@ func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
 		c.root.stored.each(func(at span) { copy(at.bytes(cell), at.bytes(image)) })
 		for _, r := range c.root.refs {
 			if to := unsafe.Add(cell, r.offset); r.effect {
-				c.readRef(noItems, r.target, to)
+				c.readRef(noItems, r.refType, to)
 			} else {
-				c.readRef(c.caches[r.number].text(*r.numberIn(image)), r.target, to)
+				c.readRef(c.caches[r.number].text(*r.numberIn(image)), r.refType, to)
 			}
 		}
 	}
@@ -319,7 +314,7 @@ func (c *Codec[S]) Encode(cells, like []Cell[S], origin []uint32) []uint64 {
 	if c.flat {
 		images = c.words(cells)
 	} else {
-		c.encoded = slices.Grow(c.encoded[:0], len(cells)*len(c.care))[:len(cells)*len(c.care)]
+		c.encoded = Sized(c.encoded, len(cells)*len(c.care))
 		images = c.encoded
 		for i := range cells {
 			image, cell := c.image(images, i), unsafe.Pointer(&cells[i])
@@ -344,10 +339,10 @@ func (c *Codec[S]) numberRefs(image, cell, likeImage, like unsafe.Pointer) {
 	for _, r := range c.root.refs {
 		switch value := unsafe.Add(cell, r.offset); {
 		case r.effect:
-		case like != nil && c.identicalRef(r.target, value, unsafe.Add(like, r.offset)):
+		case like != nil && c.identicalRef(r.refType, value, unsafe.Add(like, r.offset)):
 			*r.numberIn(image) = *r.numberIn(likeImage)
 		default:
-			c.left = c.writeRef(c.left[:0], r.target, value, false)
+			c.left = c.writeRef(c.left[:0], r.refType, value, false)
 			*r.numberIn(image) = c.caches[r.number].number(c.left)
 		}
 	}

@@ -3,5 +3,5 @@
 // has the few loops that Go cannot make fast enough.
 //
 // Everything here that depends on a processor or an operating system has a
-// portable twin, which the build tag "purego" selects everywhere.
+// portable version, which the build tag "purego" selects everywhere.
 package raw

@@ -13,7 +13,7 @@ const Absent = ^uint32(0)
 //
 // A slot is zero, or holds a key's number plus one, with some bits of its hash
 // in the bits left over. A key is found only by comparing all of it. The vector
-// code and its twin place entries differently, so one Index must keep to one.
+// code and the portable code place entries differently, so an Index must keep to one.
 type Index struct {
 	Slots []uint32 // a power of two, at least 64, and never all in use
 	Keys  []uint64 // by number, with room for all that will be added
@@ -32,9 +32,9 @@ type Query struct {
 	Added []uint32
 }
 
-// Look answers q in order. It adds up to room missing keys, numbered from next,
+// Lookup answers q in order. It adds up to room missing keys, numbered from next,
 // and returns how many. Calls with no room may run beside one that has some.
-func (x *Index) Look(q *Query, next, room int) (added int) {
+func (x *Index) Lookup(q *Query, next, room int) (added int) {
 	n := len(q.Hashes)
 	if n == 0 {
 		return 0
@@ -45,26 +45,26 @@ func (x *Index) Look(q *Query, next, room int) (added int) {
 	if hasVectors {
 		return lookVector(x, q, x.shift(), next, room)
 	}
-	return x.lookPortable(q, next, room)
+	return x.lookupPortable(q, next, room)
 }
 
-// Enter adds slots for keys that are in Keys, numbered from first, and that have
+// Insert adds slots for keys that are in Keys, numbered from first, and that have
 // none yet. Calls may run beside each other.
-func (x *Index) Enter(hashes []uint64, first int) {
+func (x *Index) Insert(hashes []uint64, first int) {
 	if hasVectors {
 		enterVector(x, hashes, x.shift(), first)
 	} else {
-		x.enterPortable(hashes, first)
+		x.insertPortable(hashes, first)
 	}
 }
 
-// warmRun is how many cache misses the portable code tries to overlap.
-const warmRun = 128
+// prefetchRun is how many cache misses the portable code tries to overlap.
+const prefetchRun = 128
 
-// warm reads the slots of the first hashes, and the keys that they point to.
-func (x *Index) warm(hashes []uint64, keys bool) {
+// prefetch reads the slots of the first hashes, and the keys that they point to.
+func (x *Index) prefetch(hashes []uint64, keys bool) {
 	shift, mask, sum := x.shift(), uint32(len(x.Slots)-1), uint64(0)
-	hashes = hashes[:min(warmRun, len(hashes))]
+	hashes = hashes[:min(prefetchRun, len(hashes))]
 	for _, h := range hashes {
 		sum += uint64(atomic.LoadUint32(&x.Slots[h>>shift]))
 	}
@@ -76,17 +76,18 @@ func (x *Index) warm(hashes []uint64, keys bool) {
 	runtime.KeepAlive(sum)
 }
 
-func (x *Index) lookPortable(q *Query, next, room int) (added int) {
+func (x *Index) lookupPortable(q *Query, next, room int) (added int) {
 	shift, mask := x.shift(), uint32(len(x.Slots)-1)
 	for j, h := range q.Hashes {
-		if j%warmRun == 0 {
-			x.warm(q.Hashes[j:], true)
+		if j%prefetchRun == 0 {
+			x.prefetch(q.Hashes[j:], true)
 		}
 		key, tag := q.Keys[j*x.Width:][:x.Width], uint32(h)&^mask
 		for i := uint32(h >> shift); ; i = (i + 1) & mask {
 			entry := atomic.LoadUint32(&x.Slots[i])
 			if entry == 0 {
-				if q.Numbers[j] = Absent; added < room {
+				q.Numbers[j] = Absent
+				if added < room {
 					q.Numbers[j], q.Added[added] = uint32(next+added), uint32(j)
 					copy(x.Keys[(next+added)*x.Width:], key)
 					added++
@@ -111,11 +112,11 @@ func (x *Index) is(number uint32, key []uint64) bool {
 	return differ == 0
 }
 
-func (x *Index) enterPortable(hashes []uint64, first int) {
+func (x *Index) insertPortable(hashes []uint64, first int) {
 	shift, mask := x.shift(), uint32(len(x.Slots)-1)
 	for j, h := range hashes {
-		if j%warmRun == 0 {
-			x.warm(hashes[j:], false)
+		if j%prefetchRun == 0 {
+			x.prefetch(hashes[j:], false)
 		}
 		entry := uint32(h)&^mask | uint32(first+j+1)
 		for i := uint32(h >> shift); atomic.LoadUint32(&x.Slots[i]) != 0 || !atomic.CompareAndSwapUint32(&x.Slots[i], 0, entry); {

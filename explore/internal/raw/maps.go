@@ -25,28 +25,28 @@ func newVariable(t reflect.Type) variable {
 	return variable{pointer.UnsafePointer(), pointer.Elem()}
 }
 
-// An entryRoom holds one entry of a map while it is read or written. Maps nest,
-// so a heap keeps a stack of them for each type.
-type entryRoom struct {
+// An entryBuffer holds one entry of a map while it is read or written. Maps nest,
+// so an arena keeps a stack of them for each type.
+type entryBuffer struct {
 	key, elem variable
 	iterator  reflect.MapIter
 }
 
-func (h *heap) takeRoom(t *target) *entryRoom {
-	spare := h.rooms[t.number]
+func (h *arena) takeEntryBuffer(t *refType) *entryBuffer {
+	spare := h.entryBuffers[t.number]
 	if len(spare) == 0 {
-		return &entryRoom{key: newVariable(t.key.typ), elem: newVariable(t.elem.typ)}
+		return &entryBuffer{key: newVariable(t.key.typ), elem: newVariable(t.elem.typ)}
 	}
-	h.rooms[t.number] = spare[:len(spare)-1]
+	h.entryBuffers[t.number] = spare[:len(spare)-1]
 	return spare[len(spare)-1]
 }
 
-func (h *heap) returnRoom(t *target, room *entryRoom) {
-	h.rooms[t.number] = append(h.rooms[t.number], room)
+func (h *arena) returnEntryBuffer(t *refType, entry *entryBuffer) {
+	h.entryBuffers[t.number] = append(h.entryBuffers[t.number], entry)
 }
 
 // mapAt returns the map that the variable at p holds now.
-func (h *heap) mapAt(t *target, p unsafe.Pointer) reflect.Value {
+func (h *arena) mapAt(t *refType, p unsafe.Pointer) reflect.Value {
 	holder := &h.maps[t.number].holder
 	if holder.at == nil {
 		*holder = newVariable(t.typ)
@@ -56,7 +56,7 @@ func (h *heap) mapAt(t *target, p unsafe.Pointer) reflect.Value {
 }
 
 // emptyMap sets the map variable at p to an empty map, and returns that.
-func (h *heap) emptyMap(t *target, p unsafe.Pointer) reflect.Value {
+func (h *arena) emptyMap(t *refType, p unsafe.Pointer) reflect.Value {
 	pool := &h.maps[t.number]
 	var m reflect.Value
 	if pool.used < len(pool.all) {
@@ -75,21 +75,21 @@ func (h *heap) emptyMap(t *target, p unsafe.Pointer) reflect.Value {
 
 // eachEntry visits the entries of m, in any order. visit may
 // edit the copies that it is given.
-func (h *heap) eachEntry(t *target, m reflect.Value, visit func(key, elem variable)) {
+func (h *arena) eachEntry(t *refType, m reflect.Value, visit func(key, elem variable)) {
 	left := m.Len()
 	if left == 0 {
 		return
 	}
-	room := h.takeRoom(t)
-	for room.iterator.Reset(m); left > 0 && room.iterator.Next(); left-- {
-		room.key.value.SetIterKey(&room.iterator)
-		room.elem.value.SetIterValue(&room.iterator)
-		visit(room.key, room.elem)
+	entry := h.takeEntryBuffer(t)
+	for entry.iterator.Reset(m); left > 0 && entry.iterator.Next(); left-- {
+		entry.key.value.SetIterKey(&entry.iterator)
+		entry.elem.value.SetIterValue(&entry.iterator)
+		visit(entry.key, entry.elem)
 	}
-	h.returnRoom(t, room)
+	h.returnEntryBuffer(t, entry)
 }
 
-func (h *heap) cloneMap(t *target, dst, src unsafe.Pointer) {
+func (h *arena) cloneMap(t *refType, dst, src unsafe.Pointer) {
 	from := h.mapAt(t, src) // first, since dst may be src
 	m := h.emptyMap(t, dst)
 	if h.shuffles && from.Len() > 1 {
@@ -102,7 +102,7 @@ func (h *heap) cloneMap(t *target, dst, src unsafe.Pointer) {
 	})
 }
 
-func (h *heap) fillShuffled(t *target, m, from reflect.Value) {
+func (h *arena) fillShuffled(t *refType, m, from reflect.Value) {
 	keys, elems, n := h.alloc(t.key, from.Len()), h.alloc(t.elem, from.Len()), 0
 	h.eachEntry(t, from, func(key, elem variable) {
 		h.clone(t.key, item(keys, t.key, n), key.at)
@@ -116,19 +116,13 @@ func (h *heap) fillShuffled(t *target, m, from reflect.Value) {
 
 // readMap sets the map variable at p from n entries at the start of text, and
 // returns the rest.
-func (h *heap) readMap(text string, n int, t *target, p unsafe.Pointer) string {
-	m, room := h.emptyMap(t, p), h.takeRoom(t)
+func (h *arena) readMap(text string, n int, t *refType, p unsafe.Pointer) string {
+	m, entry := h.emptyMap(t, p), h.takeEntryBuffer(t)
 	for range n {
-		text = h.read(text, t.key, room.key.at)
-		text = h.read(text, t.elem, room.elem.at)
-		m.SetMapIndex(room.key.value, room.elem.value)
+		text = h.read(text, t.key, entry.key.at)
+		text = h.read(text, t.elem, entry.elem.at)
+		m.SetMapIndex(entry.key.value, entry.elem.value)
 	}
-	h.returnRoom(t, room)
+	h.returnEntryBuffer(t, entry)
 	return text
-}
-
-// identicalMaps is [heap.identical] for two map variables. Only empty maps are
-// quicker to compare than to write out.
-func (h *heap) identicalMaps(t *target, a, b unsafe.Pointer) bool {
-	return h.mapAt(t, a).Len() == 0 && h.mapAt(t, b).Len() == 0
 }

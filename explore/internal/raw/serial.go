@@ -11,14 +11,14 @@ import (
 
 // write appends bytes that are the same for two values exactly if the values
 // are equal.
-func (h *heap) write(buf []byte, f *form, p unsafe.Pointer, effects bool) []byte {
+func (h *arena) write(buf []byte, f *layout, p unsafe.Pointer, effects bool) []byte {
 	buf = f.stored.write(buf, p)
 	if effects {
 		buf = f.effects.write(buf, p)
 	}
 	for _, r := range f.refs {
 		if effects || !r.effect {
-			buf = h.writeRef(buf, r.target, unsafe.Add(p, r.offset), effects)
+			buf = h.writeRef(buf, r.refType, unsafe.Add(p, r.offset), effects)
 		}
 	}
 	return buf
@@ -49,7 +49,7 @@ func (s span) unifyNaN(base unsafe.Pointer) {
 	}
 }
 
-func (h *heap) writeRef(buf []byte, t *target, p unsafe.Pointer, effects bool) []byte {
+func (h *arena) writeRef(buf []byte, t *refType, p unsafe.Pointer, effects bool) []byte {
 	if t.kind == reflect.String {
 		s := *(*string)(p)
 		return append(binary.AppendUvarint(buf, uint64(len(s))), s...)
@@ -73,7 +73,7 @@ func (h *heap) writeRef(buf []byte, t *target, p unsafe.Pointer, effects bool) [
 }
 
 // writeMap writes the entries in the order of their own bytes.
-func (h *heap) writeMap(buf []byte, t *target, p unsafe.Pointer, effects bool) []byte {
+func (h *arena) writeMap(buf []byte, t *refType, p unsafe.Pointer, effects bool) []byte {
 	start, below := len(buf), len(h.entries)
 	h.eachEntry(t, h.mapAt(t, p), func(key, elem variable) {
 		from := len(buf)
@@ -93,14 +93,14 @@ func (h *heap) writeMap(buf []byte, t *target, p unsafe.Pointer, effects bool) [
 
 // read sets the value at p from what write made of one without its effects, and
 // returns the rest of text. Strings in the value share text's memory.
-func (h *heap) read(text string, f *form, p unsafe.Pointer) string {
+func (h *arena) read(text string, f *layout, p unsafe.Pointer) string {
 	f.stored.each(func(at span) { text = text[copy(at.bytes(p), text):] })
 	f.effects.each(func(at span) { clear(at.bytes(p)) })
 	for _, r := range f.refs {
 		if r.effect {
-			h.readRef(noItems, r.target, unsafe.Add(p, r.offset))
+			h.readRef(noItems, r.refType, unsafe.Add(p, r.offset))
 		} else {
-			text = h.readRef(text, r.target, unsafe.Add(p, r.offset))
+			text = h.readRef(text, r.refType, unsafe.Add(p, r.offset))
 		}
 	}
 	return text
@@ -109,7 +109,7 @@ func (h *heap) read(text string, f *form, p unsafe.Pointer) string {
 // noItems is how anything empty is written.
 const noItems = "\x00"
 
-func (h *heap) readRef(text string, t *target, p unsafe.Pointer) string {
+func (h *arena) readRef(text string, t *refType, p unsafe.Pointer) string {
 	n, text := readLength(text)
 	switch t.kind {
 	case reflect.String:

@@ -43,16 +43,16 @@ type auditor[S any] struct {
 // a fault. The fast way then leaves those properties, or that state, alone.
 func (x *expander[S]) audit(c *chunk, i int) bool {
 	a := auditor[S]{expander: x, c: c, i: i, state: &x.states[i]}
-	x.turnTo(i)
+	x.setPosition(i)
 	enabled, fault := a.enabledActions()
 	for p := range x.props {
-		a.judgeState(p, fault == "" && len(enabled) == 0)
+		a.auditState(p, fault == "" && len(enabled) == 0)
 	}
 	if fault != "" {
 		c.fail(i, fault, false)
 		return true
 	}
-	if c.leaves {
+	if c.noSteps {
 		return a.faulty
 	}
 	for _, action := range enabled {
@@ -63,7 +63,7 @@ func (x *expander[S]) audit(c *chunk, i int) bool {
 		}
 		x.via = int(action)
 		for p := range x.props {
-			a.judgeStep(p, int(action), &after.Cell)
+			a.auditStep(p, int(action), &after.Cell)
 		}
 		x.via = noAction
 	}
@@ -96,46 +96,46 @@ func (x *expander[S]) callAfterHalt(r role, index int, call func()) {
 
 const editedIt = " edited its state; only Do may"
 
-// ask calls test on a copy of cell.
-func (x *expander[S]) ask(r role, index int, test func(*S) bool, cell *raw.Cell[S]) (answer bool, fault string) {
+// checkedCall calls test on a copy of cell, and describes a panic or an edit.
+func (x *expander[S]) checkedCall(r role, index int, test func(*S) bool, cell *raw.Cell[S]) (answer bool, fault string) {
 	dup := &x.scratch[0]
 	dup.set(cell)
 	fault = x.protect(r, index, func() { answer = test(&dup.State) })
 	if fault == "" && !x.codec.Same(&dup.Cell, cell) {
-		fault = x.calling() + editedIt
+		fault = x.currentFunction() + editedIt
 	}
 	return answer, fault
 }
 
-// askStep calls step property p on copies of a transition's two ends.
-func (x *expander[S]) askStep(p int, before *raw.Cell[S], action int, after *raw.Cell[S]) (answer bool, fault string) {
+// checkedStepCall calls step property p on copies of a transition's two ends.
+func (x *expander[S]) checkedStepCall(p int, before *raw.Cell[S], action int, after *raw.Cell[S]) (answer bool, fault string) {
 	dup := &x.scratch[1]
 	dup.set(after)
-	answer, fault = x.ask(inProperty, p, func(s *S) bool {
+	answer, fault = x.checkedCall(inProperty, p, func(s *S) bool {
 		return x.props[p].step(s, x.machine.Actions[action].Name, &dup.State)
 	}, before)
 	if fault == "" && !x.codec.Same(&dup.Cell, after) {
-		fault = x.calling() + editedIt
+		fault = x.currentFunction() + editedIt
 	}
 	return answer, fault
 }
 
-// allows calls an action's When on a copy of cell.
-func (x *expander[S]) allows(action int, cell *raw.Cell[S]) (on bool, fault string) {
+// checkedWhen calls an action's When on a copy of cell.
+func (x *expander[S]) checkedWhen(action int, cell *raw.Cell[S]) (on bool, fault string) {
 	if when := x.machine.Actions[action].When; when != nil {
-		return x.ask(inWhen, action, when, cell)
+		return x.checkedCall(inWhen, action, when, cell)
 	}
 	return true, ""
 }
 
-// step sets after to what an action makes of before.
-func (x *expander[S]) step(after *slot[S], action int, before *raw.Cell[S]) (fault string) {
+// checkedDo sets after to what an action makes of before.
+func (x *expander[S]) checkedDo(after *slot[S], action int, before *raw.Cell[S]) (fault string) {
 	after.set(before)
 	if fault := x.protect(inDo, action, func() { x.machine.Actions[action].Do(&after.State) }); fault != "" {
 		return fault
 	}
 	if err := x.typ.Acyclic(&after.State); err != nil {
-		return fmt.Sprintf("after %s, %v", x.calling(), err)
+		return fmt.Sprintf("after %s, %v", x.currentFunction(), err)
 	}
 	return ""
 }
@@ -143,11 +143,11 @@ func (x *expander[S]) step(after *slot[S], action int, before *raw.Cell[S]) (fau
 func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {
 	a.enabled = a.enabled[:0]
 	for action := range a.machine.Actions {
-		on, fault := a.allows(action, a.state)
+		on, fault := a.checkedWhen(action, a.state)
 		if fault != "" {
 			return nil, fault
 		}
-		if again, _ := a.allows(action, a.state); again != on {
+		if again, _ := a.checkedWhen(action, a.state); again != on {
 			return nil, a.notDeterministic()
 		}
 		if on {
@@ -160,7 +160,7 @@ func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {
 func (a *auditor[S]) stepTwice(after *slot[S], action uint32) (fault string) {
 	again := &a.scratch[3]
 	for _, result := range [...]*slot[S]{after, again} {
-		if fault := a.step(result, int(action), a.state); fault != "" {
+		if fault := a.checkedDo(result, int(action), a.state); fault != "" {
 			return fault
 		}
 	}
@@ -169,48 +169,51 @@ func (a *auditor[S]) stepTwice(after *slot[S], action uint32) (fault string) {
 		return cmp.Or(fault, a.notDeterministic())
 	}
 	if a.reduced {
-		return a.protect(inSymmetry, 0, func() { a.renamer.canonical(&after.Cell) })
+		return a.protect(inSymmetry, 0, func() { a.permuter.canonical(&after.Cell) })
 	}
 	return ""
 }
 
-// settle records an event for property p if there is a reason to.
+// settle records a discovery for property p if there is a reason to.
 func (a *auditor[S]) settle(p int, settled bool, action int, fault string) {
-	if (settled || fault != "") && a.i < a.horizon[p] {
-		a.c.events[p], a.horizon[p] = a.c.at(a.i, action, fault), a.i
+	if (settled || fault != "") && a.i < a.openStates[p] {
+		a.c.discoveries[p], a.openStates[p] = a.c.at(a.i, action, fault), a.i
 		a.faulty = a.faulty || fault != ""
 	}
 }
 
-func (a *auditor[S]) judgeState(p int, stuck bool) {
+func (a *auditor[S]) auditState(p int, stuck bool) {
 	prop := &a.props[p]
-	if a.i >= a.horizon[p] || prop.Kind == invariants.KindNoDeadlock && !stuck {
+	if a.i >= a.openStates[p] || prop.Kind == invariants.KindNoDeadlock && !stuck {
 		return
 	}
 	a.settle(p, prop.Kind == invariants.KindNoDeadlock && prop.tests == nil, noAction, "")
 	for _, test := range prop.tests {
-		answer, fault := a.ask(inProperty, p, test, a.state)
+		answer, fault := a.checkedCall(inProperty, p, test, a.state)
 		a.settle(p, !prop.needsGraph() && answer == prop.Kind.IsWitness(), noAction, fault)
 	}
 }
 
-func (a *auditor[S]) judgeStep(p, action int, after *raw.Cell[S]) {
+func (a *auditor[S]) auditStep(p, action int, after *raw.Cell[S]) {
 	prop, bare := &a.props[p], &a.scratch[3]
-	if a.i >= a.horizon[p] {
+	if a.i >= a.openStates[p] {
 		return
 	}
 	if prop.step != nil {
-		answer, fault := a.askStep(p, a.state, action, after)
+		answer, fault := a.checkedStepCall(p, a.state, action, after)
 		a.settle(p, answer == prop.Kind.IsWitness(), action, fault)
 		return
 	}
-	if len(prop.tests) == 0 || !a.codec.HasEffects() || !bare.strip(after) {
+	if len(prop.tests) == 0 || !a.codec.HasEffects() {
+		return
+	}
+	if hadEffects := bare.strip(after); !hadEffects {
 		return
 	}
 	for _, test := range prop.tests {
-		without, fault := a.ask(inProperty, p, test, &bare.Cell)
+		without, fault := a.checkedCall(inProperty, p, test, &bare.Cell)
 		a.settle(p, false, action, fault)
-		if with, fault := a.ask(inProperty, p, test, after); fault != "" || with != without {
+		if with, fault := a.checkedCall(inProperty, p, test, after); fault != "" || with != without {
 			a.settle(p, true, action, a.readsEffects())
 		}
 	}

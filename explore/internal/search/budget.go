@@ -35,7 +35,7 @@ func (s *Search[S]) limitMemory(ctx context.Context) (context.Context, *memlimit
 
 // memory returns the size of the search's tables.
 func (s *Search[S]) memory() int64 {
-	return s.store.Bytes() + s.graph.bytes.Load() + s.codec.Bytes() + s.memo.bytes.Load()
+	return s.store.Bytes() + s.graph.bytes.Load() + s.codec.Bytes() + s.canonicals.bytes.Load()
 }
 
 // mapped returns the part of memory that is outside the Go heap.
@@ -55,8 +55,8 @@ func (s *Search[S]) hasRoom(extra int64) bool {
 	return total <= s.limit.Bytes() && (extra < smallGrowth || s.limit.Fits(extra))
 }
 
-// gaveUp names the limit behind err, which ended some work.
-func (s *Search[S]) gaveUp(err error) string {
+// stopReason names the limit behind err, which ended some work.
+func (s *Search[S]) stopReason(err error) string {
 	switch {
 	case errors.Is(err, store.ErrMemory):
 		return memlimit.Reached(s.limit.Bytes()).Error()
@@ -68,5 +68,5 @@ func (s *Search[S]) gaveUp(err error) string {
 	return "the operating system refused more memory"
 }
 
-// mostCopies returns how many states may be copied at a time.
-func (s *Search[S]) mostCopies() int { return max(1, copiedBytes/max(1, s.codec.Weight())) }
+// maxCopies returns how many states may be copied at a time.
+func (s *Search[S]) maxCopies() int { return max(1, copiedBytes/max(1, s.codec.ReferencedBytes())) }

@@ -10,9 +10,9 @@ import (
 
 const progressEvery = 200 * time.Millisecond
 
-// A ledger is what the committed chunks add up to. Only the worker that is
+// A commitLog is what the committed chunks add up to. Only the worker that is
 // committing may touch it.
-type ledger struct {
+type commitLog struct {
 	Counts
 	committed       int // states
 	level, levelEnd int // of the next state to commit
@@ -20,48 +20,48 @@ type ledger struct {
 	// is taken from the states at that depth.
 	lastLevel int
 
-	events   []*event
-	failure  *event
-	broken   *Finding  // a failure outside any stored state
-	stall    *stall    // guarded by the queue's lock
-	firings  []firings // by action
-	deadEnds firings   // as if having no action were one; only where states hold maps
+	discoveries []*discovery
+	failure     *discovery
+	initFailure *Finding  // a failure outside any stored state
+	stall       *stall    // guarded by the queue's lock
+	firings     []firings // by action
+	deadEnds    firings   // as if having no action were one; only where states hold maps
 
-	cut      string // the limit that turned a state away; the queue is still drained
-	stopped  string // why the search ended before the queue did
-	reported time.Duration
+	limitReached string // the limit that turned a state away; the queue is still drained
+	stopped      string // why the search ended before the queue did
+	reported     time.Duration
 }
 
-// seed stores the initial states.
-func (s *Search[S]) seed(x *expander[S]) {
-	l, inits, at := &s.ledger, x.codec.CopyAll(nil, s.inits), 0
+// addInitialStates stores the initial states.
+func (s *Search[S]) addInitialStates(x *expander[S]) {
+	l, inits, at := &s.log, x.codec.CopyAll(nil, s.inits), 0
 	if s.reduced {
 		fault, err := x.reduceInits(inits, &at)
 		if err != nil {
-			l.stopped = s.gaveUp(err)
+			l.stopped = s.stopReason(err)
 			return
 		}
 		if fault != "" {
-			l.broken = &Finding{Fault: fault, Init: at}
+			l.initFailure = &Finding{Fault: fault, Init: at}
 			return
 		}
 	}
 	var batch store.Batch
-	abandonAt(x.packer.Begin(nil, 0, 0))
+	abortOn(x.packer.Begin(nil, 0, 0))
 	err := x.packer.Append(x.codec.Encode(inits, nil, nil), len(inits))
 	if err == nil {
 		x.packer.Roots(&batch)
 		err = s.add(&batch, 0)
 	}
 	if err != nil {
-		l.stopped = s.gaveUp(err)
+		l.stopped = s.stopReason(err)
 	}
 	s.roots, l.levelEnd = batch.IDs, s.store.Len()
 }
 
 // reduceInits keeps *at at the one of inits that it has reached.
 func (x *expander[S]) reduceInits(inits []raw.Cell[S], at *int) (fault string, err error) {
-	defer rescue(&err)
+	defer recoverAbort(&err)
 	defer x.watch.Leave(x.watch.Enter(anyCall))
 	return x.protect(inSymmetry, 0, func() { x.reduce(x.codec, inits, func(i int) { *at = i }) }), nil
 }
@@ -69,7 +69,7 @@ func (x *expander[S]) reduceInits(inits []raw.Cell[S], at *int) (fault string, e
 // add stores the new states of a batch, which lie at the given depth, as far as
 // the limits allow.
 func (s *Search[S]) add(batch *store.Batch, depth int) error {
-	l, limit := &s.ledger, min(store.Capacity, int64(int(^uint(0)>>1)))
+	l, limit := &s.log, min(store.Capacity, int64(int(^uint(0)>>1)))
 	if s.config.MaxStates > 0 {
 		limit = min(limit, s.config.MaxStates)
 	}
@@ -82,28 +82,30 @@ func (s *Search[S]) add(batch *store.Batch, depth int) error {
 		l.States, l.Depth = n, depth
 	}
 	switch {
-	case !refused || l.cut != "":
+	case !refused || l.limitReached != "":
 	case tooDeep:
-		l.cut = fmt.Sprintf("depth limit of %d reached", s.config.MaxDepth)
+		l.limitReached = fmt.Sprintf("depth limit of %d reached", s.config.MaxDepth)
 	default:
-		l.cut = fmt.Sprintf("state limit of %d reached", limit)
+		l.limitReached = fmt.Sprintf("state limit of %d reached", limit)
 	}
 	return err
 }
 
-// commit enters c in the ledger, and reports whether the search goes on.
+// commit enters c in the commit log, and reports whether the search goes on.
 func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
-	l := &s.ledger
-	s.enterEvents(c)
-	if c.depth >= l.lastLevel && !c.leaves {
-		c.leaves = true
-		if x.expand(c); s.halt.Load() {
+	l := &s.log
+	s.keepDiscoveries(c)
+	if c.depth >= l.lastLevel && !c.noSteps {
+		c.noSteps = true
+		x.expand(c)
+		if s.halt.Load() {
 			return false
 		}
-		s.enterEvents(c)
+		s.keepDiscoveries(c)
 	}
-	if !c.leaves && c.err == nil {
-		if c.err = s.add(&c.batch, c.depth+1); c.err == nil && l.cut == "" {
+	if !c.noSteps && c.err == nil {
+		c.err = s.add(&c.batch, c.depth+1)
+		if c.err == nil && l.limitReached == "" {
 			c.err = s.graph.add(c)
 		}
 	}
@@ -111,7 +113,7 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 		c.err = store.ErrMemory
 	}
 	if c.err != nil {
-		l.stopped = s.gaveUp(c.err)
+		l.stopped = s.stopReason(c.err)
 		return false
 	}
 	l.committed += c.n
@@ -137,15 +139,15 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 	return l.level <= l.lastLevel
 }
 
-// enterEvents keeps each property's first event.
-func (s *Search[S]) enterEvents(c *chunk) {
-	l := &s.ledger
-	for p, e := range c.events {
-		if e == nil || l.events[p] != nil {
+// keepDiscoveries keeps each property's first discovery.
+func (s *Search[S]) keepDiscoveries(c *chunk) {
+	l := &s.log
+	for p, e := range c.discoveries {
+		if e == nil || l.discoveries[p] != nil {
 			continue
 		}
 		prop := &s.props[p]
-		l.events[p] = e
+		l.discoveries[p] = e
 		prop.settled.Store(true)
 		fails := e.fault != "" || !prop.Kind.IsWitness() && !prop.NotPromised
 		if s.config.FailFast && fails && !s.tooDeep(e) {
@@ -154,12 +156,12 @@ func (s *Search[S]) enterEvents(c *chunk) {
 	}
 }
 
-func (s *Search[S]) tooDeep(e *event) bool {
+func (s *Search[S]) tooDeep(e *discovery) bool {
 	return s.config.MaxDepth > 0 && e.length() > s.config.MaxDepth
 }
 
 func (x *expander[S]) report(now time.Duration) {
-	l := &x.ledger
+	l := &x.log
 	if x.config.Progress != nil && now-l.reported >= progressEvery {
 		l.reported, l.Elapsed, l.Memory = now, now, x.memory()
 		counts := l.Counts

@@ -23,14 +23,14 @@ type expander[S any] struct {
 	packer *store.Packer
 	watch  *watchdog.Watchdog
 
-	states    []raw.Cell[S]
-	backup    []raw.Cell[S] // to notice edits by
-	block     block[S]
-	scratch   [4]slot[S]
-	key       []byte
-	renamer   renamer[S]
-	mirror    mirror[S]
-	finishing bool // the workers have stopped
+	states      []raw.Cell[S]
+	backup      []raw.Cell[S] // to notice edits by
+	block       block[S]
+	scratch     [4]slot[S]
+	key         []byte
+	permuter    permuter[S]
+	symmetry    symmetryCheck[S]
+	afterSearch bool // the workers have stopped
 
 	enabled []uint32 // for one action after another, the states that enable it
 	ends    []int    // for each action, the end of its part of enabled
@@ -38,19 +38,19 @@ type expander[S any] struct {
 	live    []bool   // for each state, whether it enables any
 	answers [2 * maxChunk]byte
 
-	// horizon is, for each property, the number of the chunk's states that can
+	// openStates is, for each property, the number of the chunk's states that can
 	// still settle it.
-	horizon []int
-	hits    []*event
+	openStates []int
+	found      []*discovery
 
 	// The function being called, and on which state of the chunk. The innermost
-	// loops leave on alone, and tell by asking or by stepping instead.
-	role      role
-	index, on int
-	asking    []byte
-	stepping  int // a position in the block, or noStep
-	via       int // the action whose step a property is audited on, or noAction
-	first     int // the number of the first of states
+	// loops leave on alone, and advance evaluating or stepping instead.
+	role       role
+	index, on  int
+	evaluating []byte
+	stepping   int // a position in the block, or noStep
+	via        int // the action whose step a property is audited on, or noAction
+	first      int // the number of the first of states
 }
 
 const noStep = -1
@@ -61,10 +61,10 @@ func (s *Search[S]) newExpander() *expander[S] {
 	for i := range x.scratch {
 		x.scratch[i].codec = x.codec.Scratch()
 	}
-	x.turnTo(0)
+	x.setPosition(0)
 	if s.reduced {
-		x.renamer.x, x.renamer.codec, x.mirror.codec = x, s.codec.Fork(), s.codec.Fork()
-		x.mirror.after.codec = x.codec.Scratch()
+		x.permuter.x, x.permuter.codec, x.symmetry.codec = x, s.codec.Fork(), s.codec.Fork()
+		x.symmetry.after.codec = x.codec.Scratch()
 	}
 	return x
 }
@@ -72,24 +72,24 @@ func (s *Search[S]) newExpander() *expander[S] {
 // expand fills c. It leaves c unfinished if the search is halted.
 func (x *expander[S]) expand(c *chunk) {
 	defer x.watch.Leave(x.watch.Enter(anyCall))
-	defer rescue(&c.err)
+	defer recoverAbort(&c.err)
 	x.codec.Recycle()
 	c.reset(len(x.props))
-	x.horizon = zeroed(x.horizon, len(x.props))
+	x.openStates = zeroed(x.openStates, len(x.props))
 	for p := range x.props {
 		if !x.props[p].settled.Load() {
-			x.horizon[p] = c.n
+			x.openStates[p] = c.n
 		}
 	}
 	x.load(c)
 	for i := 0; i < c.n && x.reduced; i++ {
-		x.reflect(c, i)
+		x.checkSymmetry(c, i)
 	}
 	for i := nextSample(c.first) - c.first; i < c.n; i = nextSample(c.first+i+1) - c.first {
 		x.audit(c, i)
 	}
-	for trouble := x.attempt(c); trouble != ""; trouble = x.attempt(c) {
-		x.investigate(c, trouble)
+	for fault := x.expandBatched(c); fault != ""; fault = x.expandBatched(c) {
+		x.diagnose(c, fault)
 	}
 }
 
@@ -98,47 +98,49 @@ const (
 	editedInStep = "a property edited its state"
 )
 
-// investigate audits c after trouble, and fails it if nothing explains that.
-func (x *expander[S]) investigate(c *chunk, trouble string) {
-	on, index, horizon := x.position().state-c.first, x.index, slices.Clone(x.horizon)
+// diagnose audits c after fault, and fails it if nothing explains that.
+func (x *expander[S]) diagnose(c *chunk, fault string) {
+	on, index, openStates := x.position().state-c.first, x.index, slices.Clone(x.openStates)
 	testingStep := x.role == inProperty && x.stepping != noStep
-	if x.load(c); x.auditAll(c) || c.n == 0 {
+	x.load(c)
+	explained := x.auditAll(c)
+	if explained || c.n == 0 {
 		return
 	}
 	// Steps are tested action by action, so a property may have misbehaved on one
 	// that comes after the step that settles it. That does not count.
-	for _, p := range x.watchers {
-		if x.horizon[p] < horizon[p] && (trouble == editedInStep || testingStep && index == p) {
+	for _, p := range x.stepProps {
+		if x.openStates[p] < openStates[p] && (fault == editedInStep || testingStep && index == p) {
 			return
 		}
 	}
-	c.fail(min(on, c.n-1), trouble+", but not when tried again: the model is not deterministic", false)
+	c.fail(min(on, c.n-1), fault+", but not when tried again: the model is not deterministic", false)
 }
 
-// abandoned is what work panics with if the search cannot wait for it.
-type abandoned struct{ err error }
+// aborted is what work panics with if the search cannot wait for it.
+type aborted struct{ err error }
 
-// abandonAt gives up the work in hand if err is not nil.
-func abandonAt(err error) {
+// abortOn gives up the work in hand if err is not nil.
+func abortOn(err error) {
 	if err != nil {
-		panic(abandoned{err})
+		panic(aborted{err})
 	}
 }
 
 // stopIfHalted gives up a worker's chunk if the search has been halted.
 func (x *expander[S]) stopIfHalted() {
-	if x.halt.Load() && !x.finishing {
-		abandonAt(errHalted)
+	if x.halt.Load() && !x.afterSearch {
+		abortOn(errHalted)
 	}
 }
 
 var errHalted = errors.New("the search was halted")
 
-// rescue, when deferred, ends a panic of abandoned work.
-func rescue(err *error) {
+// recoverAbort, when deferred, ends a panic of aborted work.
+func recoverAbort(err *error) {
 	switch cause := recover().(type) {
 	case nil:
-	case abandoned:
+	case aborted:
 		*err = cause.err
 	default:
 		panic(cause)
@@ -146,42 +148,44 @@ func rescue(err *error) {
 }
 
 func (x *expander[S]) load(c *chunk) {
-	x.turnTo(0)
-	x.states, x.first = sized(x.states, c.n), c.first
-	x.codec.Decode(x.states, func(images []uint64) { abandonAt(x.packer.Begin(images, c.first, c.n)) })
+	x.setPosition(0)
+	x.states, x.first = raw.Sized(x.states, c.n), c.first
+	x.codec.Decode(x.states, func(images []uint64) { abortOn(x.packer.Begin(images, c.first, c.n)) })
 }
 
-// attempt expands c the fast way, and says what went wrong if it cannot.
-func (x *expander[S]) attempt(c *chunk) (trouble string) {
+// expandBatched expands c the fast way, and says what went wrong if it cannot.
+func (x *expander[S]) expandBatched(c *chunk) (fault string) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			trouble = x.panicked(cause)
+			fault = x.panicked(cause)
 		}
 	}()
-	x.states, x.hits = x.states[:c.n], zeroed(x.hits, len(x.props))
+	x.states, x.found = x.states[:c.n], zeroed(x.found, len(x.props))
 	x.stopIfHalted()
-	x.turnTo(0)
+	x.setPosition(0)
 	x.backup = x.codec.CopyAll(x.backup, x.states)
 	x.findEnabled(c)
 	x.testStates(c)
-	x.turnTo(0)
+	x.setPosition(0)
 	if !x.codec.SameAll(x.backup, x.states) {
 		return edited
 	}
-	if !c.leaves {
-		if !x.takeSteps(c) || len(x.watchers) > 0 && !x.codec.SameAll(x.backup, x.states) {
+	if !c.noSteps {
+		unedited := x.takeSteps(c)
+		if !unedited || len(x.stepProps) > 0 && !x.codec.SameAll(x.backup, x.states) {
 			return editedInStep
 		}
-		if x.role = inSearch; x.halt.Load() {
+		x.role = inSearch
+		if x.halt.Load() {
 			return ""
 		}
 		if c.err == nil {
 			x.sort(c)
 		}
 	}
-	for p, hit := range x.hits {
-		if hit != nil {
-			c.events[p] = hit
+	for p, found := range x.found {
+		if found != nil {
+			c.discoveries[p] = found
 		}
 	}
 	return ""
@@ -191,21 +195,22 @@ func (x *expander[S]) panicked(cause any) string {
 	if cause == raw.ErrNesting {
 		return raw.ErrNesting.Error()
 	}
-	if _, is := cause.(abandoned); is || x.role == inSearch {
+	if _, is := cause.(aborted); is || x.role == inSearch {
 		panic(cause)
 	}
-	return fmt.Sprintf("%s panicked: %v", x.calling(), cause)
+	return fmt.Sprintf("%s panicked: %v", x.currentFunction(), cause)
 }
 
 // findEnabled calls every When on every state.
 func (x *expander[S]) findEnabled(c *chunk) {
 	actions := x.machine.Actions
-	x.enabled, x.ends = sized(x.enabled, c.n*len(actions)), sized(x.ends, len(actions))
+	x.enabled, x.ends = raw.Sized(x.enabled, c.n*len(actions)), raw.Sized(x.ends, len(actions))
 	x.role, c.transitions = inWhen, 0
 	for a := range actions {
 		list, n := x.enabled[c.transitions:], c.n
-		if x.index = a; actions[a].When != nil {
-			n = listYes(list, x.answer(x.states, actions[a].When))
+		x.index = a
+		if actions[a].When != nil {
+			n = listTrue(list, x.evaluate(x.states, actions[a].When))
 		} else {
 			for i := range list[:n] {
 				list[i] = uint32(i)
@@ -222,7 +227,7 @@ func (x *expander[S]) findEnabled(c *chunk) {
 func (x *expander[S]) sort(c *chunk) {
 	var labels []uint32
 	if x.graph.labelled {
-		x.labels = sized(x.labels, c.transitions)
+		x.labels = raw.Sized(x.labels, c.transitions)
 		labels = x.labels
 		start := 0
 		for a, end := range x.ends {
@@ -232,17 +237,18 @@ func (x *expander[S]) sort(c *chunk) {
 			start = end
 		}
 	}
-	if x.packer.Sort(&c.batch, x.enabled, labels); c.crowded {
+	x.packer.Sort(&c.batch, x.enabled, labels)
+	if c.lookUpEarly {
 		x.store.Find(&c.batch)
 	}
 }
 
 // open returns the number of states of c that can still settle property p.
 func (x *expander[S]) open(c *chunk, p int) int {
-	if hit := x.hits[p]; hit != nil {
-		return hit.state - c.first
+	if found := x.found[p]; found != nil {
+		return found.state - c.first
 	}
-	return min(x.horizon[p], c.n)
+	return min(x.openStates[p], c.n)
 }
 
 // testStates runs the state properties.
@@ -255,7 +261,7 @@ func (x *expander[S]) testStates(c *chunk) {
 		case prop.needsGraph():
 			for k, test := range prop.tests {
 				marks := zeroed(c.marks[p][k], c.n)
-				for i, answer := range x.answer(states, test) {
+				for i, answer := range x.evaluate(states, test) {
 					marks[i] = answer == 1
 				}
 				c.marks[p][k] = marks
@@ -266,14 +272,15 @@ func (x *expander[S]) testStates(c *chunk) {
 				x.live[i] = true
 			}
 			for i := range states {
-				if x.on = i; !x.live[i] && (prop.tests == nil || !prop.tests[0](&states[i].State)) {
-					x.hits[p] = c.at(i, noAction, "")
+				x.on = i
+				if !x.live[i] && (prop.tests == nil || !prop.tests[0](&states[i].State)) {
+					x.found[p] = c.at(i, noAction, "")
 					break
 				}
 			}
 		case prop.step == nil:
 			if x.findState(states, prop.tests[0], prop.Kind.IsWitness()) {
-				x.hits[p] = c.at(x.on, noAction, "")
+				x.found[p] = c.at(x.on, noAction, "")
 			}
 		}
 	}
@@ -284,7 +291,8 @@ func (x *expander[S]) testStates(c *chunk) {
 //go:noinline
 func (x *expander[S]) findState(states []raw.Cell[S], test func(*S) bool, want bool) bool {
 	for i := range states {
-		if x.on = i; test(&states[i].State) == want {
+		x.on = i
+		if test(&states[i].State) == want {
 			return true
 		}
 	}

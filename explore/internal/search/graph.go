@@ -2,9 +2,13 @@ package search
 
 import (
 	"errors"
+	"math"
+	"slices"
 	"sync/atomic"
 
+	"github.com/latebrake-tools/modelcheck/explore/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -67,4 +71,49 @@ func (g *graph) free() {
 		g.marks[p][0].Free()
 		g.marks[p][1].Free()
 	}
+}
+
+func (g *graph) edges(inits []uint32) *liveness.Graph {
+	return &liveness.Graph{Inits: inits, First: g.first.Items, To: g.to.Items, Action: g.action.Items}
+}
+
+// checkPossible decides AlwaysPossible property p on the complete graph.
+func (s *Search[S]) checkPossible(p int) *Finding {
+	g := s.graph
+	if !s.hasRoom(g.first.Bytes()*3/2 + g.to.Bytes()) {
+		return &Finding{Undecided: s.stopReason(store.ErrMemory)}
+	}
+	reaches := g.marks[p][0].Items
+	if err := g.edges(s.roots).MarkReaching(s.Context, reaches); err != nil {
+		return &Finding{Undecided: s.stopReason(err)}
+	}
+	if trapped := slices.Index(reaches, false); trapped >= 0 {
+		return s.trace(&discovery{state: trapped, action: noAction}, p)
+	}
+	return nil
+}
+
+// checkLeadsTo decides LeadsTo property p on the complete graph.
+func (s *Search[S]) checkLeadsTo(p int) *Finding {
+	g, states := s.graph, int64(s.store.Len())
+	if states > math.MaxInt32 {
+		return &Finding{Undecided: "too many states to search for a loop"}
+	}
+	if !s.hasRoom(states * liveness.BytesPerState) {
+		return &Finding{Undecided: s.stopReason(store.ErrMemory)}
+	}
+	premise, goal := g.marks[p][0].Items, g.marks[p][1].Items
+	lasso, err := liveness.Find(s.Context, g.edges(s.roots), s.fairness,
+		func(id uint32) bool { return premise[id] }, func(id uint32) bool { return goal[id] })
+	if err != nil {
+		return &Finding{Undecided: s.stopReason(err)}
+	}
+	if lasso == nil {
+		return nil
+	}
+	f := &Finding{Init: lasso.Init, Loop: &lasso.Loop}
+	for _, action := range lasso.Actions {
+		f.Actions = append(f.Actions, s.machine.Actions[action].Name)
+	}
+	return f
 }

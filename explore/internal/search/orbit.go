@@ -9,6 +9,16 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 )
 
+// Symmetry reduction. The machine's symmetries generate a group, and a state's orbit is
+// all that the group makes of it. The search stores only the orbit's canonical member:
+// the one with the least key. That depends on the orbit alone, so two states are merged
+// exactly if some sequence of symmetries leads from one to the other.
+//
+// The symmetries are opaque functions, so the only way to the least member is to list
+// the orbit, breadth first. A small orbit is listed each time. A large one is listed
+// about once: a greedy descent takes nearly all its members to the same few local
+// minima, and the canonical member is cached for each of those.
+
 // smallOrbit is the size up to which an orbit is simply listed each time.
 const smallOrbit = 24
 
@@ -66,15 +76,15 @@ func (o *orbit) least() []byte {
 	return least
 }
 
-// A memo remembers the least key of large orbits, by a key in each.
-type memo struct {
+// A canonicalCache remembers the least key of large orbits, by a key in each.
+type canonicalCache struct {
 	least sync.Map // of string to []byte
 	bytes atomic.Int64
 }
 
-// A renamer is one worker's means of applying the machine's symmetries. It has a
+// A permuter is one worker's means of applying the machine's symmetries. It has a
 // codec of its own, whose states last only until the next call.
-type renamer[S any] struct {
+type permuter[S any] struct {
 	x          *expander[S]
 	codec      *raw.Codec[S]
 	cell       raw.Cell[S]
@@ -82,13 +92,13 @@ type renamer[S any] struct {
 	best, move []byte
 }
 
-func (r *renamer[S]) load(key []byte) {
+func (r *permuter[S]) load(key []byte) {
 	r.codec.Recycle()
 	r.codec.ReadKey(&r.cell, key)
 }
 
 // apply renames the loaded state.
-func (r *renamer[S]) apply(symmetry, times int) {
+func (r *permuter[S]) apply(symmetry, times int) {
 	r.x.role, r.x.index = inSymmetry, symmetry
 	for range times {
 		r.x.machine.Symmetries[symmetry](&r.cell.State)
@@ -96,12 +106,12 @@ func (r *renamer[S]) apply(symmetry, times int) {
 }
 
 // result returns the key of the loaded state, valid until the next call.
-func (r *renamer[S]) result() []byte {
+func (r *permuter[S]) result() []byte {
 	r.move = r.codec.AppendKey(r.move[:0], &r.cell)
 	return r.move
 }
 
-func (r *renamer[S]) renamed(key []byte, symmetry int) []byte {
+func (r *permuter[S]) renamed(key []byte, symmetry int) []byte {
 	r.load(key)
 	r.apply(symmetry, 1)
 	return r.result()
@@ -109,7 +119,7 @@ func (r *renamer[S]) renamed(key []byte, symmetry int) []byte {
 
 // list fills o with the orbit of key, nearest first, and stops once it has more
 // than limit members. It reports whether the orbit is whole.
-func (r *renamer[S]) list(o *orbit, key []byte, limit int) bool {
+func (r *permuter[S]) list(o *orbit, key []byte, limit int) bool {
 	o.reset()
 	o.add(key)
 	for i := 0; i < o.size(); i++ {
@@ -117,7 +127,7 @@ func (r *renamer[S]) list(o *orbit, key []byte, limit int) bool {
 			return false
 		}
 		if i%1024 == 1023 {
-			r.x.carryOn(o.bytes())
+			r.x.checkLimits(o.bytes())
 		}
 		for symmetry := range r.x.machine.Symmetries {
 			o.add(r.renamed(o.key(i), symmetry))
@@ -127,38 +137,34 @@ func (r *renamer[S]) list(o *orbit, key []byte, limit int) bool {
 }
 
 // canonical returns the least key in the orbit of cell, valid until the next call.
-//
-// The symmetries are opaque, so only listing an orbit shows its least member. A
-// large one is listed about once: a greedy descent takes nearly all its members
-// to the same few, for which the answer is remembered.
-func (r *renamer[S]) canonical(cell *raw.Cell[S]) []byte {
+func (r *permuter[S]) canonical(cell *raw.Cell[S]) []byte {
 	r.best = r.codec.AppendKey(r.best[:0], cell)
-	if r.list(&r.orbit, r.best, smallOrbit) {
+	if whole := r.list(&r.orbit, r.best, smallOrbit); whole {
 		return r.orbit.least()
 	}
 	r.best = append(r.best[:0], r.orbit.least()...)
 	for r.descend() {
 	}
-	memo := &r.x.memo
-	if least, known := memo.least.Load(string(r.best)); known {
+	cache := &r.x.canonicals
+	if least, known := cache.least.Load(string(r.best)); known {
 		return least.([]byte)
 	}
-	r.list(&r.orbit, r.best, everything)
+	r.list(&r.orbit, r.best, noLimit)
 	least := bytes.Clone(r.orbit.least())
-	memo.least.Store(string(r.best), least)
-	memo.bytes.Add(int64(2*len(least)) + 160) // with the map's own share
+	cache.least.Store(string(r.best), least)
+	cache.bytes.Add(int64(2*len(least)) + 160) // with the map's own share
 	return least
 }
 
 const (
-	everything = int(^uint(0) >> 1)
-	maxPeriod  = 64
+	noLimit   = int(^uint(0) >> 1)
+	maxPeriod = 64
 )
 
 // descend tries each symmetry on r.best, also as seen through each power of
 // every other: a swap seen through a rotation is any swap of neighbours. It
 // reports whether r.best got less.
-func (r *renamer[S]) descend() (improved bool) {
+func (r *permuter[S]) descend() (improved bool) {
 	for outer := range r.x.machine.Symmetries {
 		period := r.period(r.best, outer, maxPeriod)
 		for inner := range r.x.machine.Symmetries {
@@ -173,16 +179,17 @@ func (r *renamer[S]) descend() (improved bool) {
 			}
 		}
 	}
-	r.x.carryOn(0)
+	r.x.checkLimits(0)
 	return improved
 }
 
 // period returns how often a symmetry must be applied to give key again, or 0 if
 // that is more than limit.
-func (r *renamer[S]) period(key []byte, symmetry, limit int) int {
+func (r *permuter[S]) period(key []byte, symmetry, limit int) int {
 	r.load(key)
 	for n := 1; n <= limit; n++ {
-		if r.apply(symmetry, 1); bytes.Equal(r.result(), key) {
+		r.apply(symmetry, 1)
+		if bytes.Equal(r.result(), key) {
 			return n
 		}
 	}

@@ -31,7 +31,7 @@ type position struct {
 func (x *expander[S]) position() position {
 	p := position{x.role, x.index, x.first + x.on, x.via}
 	asked, t, b := -1, x.stepping, &x.block
-	for i, answer := range x.asking {
+	for i, answer := range x.evaluating {
 		if answer == unanswered {
 			asked = i
 			break
@@ -45,7 +45,7 @@ func (x *expander[S]) position() position {
 	}
 	t = min(t+max(0, asked), len(b.from)-1)
 	p.state = x.first + int(b.from[t])
-	for _, r := range b.runs {
+	for _, r := range b.ranges {
 		if p.role == inProperty && r.start <= t {
 			p.action = r.action
 		}
@@ -53,13 +53,13 @@ func (x *expander[S]) position() position {
 	return p
 }
 
-// turnTo notes that the next calls are about the i-th of the loaded states.
-func (x *expander[S]) turnTo(i int) {
-	x.role, x.on, x.via, x.stepping, x.asking = inSearch, i, noAction, noStep, x.answers[:0]
+// setPosition notes that the next calls are about the i-th of the loaded states.
+func (x *expander[S]) setPosition(i int) {
+	x.role, x.on, x.via, x.stepping, x.evaluating = inSearch, i, noAction, noStep, x.answers[:0]
 }
 
-// calling names the function that was called last.
-func (x *expander[S]) calling() string { return x.function(x.role, x.index) }
+// currentFunction names the function that was called last.
+func (x *expander[S]) currentFunction() string { return x.function(x.role, x.index) }
 
 // function names one of the user's functions, or returns "the search".
 func (s *Search[S]) function(r role, index int) string {

@@ -20,10 +20,10 @@ const (
 	// a slow model is still shared out evenly.
 	chunkTime       = 4 * time.Millisecond
 	chunksPerWorker = 4 // in flight
-	// crowd is the number of busy workers from which they look for known states
+	// earlyLookupWorkers is the number of busy workers from which they look for known states
 	// themselves. With fewer, the first can do it all, and nothing is looked up twice.
-	crowd = 4
-	// spins is how often a worker looks for news before it sleeps: some tens of
+	earlyLookupWorkers = 4
+	// spins is how often a worker polls for a wake-up before it sleeps: some tens of
 	// microseconds, which is less than being woken takes.
 	spins = 1 << 16
 )
@@ -43,27 +43,28 @@ type queue struct {
 
 	next, stored    int // states handed out, and states there are
 	depth, levelEnd int // of the oldest state that is not committed
-	lastLevel       int // as in the ledger
+	lastLevel       int // as in the commit log
 	size, maxSize   int
 
-	flight []*chunk // in queue order
-	spare  []*chunk
+	inFlight []*chunk // in queue order
+	spare    []*chunk
 }
 
 // waiters are workers with nothing to do. Their methods need the queue's lock.
 type waiters struct {
-	sleep sync.Cond
-	count int
-	news  atomic.Uint32
+	sleep   sync.Cond
+	count   int
+	wakeups atomic.Uint32
 }
 
 func (w *waiters) wait() {
-	seen := w.news.Load()
+	seen := w.wakeups.Load()
 	w.count++
 	w.sleep.L.Unlock()
-	for i := 0; i < spins && w.news.Load() == seen; i++ {
+	for i := 0; i < spins && w.wakeups.Load() == seen; i++ {
 	}
-	if w.sleep.L.Lock(); w.news.Load() == seen {
+	w.sleep.L.Lock()
+	if w.wakeups.Load() == seen {
 		w.sleep.Wait()
 	}
 	w.count--
@@ -71,21 +72,21 @@ func (w *waiters) wait() {
 
 func (w *waiters) wake() {
 	if w.count > 0 {
-		w.news.Add(1)
+		w.wakeups.Add(1)
 		w.sleep.Signal()
 	}
 }
 
-// drain works through the queue, and returns when every worker has stopped.
-func (s *Search[S]) drain() {
+// runWorkers works through the queue, and returns when every worker has stopped.
+func (s *Search[S]) runWorkers() {
 	q := &s.queue
-	q.first.sleep.L, q.rest.sleep.L, q.workers, q.lastLevel = &q.mu, &q.mu, 1, s.ledger.lastLevel
+	q.first.sleep.L, q.rest.sleep.L, q.workers, q.lastLevel = &q.mu, &q.mu, 1, s.log.lastLevel
 	size := 8 * max(1, len(s.codec.Care()))
 	q.size, q.maxSize = 1, max(1, min(maxChunk, max(64, stateBytes/size&^7), stepBytes/size/max(1, len(s.machine.Actions))))
 	defer q.helpers.Wait()
 	s.idle = s.runWorker(func(x *expander[S]) {
-		s.seed(x)
-		q.stored, q.levelEnd, q.done = s.store.Len(), s.store.Len(), s.ledger.stopped != ""
+		s.addInitialStates(x)
+		q.stored, q.levelEnd, q.done = s.store.Len(), s.store.Len(), s.log.stopped != ""
 		s.work(x, true)
 	})
 }
@@ -102,8 +103,8 @@ func (s *Search[S]) runWorker(work func(x *expander[S])) *expander[S] {
 	}
 	s.queue.mu.Lock()
 	defer s.queue.mu.Unlock()
-	if stalled.outranks(s.ledger.stall) {
-		s.ledger.stall = stalled
+	if stalled.outranks(s.log.stall) {
+		s.log.stall = stalled
 	}
 	return nil
 }
@@ -118,7 +119,7 @@ func (s *Search[S]) work(x *expander[S], first bool) {
 		}
 		if commit {
 			goOn := s.commit(x, c)
-			q.retire(c, goOn, &s.ledger, s.mostCopies())
+			q.retire(c, goOn, &s.log, s.maxCopies())
 			finished = nil
 			continue
 		}
@@ -151,19 +152,19 @@ func (s *Search[S]) assign(finished *chunk, first bool) (c *chunk, commit bool) 
 	}
 	for !q.done && !s.halt.Load() {
 		switch {
-		case first && len(q.flight) > 0 && q.flight[0].expanded:
-			if len(q.flight) > 1 {
-				s.recruit()
+		case first && len(q.inFlight) > 0 && q.inFlight[0].expanded:
+			if len(q.inFlight) > 1 {
+				s.addWorker()
 			}
-			return q.flight[0], true
-		case q.offers(q.size), first && q.offers(1):
+			return q.inFlight[0], true
+		case q.hasWork(q.size), first && q.hasWork(1):
 			c := q.claim()
-			s.recruit()
-			c.crowded = q.workers-q.rest.count >= crowd
+			s.addWorker()
+			c.lookUpEarly = q.workers-q.rest.count >= earlyLookupWorkers
 			return c, false
 		case !first:
 			q.rest.wait()
-		case len(q.flight) > 0:
+		case len(q.inFlight) > 0:
 			q.first.wait()
 		default:
 			return nil, false
@@ -172,15 +173,15 @@ func (s *Search[S]) assign(finished *chunk, first bool) (c *chunk, commit bool) 
 	return nil, false
 }
 
-// offers reports whether a chunk may be claimed, and n states wait for that.
-func (q *queue) offers(n int) bool {
-	return q.stored-q.next >= n && len(q.flight) < chunksPerWorker*q.workers
+// hasWork reports whether a chunk may be claimed, and n states wait for that.
+func (q *queue) hasWork(n int) bool {
+	return q.stored-q.next >= n && len(q.inFlight) < chunksPerWorker*q.workers
 }
 
-// recruit sets one more worker going, if there can be one and it has work.
-func (s *Search[S]) recruit() {
+// addWorker sets one more worker going, if there can be one and it has work.
+func (s *Search[S]) addWorker() {
 	switch q := &s.queue; {
-	case !q.offers(q.size):
+	case !q.hasWork(q.size):
 	case q.rest.count > 0:
 		q.rest.wake()
 	case q.workers < s.config.Workers:
@@ -195,21 +196,21 @@ func (q *queue) claim() *chunk {
 		q.spare = append(q.spare, new(chunk))
 	}
 	c := q.spare[len(q.spare)-1]
-	q.spare, q.flight = q.spare[:len(q.spare)-1], append(q.flight, c)
+	q.spare, q.inFlight = q.spare[:len(q.spare)-1], append(q.inFlight, c)
 	c.first, c.end, c.depth = q.next, min(q.next+q.size, q.levelEnd), q.depth
 	if q.next >= q.levelEnd {
 		c.end, c.depth = min(q.next+q.size, q.stored), q.depth+1
 	}
-	c.expanded, c.leaves = false, c.depth >= q.lastLevel
+	c.expanded, c.noSteps = false, c.depth >= q.lastLevel
 	q.next = c.end
 	return c
 }
 
 // retire publishes what committing c has changed.
-func (q *queue) retire(c *chunk, goOn bool, l *ledger, mostCopies int) {
+func (q *queue) retire(c *chunk, goOn bool, l *commitLog, maxCopies int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.flight, q.spare = slices.Delete(q.flight, 0, 1), append(q.spare, c)
+	q.inFlight, q.spare = slices.Delete(q.inFlight, 0, 1), append(q.spare, c)
 	q.done = q.done || !goOn
 	q.stored, q.lastLevel = int(l.States), l.lastLevel
 	q.depth, q.levelEnd = l.level, l.levelEnd
@@ -218,5 +219,5 @@ func (q *queue) retire(c *chunk, goOn bool, l *ledger, mostCopies int) {
 	} else if c.took < chunkTime/4 {
 		q.size = min(q.maxSize, q.size*2)
 	}
-	q.size = min(q.size, mostCopies)
+	q.size = min(q.size, maxCopies)
 }

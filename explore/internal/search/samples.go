@@ -32,7 +32,7 @@ func (f *firings) add(states []uint32, first int) {
 // often all that a property is about: the dead ends, and the deepest states.
 func (s *Search[S]) endStates() (states []int) {
 	const deepest = 32
-	l := &s.ledger
+	l := &s.log
 	for _, state := range l.deadEnds.states {
 		states = append(states, int(state))
 	}
@@ -66,7 +66,7 @@ func (s *Search[S]) Firings() iter.Seq2[int, Firing] {
 	return func(yield func(int, Firing) bool) {
 		for round, more := 0, true; more; round++ {
 			more = false
-			for a, f := range s.ledger.firings {
+			for a, f := range s.log.firings {
 				if round >= len(f.states) {
 					continue
 				}

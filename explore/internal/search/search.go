@@ -1,9 +1,32 @@
 // Package search is the breadth-first search behind explore.Check.
 //
-// Workers expand chunks of the queue in parallel, and the chunks are then
-// committed one at a time in queue order. Whatever the number of workers, the
-// states therefore get the numbers that a sequential search would give them,
-// and every finding is the first that such a search would meet.
+// # Algorithm
+//
+// The store numbers states in the order in which they are found, so it is also the
+// queue. That is cut into chunks: runs of states of one depth (queue.go). Any worker
+// expands a chunk: it tests the properties on its states and steps, and packs the
+// successors into a batch (expand.go, steps.go). The first worker then commits the
+// chunks one at a time, in queue order: it adds each batch to the store, and keeps
+// the first discovery for each property (commit.go).
+//
+// Afterwards AlwaysPossible and LeadsTo are decided on the recorded graph (graph.go),
+// and each discovery becomes a trace by playing the path to it again (trace.go).
+//
+// # Invariants
+//
+//   - Only a commit changes the set of stored states or the commit log.
+//   - A batch is ordered by source state, and then by action. So states get the numbers
+//     that a sequential search would give them, and every finding is the first that such
+//     a search would meet, whatever the number of workers or the size of a chunk.
+//   - A model's function only ever gets a copy of a stored state.
+//
+// # Faults in the model
+//
+// A function may panic, edit a state that it should only read, give two results, or
+// never return. Expanding notices only that a panic or an edit has happened somewhere
+// in a chunk; audit.go then goes through it call by call, as it does for a fixed sample
+// of all states. determinism.go repeats calls once the search is over, symmetry.go tests
+// the declared symmetries, and stall.go names a function that is stuck.
 package search
 
 import (
@@ -79,19 +102,19 @@ type Finding struct {
 type Search[S any] struct {
 	machine model.Machine[S]
 	props   []property[S]
-	// watchers are the properties that must see each step: those about steps, and
+	// stepProps are the properties that must see each step: those about steps, and
 	// all that could wrongly read an effect.
-	watchers []int
-	config   Config
-	codec    *raw.Codec[S]
-	typ      *deep.Type[S]
-	inits    []raw.Cell[S]
-	roots    []uint32 // the number of each of inits
-	fairness liveness.Fairness
+	stepProps []int
+	config    Config
+	codec     *raw.Codec[S]
+	typ       *deep.Type[S]
+	inits     []raw.Cell[S]
+	roots     []uint32 // the number of each of inits
+	fairness  liveness.Fairness
 	// reduced: one state stands for each orbit of the symmetries. They are not
 	// used for LeadsTo, since a loop among orbits need not be one among states.
-	reduced bool
-	memo    memo
+	reduced    bool
+	canonicals canonicalCache
 
 	// Context, from Run until Close, ends with Run's or at the memory limit.
 	Context context.Context
@@ -107,7 +130,7 @@ type Search[S any] struct {
 	store   *store.Store
 	graph   *graph
 	queue   queue
-	ledger  ledger
+	log     commitLog
 }
 
 // A property is an [invariants.Property] taken apart.
@@ -153,7 +176,7 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 			}
 		}
 		if step != nil || state != nil && s.codec.HasEffects() {
-			s.watchers = append(s.watchers, i)
+			s.stepProps = append(s.stepProps, i)
 		}
 	}
 	s.graph = newGraph(s.props)
@@ -171,9 +194,9 @@ func (s *Search[S]) Close() {
 	s.graph.free()
 }
 
-// Patience returns how long one of the sampled checks that follow a search may go on:
+// TimeBudget returns how long one of the sampled checks that follow a search may go on:
 // as long as it wants, or less if that leaves the others time before the deadline.
-func (s *Search[S]) Patience(wanted time.Duration) time.Duration {
+func (s *Search[S]) TimeBudget(wanted time.Duration) time.Duration {
 	if deadline, set := s.Context.Deadline(); set {
 		return min(wanted, time.Until(deadline)/6)
 	}
@@ -186,13 +209,13 @@ func (s *Search[S]) Run(ctx context.Context) *Summary {
 	s.Context, s.limit = s.limitMemory(ctx)
 	s.halt.Store(ctx.Err() != nil)
 	defer context.AfterFunc(s.Context, func() { s.halt.Store(true) })()
-	s.ledger = ledger{events: make([]*event, len(s.props)), firings: make([]firings, len(s.machine.Actions)), lastLevel: math.MaxInt}
-	s.drain()
-	l := &s.ledger
-	cutShort := l.failure != nil || l.broken != nil || l.stall != nil || l.stopped != "" ||
+	s.log = commitLog{discoveries: make([]*discovery, len(s.props)), firings: make([]firings, len(s.machine.Actions)), lastLevel: math.MaxInt}
+	s.runWorkers()
+	l := &s.log
+	cutShort := l.failure != nil || l.initFailure != nil || l.stall != nil || l.stopped != "" ||
 		int64(l.committed) < l.States && l.level <= l.lastLevel
 	if !cutShort && l.committed > 0 && !s.typ.Flat() {
-		s.repeatCalls()
+		s.checkDeterminism()
 	}
 	sum := s.summarize()
 	sum.CutShort = cutShort || l.failure != nil || l.stall != nil

@@ -51,24 +51,24 @@ func (s *stall) outranks(other *stall) bool {
 	return s.state < other.state
 }
 
-// finish does work that comes after the search, under w.
-func (s *Search[S]) finish(w *watchdog.Watchdog, work func(x *expander[S])) *stall {
+// runAfterSearch does work that comes after the search, under w.
+func (s *Search[S]) runAfterSearch(w *watchdog.Watchdog, work func(x *expander[S])) *stall {
 	if s.idle == nil {
 		s.idle = s.newExpander()
 	}
 	x := s.idle
-	x.watch, x.finishing = w, true
-	x.turnTo(0)
+	x.watch, x.afterSearch = w, true
+	x.setPosition(0)
 	var err error
 	if stalled := x.guard(func() {
-		defer rescue(&err)
+		defer recoverAbort(&err)
 		work(x)
 	}); stalled != nil {
 		s.idle = nil
 		return stalled
 	}
 	if err != nil {
-		return &stall{Fault: &watchdog.Fault{Reason: s.gaveUp(err)}}
+		return &stall{Fault: &watchdog.Fault{Reason: s.stopReason(err)}}
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import "github.com/latebrake-tools/modelcheck/explore/internal/raw"
 // States calls visit with a copy of each of the first n stored states. It stops
 // early, and returns false, if visit does.
 func (s *Search[S]) States(n int, visit func(*S) bool) bool {
-	size := min(maxChunk, s.mostCopies(), max(1, copiedBytes/8/max(1, len(s.codec.Care()))))
+	size := min(maxChunk, s.maxCopies(), max(1, copiedBytes/8/max(1, len(s.codec.Care()))))
 	for first := 0; first < n; first += size {
 		cells := make([]raw.Cell[S], min(size, n-first))
 		s.decode(s.codec.Fork(), cells, first) // a new codec, since visit may keep them
@@ -29,11 +29,11 @@ func (s *Search[S]) Reader() func(id int) *S {
 	}
 }
 
-// Weight estimates from above how many bytes one state refers to.
-func (s *Search[S]) Weight() int { return s.codec.Weight() }
+// ReferencedBytes estimates from above how many bytes one state refers to.
+func (s *Search[S]) ReferencedBytes() int { return s.codec.ReferencedBytes() }
 
 func (s *Search[S]) decode(codec *raw.Codec[S], cells []raw.Cell[S], first int) {
-	codec.Decode(cells, func(images []uint64) { abandonAt(s.store.Load(images, first, len(cells))) })
+	codec.Decode(cells, func(images []uint64) { abortOn(s.store.Load(images, first, len(cells))) })
 }
 
 // A slot holds one copy of a state, and uses the same memory for the next.

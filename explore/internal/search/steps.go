@@ -17,7 +17,7 @@ const richBlock = 64
 type block[S any] struct {
 	codec  *raw.Codec[S] // owns what the successors refer to
 	from   []uint32      // the source of each, among the chunk's states
-	runs   []run
+	ranges []actionRange
 	next   []raw.Cell[S]
 	backup []raw.Cell[S] // to notice edits by
 
@@ -26,8 +26,8 @@ type block[S any] struct {
 	affected []uint32      // where in next each of bare is
 }
 
-// A run is the part of a block that one action makes.
-type run struct{ action, start, end int }
+// An actionRange is the part of a block that one action makes.
+type actionRange struct{ action, start, end int }
 
 // takeSteps makes, tests and packs every successor of c. It reports false if a
 // property edited one.
@@ -35,20 +35,20 @@ func (x *expander[S]) takeSteps(c *chunk) bool {
 	b, action := &x.block, 0
 	size := max(16, min(maxChunk, blockBytes/(8*max(1, len(x.codec.Care())))))
 	if !x.typ.Flat() {
-		size = min(size, richBlock, x.mostCopies())
+		size = min(size, richBlock, x.maxCopies())
 	}
 	for start := 0; start < c.transitions && c.err == nil && !x.halt.Load(); start += size {
 		end := min(start+size, c.transitions)
-		b.from, b.runs = x.enabled[start:end], b.runs[:0]
+		b.from, b.ranges = x.enabled[start:end], b.ranges[:0]
 		for at := start; at < end; {
 			for x.ends[action] <= at {
 				action++
 			}
 			stop := min(x.ends[action], end)
-			b.runs, at = append(b.runs, run{action, at - start, stop - start}), stop
+			b.ranges, at = append(b.ranges, actionRange{action, at - start, stop - start}), stop
 		}
 		x.makeSuccessors()
-		if !x.testSteps(c) {
+		if unedited := x.testSteps(c); !unedited {
 			return false
 		}
 		if x.reduced {
@@ -63,11 +63,11 @@ func (x *expander[S]) takeSteps(c *chunk) bool {
 func (x *expander[S]) makeSuccessors() {
 	b := &x.block
 	b.codec.Recycle()
-	b.next, b.stripped = sized(b.next, len(b.from)), false
+	b.next, b.stripped = raw.Sized(b.next, len(b.from)), false
 	x.role = inSearch
 	b.codec.Gather(b.next, x.states, b.from)
 	x.role = inDo
-	for _, r := range b.runs {
+	for _, r := range b.ranges {
 		x.index = r.action
 		doAll(b.next[r.start:r.end], x.machine.Actions[r.action].Do, &x.stepping, r.start)
 	}
@@ -89,11 +89,12 @@ func doAll[S any](cells []raw.Cell[S], do func(*S), at *int, start int) {
 func (x *expander[S]) testSteps(c *chunk) bool {
 	b, watched := &x.block, false
 	x.role = inProperty
-	for _, p := range x.watchers {
+	for _, p := range x.stepProps {
 		if x.open(c, p) == 0 {
 			continue
 		}
-		if x.index = p; !watched {
+		x.index = p
+		if !watched {
 			watched, b.backup = true, b.codec.CopyAll(b.backup, b.next)
 		}
 		if x.props[p].step != nil {
@@ -119,11 +120,11 @@ func below(from []uint32, limit int) int {
 // one counts only from an earlier state.
 func (x *expander[S]) testStep(c *chunk, p int) {
 	b, prop := &x.block, &x.props[p]
-	for _, r := range b.runs {
+	for _, r := range b.ranges {
 		end := r.start + below(b.from[r.start:r.end], x.open(c, p))
 		x.stepping = r.start
 		if x.findStep(prop.step, x.machine.Actions[r.action].Name, prop.Kind.IsWitness(), end) {
-			x.hits[p] = c.at(int(b.from[x.stepping]), r.action, "")
+			x.found[p] = c.at(int(b.from[x.stepping]), r.action, "")
 		}
 	}
 }
@@ -145,14 +146,14 @@ func (x *expander[S]) findStep(test func(*S, string, *S) bool, action string, wa
 func (x *expander[S]) testEffects(c *chunk, p int) {
 	b := &x.block
 	if !b.stripped {
-		b.bare, b.affected = sized(b.bare, len(b.next)), sized(b.affected, len(b.next))
+		b.bare, b.affected = raw.Sized(b.bare, len(b.next)), raw.Sized(b.affected, len(b.next))
 		n := b.codec.StripAll(b.bare, b.next, b.affected)
 		b.stripped, b.bare, b.affected = true, b.bare[:n], b.affected[:n]
 	}
 	if x.open(c, p) == c.n && len(b.bare) == len(b.next) && !x.effectsMatter(p) {
 		return
 	}
-	r := b.runs
+	r := b.ranges
 	for k, t := range b.affected {
 		for r[0].end <= int(t) {
 			r = r[1:]
@@ -160,7 +161,7 @@ func (x *expander[S]) testEffects(c *chunk, p int) {
 		x.stepping = int(t)
 		for _, test := range x.props[p].tests {
 			if int(b.from[t]) < x.open(c, p) && test(&b.next[t].State) != test(&b.bare[k].State) {
-				x.hits[p] = c.at(int(b.from[t]), r[0].action, x.readsEffects())
+				x.found[p] = c.at(int(b.from[t]), r[0].action, x.readsEffects())
 			}
 		}
 	}
@@ -172,8 +173,8 @@ func (x *expander[S]) effectsMatter(p int) bool {
 	x.stepping = 0
 	with, without := x.answers[:len(b.next)], x.answers[maxChunk:][:len(b.next)]
 	for _, test := range x.props[p].tests {
-		x.answerInto(with, b.next, test)
-		x.answerInto(without, b.bare, test)
+		x.evaluateInto(with, b.next, test)
+		x.evaluateInto(without, b.bare, test)
 		if !bytes.Equal(with, without) {
 			return true
 		}
@@ -182,5 +183,5 @@ func (x *expander[S]) effectsMatter(p int) bool {
 }
 
 func (x *expander[S]) readsEffects() string {
-	return x.calling() + " depends on an effect, which a state property never sees; use Step or SometimesStep"
+	return x.currentFunction() + " depends on an effect, which a state property never sees; use Step or SometimesStep"
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
-// summarize turns the ledger into a Summary once the workers have stopped.
+// summarize turns the commit log into a Summary once the workers have stopped.
 func (s *Search[S]) summarize() *Summary {
-	l := &s.ledger
+	l := &s.log
 	sum := &Summary{Counts: l.Counts, Reduced: s.reduced, Findings: make([]*Finding, len(s.props))}
 	sum.Stopped, sum.Limited = s.whyStopped()
 	if l.level > l.lastLevel {
@@ -21,15 +21,15 @@ func (s *Search[S]) summarize() *Summary {
 	switch {
 	case l.failure != nil:
 		sum.Failure = s.trace(l.failure, noProperty)
-	case l.broken != nil:
-		sum.Failure = l.broken
+	case l.initFailure != nil:
+		sum.Failure = l.initFailure
 	case l.stall != nil && l.stall.Exited:
 		sum.Failure = s.explain(l.stall)
 	case l.stall != nil && l.stall.Function != "":
 		sum.Stuck = s.explain(l.stall)
 		sum.Stopped = sum.Stuck.Fault
 	}
-	for p, e := range l.events {
+	for p, e := range l.discoveries {
 		switch {
 		case e != nil && (sum.Stopped == "" || !s.tooDeep(e) && e.length() <= l.lastLevel):
 			sum.Findings[p] = s.trace(e, p)
@@ -51,11 +51,11 @@ func (s *Search[S]) summarize() *Summary {
 
 func (s *Search[S]) unfired() (names []string) {
 	fired, fault := make([]bool, len(s.machine.Actions)), ""
-	for a, f := range s.ledger.firings {
+	for a, f := range s.log.firings {
 		fired[a] = f.count > 0
 	}
 	if s.reduced {
-		stalled := s.finish(s.Watchdog, func(x *expander[S]) { fault = x.protect(inSymmetry, 0, func() { x.fireTwins(fired) }) })
+		stalled := s.runAfterSearch(s.Watchdog, func(x *expander[S]) { fault = x.protect(inSymmetry, 0, func() { x.markEnabledInOrbits(fired) }) })
 		if stalled != nil || fault != "" {
 			return nil // not known
 		}
@@ -69,9 +69,9 @@ func (s *Search[S]) unfired() (names []string) {
 }
 
 func (s *Search[S]) whyStopped() (reason string, limited bool) {
-	l := &s.ledger
+	l := &s.log
 	switch {
-	case l.failure != nil || l.broken != nil || l.stall != nil && l.stall.Exited:
+	case l.failure != nil || l.initFailure != nil || l.stall != nil && l.stall.Exited:
 		return ModelFailed, false
 	case l.stopped != "":
 		return l.stopped, true
@@ -82,7 +82,7 @@ func (s *Search[S]) whyStopped() (reason string, limited bool) {
 	case int64(l.committed) < l.States:
 		return watchdog.Interruption(s.Context), true
 	}
-	return l.cut, l.cut != ""
+	return l.limitReached, l.limitReached != ""
 }
 
 // ModelFailed is why a search with a Failure stopped.

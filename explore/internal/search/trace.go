@@ -9,14 +9,14 @@ import (
 
 const noProperty = -1
 
-// trace returns the finding for an event of property p, or of the machine.
+// trace returns the finding for a discovery of property p, or of the machine.
 //
 // The store knows the states on the way but not the actions between them, so
 // the run is played again: each step is the first that leads to the next state,
-// or to a twin of it. The run is therefore one of the unreduced machine.
-func (s *Search[S]) trace(e *event, p int) *Finding {
+// or to a member of its orbit. The run is therefore one of the unreduced machine.
+func (s *Search[S]) trace(e *discovery, p int) *Finding {
 	f, path := &Finding{Fault: e.fault}, s.store.Path(uint32(e.state))
-	stalled := s.finish(s.Watchdog, func(x *expander[S]) { x.follow(f, path, e, p) })
+	stalled := s.runAfterSearch(s.Watchdog, func(x *expander[S]) { x.follow(f, path, e, p) })
 	switch {
 	case stalled == nil:
 		return f
@@ -34,21 +34,22 @@ const InReplay = "in the replay of a trace"
 // PathTo returns a shortest run to the stored state with a number. Its Init is
 // negative if that cannot be played again.
 func (s *Search[S]) PathTo(state int) *Finding {
-	f := s.trace(&event{state: state, action: noAction}, noProperty)
+	f := s.trace(&discovery{state: state, action: noAction}, noProperty)
 	if f.Fault != "" || f.Undecided != "" {
 		return &Finding{Init: -1}
 	}
 	return f
 }
 
-func (x *expander[S]) follow(f *Finding, path []uint32, e *event, p int) {
+func (x *expander[S]) follow(f *Finding, path []uint32, e *discovery, p int) {
 	here, next := &x.scratch[2], &x.scratch[3]
 	want := x.storedKey(nil, path[0])
-	f.Init = max(0, slices.IndexFunc(x.inits, func(init raw.Cell[S]) bool { return x.standsFor(want, &init) }))
+	f.Init = max(0, slices.IndexFunc(x.inits, func(init raw.Cell[S]) bool { return x.representedBy(want, &init) }))
 	here.set(&x.inits[f.Init])
 	for _, id := range path[1:] {
 		want = x.storedKey(want[:0], id)
-		if !x.extend(f, here, next, func(int) bool { return x.standsFor(want, &next.Cell) }) {
+		extended := x.extend(f, here, next, func(int) bool { return x.representedBy(want, &next.Cell) })
+		if !extended {
 			return
 		}
 		here.strip(&next.Cell)
@@ -59,7 +60,7 @@ func (x *expander[S]) follow(f *Finding, path []uint32, e *event, p int) {
 		f.Actions = append(f.Actions, x.machine.Actions[e.action].Name)
 	case e.fault == "":
 		x.extend(f, here, next, func(action int) bool {
-			answer, fault := x.askStep(p, &here.Cell, action, &next.Cell)
+			answer, fault := x.checkedStepCall(p, &here.Cell, action, &next.Cell)
 			return fault == "" && answer == x.props[p].Kind.IsWitness()
 		})
 	}
@@ -69,7 +70,10 @@ func (x *expander[S]) follow(f *Finding, path []uint32, e *event, p int) {
 // in next. If there is none, the model is at fault.
 func (x *expander[S]) extend(f *Finding, here, next *slot[S], fits func(action int) bool) bool {
 	for action := range x.machine.Actions {
-		if on, fault := x.allows(action, &here.Cell); on && fault == "" && x.step(next, action, &here.Cell) == "" && fits(action) {
+		if on, fault := x.checkedWhen(action, &here.Cell); !on || fault != "" {
+			continue
+		}
+		if fault := x.checkedDo(next, action, &here.Cell); fault == "" && fits(action) {
 			f.Actions = append(f.Actions, x.machine.Actions[action].Name)
 			return true
 		}
@@ -89,12 +93,12 @@ func (x *expander[S]) storedKey(buf []byte, id uint32) []byte {
 	return x.codec.AppendKey(buf, &x.states[0])
 }
 
-// standsFor reports whether cell would be stored as the state with the given key.
-func (x *expander[S]) standsFor(key []byte, cell *raw.Cell[S]) (same bool) {
+// representedBy reports whether cell would be stored as the state with the given key.
+func (x *expander[S]) representedBy(key []byte, cell *raw.Cell[S]) (same bool) {
 	if !x.reduced {
 		x.key = x.codec.AppendKey(x.key[:0], cell)
 		return bytes.Equal(key, x.key)
 	}
-	x.protect(inSymmetry, 0, func() { same = bytes.Equal(key, x.renamer.canonical(cell)) })
+	x.protect(inSymmetry, 0, func() { same = bytes.Equal(key, x.permuter.canonical(cell)) })
 	return same
 }

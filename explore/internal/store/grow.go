@@ -18,8 +18,8 @@ func footprint(states, width, slots int) int64 {
 	return int64(states)*int64(8*width) + int64(states)/4 + 4*int64(slots)
 }
 
-// room returns how many states a table of the given size may hold.
-func room(size int) int { return size / 4 * 3 }
+// maxLoad returns how many states a table of the given size may hold.
+func maxLoad(size int) int { return size / 4 * 3 }
 
 // reserve makes room for n states.
 func (s *Store) reserve(n int) error {
@@ -29,7 +29,7 @@ func (s *Store) reserve(n int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	size := max(len(s.slots.Items), firstTable)
-	for room(size) < n {
+	for maxLoad(size) < n {
 		size *= 2
 	}
 	l := s.layout
@@ -39,7 +39,7 @@ func (s *Store) reserve(n int) error {
 	if err := s.rebuild(l, size); err != nil {
 		return err
 	}
-	s.reserved = room(size)
+	s.reserved = maxLoad(size)
 	return nil
 }
 
@@ -79,24 +79,24 @@ func (s *Store) growth(l *layout, size int) int64 {
 	if raw.CanMap {
 		return footprint(s.count, l.width, size) - s.Bytes()
 	}
-	return footprint(room(size), l.width, size) - 4*int64(len(s.slots.Items)) // the old keys stay until they are copied
+	return footprint(maxLoad(size), l.width, size) - 4*int64(len(s.slots.Items)) // the old keys stay until they are copied
 }
 
 // rebuild moves to a layout and a table size. The old table is overwritten, so
 // that two never exist together; the keys are enough to fill the new one.
 func (s *Store) rebuild(l *layout, size int) error {
-	if s.broken != nil {
-		return s.broken
+	if s.err != nil {
+		return s.err
 	}
 	if !s.fits(s.growth(l, size)) {
 		return ErrMemory
 	}
-	if err := cmp.Or(s.keys.Resize(room(size)*l.width), s.lineage.reserve(room(size))); err != nil {
+	if err := cmp.Or(s.keys.Resize(maxLoad(size)*l.width), s.parents.reserve(maxLoad(size))); err != nil {
 		return err
 	}
-	s.broken = s.slots.Reset(size)
-	if s.broken != nil {
-		return s.broken
+	s.err = s.slots.Reset(size)
+	if s.err != nil {
+		return s.err
 	}
 	if l != s.layout {
 		l.convert(s.keys.Items, s.count, s.layout)
@@ -105,19 +105,19 @@ func (s *Store) rebuild(l *layout, size int) error {
 	var next atomic.Int64
 	var helpers sync.WaitGroup
 	for range min(s.workers-1, s.count/shareFrom) {
-		helpers.Go(func() { s.enter(&next) })
+		helpers.Go(func() { s.reinsert(&next) })
 	}
-	s.enter(&next)
+	s.reinsert(&next)
 	helpers.Wait()
 	return nil
 }
 
-// enter fills the table with one stride of states after another.
-func (s *Store) enter(next *atomic.Int64) {
+// reinsert fills the table with one stride of states after another.
+func (s *Store) reinsert(next *atomic.Int64) {
 	index, hashes := s.index(), make([]uint64, min(stride, s.count))
 	for first := int(next.Add(stride) - stride); first < s.count; first = int(next.Add(stride) - stride) {
 		hashes = hashes[:min(stride, s.count-first)]
 		hashAll(hashes, index.Keys[first*index.Width:], index.Width)
-		index.Enter(hashes, first)
+		index.Insert(hashes, first)
 	}
 }

@@ -78,7 +78,7 @@ func (l *layout) group() {
 // place adds pieces for mask, each as large as it can be.
 func (l *layout) place(word int, mask uint64) {
 	for mask != 0 {
-		p := l.roomiest(mask)
+		p := l.bestFit(mask)
 		p.from = word
 		l.claim(&p, mask)
 		l.pieces = append(l.pieces, p)
@@ -86,9 +86,9 @@ func (l *layout) place(word int, mask uint64) {
 	}
 }
 
-// roomiest returns the destination at which most of mask fits. In a wide key it tries
+// bestFit returns the destination at which most of mask fits. In a wide key it tries
 // only the words with room near the latest piece, which keeps planning linear.
-func (l *layout) roomiest(mask uint64) (best piece) {
+func (l *layout) bestFit(mask uint64) (best piece) {
 	const near = 64
 	first := 0
 	if n := len(l.pieces); n > 0 {

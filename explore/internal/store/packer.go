@@ -15,7 +15,7 @@ type Packer struct {
 	sources []uint64 // keys
 	keys    []uint64 // of the successors
 	needed  []uint64
-	moving  []uint32 // the successors that differ from their sources
+	changed []uint32 // the successors that differ from their sources
 	cursors []uint32 // by source
 }
 
@@ -27,7 +27,7 @@ func (s *Store) NewPacker() *Packer { return &Packer{store: s, needed: make([]ui
 func (p *Packer) Begin(images []uint64, first, n int) error {
 	s := p.store
 	s.mu.RLock()
-	if s.broken == ErrFreed {
+	if s.err == ErrFreed {
 		s.mu.RUnlock()
 		return ErrFreed
 	}
@@ -73,33 +73,33 @@ func (p *Packer) Roots(b *Batch) {
 // counted from the first of Begin. labels may be nil.
 func (p *Packer) Sort(b *Batch, from, labels []uint32) {
 	width := p.layout.width
-	p.moving, p.cursors = sized(p.moving, len(from)), sized(p.cursors, len(p.sources)/width)
+	p.changed, p.cursors = raw.Sized(p.changed, len(from)), raw.Sized(p.cursors, len(p.sources)/width)
 	clear(p.cursors)
-	moving := p.moving[:findMoving(p.moving, p.cursors, from, p.keys, p.sources, width)]
+	changed := p.changed[:findChanged(p.changed, p.cursors, from, p.keys, p.sources, width)]
 	var n uint32
 	for i, count := range p.cursors {
 		p.cursors[i], n = n, n+count
 	}
-	b.layout, b.sifted = p.layout, false
-	b.Parents, b.IDs, b.query.Keys = sized(b.Parents, len(moving)), sized(b.IDs, len(moving)), sized(b.query.Keys, len(moving)*width)
+	b.layout, b.filtered = p.layout, false
+	b.Parents, b.IDs, b.query.Keys = raw.Sized(b.Parents, len(changed)), raw.Sized(b.IDs, len(changed)), raw.Sized(b.query.Keys, len(changed)*width)
 	// IDs is free until the batch is looked up, and holds the sorted order.
 	order := b.IDs
-	place(order, moving, from, p.cursors)
+	place(order, changed, from, p.cursors)
 	gather(b.Parents, from, order, uint32(p.first))
 	if labels != nil {
-		b.Labels = sized(b.Labels, len(order))
+		b.Labels = raw.Sized(b.Labels, len(order))
 		gather(b.Labels, labels, order, 0)
 	}
 	gatherKeys(b.query.Keys, p.keys, order, width)
 	b.hash()
 }
 
-// findMoving lists the keys that differ from their sources, and counts them by
+// findChanged lists the keys that differ from their sources, and counts them by
 // source. Whether one does is unpredictable, so nothing branches on it.
-func findMoving(moving, counts, from []uint32, keys, sources []uint64, width int) (n int) {
+func findChanged(changed, counts, from []uint32, keys, sources []uint64, width int) (n int) {
 	note := func(t int, i uint32, differ uint64) {
 		moves := uint32((differ | -differ) >> 63)
-		moving[n] = uint32(t)
+		changed[n] = uint32(t)
 		counts[i] += moves
 		n += int(moves)
 	}
@@ -130,8 +130,8 @@ func findMoving(moving, counts, from []uint32, keys, sources []uint64, width int
 // to stay in registers.
 
 //go:noinline
-func place(order, moving, from, cursors []uint32) {
-	for _, t := range moving {
+func place(order, changed, from, cursors []uint32) {
+	for _, t := range changed {
 		cursor := &cursors[from[t]]
 		order[*cursor] = t
 		*cursor++

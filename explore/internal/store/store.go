@@ -1,9 +1,20 @@
-// Package store is the exact set of visited states, which doubles as the
-// search's queue: states are numbered in the order in which they were added.
+// Package store is the exact set of visited states, which doubles as the search's
+// queue: states are numbered in the order in which they were added.
 //
-// A state is kept whole, as a key: its image less the bits that have been zero
-// in every state so far. Keys lie in one array, a hash table of state numbers
-// finds them, and two bits a state record who its parent is.
+// A state arrives as an image, a fixed number of words (see [raw.Codec]). Most of its
+// bits are zero in every state, so a layout packs the bits that have ever been set
+// into a shorter key (layout.go). Keys lie in one array, by number. An open-addressing
+// table of numbers finds them ([raw.Index]), and two bits a state record its parent
+// (parents.go). States come in batches, so that their cache misses overlap (packer.go).
+//
+// Invariants:
+//
+//   - Packing loses nothing. A Packer that meets a bit with no place widens the layout
+//     first, and a hash only says where to look: keys are compared whole.
+//   - A layout never changes once in use, and each later one has a place for all its
+//     bits. A batch knows its layout, and is packed again if that is out of date.
+//   - The table can be rebuilt from the keys alone, so growing needs no second one
+//     (grow.go). It is at most three quarters full.
 package store
 
 import (
@@ -41,10 +52,10 @@ type Store struct {
 	layout   *layout
 	keys     raw.Buffer[uint64]
 	slots    raw.Buffer[uint32]
-	lineage  lineage
+	parents  parentIndex
 	count    int
 	reserved int   // states that Add knows there is room for
-	broken   error // why the slots are lost: the system refused memory, or ErrFreed
+	err      error // why the slots are lost: the system refused memory, or ErrFreed
 	bytes    atomic.Int64
 
 	populated  int // the last huge page of keys that was asked for ahead
@@ -63,10 +74,10 @@ func (s *Store) Free() {
 	s.background.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.broken = ErrFreed
+	s.err = ErrFreed
 	s.keys.Free()
 	s.slots.Free()
-	s.lineage.bits.Free()
+	s.parents.bits.Free()
 }
 
 // Len returns the number of states. It must not run at the same time as Add.
@@ -79,7 +90,7 @@ func (s *Store) Bytes() int64 { return s.bytes.Load() }
 func (s *Store) Load(images []uint64, first, n int) error {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if s.broken == ErrFreed {
+	if s.err == ErrFreed {
 		return ErrFreed
 	}
 	s.layout.unpack(images, s.keys.Items[first*s.layout.width:], n)
@@ -91,7 +102,7 @@ func (s *Store) Load(images []uint64, first, n int) error {
 func (s *Store) Path(id uint32) []uint32 {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.lineage.path(id)
+	return s.parents.path(id)
 }
 
 // A Batch is a list of states on their way into a Store, made by a [Packer].
@@ -106,20 +117,20 @@ type Batch struct {
 
 	layout *layout
 	query  raw.Query // of the states that have no number yet
-	// sifted says that Find has left in query only the states listed in pending.
-	sifted  bool
-	pending []uint32
-	numbers []uint32
+	// filtered says that Find has left in query only the states listed in pending.
+	filtered bool
+	pending  []uint32
+	numbers  []uint32
 }
 
 // hash completes the query once its keys are set.
 func (b *Batch) hash() {
-	b.query.Hashes = sized(b.query.Hashes, len(b.query.Keys)/b.layout.width)
+	b.query.Hashes = raw.Sized(b.query.Hashes, len(b.query.Keys)/b.layout.width)
 	hashAll(b.query.Hashes, b.query.Keys, b.layout.width)
 }
 
-// follow packs b again if the layout has changed since it was made.
-func (b *Batch) follow(l *layout) {
+// repack packs b again if the layout has changed since it was made.
+func (b *Batch) repack(l *layout) {
 	if b.layout != l {
 		b.layout, b.query.Keys = l, l.converted(b.query.Keys, b.layout)
 		b.hash()
@@ -135,14 +146,14 @@ func (s *Store) index() raw.Index {
 func (s *Store) Find(b *Batch) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if s.broken != nil {
+	if s.err != nil {
 		return
 	}
-	b.follow(s.layout)
+	b.repack(s.layout)
 	q, index := &b.query, s.index()
 	q.Numbers = b.IDs
-	index.Look(q, 0, 0)
-	b.sifted, b.pending = true, b.pending[:0]
+	index.Lookup(q, 0, 0)
+	b.filtered, b.pending = true, b.pending[:0]
 	for i, id := range b.IDs {
 		if left := len(b.pending); id == None {
 			copy(q.Keys[left*index.Width:], q.Keys[i*index.Width:][:index.Width])
@@ -161,18 +172,19 @@ func (s *Store) Add(b *Batch, limit int) (refused bool, err error) {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	if s.broken != nil {
-		return false, s.broken
+	if s.err != nil {
+		return false, s.err
 	}
-	b.follow(s.layout)
-	if q.Numbers = b.IDs; b.sifted {
-		b.numbers = sized(b.numbers, n)
+	b.repack(s.layout)
+	q.Numbers = b.IDs
+	if b.filtered {
+		b.numbers = raw.Sized(b.numbers, n)
 		q.Numbers = b.numbers
 	}
-	q.Added = sized(q.Added, n)
+	q.Added = raw.Sized(q.Added, n)
 	index := s.index()
-	added := q.Added[:index.Look(q, s.count, limit-s.count)]
-	if b.sifted {
+	added := q.Added[:index.Lookup(q, s.count, limit-s.count)]
+	if b.filtered {
 		for j, i := range b.pending {
 			b.IDs[i] = q.Numbers[j]
 		}
@@ -180,17 +192,9 @@ func (s *Store) Add(b *Batch, limit int) (refused bool, err error) {
 			added[k] = b.pending[j]
 		}
 	}
-	s.lineage.add(b.Parents, added)
+	s.parents.add(b.Parents, added)
 	s.count += len(added)
 	s.populateAhead()
 	s.bytes.Store(footprint(s.count, s.layout.width, len(s.slots.Items)))
 	return s.count >= limit && slices.Contains(q.Numbers, None), nil
-}
-
-// sized returns a slice of length n, of any content, that reuses buf if it can.
-func sized[T any](buf []T, n int) []T {
-	if n <= cap(buf) {
-		return buf[:n]
-	}
-	return slices.Grow(buf[:0], n)[:n]
 }

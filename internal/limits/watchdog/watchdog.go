@@ -21,21 +21,21 @@ import (
 
 // These count from the end of the context.
 const (
-	patience  = 250 * time.Millisecond // for one call
-	allowance = 700 * time.Millisecond // for all the work under one Watchdog
-	pollEvery = 10 * time.Millisecond
+	callGrace  = 250 * time.Millisecond // for one call
+	totalGrace = 700 * time.Millisecond // for all the work under one Watchdog
+	pollEvery  = 10 * time.Millisecond
 )
 
 // A Watchdog watches one piece of work at a time.
 type Watchdog struct {
 	ctx     context.Context
 	ended   time.Time   // when ctx was first seen to have ended
-	expired atomic.Bool // the allowance is spent
+	expired atomic.Bool // totalGrace is spent
 
 	// Only the work writes these.
 	calls    uint64
 	function string // the last to be called
-	refused  bool   // a call came after the allowance
+	refused  bool   // a call came after that
 
 	current atomic.Uint64 // the number of the call in progress, or 0
 }
@@ -143,7 +143,7 @@ func (w *Watchdog) await(done <-chan struct{}) bool {
 	if w.ended.IsZero() {
 		w.ended = time.Now()
 	}
-	w.expired.Store(time.Since(w.ended) > allowance)
+	w.expired.Store(time.Since(w.ended) > totalGrace)
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
 	watched, since := w.current.Load(), time.Now()
@@ -153,10 +153,10 @@ func (w *Watchdog) await(done <-chan struct{}) bool {
 			return true
 		case <-poll.C:
 		}
-		w.expired.Store(time.Since(w.ended) > allowance)
+		w.expired.Store(time.Since(w.ended) > totalGrace)
 		if call := w.current.Load(); call != watched || call == 0 {
 			watched, since = call, time.Now()
-		} else if time.Since(since) > patience && w.current.CompareAndSwap(call, 0) {
+		} else if time.Since(since) > callGrace && w.current.CompareAndSwap(call, 0) {
 			return false
 		}
 	}

@@ -27,8 +27,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// agree fails unless the search, on any number of workers, has the twin's
-// result and visits the twin's states in the twin's order.
+// agree fails unless the search, on any number of workers, has the naive one's
+// result and visits the naive one's states in the naive one's order.
 func agree[S any](t *rapid.T, p plan, b body[S], o explore.Options) *explore.Result {
 	m, props := machineOf(p, b), propertiesOf(p, b)
 	var want []int

@@ -68,7 +68,7 @@ func TestFairnessAndStuttering(t *testing.T) {
 				verdict = invariants.Proved
 			}
 			for who, check := range map[string]func(context.Context, model.Machine[rune], []invariants.Property[rune], explore.Options) (*explore.Result, error){
-				"search": explore.Check[rune], "twin": naive.Check[rune],
+				"search": explore.Check[rune], "naive": naive.Check[rune],
 			} {
 				r, err := check(t.Context(), m, props, explore.Options{})
 				if err != nil {

@@ -27,7 +27,7 @@ func counting(ctx context.Context, t *testing.T, o explore.Options, atTwo func()
 	return r
 }
 
-func TestTheTwinOutlivesAFunctionThatDoesNotReturn(t *testing.T) {
+func TestTheNaiveSearchOutlivesAFunctionThatDoesNotReturn(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	r := counting(ctx, t, explore.Options{}, runtime.Goexit)
@@ -40,7 +40,7 @@ func TestTheTwinOutlivesAFunctionThatDoesNotReturn(t *testing.T) {
 	}
 }
 
-func TestTheTwinHeedsTheMemoryLimit(t *testing.T) {
+func TestTheNaiveSearchHeedsTheMemoryLimit(t *testing.T) {
 	r := counting(t.Context(), t, explore.Options{MaxMemory: 16 << 20, MaxStates: 5_000_000}, func() {})
 	if r.Verdict != invariants.Undecided || !strings.HasPrefix(r.Stopped, "memory limit of 16 MiB reached") {
 		t.Errorf("stopped after %d states: %s", r.States, r.Stopped)

@@ -25,12 +25,12 @@ import (
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-// Check is the twin of [explore.Check].
+// Check does what [explore.Check] does.
 func Check[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o explore.Options) (*explore.Result, error) {
 	return Visit(ctx, m, props, o, nil)
 }
 
-// Visit is the twin of [explore.Visit].
+// Visit does what [explore.Visit] does.
 func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o explore.Options, visit func(s *S)) (*explore.Result, error) {
 	typ, err := deep.For[S]()
 	if err != nil {
@@ -186,11 +186,13 @@ func (c *checker[S]) expand(id int) (fault string) {
 	c.judgeState(id, before)
 	var enabled []int
 	for i, a := range c.machine.Actions {
-		if role, name = "When", a.Name; a.When == nil || a.When(before) {
+		role, name = "When", a.Name
+		if a.When == nil || a.When(before) {
 			enabled, c.fired[i] = append(enabled, i), true
 		}
 	}
-	if c.transitions += int64(len(enabled)); len(enabled) == 0 {
+	c.transitions += int64(len(enabled))
+	if len(enabled) == 0 {
 		c.judgeDeadEnd(id, before)
 	}
 	if depth >= c.lastDepth {

@@ -18,7 +18,8 @@ func (c *checker[S]) result() *explore.Result {
 	var counted []invariants.Verdict
 	for _, w := range c.watchers {
 		o := c.outcome(w)
-		if r.Properties = append(r.Properties, o); !o.NotPromised || o.Verdict == invariants.Error {
+		r.Properties = append(r.Properties, o)
+		if !o.NotPromised || o.Verdict == invariants.Error {
 			counted = append(counted, o.Verdict)
 		}
 		if r.Complete && w.Kind == invariants.KindLeadsTo && w.found == nil && !slices.Contains(w.marks[0], true) {
@@ -35,7 +36,8 @@ func (c *checker[S]) result() *explore.Result {
 	if !r.Complete {
 		counted = append(counted, invariants.Undecided)
 	}
-	if r.Verdict = invariants.Proved; len(counted) > 0 {
+	r.Verdict = invariants.Proved
+	if len(counted) > 0 {
 		r.Verdict = counted[0]
 	}
 	for _, v := range counted {
@@ -83,8 +85,8 @@ func (c *checker[S]) trace(f *finding, info *invariants.Info, purpose traces.Pur
 	return t
 }
 
-// Differences returns a sentence for each way in which explore's result and the
-// twin's disagree on one machine without symmetries: in counts, verdicts or
+// Differences returns a sentence for each way in which explore's result and this
+// package's disagree on one machine without symmetries: in counts, verdicts or
 // traces. It does not compare lassos, of which any fair one is right, nor the
 // path to a property's error, nor anything but the verdict once an action has
 // failed.

@@ -6,7 +6,7 @@ import "reflect"
 // are never nil, empty slices are nil, and no slice has spare capacity. The
 // only error is a cycle in s.
 func (t *Type[S]) Copy(s *S) (S, error) {
-	if t.root.flat {
+	if t.Root.Flat {
 		return *s, nil
 	}
 	dup := new(S)
@@ -14,57 +14,46 @@ func (t *Type[S]) Copy(s *S) (S, error) {
 		return *dup, err
 	}
 	*dup = *s
-	t.root.detach(reflect.ValueOf(dup).Elem())
+	t.Root.Detach(reflect.ValueOf(dup).Elem())
 	return *dup, nil
 }
 
-// detach replaces everything that v refers to by a copy.
-func (sh *shape) detach(v reflect.Value) {
-	if sh.flat {
-		return
+// Detach replaces everything that v refers to by a copy.
+func (sh *Shape) Detach(v reflect.Value) {
+	if !sh.Flat {
+		sh.EachRef(v, (*Shape).detachRef, (*Shape).Detach)
 	}
+}
+
+func (sh *Shape) detachRef(v reflect.Value) {
 	switch v.Kind() {
-	case reflect.Struct:
-		for _, f := range sh.fields {
-			if !f.flat {
-				f.detach(f.of(v))
-			}
-		}
-	case reflect.Array:
-		sh.detachItems(v)
 	case reflect.Slice:
 		if v.Len() == 0 {
 			v.SetZero()
 			return
 		}
-		dup := reflect.MakeSlice(sh.typ, v.Len(), v.Len())
+		dup := reflect.MakeSlice(sh.Type, v.Len(), v.Len())
 		reflect.Copy(dup, v)
-		sh.detachItems(dup)
+		for i := 0; i < dup.Len() && !sh.Elem.Flat; i++ {
+			sh.Elem.Detach(dup.Index(i))
+		}
 		v.Set(dup)
 	case reflect.Pointer:
 		if !v.IsNil() {
-			dup := addressable(v.Elem())
-			sh.elem.detach(dup)
+			dup := Addressable(v.Elem())
+			sh.Elem.Detach(dup)
 			v.Set(dup.Addr())
 		}
 	case reflect.Map:
-		v.Set(sh.rebuildMap(v, sh.elem.detach))
-	}
-}
-
-func (sh *shape) detachItems(v reflect.Value) {
-	if !sh.elem.flat {
-		for i := range v.Len() {
-			sh.elem.detach(v.Index(i))
-		}
+		v.Set(sh.rebuildMap(v, sh.Elem.Detach))
 	}
 }
 
 // rebuildMap returns a new map with the entries of v, each item passed through
 // edit. Writing back in place would duplicate an entry whose key is NaN.
-func (sh *shape) rebuildMap(v reflect.Value, edit func(reflect.Value)) reflect.Value {
-	dup := reflect.MakeMapWithSize(sh.typ, v.Len())
-	item := reflect.New(sh.elem.typ).Elem()
+func (sh *Shape) rebuildMap(v reflect.Value, edit func(reflect.Value)) reflect.Value {
+	dup := reflect.MakeMapWithSize(sh.Type, v.Len())
+	item := reflect.New(sh.Elem.Type).Elem()
 	for it := v.MapRange(); it.Next(); {
 		item.SetIterValue(it)
 		edit(item)
@@ -77,34 +66,38 @@ func (sh *shape) rebuildMap(v reflect.Value, edit func(reflect.Value)) reflect.V
 // depth; a map in one becomes empty, not nil. It edits what s refers to, so s
 // should come from [Type.Copy].
 func (t *Type[S]) ClearEffects(s *S) {
-	if t.root.effects {
-		t.root.clear(reflect.ValueOf(s).Elem())
+	if t.Root.Effects {
+		t.Root.clear(reflect.ValueOf(s).Elem())
 	}
 }
 
-func (sh *shape) clear(v reflect.Value) {
+func (sh *Shape) clear(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for _, f := range sh.fields {
-			if f.effect {
-				inner := f.of(v)
-				inner.SetZero()
-				f.detach(inner)
-			} else if f.effects {
-				f.clear(f.of(v))
+		for _, f := range sh.Fields {
+			if f.Effect {
+				f.Zero(f.Of(v))
+			} else if f.Effects {
+				f.clear(f.Of(v))
 			}
 		}
 	case reflect.Array, reflect.Slice:
 		for i := range v.Len() {
-			sh.elem.clear(v.Index(i))
+			sh.Elem.clear(v.Index(i))
 		}
 	case reflect.Pointer:
 		if !v.IsNil() {
-			sh.elem.clear(v.Elem())
+			sh.Elem.clear(v.Elem())
 		}
 	case reflect.Map:
-		v.Set(sh.rebuildMap(v, sh.elem.clear))
+		v.Set(sh.rebuildMap(v, sh.Elem.clear))
 	}
+}
+
+// Zero sets v to the zero value in normal form: with empty maps.
+func (sh *Shape) Zero(v reflect.Value) {
+	v.SetZero()
+	sh.Detach(v)
 }
 
 // Stored returns s as a search stores it: a copy with its effects cleared.

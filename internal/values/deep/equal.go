@@ -11,7 +11,7 @@ import (
 // Equal reports whether a and b are the same by value, effects included. The
 // only error is a cycle in one of them.
 func (t *Type[S]) Equal(a, b *S) (bool, error) {
-	if t.root.exact && !t.root.effects {
+	if t.Root.exact && !t.Root.Effects {
 		return any(*a) == any(*b), nil
 	}
 	keyA, err := t.AppendKey(nil, a)
@@ -28,13 +28,17 @@ func (t *Type[S]) AppendKey(b []byte, s *S) ([]byte, error) {
 	if err := t.Acyclic(s); err != nil {
 		return b, err
 	}
-	return t.root.appendKey(b, reflect.ValueOf(s).Elem()), nil
+	return t.Root.AppendKey(b, reflect.ValueOf(s).Elem()), nil
 }
 
-func (sh *shape) appendKey(b []byte, v reflect.Value) []byte {
+// AppendKey is [Type.AppendKey] for a value that has no cycle.
+func (sh *Shape) AppendKey(b []byte, v reflect.Value) []byte {
 	switch v.Kind() {
 	case reflect.Bool:
-		return appendBool(b, v.Bool())
+		if v.Bool() {
+			return append(b, 1)
+		}
+		return append(b, 0)
 	case reflect.Float32, reflect.Float64:
 		f := v.Float()
 		if math.IsNaN(f) {
@@ -44,21 +48,21 @@ func (sh *shape) appendKey(b []byte, v reflect.Value) []byte {
 	case reflect.String:
 		return append(binary.AppendUvarint(b, uint64(v.Len())), v.String()...)
 	case reflect.Struct:
-		for _, f := range sh.fields {
-			b = f.appendKey(b, v.Field(f.index))
+		for _, f := range sh.Fields {
+			b = f.AppendKey(b, v.Field(f.index))
 		}
 		return b
 	case reflect.Array, reflect.Slice:
 		b = binary.AppendUvarint(b, uint64(v.Len()))
 		for i := range v.Len() {
-			b = sh.elem.appendKey(b, v.Index(i))
+			b = sh.Elem.AppendKey(b, v.Index(i))
 		}
 		return b
 	case reflect.Pointer:
-		if b = appendBool(b, !v.IsNil()); v.IsNil() {
-			return b
+		if v.IsNil() {
+			return append(b, 0)
 		}
-		return sh.elem.appendKey(b, v.Elem())
+		return sh.Elem.AppendKey(append(b, 1), v.Elem())
 	case reflect.Map:
 		return sh.appendMapKey(b, v)
 	}
@@ -68,10 +72,10 @@ func (sh *shape) appendKey(b []byte, v reflect.Value) []byte {
 	return binary.AppendUvarint(b, v.Uint())
 }
 
-func (sh *shape) appendMapKey(b []byte, v reflect.Value) []byte {
+func (sh *Shape) appendMapKey(b []byte, v reflect.Value) []byte {
 	entries := make([][]byte, 0, v.Len())
 	for it := v.MapRange(); it.Next(); {
-		entries = append(entries, sh.elem.appendKey(sh.key.appendKey(nil, it.Key()), it.Value()))
+		entries = append(entries, sh.Elem.AppendKey(sh.Key.AppendKey(nil, it.Key()), it.Value()))
 	}
 	slices.SortFunc(entries, bytes.Compare)
 	b = binary.AppendUvarint(b, uint64(len(entries)))
@@ -79,11 +83,4 @@ func (sh *shape) appendMapKey(b []byte, v reflect.Value) []byte {
 		b = append(b, entry...)
 	}
 	return b
-}
-
-func appendBool(b []byte, on bool) []byte {
-	if on {
-		return append(b, 1)
-	}
-	return append(b, 0)
 }

@@ -1,7 +1,6 @@
 package deep
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -13,46 +12,46 @@ import (
 // an array, slice, map or pointer NAME are gathered in a field "NAME.effects",
 // a map from their paths to their values. Get must not be given a cyclic state.
 func (t *Type[S]) Fields() []model.Field[S] {
-	if t.root.typ.Kind() != reflect.Struct {
-		return t.leaf(t.root, nil, "state", false)
+	if t.Root.Type.Kind() != reflect.Struct {
+		return t.leaf(t.Root, nil, "state", false)
 	}
-	return t.fieldsOf(t.root, nil, "", false)
+	return t.fieldsOf(t.Root, nil, "", false)
 }
 
-func (t *Type[S]) fieldsOf(sh *shape, route []field, prefix string, effect bool) []model.Field[S] {
+func (t *Type[S]) fieldsOf(sh *Shape, route []Field, prefix string, effect bool) []model.Field[S] {
 	var all []model.Field[S]
-	for _, f := range sh.fields {
-		route, effect := append(slices.Clip(route), f), effect || f.effect
+	for _, f := range sh.Fields {
+		route, effect := append(slices.Clip(route), f), effect || f.Effect
 		switch {
-		case f.typ.Kind() != reflect.Struct || f.namesItself():
-			all = append(all, t.leaf(f.shape, route, prefix+f.name, effect)...)
+		case f.Type.Kind() != reflect.Struct || f.namesItself():
+			all = append(all, t.leaf(f.Shape, route, prefix+f.Name, effect)...)
 		case promotes(sh, f):
-			all = append(all, t.fieldsOf(f.shape, route, prefix, effect)...)
+			all = append(all, t.fieldsOf(f.Shape, route, prefix, effect)...)
 		default:
-			all = append(all, t.fieldsOf(f.shape, route, prefix+f.name+".", effect)...)
+			all = append(all, t.fieldsOf(f.Shape, route, prefix+f.Name+".", effect)...)
 		}
 	}
 	return all
 }
 
 // promotes reports whether Go code can reach every field of f directly from outer.
-func promotes(outer *shape, f field) bool {
+func promotes(outer *Shape, f Field) bool {
 	if !f.embedded {
 		return false
 	}
-	for _, inner := range reflect.VisibleFields(f.typ) {
-		if seen, ok := outer.typ.FieldByName(inner.Name); !ok || seen.Index[0] != f.index || len(seen.Index) == 1 {
+	for _, inner := range reflect.VisibleFields(f.Type) {
+		if seen, ok := outer.Type.FieldByName(inner.Name); !ok || seen.Index[0] != f.index || len(seen.Index) == 1 {
 			return false
 		}
 	}
 	return true
 }
 
-func (t *Type[S]) leaf(sh *shape, route []field, name string, effect bool) []model.Field[S] {
+func (t *Type[S]) leaf(sh *Shape, route []Field, name string, effect bool) []model.Field[S] {
 	reach := func(s *S) reflect.Value {
 		v := reflect.ValueOf(s).Elem()
 		for _, f := range route {
-			v = f.of(v)
+			v = f.Of(v)
 		}
 		return v
 	}
@@ -60,7 +59,7 @@ func (t *Type[S]) leaf(sh *shape, route []field, name string, effect bool) []mod
 		FieldInfo: model.FieldInfo{Name: name, Effect: effect},
 		Get:       func(s *S) model.Value { return sh.value(reach(s), effect) },
 	}}
-	if effect || !sh.effects {
+	if effect || !sh.Effects {
 		return fields
 	}
 	return append(fields, model.Field[S]{
@@ -74,35 +73,20 @@ func (t *Type[S]) leaf(sh *shape, route []field, name string, effect bool) []mod
 }
 
 // gatherEffects adds to found each effect under v that is not zero.
-func (sh *shape) gatherEffects(v reflect.Value, path string, found *model.Value) {
-	if !sh.effects {
+func (sh *Shape) gatherEffects(v reflect.Value, path string, found *model.Value) {
+	if !sh.Effects {
 		return
 	}
-	switch v.Kind() {
-	case reflect.Struct:
-		for _, f := range sh.fields {
-			if inner := f.of(v); !f.effect {
-				f.gatherEffects(inner, path+"."+f.name, found)
-			} else if !f.isZero(inner) {
-				found.Keys = append(found.Keys, model.Text(path+"."+f.name))
-				found.Items = append(found.Items, f.value(inner, true))
-			}
-		}
-	case reflect.Array, reflect.Slice:
-		for i := range v.Len() {
-			sh.elem.gatherEffects(v.Index(i), fmt.Sprintf("%s[%d]", path, i), found)
-		}
-	case reflect.Pointer:
-		if !v.IsNil() {
-			sh.elem.gatherEffects(v.Elem(), path, found)
-		}
-	case reflect.Map:
-		for _, e := range sh.entries(v) {
-			sh.elem.gatherEffects(e.item, path+"["+e.key.String()+"]", found)
+	for part := range sh.Parts(v) {
+		if !part.Effect {
+			part.gatherEffects(part.Value, path+part.Step(), found)
+		} else if !part.isZero(part.Value) {
+			found.Keys = append(found.Keys, model.Text(path+part.Step()))
+			found.Items = append(found.Items, part.value(part.Value, true))
 		}
 	}
 }
 
-func (sh *shape) isZero(v reflect.Value) bool {
-	return slices.Equal(sh.appendKey(nil, v), sh.appendKey(nil, reflect.Zero(sh.typ)))
+func (sh *Shape) isZero(v reflect.Value) bool {
+	return slices.Equal(sh.AppendKey(nil, v), sh.AppendKey(nil, reflect.Zero(sh.Type)))
 }

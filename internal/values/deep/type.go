@@ -17,65 +17,70 @@ import (
 // A Type does the package's work for states of type S. It is safe for
 // concurrent use.
 type Type[S any] struct {
-	root      *shape
+	Root      *Shape
 	recursive bool // only such a type can hold a cycle
 	pointers  bool
 	maps      bool
 }
 
-// A shape is what the package needs to know of one Go type.
-type shape struct {
-	typ       reflect.Type
-	fields    []field // of a struct, without blank ones
-	key, elem *shape
-	flat      bool // assignment copies it
+// A Shape is what the package needs to know of one Go type.
+type Shape struct {
+	Type      reflect.Type
+	Fields    []Field // of a struct, without blank ones
+	Key, Elem *Shape
+	Flat      bool // assignment copies it
 	exact     bool // flat, and == compares it by value once its effects are cleared
-	effects   bool // a field somewhere inside is tagged as an effect
+	Effects   bool // a field somewhere inside is tagged as an effect
 	open      bool // still being built
 }
 
-type field struct {
-	*shape
-	name     string
+// A Field is one field of a struct.
+type Field struct {
+	*Shape
+	Name     string
+	step     string // "." + Name
 	index    int
-	effect   bool
+	Effect   bool
 	embedded bool
 }
 
 // For returns the Type of S, or an error that names the path to a part of S
 // that cannot be in a state.
 func For[S any]() (*Type[S], error) {
-	b := builder{shapes: map[reflect.Type]*shape{}}
+	b := builder{shapes: map[reflect.Type]*Shape{}}
 	root, err := b.build(reflect.TypeFor[S](), rootName[S]())
 	if err != nil {
 		return nil, err
 	}
 	b.spreadEffects()
 	for _, key := range b.keys {
-		if key.effects || !key.flat {
+		if key.Effects || !key.Flat {
 			return nil, fmt.Errorf("%s has a key with a pointer or an effect in it, which has no lasting identity; use a plain value as the key", key.path)
 		}
 	}
 	if b.shapes[timeZone] != nil {
 		_ = time.Local.String() // loads the zone, or a copy of it would act as UTC
 	}
-	return &Type[S]{root: root, recursive: b.recursive, pointers: b.pointers, maps: b.maps}, nil
+	return &Type[S]{Root: root, recursive: b.recursive, pointers: b.pointers, maps: b.maps}, nil
 }
 
 var timeZone = reflect.TypeFor[time.Location]()
 
 // Flat reports whether assignment copies an S: it has no slice, map or pointer.
-func (t *Type[S]) Flat() bool { return t.root.flat }
+func (t *Type[S]) Flat() bool { return t.Root.Flat }
 
 // Comparable reports whether == agrees with [Type.Equal] on states whose effects
 // are cleared: S is flat and has no floats outside its effects.
-func (t *Type[S]) Comparable() bool { return t.root.exact }
+func (t *Type[S]) Comparable() bool { return t.Root.exact }
+
+// HasPointers reports whether S can hold a pointer.
+func (t *Type[S]) HasPointers() bool { return t.pointers }
 
 // HasMaps reports whether S can hold a map.
 func (t *Type[S]) HasMaps() bool { return t.maps }
 
 // HasEffects reports whether S has a field tagged `model:"effect"` at any depth.
-func (t *Type[S]) HasEffects() bool { return t.root.effects }
+func (t *Type[S]) HasEffects() bool { return t.Root.Effects }
 
 func rootName[S any]() string {
 	if t := reflect.TypeFor[S](); t.PkgPath() != "" {
@@ -85,7 +90,7 @@ func rootName[S any]() string {
 }
 
 type builder struct {
-	shapes    map[reflect.Type]*shape
+	shapes    map[reflect.Type]*Shape
 	keys      []mapKey
 	recursive bool
 	pointers  bool
@@ -93,11 +98,11 @@ type builder struct {
 }
 
 type mapKey struct {
-	*shape
+	*Shape
 	path string
 }
 
-func (b *builder) build(t reflect.Type, path string) (sh *shape, err error) {
+func (b *builder) build(t reflect.Type, path string) (sh *Shape, err error) {
 	if sh, ok := b.shapes[t]; ok {
 		b.recursive = b.recursive || sh.open
 		return sh, nil
@@ -105,39 +110,41 @@ func (b *builder) build(t reflect.Type, path string) (sh *shape, err error) {
 	if what := unsupported(t); what != "" {
 		return nil, fmt.Errorf("%s is %s", path, what)
 	}
-	sh = &shape{typ: t, open: true}
+	sh = &Shape{Type: t, open: true}
 	b.shapes[t] = sh
 	switch t.Kind() {
 	case reflect.Struct:
 		err = b.buildFields(sh, path)
 	case reflect.Array:
-		if sh.elem, err = b.build(t.Elem(), path+"[]"); err == nil {
-			sh.flat, sh.exact = sh.elem.flat, sh.elem.exact
+		sh.Elem, err = b.build(t.Elem(), path+"[]")
+		if err == nil {
+			sh.Flat, sh.exact = sh.Elem.Flat, sh.Elem.exact
 		}
 	case reflect.Slice:
-		sh.elem, err = b.build(t.Elem(), path+"[]")
+		sh.Elem, err = b.build(t.Elem(), path+"[]")
 	case reflect.Pointer:
 		b.pointers = b.pointers || t.Elem() != timeZone
-		sh.elem, err = b.build(t.Elem(), path)
+		sh.Elem, err = b.build(t.Elem(), path)
 	case reflect.Map:
 		b.maps = true
-		if sh.key, err = b.build(t.Key(), path+"[key]"); err == nil {
-			b.keys = append(b.keys, mapKey{sh.key, path})
-			sh.elem, err = b.build(t.Elem(), path+"[]")
+		sh.Key, err = b.build(t.Key(), path+"[key]")
+		if err == nil {
+			b.keys = append(b.keys, mapKey{sh.Key, path})
+			sh.Elem, err = b.build(t.Elem(), path+"[]")
 		}
 	case reflect.Float32, reflect.Float64:
-		sh.flat = true
+		sh.Flat = true
 	default:
-		sh.flat, sh.exact = true, true
+		sh.Flat, sh.exact = true, true
 	}
 	sh.open = false
 	return sh, err
 }
 
-func (b *builder) buildFields(sh *shape, path string) error {
-	flat, exact := true, sh.typ.Comparable()
-	for i := range sh.typ.NumField() {
-		f := sh.typ.Field(i)
+func (b *builder) buildFields(sh *Shape, path string) error {
+	flat, exact := true, sh.Type.Comparable()
+	for i := range sh.Type.NumField() {
+		f := sh.Type.Field(i)
 		if f.Name == "_" {
 			continue
 		}
@@ -149,11 +156,11 @@ func (b *builder) buildFields(sh *shape, path string) error {
 		if err != nil {
 			return err
 		}
-		sh.fields = append(sh.fields, field{inner, f.Name, i, tagged, f.Anonymous})
-		sh.effects = sh.effects || tagged
-		flat, exact = flat && inner.flat, exact && (inner.exact || tagged && inner.flat)
+		sh.Fields = append(sh.Fields, Field{inner, f.Name, "." + f.Name, i, tagged, f.Anonymous})
+		sh.Effects = sh.Effects || tagged
+		flat, exact = flat && inner.Flat, exact && (inner.exact || tagged && inner.Flat)
 	}
-	sh.flat, sh.exact = flat, exact
+	sh.Flat, sh.exact = flat, exact
 	return nil
 }
 
@@ -163,12 +170,12 @@ func (b *builder) spreadEffects() {
 	for changed := true; changed; {
 		changed = false
 		for _, sh := range b.shapes {
-			holds := sh.elem != nil && sh.elem.effects
-			for _, f := range sh.fields {
-				holds = holds || f.effects
+			holds := sh.Elem != nil && sh.Elem.Effects
+			for _, f := range sh.Fields {
+				holds = holds || f.Effects
 			}
-			if holds && !sh.effects {
-				sh.effects, changed = true, true
+			if holds && !sh.Effects {
+				sh.Effects, changed = true, true
 			}
 		}
 	}
@@ -194,17 +201,17 @@ func unsupported(t reflect.Type) string {
 	return ""
 }
 
-// of returns the field of the addressable struct v, settable even if unexported.
-func (f field) of(v reflect.Value) reflect.Value {
+// Of returns the field of the addressable struct v, settable even if unexported.
+func (f Field) Of(v reflect.Value) reflect.Value {
 	inner := v.Field(f.index)
 	if inner.CanSet() {
 		return inner
 	}
-	return reflect.NewAt(f.typ, inner.Addr().UnsafePointer()).Elem()
+	return reflect.NewAt(f.Type, inner.Addr().UnsafePointer()).Elem()
 }
 
-// addressable returns a shallow copy of v that can be edited.
-func addressable(v reflect.Value) reflect.Value {
+// Addressable returns a shallow copy of v that can be edited.
+func Addressable(v reflect.Value) reflect.Value {
 	held := reflect.New(v.Type()).Elem()
 	held.Set(v)
 	return held

@@ -16,7 +16,7 @@ func (t *Type[S]) Value(s *S) (model.Value, error) {
 	if err := t.Acyclic(s); err != nil {
 		return model.Value{}, err
 	}
-	return t.root.value(reflect.ValueOf(s).Elem(), true), nil
+	return t.Root.value(reflect.ValueOf(s).Elem(), true), nil
 }
 
 var stringer = reflect.TypeFor[fmt.Stringer]()
@@ -24,11 +24,11 @@ var stringer = reflect.TypeFor[fmt.Stringer]()
 // namesItself reports whether sh shows as the result of its String method. A
 // type with effects inside does not, since those are shown apart. Nor does a
 // struct that may have the method from one embedded field, and so hide the others.
-func (sh *shape) namesItself() bool {
-	borrows := len(sh.fields) > 1 && slices.ContainsFunc(sh.fields, func(f field) bool {
-		return f.embedded && (f.typ.Implements(stringer) || reflect.PointerTo(f.typ).Implements(stringer))
+func (sh *Shape) namesItself() bool {
+	borrows := len(sh.Fields) > 1 && slices.ContainsFunc(sh.Fields, func(f Field) bool {
+		return f.embedded && (f.Type.Implements(stringer) || reflect.PointerTo(f.Type).Implements(stringer))
 	})
-	return !sh.effects && !borrows && reflect.PointerTo(sh.typ).Implements(stringer)
+	return !sh.Effects && !borrows && reflect.PointerTo(sh.Type).Implements(stringer)
 }
 
 // text calls v's String method, and reports false if that panics.
@@ -39,7 +39,7 @@ func text(v reflect.Value) (s string, ok bool) {
 
 // value converts the addressable v. Records leave out their effects unless
 // withEffects is set.
-func (sh *shape) value(v reflect.Value, withEffects bool) model.Value {
+func (sh *Shape) value(v reflect.Value, withEffects bool) model.Value {
 	if sh.namesItself() {
 		if s, ok := text(v); ok {
 			return model.Text(s)
@@ -48,24 +48,24 @@ func (sh *shape) value(v reflect.Value, withEffects bool) model.Value {
 	switch v.Kind() {
 	case reflect.Struct:
 		record := model.Value{Kind: model.RecordValue}
-		for _, f := range sh.fields {
-			if withEffects || !f.effect {
-				record.Keys = append(record.Keys, model.Text(f.name))
-				record.Items = append(record.Items, f.value(f.of(v), withEffects))
+		for _, f := range sh.Fields {
+			if withEffects || !f.Effect {
+				record.Keys = append(record.Keys, model.Text(f.Name))
+				record.Items = append(record.Items, f.value(f.Of(v), withEffects))
 			}
 		}
 		return record
 	case reflect.Array, reflect.Slice:
 		list := model.List()
 		for i := range v.Len() {
-			list.Items = append(list.Items, sh.elem.value(v.Index(i), withEffects))
+			list.Items = append(list.Items, sh.Elem.value(v.Index(i), withEffects))
 		}
 		return list
 	case reflect.Pointer:
 		if v.IsNil() {
 			return model.Value{}
 		}
-		return sh.elem.value(v.Elem(), withEffects)
+		return sh.Elem.value(v.Elem(), withEffects)
 	case reflect.Map:
 		return sh.mapValue(v, withEffects)
 	}
@@ -90,10 +90,10 @@ func scalar(v reflect.Value) model.Value {
 	return model.Uint(v.Uint())
 }
 
-func (sh *shape) mapValue(v reflect.Value, withEffects bool) model.Value {
+func (sh *Shape) mapValue(v reflect.Value, withEffects bool) model.Value {
 	var pairs []model.Value
 	for _, e := range sh.entries(v) {
-		pairs = append(pairs, model.List(e.key, sh.elem.value(e.item, withEffects)))
+		pairs = append(pairs, model.List(e.key, sh.Elem.value(e.item, withEffects)))
 	}
 	// Keys that show alike, such as NaNs, are put in order by their items.
 	slices.SortFunc(pairs, compare)
@@ -110,10 +110,10 @@ type entry struct {
 }
 
 // entries returns the entries of the map v, sorted by key.
-func (sh *shape) entries(v reflect.Value) []entry {
+func (sh *Shape) entries(v reflect.Value) []entry {
 	var all []entry
 	for it := v.MapRange(); it.Next(); {
-		all = append(all, entry{sh.key.value(addressable(it.Key()), true), addressable(it.Value())})
+		all = append(all, entry{sh.Key.value(Addressable(it.Key()), true), Addressable(it.Value())})
 	}
 	slices.SortFunc(all, func(a, b entry) int { return compare(a.key, b.key) })
 	return all

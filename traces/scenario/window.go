@@ -7,7 +7,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
-// player is a [tape] without its type parameter.
+// player is a [windowedPlayer] without its type parameter.
 type player interface {
 	Fire(name string) error
 	Undo() bool
@@ -21,13 +21,13 @@ type player interface {
 	Watch(w *watchdog.Watchdog)
 }
 
-// window is the most states that a watched tape keeps.
+// window is the most states that a watched player keeps.
 const window = 1024
 
-// A tape is a [traces.Player] for runs of any length. While it is watched it
+// A windowedPlayer is a [traces.Player] for runs of any length. While it is watched it
 // keeps only the last few states, and the events. It gets the other states back,
 // when they are needed, by firing those again.
-type tape[S any] struct {
+type windowedPlayer[S any] struct {
 	machine model.Machine[S]
 	props   []invariants.Property[S]
 	init    int
@@ -38,7 +38,7 @@ type tape[S any] struct {
 }
 
 // current returns a player at the end of the events. Unless t is watched, it has them all.
-func (t *tape[S]) current() *traces.Player[S] {
+func (t *windowedPlayer[S]) current() *traces.Player[S] {
 	if t.player == nil {
 		t.player, _ = traces.Start(t.machine, t.init, t.props...) // as it did before
 		for _, name := range t.events {
@@ -48,8 +48,9 @@ func (t *tape[S]) current() *traces.Player[S] {
 	return t.player
 }
 
-func (t *tape[S]) Watch(w *watchdog.Watchdog) {
-	if t.watchdog = w; w == nil {
+func (t *windowedPlayer[S]) Watch(w *watchdog.Watchdog) {
+	t.watchdog = w
+	if w == nil {
 		t.player = nil
 		return
 	}
@@ -57,13 +58,13 @@ func (t *tape[S]) Watch(w *watchdog.Watchdog) {
 }
 
 // forget starts a watched player in the current state.
-func (t *tape[S]) forget() {
+func (t *windowedPlayer[S]) forget() {
 	m := watchdog.Machine(t.watchdog, t.machine)
 	m.Init = []S{t.current().State()}
 	t.player, _ = traces.Start(m, 0, watchdog.Properties(t.watchdog, t.props)...) // the machine and the state are as before
 }
 
-func (t *tape[S]) Fire(name string) error {
+func (t *windowedPlayer[S]) Fire(name string) error {
 	if t.watchdog != nil && t.player.Len() >= window {
 		t.forget()
 	}
@@ -74,7 +75,7 @@ func (t *tape[S]) Fire(name string) error {
 	return err
 }
 
-func (t *tape[S]) Undo() bool {
+func (t *windowedPlayer[S]) Undo() bool {
 	undone := t.current().Undo()
 	if undone {
 		t.events = t.events[:len(t.events)-1]
@@ -82,11 +83,11 @@ func (t *tape[S]) Undo() bool {
 	return undone
 }
 
-func (t *tape[S]) Events() []string           { return t.events }
-func (t *tape[S]) Values() []model.Value      { return t.current().Values() }
-func (t *tape[S]) Findings() []traces.Finding { return t.current().Findings() }
+func (t *windowedPlayer[S]) Events() []string           { return t.events }
+func (t *windowedPlayer[S]) Values() []model.Value      { return t.current().Values() }
+func (t *windowedPlayer[S]) Findings() []traces.Finding { return t.current().Findings() }
 
-func (t *tape[S]) Enabled() ([]Action, error) {
+func (t *windowedPlayer[S]) Enabled() ([]Action, error) {
 	enabled, err := t.current().Enabled()
 	actions := make([]Action, len(enabled))
 	for i, a := range enabled {
@@ -95,6 +96,6 @@ func (t *tape[S]) Enabled() ([]Action, error) {
 	return actions, err
 }
 
-func (t *tape[S]) Trace(prop *invariants.Info, purpose traces.Purpose) *traces.Trace {
+func (t *windowedPlayer[S]) Trace(prop *invariants.Info, purpose traces.Purpose) *traces.Trace {
 	return t.current().Trace(prop, purpose)
 }

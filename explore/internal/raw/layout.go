@@ -6,12 +6,12 @@ import (
 	"unsafe"
 )
 
-// A form lists the parts of a Go type that matter, with nested structs and
+// A layout lists the parts of a Go type that matter, with nested structs and
 // arrays laid out flat. Padding and blank fields are in none of the lists.
-type form struct {
+type layout struct {
 	typ             reflect.Type
 	size            uintptr
-	number          int // among the forms of one state type
+	number          int // among the layouts of one state type
 	stored, effects scalars
 	refs            []ref
 	// dense: every byte is a stored boolean or integer, so equal values are
@@ -26,53 +26,53 @@ type scalars struct {
 
 type span struct{ offset, size uintptr }
 
-// A ref is a string, a slice, a map or a pointer inside a form.
+// A ref is a string, a slice, a map or a pointer inside a layout.
 type ref struct {
 	offset uintptr
 	effect bool
-	*target
+	*refType
 }
 
-// A target describes one string, slice, map or pointer type.
-type target struct {
+// A refType describes one string, slice, map or pointer type.
+type refType struct {
 	typ       reflect.Type
 	kind      reflect.Kind
-	number    int // among the targets of one state type
-	key, elem *form
+	number    int // among the refTypes of one state type
+	key, elem *layout
 }
 
-// A catalog holds the forms of a state type and of all that it refers to. The
+// A catalog holds the layouts of a state type and of all that it refers to. The
 // type must have passed deep.For.
 type catalog struct {
-	forms   map[reflect.Type]*form
-	targets map[reflect.Type]*target
+	layouts  map[reflect.Type]*layout
+	refTypes map[reflect.Type]*refType
 }
 
-func (c *catalog) form(t reflect.Type) *form {
-	f := c.forms[t]
+func (c *catalog) layoutOf(t reflect.Type) *layout {
+	f := c.layouts[t]
 	if f == nil {
-		f = &form{typ: t, size: t.Size(), number: len(c.forms)}
-		c.forms[t] = f
-		c.survey(f, t, 0, false)
+		f = &layout{typ: t, size: t.Size(), number: len(c.layouts)}
+		c.layouts[t] = f
+		c.addParts(f, t, 0, false)
 		f.dense = f.size == 0 || len(f.stored.exact) == 1 && f.stored.exact[0].size == f.size
 	}
 	return f
 }
 
-func (c *catalog) survey(f *form, t reflect.Type, offset uintptr, effect bool) {
+func (c *catalog) addParts(f *layout, t reflect.Type, offset uintptr, effect bool) {
 	switch kind := t.Kind(); {
 	case kind == reflect.Struct:
 		for field := range t.Fields() {
 			if field.Name != "_" {
-				c.survey(f, field.Type, offset+field.Offset, effect || field.Tag.Get("model") == "effect")
+				c.addParts(f, field.Type, offset+field.Offset, effect || field.Tag.Get("model") == "effect")
 			}
 		}
 	case kind == reflect.Array:
 		for i := range uintptr(t.Len()) {
-			c.survey(f, t.Elem(), offset+i*t.Elem().Size(), effect)
+			c.addParts(f, t.Elem(), offset+i*t.Elem().Size(), effect)
 		}
 	case kind == reflect.String || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Pointer:
-		r := ref{offset, effect, c.target(t)}
+		r := ref{offset, effect, c.refTypeOf(t)}
 		f.refs = append(f.refs, r)
 	case effect:
 		f.effects.add(kind, span{offset, t.Size()})
@@ -105,7 +105,7 @@ func (s *scalars) each(visit func(span)) {
 	}
 }
 
-func (f *form) hasEffects() bool {
+func (f *layout) hasEffects() bool {
 	return !f.effects.empty() || slices.ContainsFunc(f.refs, func(r ref) bool { return r.effect })
 }
 
@@ -113,18 +113,18 @@ func (s span) bytes(base unsafe.Pointer) []byte { return bytesAt(unsafe.Add(base
 
 func bytesAt(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
 
-func (c *catalog) target(t reflect.Type) *target {
-	tg := c.targets[t]
+func (c *catalog) refTypeOf(t reflect.Type) *refType {
+	tg := c.refTypes[t]
 	if tg != nil {
 		return tg
 	}
-	tg = &target{typ: t, kind: t.Kind(), number: len(c.targets)}
-	c.targets[t] = tg
+	tg = &refType{typ: t, kind: t.Kind(), number: len(c.refTypes)}
+	c.refTypes[t] = tg
 	if tg.kind != reflect.String {
-		tg.elem = c.form(t.Elem())
+		tg.elem = c.layoutOf(t.Elem())
 	}
 	if tg.kind == reflect.Map {
-		tg.key = c.form(t.Key())
+		tg.key = c.layoutOf(t.Key())
 	}
 	return tg
 }

@@ -34,7 +34,7 @@ const (
 	// end them all. Beyond a time limit, only the trials that cover each action go on.
 	slowPass   = 50 * time.Microsecond
 	slowTrials = 4
-	mapTime    = 3 * time.Second // see [Search.Patience]
+	mapTime    = 3 * time.Second // see [Search.TimeBudget]
 )
 
 // A trial is the calls that are repeated on one state.
@@ -47,8 +47,8 @@ type trial struct {
 
 // planTrials covers every action, and as many states as the budget allows.
 func (s *Search[S]) planTrials() (trials []trial) {
-	l, maps := &s.ledger, s.typ.HasMaps()
-	states, copyCost := int64(l.committed), int64(68+len(s.codec.Care())/4+s.codec.Weight())
+	l, maps := &s.log, s.typ.HasMaps()
+	states, copyCost := int64(l.committed), int64(68+len(s.codec.Care())/4+s.codec.ReferencedBytes())
 	budget, least := plainBudget+l.Transitions*copyCost/256, int64(0)
 	if maps {
 		budget, least = mapBudget+l.Transitions*copyCost/4, shuffledTimes
@@ -63,7 +63,7 @@ func (s *Search[S]) planTrials() (trials []trial) {
 	if times == unshuffledTimes && !maps {
 		return trials
 	}
-	for _, e := range l.events {
+	for _, e := range l.discoveries {
 		if e != nil && maps && e.state < l.committed {
 			trials = append(trials, trial{state: e.state, action: noAction, times: shuffledTimes})
 		}
@@ -89,13 +89,13 @@ func (s *Search[S]) planTrials() (trials []trial) {
 	return trials
 }
 
-// repeatCalls enters in the ledger the functions that give two results.
-func (s *Search[S]) repeatCalls() {
-	l := &s.ledger
-	r := &repeater[S]{events: slices.Clone(l.events), unsteady: make([]bool, len(s.props))}
+// checkDeterminism enters in the commit log the functions that give two results.
+func (s *Search[S]) checkDeterminism() {
+	l := &s.log
+	r := &determinismCheck[S]{discoveries: slices.Clone(l.discoveries), nondeterministic: make([]bool, len(s.props))}
 	trials, searched := s.planTrials(), time.Since(s.started)
-	r.until = searched + s.Patience(max(searched, mapTime))
-	l.stall = s.finish(watchdog.New(s.Context), func(x *expander[S]) {
+	r.until = searched + s.TimeBudget(max(searched, mapTime))
+	l.stall = s.runAfterSearch(watchdog.New(s.Context), func(x *expander[S]) {
 		defer x.watch.Leave(x.watch.Enter(anyCall))
 		r.expander = x
 		r.before.codec, r.after.codec = x.codec.Shuffling(), x.codec.Shuffling()
@@ -106,15 +106,15 @@ func (s *Search[S]) repeatCalls() {
 	if l.stall != nil {
 		return
 	}
-	l.failure, l.events = r.failure, r.events
-	for p, e := range l.events {
-		if r.unsteady[p] {
+	l.failure, l.discoveries = r.failure, r.discoveries
+	for p, e := range l.discoveries {
+		if r.nondeterministic[p] {
 			e.depth = len(s.store.Path(uint32(e.state))) - 1
 		}
 	}
 }
 
-type repeater[S any] struct {
+type determinismCheck[S any] struct {
 	*expander[S]
 	before, after slot[S]
 
@@ -126,16 +126,16 @@ type repeater[S any] struct {
 	slow    int           // trials
 	until   time.Duration // since the search started
 
-	failure  *event
-	events   []*event
-	unsteady []bool // by property
+	failure          *discovery
+	discoveries      []*discovery
+	nondeterministic []bool // by property
 }
 
-func (r *repeater[S]) run(t trial) {
+func (r *determinismCheck[S]) run(t trial) {
 	r.codec.Recycle()
 	r.load(&chunk{first: t.state, n: 1})
 	r.results, r.again = r.results[:0], false
-	pace := pace{since: time.Since(r.started)}
+	pace := passTimer{since: time.Since(r.started)}
 	for pass := range t.times {
 		if pass >= t.least && time.Since(r.started) > r.until {
 			return
@@ -144,32 +144,32 @@ func (r *repeater[S]) run(t trial) {
 			r.slow++
 			return
 		}
-		r.turnTo(0)
-		abandonAt(r.Context.Err())
+		r.setPosition(0)
+		abortOn(r.Context.Err())
 		r.matched = 0
-		if r.pass(t) {
+		if steady := r.pass(t); steady {
 			r.again = true
 			continue
 		}
-		e := &event{state: t.state, action: r.via, fault: r.notDeterministic()}
+		e := &discovery{state: t.state, action: r.via, fault: r.notDeterministic()}
 		if r.role != inProperty {
 			r.failure = e
 			return
 		}
-		r.events[r.index], r.unsteady[r.index] = e, true
+		r.discoveries[r.index], r.nondeterministic[r.index] = e, true
 		r.results, r.again = r.results[:0], false
 	}
 }
 
-// A pace times the passes of one trial, in stretches that double in length.
-type pace struct {
+// A passTimer times the passes of one trial, in stretches that double in length.
+type passTimer struct {
 	since         time.Duration
 	slowStretches int
 }
 
 // slow is told how many passes are done. It takes two slow stretches, since one may
 // have had to wait for a core.
-func (p *pace) slow(passes int, origin time.Time) bool {
+func (p *passTimer) slow(passes int, origin time.Time) bool {
 	if bits.OnesCount(uint(passes)) == 1 {
 		now := time.Since(origin)
 		if now-p.since > slowPass*time.Duration(passes+1)/2 {
@@ -180,8 +180,9 @@ func (p *pace) slow(passes int, origin time.Time) bool {
 	return p.slowStretches >= 2
 }
 
-// agrees reports whether the first pass had result at this point too.
-func (r *repeater[S]) agrees(result []byte) bool {
+// agrees consumes the next result of the first pass, and reports whether it is this
+// one. In the first pass it records it.
+func (r *determinismCheck[S]) agrees(result []byte) bool {
 	if !r.again {
 		r.results = append(r.results, result...)
 	}
@@ -192,22 +193,16 @@ func (r *repeater[S]) agrees(result []byte) bool {
 
 // The first byte of a result.
 const (
-	no = iota
+	_ = iota // false
 	yes
 	panicked
 )
 
-func (r *repeater[S]) agreesOn(result byte) bool {
-	if !r.again {
-		r.results = append(r.results, result)
-	}
-	r.matched++
-	return r.matched <= len(r.results) && r.results[r.matched-1] == result
-}
+func (r *determinismCheck[S]) agreesOn(result byte) bool { return r.agrees([]byte{result}) }
 
 // pass makes each of t's calls once, and stops at one whose result differs from
 // the first pass's. A panic counts as a result, since the search has judged those.
-func (r *repeater[S]) pass(t trial) (steady bool) {
+func (r *determinismCheck[S]) pass(t trial) (steady bool) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			steady = r.agreesOn(panicked)
@@ -237,7 +232,7 @@ func (r *repeater[S]) pass(t trial) (steady bool) {
 	return true
 }
 
-func (r *repeater[S]) stepAgrees(t trial, a int) bool {
+func (r *determinismCheck[S]) stepAgrees(t trial, a int) bool {
 	action := &r.machine.Actions[a]
 	r.after.set(&r.states[0])
 	r.role = inDo
@@ -248,7 +243,7 @@ func (r *repeater[S]) stepAgrees(t trial, a int) bool {
 	}
 	r.via = a
 	for p := range r.props {
-		prop, e, steady := &r.props[p], r.events[p], true
+		prop, e, steady := &r.props[p], r.discoveries[p], true
 		switch {
 		case !r.watches(p, t.state) || prop.Kind == invariants.KindNoDeadlock:
 		case prop.step != nil:
@@ -264,7 +259,7 @@ func (r *repeater[S]) stepAgrees(t trial, a int) bool {
 	return true
 }
 
-func (r *repeater[S]) testsAgree(p int, state *S) bool {
+func (r *determinismCheck[S]) testsAgree(p int, state *S) bool {
 	r.role, r.index = inProperty, p
 	for _, test := range r.props[p].tests {
 		if !r.agreesOn(bit(test(state))) {
@@ -276,9 +271,9 @@ func (r *repeater[S]) testsAgree(p int, state *S) bool {
 
 // watches reports whether the search called property p on the given state, and
 // it can be called again.
-func (r *repeater[S]) watches(p, state int) bool {
-	e := r.events[p]
-	return e == nil || state <= e.state && !r.unsteady[p] && !strings.HasSuffix(e.fault, editedIt)
+func (r *determinismCheck[S]) watches(p, state int) bool {
+	e := r.discoveries[p]
+	return e == nil || state <= e.state && !r.nondeterministic[p] && !strings.HasSuffix(e.fault, editedIt)
 }
 
 func (x *expander[S]) notDeterministic() string {
@@ -286,5 +281,5 @@ func (x *expander[S]) notDeterministic() string {
 	if x.role == inDo {
 		cure += ", or make one action for each key if any may come first"
 	}
-	return x.calling() + " is not deterministic: it gave two results for one state; look for a loop over a map, or a variable outside the state; in such a loop, " + cure
+	return x.currentFunction() + " is not deterministic: it gave two results for one state; look for a loop over a map, or a variable outside the state; in such a loop, " + cure
 }

@@ -23,8 +23,8 @@ func bit(b bool) (one byte) {
 	return one
 }
 
-// askAll sets an answer of 0 or 1 for each of cells.
-func askAll[S any](answers []byte, cells []raw.Cell[S], test func(*S) bool) {
+// evaluateAll sets an answer of 0 or 1 for each of cells.
+func evaluateAll[S any](answers []byte, cells []raw.Cell[S], test func(*S) bool) {
 	i := 0
 	for ; i+8 <= len(cells); i += 8 {
 		a, c := (*[8]byte)(answers[i:]), (*[8]raw.Cell[S])(cells[i:])
@@ -42,9 +42,9 @@ func askAll[S any](answers []byte, cells []raw.Cell[S], test func(*S) bool) {
 	}
 }
 
-// listYes lists the positions of the answers that are 1, and returns how many
+// listTrue lists the positions of the answers that are 1, and returns how many
 // there are. answers must have room to be read in whole runs of 64.
-func listYes(list []uint32, answers []byte) (n int) {
+func listTrue(list []uint32, answers []byte) (n int) {
 	for start := 0; start < len(answers); start += 64 {
 		run := (*[64]byte)(answers[start : start+64])
 		eight := func(at int) uint64 {
@@ -63,14 +63,14 @@ func listYes(list []uint32, answers []byte) (n int) {
 	return n
 }
 
-// answer asks test of each of cells, which are at most maxChunk.
-func (x *expander[S]) answer(cells []raw.Cell[S], test func(*S) bool) []byte {
-	return x.answerInto(x.answers[:len(cells)], cells, test)
+// evaluate calls test on each of cells, which are at most maxChunk.
+func (x *expander[S]) evaluate(cells []raw.Cell[S], test func(*S) bool) []byte {
+	return x.evaluateInto(x.answers[:len(cells)], cells, test)
 }
 
-// answerInto is answer with a part of x.answers that is as long as cells.
-func (x *expander[S]) answerInto(answers []byte, cells []raw.Cell[S], test func(*S) bool) []byte {
-	x.asking = answers[:copy(answers, noAnswers)]
-	askAll(x.asking, cells, test)
-	return x.asking
+// evaluateInto is evaluate with a part of x.answers that is as long as cells.
+func (x *expander[S]) evaluateInto(answers []byte, cells []raw.Cell[S], test func(*S) bool) []byte {
+	x.evaluating = answers[:copy(answers, noAnswers)]
+	evaluateAll(x.evaluating, cells, test)
+	return x.evaluating
 }

@@ -1,10 +1,12 @@
-package deep
+package snapshot
 
 import (
 	"cmp"
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
 // A cloner copies a value so that plain Go cannot tell the copy from it, except by
@@ -17,16 +19,16 @@ type cloner struct {
 	copies []unsafe.Pointer // of spans, once they are joined
 	maps   map[unsafe.Pointer]reflect.Value
 	// moved is told of each reference before and after it is pointed at the copy.
-	moved func(from reference, to reflect.Value)
+	moved func(from deep.Reference, to reflect.Value)
 }
 
 // clone returns a copy of the addressable v without its effects, or nil if parts
 // of it overlap as different types.
-func (sh *shape) clone(v reflect.Value, moved func(reference, reflect.Value)) unsafe.Pointer {
+func clone(sh *deep.Shape, v reflect.Value, moved func(deep.Reference, reflect.Value)) unsafe.Pointer {
 	c := cloner{listed: map[span]bool{}, maps: map[unsafe.Pointer]reflect.Value{}, moved: moved}
 	root := span{v.Addr().UnsafePointer(), sh, 1}
 	c.list(root)
-	if !c.join() {
+	if joined := c.join(); !joined {
 		return nil
 	}
 	blocks := make([]reflect.Value, len(c.spans))
@@ -37,16 +39,11 @@ func (sh *shape) clone(v reflect.Value, moved func(reference, reflect.Value)) un
 		c.copies = append(c.copies, blocks[i].UnsafePointer())
 	}
 	for i, s := range c.spans {
-		for j := 0; j < s.n && (!s.elem.flat || s.elem.effects); j++ {
-			s.elem.eachRef(blocks[i].Index(j), c.redirect, clearEffect)
+		for j := 0; j < s.n && (!s.elem.Flat || s.elem.Effects); j++ {
+			s.elem.EachRef(blocks[i].Index(j), c.redirect, (*deep.Shape).Zero)
 		}
 	}
 	return c.copyOf(root.base)
-}
-
-func clearEffect(sh *shape, v reflect.Value) {
-	v.SetZero()
-	sh.detach(v)
 }
 
 func (c *cloner) list(s span) {
@@ -54,24 +51,24 @@ func (c *cloner) list(s span) {
 		return
 	}
 	c.listed[s], c.spans = true, append(c.spans, s)
-	if s.elem.flat {
+	if s.elem.Flat {
 		return
 	}
 	values := s.values()
 	for i := range s.n {
-		s.elem.eachRef(values.Index(i), c.listRef, nil)
+		s.elem.EachRef(values.Index(i), c.listRef, nil)
 	}
 }
 
-func (c *cloner) listRef(sh *shape, ref reflect.Value) {
-	s, hasMemory := sh.spanOf(ref)
+func (c *cloner) listRef(sh *deep.Shape, ref reflect.Value) {
+	s, hasMemory := spanOf(sh, ref)
 	switch {
 	case hasMemory:
 		c.list(s)
 	case ref.Kind() == reflect.Map && !ref.IsNil():
 		if _, listed := c.maps[s.base]; !listed {
 			c.maps[s.base] = reflect.Value{}
-			sh.eachRefBelow(ref, c.listRef)
+			eachRefBelow(sh, ref, c.listRef)
 		}
 	}
 }
@@ -86,7 +83,7 @@ func (c *cloner) join() bool {
 			joined = append(joined, s)
 		case s.end() <= last.end():
 		case s.elem == last.elem:
-			last.n = int((s.end() - last.start()) / s.elem.typ.Size())
+			last.n = int((s.end() - last.start()) / s.elem.Type.Size())
 		default:
 			return false
 		}
@@ -104,16 +101,16 @@ func (c *cloner) copyOf(p unsafe.Pointer) unsafe.Pointer {
 }
 
 // redirect points the variable ref at the copy of what it refers to.
-func (c *cloner) redirect(sh *shape, ref reflect.Value) {
-	from := sh.referenceTo(ref)
-	s, hasMemory := sh.spanOf(ref)
+func (c *cloner) redirect(sh *deep.Shape, ref reflect.Value) {
+	from := sh.ReferenceTo(ref)
+	s, hasMemory := spanOf(sh, ref)
 	switch {
 	case ref.Kind() == reflect.Map && !ref.IsNil():
-		ref.Set(c.copyMap(sh, ref).Convert(sh.typ))
+		ref.Set(c.copyMap(sh, ref).Convert(sh.Type))
 	case !hasMemory:
 		return
 	case ref.Kind() == reflect.Pointer:
-		ref.Set(reflect.NewAt(sh.elem.typ, c.copyOf(s.base)))
+		ref.Set(reflect.NewAt(sh.Elem.Type, c.copyOf(s.base)))
 	default:
 		s.base = c.copyOf(s.base)
 		ref.Set(s.values().Slice(0, ref.Len()))
@@ -121,15 +118,15 @@ func (c *cloner) redirect(sh *shape, ref reflect.Value) {
 	c.moved(from, ref)
 }
 
-func (c *cloner) copyMap(sh *shape, m reflect.Value) reflect.Value {
+func (c *cloner) copyMap(sh *deep.Shape, m reflect.Value) reflect.Value {
 	if dup := c.maps[m.UnsafePointer()]; dup.IsValid() {
 		return dup
 	}
-	dup, item := reflect.MakeMapWithSize(sh.typ, m.Len()), reflect.New(sh.elem.typ).Elem()
+	dup, item := reflect.MakeMapWithSize(sh.Type, m.Len()), reflect.New(sh.Elem.Type).Elem()
 	c.maps[m.UnsafePointer()] = dup
 	for it := m.MapRange(); it.Next(); {
 		item.SetIterValue(it)
-		sh.elem.eachRef(item, c.redirect, clearEffect)
+		sh.Elem.EachRef(item, c.redirect, (*deep.Shape).Zero)
 		dup.SetMapIndex(it.Key(), item)
 	}
 	return dup

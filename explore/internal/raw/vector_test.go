@@ -6,14 +6,14 @@ import (
 	"testing"
 )
 
-// Where there is no assembly, these tests run only its portable twin.
+// Where there is no assembly, these tests run only the portable code.
 
 func TestIndexNumbersKeysAsAMapDoes(t *testing.T) {
 	type functions struct {
 		look  func(*Index, *Query, int, int) int
 		enter func(*Index, []uint64, int)
 	}
-	for name, f := range map[string]functions{"native": {(*Index).Look, (*Index).Enter}, "portable": {(*Index).lookPortable, (*Index).enterPortable}} {
+	for name, f := range map[string]functions{"native": {(*Index).Lookup, (*Index).Insert}, "portable": {(*Index).lookupPortable, (*Index).insertPortable}} {
 		random := rand.New(rand.NewPCG(1, 1))
 		for range 300 {
 			width, slots := 1+random.IntN(3), 64<<random.IntN(5)
@@ -51,7 +51,7 @@ func TestIndexNumbersKeysAsAMapDoes(t *testing.T) {
 	}
 }
 
-func TestFoldAgreesWithItsTwin(t *testing.T) {
+func TestFoldAgreesWithThePortableCode(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	table := func(n int) Rows {
 		r := Rows{Width: 1 + random.IntN(9)}

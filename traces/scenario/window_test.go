@@ -31,7 +31,7 @@ func TestALongRunKeepsFewStatesAndLosesNone(t *testing.T) {
 	const steps, line = 3 * window, "pour\nexpect Spilt && Level == before(Level) + 1\n"
 	var session *Session
 	session, sc := fill(t, strings.Repeat(line, steps), func(*tank) {
-		if tape := session.player.(*tape[tank]); tape.watchdog != nil && tape.player.Len() > window {
+		if tape := session.player.(*windowedPlayer[tank]); tape.watchdog != nil && tape.player.Len() > window {
 			panic("too many states are kept")
 		}
 	}, func(s *tank) bool { return s.Level < steps })

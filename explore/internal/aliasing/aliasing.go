@@ -1,12 +1,18 @@
-// Package storage finds out whether storing states by value has changed what a
-// machine does.
+// Package aliasing finds out whether storing states by value has changed what a
+// machine does. What it finds is the "storage" assumptions of a result.
 //
-// A search parts shared memory, merges nil with empty, and forgets addresses. So
-// once it is over, steps are taken again on samples that cover every action. Where
-// a result has something that storing would lose, this package goes on from it as
-// plain Go would, and compares each function's answer with the one that it gives
-// for the stored value.
-package storage
+// A search separates shared memory, merges nil with empty, and forgets addresses; see
+// [snapshot.Detail]. Once it is over, this package tests differentially, in three
+// phases that each have a budget of steps and of time:
+//
+//  1. It takes steps again from sampled states that cover every action, and queues
+//     each result that has such a detail.
+//  2. It goes on breadth first from those "live" values as plain Go would, and compares
+//     each function's answer with the one that it gives for the stored value.
+//  3. It does the same along a run from an initial state to each action.
+//
+// It samples, so it can miss a difference; one that it reports was seen.
+package aliasing
 
 import (
 	"fmt"
@@ -15,6 +21,7 @@ import (
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/explore/internal/snapshot"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -31,7 +38,7 @@ const (
 
 // Findings are the assumptions that storing adds to a search.
 type Findings struct {
-	// Differences has one for each loss that was seen to change an answer.
+	// Differences has one for each detail that was seen to change an answer.
 	Differences []model.Assumption
 	// Sharing has one if two pointers share a target, whether or not that matters.
 	Sharing []model.Assumption
@@ -48,25 +55,25 @@ func Compare[S any](s *search.Search[S], sum *search.Summary, m model.Machine[S]
 	w := watchdog.New(s.Context)
 	c := &comparer[S]{
 		search: s, typ: typ, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
-		allowance: max(2*len(m.Actions), phaseSteps/(1+s.Weight()/smallState)),
-		mostSteps: math.MaxInt, mostBytes: math.MaxInt,
-		patience: s.Patience(max(phaseTime, sum.Elapsed)),
-		seen:     map[string]bool{}, queued: map[cause]int{}, reported: map[deep.Loss]bool{}, blamed: map[string]bool{},
-		writes: map[string]deep.Writes{},
+		stepBudget: max(2*len(m.Actions), phaseSteps/(1+s.ReferencedBytes()/smallState)),
+		maxSteps:   math.MaxInt, maxBytes: math.MaxInt,
+		timeBudget: s.TimeBudget(max(phaseTime, sum.Elapsed)),
+		seen:       map[string]bool{}, queued: map[cause]int{}, reported: map[snapshot.Detail]bool{}, blamed: map[string]bool{},
+		writes: map[string]snapshot.Writes{},
 	}
 	for _, a := range m.Actions {
-		c.writes[a.Name] = deep.Writes{}
+		c.writes[a.Name] = snapshot.Writes{}
 	}
 	fault := w.Run(func() {
 		c.seed(int(sum.States))
 		if sum.Stopped != "" {
-			c.mostSteps, c.mostBytes = sum.Depth, 2*c.largest
+			c.maxSteps, c.maxBytes = sum.Depth, 2*c.largest
 		}
-		c.spread()
+		c.searchQueued()
 	})
 	if fault == nil && len(c.seen) > 0 {
 		runs := c.runsToActions(sum.Depth)
-		fault = w.Run(func() { c.follow(runs) })
+		fault = w.Run(func() { c.replay(runs) })
 	}
 	if fault == nil && s.Context.Err() != nil {
 		fault = &watchdog.Fault{Reason: watchdog.Interruption(s.Context)}
@@ -84,35 +91,35 @@ type comparer[S any] struct {
 	machine model.Machine[S]
 	props   []invariants.Property[S]
 
-	allowance, left int           // steps: for one phase, and for the rest of this one
-	patience        time.Duration // for one phase
-	began           time.Time
-	at              *route
+	stepBudget, left int           // steps: for one phase, and for the rest of this one
+	timeBudget       time.Duration // for one phase
+	began            time.Time
+	at               *route
 
 	// Beyond a search's limit, values may grow without bound. These keep near to it.
-	mostSteps, mostBytes int
-	largest              int // key so far
+	maxSteps, maxBytes int
+	largest            int // key so far
 
 	seen     map[string]bool // the values that have been queued
 	queues   [][]*node[S]    // one for each cause, so that a common one cannot crowd out the rest
 	queued   map[cause]int
-	reported map[deep.Loss]bool
+	reported map[snapshot.Detail]bool
 	blamed   map[string]bool // the differences whose cause has been looked for
 
 	// writes, by action, keeps the user's own pointers from a Do that would write through them.
-	writes map[string]deep.Writes
+	writes map[string]snapshot.Writes
 }
 
 // A node is a live value, with what storing it would lose.
 type node[S any] struct {
-	*deep.Live[S]
+	*snapshot.State[S]
 	causes []cause
 	route  *route
 }
 
-// A cause is a loss, and the action that brought it about: "" for the initial state.
+// A cause is a detail, and the action that brought it about: "" for the initial state.
 type cause struct {
-	deep.Loss
+	snapshot.Detail
 	action string
 }
 
@@ -130,49 +137,49 @@ func (r *route) then(action string) *route {
 
 const notStored = -1
 
-func (c *comparer[S]) beginPhase() { c.left, c.began = c.allowance, time.Now() }
+func (c *comparer[S]) beginPhase() { c.left, c.began = c.stepBudget, time.Now() }
 
-func (c *comparer[S]) goesOn() bool {
-	return c.left > 0 && time.Since(c.began) < c.patience && c.search.Context.Err() == nil
+func (c *comparer[S]) withinBudget() bool {
+	return c.left > 0 && time.Since(c.began) < c.timeBudget && c.search.Context.Err() == nil
 }
 
 // newNode returns the node for l, which may be nil. parent is where r comes from.
-func newNode[S any](l *deep.Live[S], parent []cause, r *route) *node[S] {
+func newNode[S any](l *snapshot.State[S], parent []cause, r *route) *node[S] {
 	if l == nil {
 		return nil
 	}
-	n := &node[S]{Live: l, route: r}
-	for _, loss := range l.Losses() {
-		if i := slices.IndexFunc(parent, func(old cause) bool { return old.Loss == loss }); i >= 0 {
+	n := &node[S]{State: l, route: r}
+	for _, detail := range l.Details() {
+		if i := slices.IndexFunc(parent, func(old cause) bool { return old.Detail == detail }); i >= 0 {
 			n.causes = append(n.causes, parent[i])
 		} else {
-			n.causes = append(n.causes, cause{loss, r.action})
+			n.causes = append(n.causes, cause{detail, r.action})
 		}
 	}
 	return n
 }
 
 func (c *comparer[S]) initial(i int) *node[S] {
-	return newNode(c.typ.Live(&c.machine.Init[i]), nil, &route{init: i, state: notStored})
+	return newNode(snapshot.Initial(c.typ, &c.machine.Init[i]), nil, &route{init: i, state: notStored})
 }
 
 // seed queues the initial states, and the results of steps from stored ones.
 func (c *comparer[S]) seed(states int) {
 	c.beginPhase()
-	for i := range search.EvenSample(len(c.machine.Init), c.allowance) {
+	for i := range search.EvenSample(len(c.machine.Init), c.stepBudget) {
 		c.noteSharing(&c.machine.Init[i])
 		c.enqueue(c.initial(i))
 	}
 	read := c.search.Reader()
 	for round, f := range c.search.Firings() {
-		if round > 1 && (c.left < c.allowance/2 || !c.goesOn()) || c.search.Context.Err() != nil {
+		if round > 1 && (c.left < c.stepBudget/2 || !c.withinBudget()) || c.search.Context.Err() != nil {
 			break
 		}
 		c.seedStep(read(f.State), f.State, &c.machine.Actions[f.Action])
 	}
 	for id := range search.EvenSample(states, max(0, c.left)/max(1, len(c.machine.Actions))) {
 		state := read(id)
-		for a := 0; a < len(c.machine.Actions) && c.goesOn(); a++ {
+		for a := 0; a < len(c.machine.Actions) && c.withinBudget(); a++ {
 			c.seedStep(state, id, &c.machine.Actions[a])
 		}
 	}
@@ -180,15 +187,15 @@ func (c *comparer[S]) seed(states int) {
 
 func (c *comparer[S]) seedStep(state *S, id int, a *model.Action[S]) {
 	c.at = &route{state: id}
-	if ask(a.When, state) != yes {
+	if evaluate(a.When, state) != yes {
 		return
 	}
 	c.left--
-	live, rerun := c.typ.StoredLive(state), c.typ.StoredLive(state).State
+	live, rerun := snapshot.Stored(c.typ, state), snapshot.Stored(c.typ, state).Value
 	noteWrites := live.WatchWrites(c.writes[a.Name])
-	if c.do(a, live.State) && c.do(a, rerun) {
+	if c.do(a, live.Value) && c.do(a, rerun) {
 		noteWrites()
-		c.noteSharing(live.State)
+		c.noteSharing(live.Value)
 		c.enqueue(newNode(live.Next(rerun), nil, c.at.then(a.Name)))
 	}
 }
@@ -197,7 +204,7 @@ func (c *comparer[S]) noteSharing(state *S) {
 	if c.Sharing != nil || !c.typ.HasPointers() {
 		return
 	}
-	if first, second, found := c.typ.Shared(state); found {
+	if first, second, found := snapshot.Shared(c.typ, state); found {
 		c.Sharing = []model.Assumption{{
 			Name: "pointers", Value: "unshared",
 			Meaning: fmt.Sprintf("%s and %s share a value, but each step gives each its own copy; if an edit to one must show in the other, use an index", first, second),
@@ -205,10 +212,10 @@ func (c *comparer[S]) noteSharing(state *S) {
 	}
 }
 
-// open returns n's likeliest cause that has not been reported, if it has one.
-func (c *comparer[S]) open(n *node[S]) (cause, bool) {
+// unreported returns n's likeliest cause that has not been reported, if it has one.
+func (c *comparer[S]) unreported(n *node[S]) (cause, bool) {
 	for _, cause := range n.causes {
-		if !c.reported[cause.Loss] {
+		if !c.reported[cause.Detail] {
 			return cause, true
 		}
 	}
@@ -220,15 +227,15 @@ func (c *comparer[S]) enqueue(n *node[S]) {
 	if n == nil {
 		return
 	}
-	cause, open := c.open(n)
+	cause, open := c.unreported(n)
 	if !open {
 		return
 	}
-	key, _ := c.typ.AppendKey(nil, n.State) // a node has no cycle
+	key, _ := c.typ.AppendKey(nil, n.Value) // a node has no cycle
 	for _, cause := range n.causes {
 		key = append(append(append(key, byte(cause.Kind)), cause.Field...), cause.Other...)
 	}
-	if c.seen[string(key)] || n.route.steps > c.mostSteps || len(key) > c.mostBytes {
+	if c.seen[string(key)] || n.route.steps > c.maxSteps || len(key) > c.maxBytes {
 		return
 	}
 	c.seen[string(key)], c.largest = true, max(c.largest, len(key))
@@ -238,13 +245,13 @@ func (c *comparer[S]) enqueue(n *node[S]) {
 	c.queues[c.queued[cause]] = append(c.queues[c.queued[cause]], n)
 }
 
-// spread searches breadth-first from the queued values, for as long as they have
+// searchQueued searches breadth-first from the queued values, for as long as they have
 // something to lose. In a small machine that is every value which plain Go can reach.
-func (c *comparer[S]) spread() {
+func (c *comparer[S]) searchQueued() {
 	c.beginPhase()
 	for busy := true; busy; {
 		busy = false
-		for i := 0; i < len(c.queues) && c.goesOn(); i++ {
+		for i := 0; i < len(c.queues) && c.withinBudget(); i++ {
 			if len(c.queues[i]) > 0 {
 				n := c.queues[i][0]
 				c.queues[i], busy = c.queues[i][1:], true
@@ -256,21 +263,21 @@ func (c *comparer[S]) spread() {
 }
 
 func (c *comparer[S]) expand(n *node[S]) {
-	if _, open := c.open(n); !open {
+	if _, open := c.unreported(n); !open {
 		return
 	}
-	v := c.look(n)
-	for a := 0; a < len(c.machine.Actions) && c.goesOn(); a++ {
-		c.enqueue(c.step(n, v, &c.machine.Actions[a]))
+	v := c.compareState(n)
+	for a := 0; a < len(c.machine.Actions) && c.withinBudget(); a++ {
+		c.enqueue(c.compareStep(n, v, &c.machine.Actions[a]))
 	}
 }
 
 // runsToActions returns runs that end in a step of each action, as far as the
-// allowance goes. They carry a loss further than spread can in a large machine.
+// budget goes. They carry a detail further than searchQueued can in a large machine.
 func (c *comparer[S]) runsToActions(depth int) (runs []*search.Finding) {
 	c.beginPhase()
 	for round, f := range c.search.Firings() {
-		if round > 1 || (len(runs)+1)*(depth+1) > c.allowance || !c.goesOn() {
+		if round > 1 || (len(runs)+1)*(depth+1) > c.stepBudget || !c.withinBudget() {
 			break
 		}
 		if run := c.search.PathTo(f.State); run.Init >= 0 {
@@ -281,8 +288,8 @@ func (c *comparer[S]) runsToActions(depth int) (runs []*search.Finding) {
 	return runs
 }
 
-// follow plays each run on live values from its start.
-func (c *comparer[S]) follow(runs []*search.Finding) {
+// replay plays each run on live values from its start.
+func (c *comparer[S]) replay(runs []*search.Finding) {
 	c.beginPhase()
 	actions := map[string]*model.Action[S]{}
 	for i, a := range c.machine.Actions {
@@ -290,12 +297,12 @@ func (c *comparer[S]) follow(runs []*search.Finding) {
 	}
 	for _, run := range runs {
 		n := c.initial(run.Init)
-		for i := 0; n != nil && c.goesOn(); i++ {
-			v := c.look(n)
+		for i := 0; n != nil && c.withinBudget(); i++ {
+			v := c.compareState(n)
 			if i == len(run.Actions) {
 				break
 			}
-			n = c.step(n, v, actions[run.Actions[i]])
+			n = c.compareStep(n, v, actions[run.Actions[i]])
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package search
+package liveness
 
 import (
 	"context"
@@ -6,32 +6,16 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
-	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 )
 
 // pollEvery is how many states a pass over the graph handles between two looks
 // at its context.
 const pollEvery = 1 << 16
 
-// checkPossible decides AlwaysPossible property p on the complete graph.
-func (s *Search[S]) checkPossible(p int) *Finding {
-	g := s.graph
-	if !s.hasRoom(g.first.Bytes()*3/2 + g.to.Bytes()) {
-		return &Finding{Undecided: s.gaveUp(store.ErrMemory)}
-	}
-	reaches := g.marks[p][0].Items
-	if err := g.spreadBackwards(s.Context, reaches); err != nil {
-		return &Finding{Undecided: s.gaveUp(err)}
-	}
-	if trapped := slices.Index(reaches, false); trapped >= 0 {
-		return s.trace(&event{state: trapped, action: noAction}, p)
-	}
-	return nil
-}
-
-// spreadBackwards marks every state from which a marked one can be reached.
-func (g *graph) spreadBackwards(ctx context.Context, marked []bool) error {
-	first, to := g.first.Items, g.to.Items
+// MarkReaching marks every state from which a marked one can be reached, which decides
+// AlwaysPossible. It reads only First and To, and g may be reduced by symmetry.
+func (g *Graph) MarkReaching(ctx context.Context, marked []bool) error {
+	first, to := g.First, g.To
 	// Most edges lead to later states, so one sweep from the end marks many, and
 	// only the edges between the rest need to be reversed.
 	err := each(ctx, len(marked), func(i int) {
@@ -69,11 +53,11 @@ func (g *graph) spreadBackwards(ctx context.Context, marked []bool) error {
 }
 
 // reverse lists, for each state, the unmarked states with an edge to it.
-func (g *graph) reverse(ctx context.Context, marked []bool, starts *raw.Buffer[int], sources *raw.Buffer[uint32]) error {
+func (g *Graph) reverse(ctx context.Context, marked []bool, starts *raw.Buffer[int], sources *raw.Buffer[uint32]) error {
 	eachEdge := func(visit func(from int, to uint32)) error {
 		return each(ctx, len(marked), func(i int) {
 			if !marked[i] {
-				for _, j := range g.to.Items[g.first.Items[i]:g.first.Items[i+1]] {
+				for _, j := range g.To[g.First[i]:g.First[i+1]] {
 					visit(i, j)
 				}
 			}

@@ -5,23 +5,23 @@ import (
 	"unsafe"
 )
 
-// Beyond these sizes a pool leaves what it hands out to the collector, so that
+// Beyond these sizes an arena leaves what it hands out to the collector, so that
 // one which is never reset does not keep it all.
 const (
 	maxBlock = 4 << 20 // bytes
 	maxMaps  = 1 << 15
 )
 
-// A heap makes, copies and compares the values that states refer to. It recycles
+// An arena makes, copies and compares the values that states refer to. It recycles
 // their memory at each reset, so that a step allocates nothing.
-type heap struct {
-	blocks   []block        // by form
-	maps     []mapPool      // by target
-	rooms    [][]*entryRoom // by target
-	depth    int
-	entries  []span // a stack of the map entries being sorted
-	sorted   []byte
-	shuffles bool // clone fills maps in a random order
+type arena struct {
+	blocks       []block          // by layout
+	maps         []mapPool        // by refType
+	entryBuffers [][]*entryBuffer // by refType
+	depth        int
+	entries      []span // a stack of the map entries being sorted
+	sorted       []byte
+	shuffles     bool // clone fills maps in a random order
 }
 
 // A block is an array of one type, handed out from the front.
@@ -35,7 +35,7 @@ type sliceHeader struct {
 	len, cap int
 }
 
-func (h *heap) reset() {
+func (h *arena) reset() {
 	for i := range h.blocks {
 		h.blocks[i].used = 0
 	}
@@ -45,7 +45,7 @@ func (h *heap) reset() {
 }
 
 // alloc returns room for n values of any content. n is positive.
-func (h *heap) alloc(f *form, n int) unsafe.Pointer {
+func (h *arena) alloc(f *layout, n int) unsafe.Pointer {
 	b := &h.blocks[f.number]
 	if b.used+n > b.size {
 		b.size = max(n, min(2*b.size+16, maxBlock/int(f.size+1)))
@@ -55,6 +55,6 @@ func (h *heap) alloc(f *form, n int) unsafe.Pointer {
 	return item(b.base, f, b.used-n)
 }
 
-func item(base unsafe.Pointer, f *form, i int) unsafe.Pointer {
+func item(base unsafe.Pointer, f *layout, i int) unsafe.Pointer {
 	return unsafe.Add(base, uintptr(i)*f.size)
 }

@@ -7,20 +7,20 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 )
 
-// A lineage records each state's parent in two bits. In breadth-first order
+// A parentIndex records each state's parent in two bits. In breadth-first order
 // parents never decrease, so the k-th state after the initial ones sets bit
 // k+parent, and is then the k-th bit that is set.
-type lineage struct {
+type parentIndex struct {
 	bits     raw.Buffer[uint64]
 	roots    int
 	children int
 }
 
-func (l *lineage) reserve(states int) error { return l.bits.Resize(states/32 + 1) }
+func (l *parentIndex) reserve(states int) error { return l.bits.Resize(states/32 + 1) }
 
 // add records the next states, whose parents are the chosen ones among parents.
 // Either all of those are None, or none is.
-func (l *lineage) add(parents, chosen []uint32) {
+func (l *parentIndex) add(parents, chosen []uint32) {
 	if len(chosen) > 0 && parents[chosen[0]] == None {
 		l.roots += len(chosen)
 		return
@@ -33,7 +33,7 @@ func (l *lineage) add(parents, chosen []uint32) {
 	l.children += len(chosen)
 }
 
-func (l *lineage) path(id uint32) []uint32 {
+func (l *parentIndex) path(id uint32) []uint32 {
 	path := []uint32{id}
 	words := l.bits.Items[:(l.roots+2*l.children)/64+1]
 	word, before := len(words), l.children // before counts the bits set in words[:word]

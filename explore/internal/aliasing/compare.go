@@ -1,9 +1,9 @@
-package storage
+package aliasing
 
 import (
 	"fmt"
 
-	"github.com/latebrake-tools/modelcheck/internal/values/deep"
+	"github.com/latebrake-tools/modelcheck/explore/internal/snapshot"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -17,8 +17,8 @@ const (
 	yes
 )
 
-// ask calls test; a nil one says yes.
-func ask[S any](test func(*S) bool, s *S) answer {
+// evaluate calls test; a nil one says yes.
+func evaluate[S any](test func(*S) bool, s *S) answer {
 	defer func() { _ = recover() }() // the zero answer
 	if test == nil || test(s) {
 		return yes
@@ -33,37 +33,37 @@ func (c *comparer[S]) do(a *model.Action[S], s *S) bool {
 	return c.typ.Acyclic(s) == nil
 }
 
-// A view is one value in each of its forms, for functions that only read it.
-type view[S any] struct {
-	live      *deep.Live[S]
+// A forms is one value in each of its forms, for functions that only read it.
+type forms[S any] struct {
+	live      *snapshot.State[S]
 	stored    *S
 	addressed *S // may be nil
 }
 
-func (c *comparer[S]) viewOf(l *deep.Live[S]) view[S] {
-	return view[S]{l, c.typ.StoredLive(l.State).State, l.Addressed()}
+func (c *comparer[S]) formsOf(l *snapshot.State[S]) forms[S] {
+	return forms[S]{l, snapshot.Stored(c.typ, l.Value).Value, l.Addressed()}
 }
 
 // differs reports whether test can tell the live value from the stored one.
-func (v view[S]) differs(test func(*S) bool) bool {
+func (v forms[S]) differs(test func(*S) bool) bool {
 	if test == nil {
 		return false
 	}
-	want := ask(test, v.stored)
-	return ask(test, v.live.State) != want || v.addressed != nil && ask(test, v.addressed) != want
+	want := evaluate(test, v.stored)
+	return evaluate(test, v.live.Value) != want || v.addressed != nil && evaluate(test, v.addressed) != want
 }
 
-// look compares the state properties on n.
-func (c *comparer[S]) look(n *node[S]) view[S] {
+// compareState compares the state properties on n.
+func (c *comparer[S]) compareState(n *node[S]) forms[S] {
 	c.at = n.route
-	v := c.viewOf(n.Live)
+	v := c.formsOf(n.State)
 	for _, p := range c.props {
 		state, _, goal := p.Funcs()
 		if p.Info().Kind == invariants.KindNoDeadlock && c.enablesAny(v.stored) {
 			continue
 		}
 		if v.differs(state) || v.differs(goal) {
-			c.report(n, fmt.Sprintf("property %q", p.Info().Name), func(v view[S]) bool { return v.differs(state) || v.differs(goal) })
+			c.report(n, fmt.Sprintf("property %q", p.Info().Name), func(v forms[S]) bool { return v.differs(state) || v.differs(goal) })
 		}
 	}
 	return v
@@ -71,26 +71,26 @@ func (c *comparer[S]) look(n *node[S]) view[S] {
 
 func (c *comparer[S]) enablesAny(s *S) bool {
 	for _, a := range c.machine.Actions {
-		if ask(a.When, s) == yes {
+		if evaluate(a.When, s) == yes {
 			return true
 		}
 	}
 	return false
 }
 
-// step compares a's step from n, and returns where it leads, or nil.
-func (c *comparer[S]) step(n *node[S], v view[S], a *model.Action[S]) *node[S] {
+// compareStep compares a's step from n, and returns where it leads, or nil.
+func (c *comparer[S]) compareStep(n *node[S], v forms[S], a *model.Action[S]) *node[S] {
 	if v.differs(a.When) {
-		c.report(n, fmt.Sprintf("When of action %q", a.Name), func(v view[S]) bool { return v.differs(a.When) })
+		c.report(n, fmt.Sprintf("When of action %q", a.Name), func(v forms[S]) bool { return v.differs(a.When) })
 		return nil
 	}
-	if ask(a.When, v.stored) != yes {
+	if evaluate(a.When, v.stored) != yes {
 		return nil
 	}
 	c.left--
 	next, function := c.take(v, a)
 	if function != "" {
-		c.report(n, function, func(v view[S]) bool {
+		c.report(n, function, func(v forms[S]) bool {
 			_, again := c.take(v, a)
 			return again == function
 		})
@@ -100,8 +100,8 @@ func (c *comparer[S]) step(n *node[S], v view[S], a *model.Action[S]) *node[S] {
 
 // take takes a's step on each form of v. It returns the next live value, or else
 // the function that tells the forms apart, if one does.
-func (c *comparer[S]) take(v view[S], a *model.Action[S]) (next *deep.Live[S], function string) {
-	want, live := c.typ.StoredLive(v.stored).State, v.live.Copy()
+func (c *comparer[S]) take(v forms[S], a *model.Action[S]) (next *snapshot.State[S], function string) {
+	want, live := snapshot.Stored(c.typ, v.stored).Value, v.live.Copy()
 	if live == nil || !c.do(a, want) {
 		return nil, ""
 	}
@@ -116,7 +116,7 @@ func (c *comparer[S]) take(v view[S], a *model.Action[S]) (next *deep.Live[S], f
 		return c.stepPropertyThatDiffers(a.Name, [2]*S{before, after}, [2]*S{v.stored, want})
 	}
 	noteWrites := live.WatchWrites(c.writes[a.Name])
-	if function := try(v.live.State, live.State); function != "" {
+	if function := try(v.live.Value, live.Value); function != "" {
 		return nil, function
 	}
 	noteWrites()
@@ -141,7 +141,7 @@ func (c *comparer[S]) stepPropertyThatDiffers(action string, live, stored [2]*S)
 	for _, p := range c.props {
 		_, step, _ := p.Funcs()
 		on := func(ends [2]*S) answer {
-			return ask(func(after *S) bool { return step(ends[0], action, after) }, ends[1])
+			return evaluate(func(after *S) bool { return step(ends[0], action, after) }, ends[1])
 		}
 		if step != nil && on(live) != on(stored) {
 			return fmt.Sprintf("property %q", p.Info().Name)

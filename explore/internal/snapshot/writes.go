@@ -1,9 +1,11 @@
-package deep
+package snapshot
 
 import (
 	"bytes"
 	"reflect"
 	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
 // Writes is the set of fields in which an action has been seen to write through a
@@ -12,13 +14,13 @@ type Writes map[string]bool
 
 // WatchWrites returns a function that adds to writes what has been written since.
 // It passes over pointers to what holds a map.
-func (l *Live[S]) WatchWrites(writes Writes) func() {
+func (st *State[S]) WatchWrites(writes Writes) func() {
 	before := map[string]backup{}
-	l.eachPointer(func(field string, sh *shape, ref reflect.Value) bool {
-		if sh.holdsMap() {
+	st.eachPointer(func(field string, sh *deep.Shape, ref reflect.Value) bool {
+		if holdsMap(sh) {
 			return true
 		}
-		before[field] = append(before[field], sh.backUp(ref)...)
+		before[field] = append(before[field], backUp(sh, ref)...)
 		return false
 	})
 	return func() {
@@ -28,13 +30,13 @@ func (l *Live[S]) WatchWrites(writes Writes) func() {
 	}
 }
 
-// eachPointer calls visit for each pointer in l, and goes below it if visit returns true.
-func (l *Live[S]) eachPointer(visit func(field string, sh *shape, ref reflect.Value) bool) {
-	if !l.typ.pointers {
+// eachPointer calls visit for each pointer in st, and goes below it if visit returns true.
+func (st *State[S]) eachPointer(visit func(field string, sh *deep.Shape, ref reflect.Value) bool) {
+	if !st.typ.HasPointers() {
 		return
 	}
-	l.typ.root.eachField(l.value(), "", func(field string, sh *shape, v reflect.Value) {
-		sh.walkRefs(v, func(sh *shape, ref reflect.Value) bool {
+	eachField(st.typ.Root, st.value(), "", func(field string, sh *deep.Shape, v reflect.Value) {
+		walkRefs(sh, v, func(sh *deep.Shape, ref reflect.Value) bool {
 			return ref.Kind() != reflect.Pointer || visit(field, sh, ref)
 		})
 	})
@@ -52,9 +54,9 @@ type savedSpan struct {
 func (s savedSpan) changed() bool { return !bytes.Equal(s.bytes, s.memory()) }
 
 // backUp saves all that can be reached from ref, which holds no map.
-func (sh *shape) backUp(ref reflect.Value) (b backup) {
-	sh.walkRefs(ref, func(sh *shape, ref reflect.Value) bool {
-		if s, hasMemory := sh.spanOf(ref); hasMemory {
+func backUp(sh *deep.Shape, ref reflect.Value) (b backup) {
+	walkRefs(sh, ref, func(sh *deep.Shape, ref reflect.Value) bool {
+		if s, hasMemory := spanOf(sh, ref); hasMemory {
 			values := s.values()
 			b = append(b, savedSpan{s, bytes.Clone(s.memory()), reflect.AppendSlice(reflect.Zero(values.Type()), values)})
 		}

@@ -1,0 +1,214 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+)
+
+// Symmetry reduction is sound only if the machine and its properties cannot tell a
+// stored state from the others in its orbit. The user only declares that, so this file
+// tests it, on every stored state s:
+//
+//   - each generator g is a permutation: repeating it leads back to s;
+//   - each state property has one answer on the orbit, up to maxMembers of it;
+//   - the successors of g(s) are exactly the images under g of those of s, and a step
+//     property is settled from both or from neither.
+//
+// The last is tested from s alone, and in audited states from its nearest members too.
+// A failure is a fault in the model, never a verdict.
+
+// maxMembers is how many members of each orbit the state properties are tried on:
+// all of them, for up to six interchangeable things.
+const maxMembers = 720
+
+// A symmetryCheck is one worker's scratch space for those tests.
+type symmetryCheck[S any] struct {
+	orbit  orbit
+	steps  [2]stepSet
+	key    []byte
+	member raw.Cell[S]
+	after  slot[S]
+	codec  *raw.Codec[S]
+}
+
+// A stepSet is what can happen in one state.
+type stepSet struct {
+	successors orbit
+	actions    []int  // for each successor, the first that leads there
+	settles    []bool // for each step property, whether any step settles it
+}
+
+// checkSymmetry tests the i-th state of c.
+func (x *expander[S]) checkSymmetry(c *chunk, i int) {
+	a, m := auditor[S]{expander: x, c: c, i: i, state: &x.states[i]}, &x.symmetry
+	x.setPosition(i)
+	var whole bool
+	fault := x.protect(inSymmetry, 0, func() {
+		m.key = x.codec.AppendKey(m.key[:0], a.state)
+		whole = x.permuter.list(&m.orbit, m.key, maxMembers)
+	})
+	for symmetry := 0; symmetry < len(x.machine.Symmetries) && fault == "" && whole; symmetry++ {
+		if x.permuter.period(m.key, symmetry, m.orbit.size()) == 0 {
+			fault = x.currentFunction() + " is not a renaming: applied again and again, it never gives the first state back"
+		}
+	}
+	if fault != "" {
+		c.fail(i, fault, false)
+		return
+	}
+	for p := range x.props {
+		a.checkStateSymmetry(p)
+	}
+	members := 1
+	if nextSample(c.first+i) == c.first+i {
+		members = min(smallOrbit, m.orbit.size())
+	}
+	for t := 0; t < members && !c.noSteps; t++ {
+		if fault := a.checkStepSymmetry(m.orbit.key(t)); fault != "" {
+			c.fail(i, fault, true)
+			return
+		}
+	}
+}
+
+func (x *expander[S]) notSymmetric() string {
+	return x.currentFunction() + " tells apart states that the symmetries call the same; make it symmetric, or drop the symmetries"
+}
+
+func (m *symmetryCheck[S]) load(key []byte) *S {
+	m.codec.Recycle()
+	m.codec.ReadKey(&m.member, key)
+	return &m.member.State
+}
+
+func (a *auditor[S]) checkStateSymmetry(p int) {
+	m := &a.symmetry
+	for _, test := range a.props[p].tests {
+		if a.i >= a.openStates[p] {
+			return
+		}
+		differs := false
+		fault := a.protect(inProperty, p, func() {
+			answer := test(m.load(m.orbit.key(0)))
+			for t := 1; t < m.orbit.size() && !differs; t++ {
+				differs = test(m.load(m.orbit.key(t))) != answer
+			}
+		})
+		if differs {
+			fault = a.notSymmetric()
+		}
+		a.settle(p, false, noAction, fault)
+	}
+}
+
+// checkStepSymmetry checks that renaming a state renames its successors alike.
+func (a *auditor[S]) checkStepSymmetry(key []byte) (mismatch string) {
+	here, there := &a.symmetry.steps[0], &a.symmetry.steps[1]
+	fault := a.protect(inSymmetry, 0, func() {
+		a.collectSteps(here, key)
+		for symmetry := 0; symmetry < len(a.machine.Symmetries) && mismatch == ""; symmetry++ {
+			a.collectSteps(there, a.permuter.renamed(key, symmetry))
+			if action := a.unmatched(here, there, symmetry); action != noAction {
+				mismatch = fmt.Sprintf("action %q has no twin under symmetry %d: the machine tells apart states that the symmetries call the same",
+					a.machine.Actions[action].Name, symmetry)
+			}
+			for p := range a.props {
+				a.role, a.index = inProperty, p
+				if mismatch == "" && here.settles[p] != there.settles[p] {
+					a.settle(p, false, noAction, a.notSymmetric())
+				}
+			}
+		}
+	})
+	return fault + mismatch
+}
+
+// collectSteps takes every step from the state with the given key.
+func (a *auditor[S]) collectSteps(s *stepSet, key []byte) {
+	m := &a.symmetry
+	state := m.load(key)
+	s.successors.reset()
+	s.actions, s.settles = s.actions[:0], zeroed(s.settles, len(a.props))
+	for index := range a.machine.Actions {
+		action := &a.machine.Actions[index]
+		a.role, a.index = inWhen, index
+		if action.When != nil && !action.When(state) {
+			continue
+		}
+		a.role = inDo
+		m.after.set(&m.member)
+		action.Do(&m.after.State)
+		m.key = m.codec.AppendKey(m.key[:0], &m.after.Cell)
+		s.successors.add(m.key)
+		if s.successors.size() > len(s.actions) {
+			s.actions = append(s.actions, index)
+		}
+		for p := range a.props {
+			if prop := &a.props[p]; prop.step != nil && a.i < a.openStates[p] {
+				answer, fault := a.checkedStepCall(p, &m.member, index, &m.after.Cell)
+				s.settles[p] = s.settles[p] || answer == prop.Kind.IsWitness()
+				a.settle(p, false, noAction, fault)
+			}
+		}
+	}
+}
+
+// unmatched returns an action that one side has and the other has not.
+func (a *auditor[S]) unmatched(here, there *stepSet, symmetry int) int {
+	for i, action := range here.actions {
+		slot := there.successors.slot(a.permuter.renamed(here.successors.key(i), symmetry))
+		if *slot == 0 {
+			return action
+		}
+		there.actions[*slot-1] = noAction
+	}
+	if i := slices.IndexFunc(there.actions, func(action int) bool { return action != noAction }); i >= 0 {
+		return there.actions[i]
+	}
+	return noAction
+}
+
+// reduce replaces each of cells by the state that stands for its orbit. A step's
+// effects are lost.
+func (x *expander[S]) reduce(codec *raw.Codec[S], cells []raw.Cell[S], before func(i int)) {
+	for i := range cells {
+		before(i)
+		codec.ReadKey(&cells[i], x.permuter.canonical(&cells[i]))
+	}
+}
+
+// checkLimits aborts the work in hand if the search has been halted, or if it
+// has no room for extra bytes in each worker, which are copied as they grow.
+func (x *expander[S]) checkLimits(extra int64) {
+	x.stopIfHalted()
+	if x.afterSearch {
+		abortOn(x.ctx.Err())
+	}
+	if !x.hasRoom(3 * extra * int64(x.config.Workers)) {
+		abortOn(store.ErrMemory)
+	}
+}
+
+// markEnabledInOrbits marks the actions that are enabled only in states that were not stored.
+func (x *expander[S]) markEnabledInOrbits(fired []bool) {
+	m := &x.symmetry
+	x.States(x.store.Len(), func(s *S) bool {
+		if !slices.Contains(fired, false) {
+			return false
+		}
+		x.checkLimits(0)
+		m.key = x.codec.AppendKey(m.key[:0], &raw.Cell[S]{State: *s})
+		x.permuter.list(&m.orbit, m.key, noLimit)
+		for t := range m.orbit.size() {
+			state := m.load(m.orbit.key(t))
+			for a, action := range x.machine.Actions {
+				x.role, x.index = inWhen, a
+				fired[a] = fired[a] || action.When(state)
+			}
+		}
+		return true
+	})
+}

@@ -3,13 +3,11 @@ package command
 import (
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/racelog"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 )
@@ -72,12 +70,7 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 	if len(report.Sessions) == 0 {
 		return unread
 	}
-	err = console.Print(cmd, func(w io.Writer) error {
-		if r.format == "json" {
-			return jsonfile.Write(w, report)
-		}
-		return report.WriteText(w, console.Style(cmd))
-	})
+	err = console.PrintAs(cmd, r.format, report)
 	switch {
 	case r.html == "":
 	case unread != nil && report.Verdict != audit.Illegal: // the page gets the error, not "legal" for a part

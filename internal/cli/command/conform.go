@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os/exec"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/ruledriver"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
@@ -158,12 +156,7 @@ func (r *conformRun) write(cmd *cobra.Command, report *conform.Report, stopped e
 	if stopped != nil && stopCode(cmd.Context(), stopped) == console.BadInput && len(report.Mismatches) == 0 {
 		return nil
 	}
-	err := console.Print(cmd, func(w io.Writer) error {
-		if r.format == "json" {
-			return jsonfile.Write(w, report)
-		}
-		return report.WriteText(w, console.Style(cmd))
-	})
+	err := console.PrintAs(cmd, r.format, report)
 	if r.save == "" {
 		return err
 	}

@@ -38,17 +38,11 @@ func ReadAtMost(path string, limit int) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	return ReadAll(path, file, limit)
-}
-
-// ReadAll returns the text of a stream of at most limit bytes, such as standard
-// input. Errors call it name.
-func ReadAll(name string, r io.Reader, limit int) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if err != nil {
-		return "", systemError(name, err)
+		return "", systemError(path, err)
 	}
-	return decode(name, data, limit)
+	return decode(path, data, limit)
 }
 
 // Decode returns the text of a file's bytes. Errors call it name.

@@ -120,7 +120,7 @@ func (s *Scanner) Errorf(column int, format string, args ...any) *Error {
 // split ends a line at LF, CRLF, CR, or the CRCRLF that a second conversion to CRLF leaves.
 func (s *Scanner) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	from := s.searched
-	end := bytes.IndexAny(data[from:], "\r\n")
+	end := indexLineEnd(data[from:])
 	s.searched = 0
 	if end < 0 {
 		if !atEOF || len(data) == 0 {
@@ -144,6 +144,20 @@ func (s *Scanner) split(data []byte, atEOF bool) (advance int, line []byte, err 
 	}
 	s.terminated = true
 	return end + size, data[:end], nil
+}
+
+// indexLineEnd is a faster bytes.IndexAny for CR and LF. It looks at a little at a
+// time, so that a file with only one of them is not searched to its end for the other.
+func indexLineEnd(data []byte) int {
+	const step = 256
+	for at := 0; at < len(data); at += step {
+		before, _, hasLF := bytes.Cut(data[at:min(at+step, len(data))], []byte("\n"))
+		before, _, hasCR := bytes.Cut(before, []byte("\r"))
+		if hasLF || hasCR {
+			return at + len(before)
+		}
+	}
+	return -1
 }
 
 // notText repairs or reports the first byte of the line that is no text.

@@ -78,6 +78,18 @@ func TestLenientScannerReadsOn(t *testing.T) {
 	}
 }
 
+func TestALineMayEndAtAnyByte(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		var want string
+		for length := range 600 {
+			want += strings.Repeat("x", length+1) + "\n"
+		}
+		if got, err := textfile.Decode("f", []byte(strings.ReplaceAll(want, "\n", end))); got != want {
+			t.Errorf("with %q, got %d bytes of %d, %v", end, len(got), len(want), err)
+		}
+	}
+}
+
 func TestLineLimit(t *testing.T) {
 	longest := strings.Repeat("x", textfile.MaxLine)
 	for _, tooLong := range []string{longest + "x\n", longest + longest} {

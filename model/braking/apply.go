@@ -17,8 +17,8 @@ func (m *Model) apply(c *choice, s *State, w game.Watcher) {
 	if s.Effects.Drove {
 		m.drive(c, s, w)
 	} else {
-		m.act(c, s)
-		m.handle(c, s, w)
+		m.applyEnvironment(c, s)
+		m.runHandler(c, s, w)
 	}
 	m.updateGates(s)
 }
@@ -31,8 +31,8 @@ func (s *State) drives(d Driver) bool {
 	return s.Gates.Open(policy.MotorGate) && s.Pawn != NoPawn
 }
 
-// act is the environment's part of an event that drives no car.
-func (m *Model) act(c *choice, s *State) {
+// applyEnvironment is the environment's part of an event that drives no car.
+func (m *Model) applyEnvironment(c *choice, s *State) {
 	switch c.event {
 	case Frame, Drive:
 		s.interrupt(c.driver())
@@ -55,7 +55,7 @@ func (m *Model) act(c *choice, s *State) {
 		if s.hasHandle && c.has(bound) {
 			s.Pawn = boundPawn
 		} else if s.hasHandle && c.has(sameAddress) {
-			s.Pawn = addressTwin
+			s.Pawn = sameAddressPawn
 		}
 	case Unpossess:
 		s.interrupt(Player)
@@ -99,11 +99,11 @@ func (s *State) interrupt(drivers ...Driver) {
 	}
 }
 
-// handle runs c's handler, if it has one, on a concrete game.
-func (m *Model) handle(c *choice, s *State, w game.Watcher) {
+// runHandler runs c's handler, if it has one, on a concrete game.
+func (m *Model) runHandler(c *choice, s *State, w game.Watcher) {
 	handler := c.handler()
 	if handler == environment.NoHandler || handler == policy.OnDriveDenied && (s.Pawn == NoPawn || s.drives(Player)) {
-		m.wire(0, s)
+		m.applyBrakeSteps(0, s)
 		return
 	}
 	losesPhysics := c.has(physicsLost | wrecked)
@@ -129,7 +129,7 @@ func (m *Model) handle(c *choice, s *State, w game.Watcher) {
 	case g.Handle == g.Player:
 		s.Pawn = boundPawn
 	case g.Handle.Address == g.Player.Address:
-		s.Pawn = addressTwin
+		s.Pawn = sameAddressPawn
 	default:
 		s.Pawn = otherPawn
 	}
@@ -139,12 +139,12 @@ func (m *Model) handle(c *choice, s *State, w game.Watcher) {
 	if t.Effects.RivalMoved {
 		s.interrupt(Rival)
 	}
-	m.wire(t.Effects.Wiring, s)
+	m.applyBrakeSteps(t.Effects.Wiring, s)
 }
 
 // result returns what a [Deliver] brings to g.
 func (c *choice) result(g *game.Game) game.Result {
-	const stranger = 3 // no stand-in has this identity or address
+	const stranger = 3 // no concrete pawn has this identity or address
 	r := game.Result{Event: c.handler(), Verified: !c.has(failed), Pawn: g.Player, Staged: freshRace, HasStaged: c.has(staged)}
 	if c.has(stale) {
 		r.Tag = math.MaxUint64
@@ -158,8 +158,8 @@ func (c *choice) result(g *game.Game) game.Result {
 	return r
 }
 
-// wire carries out an event's brake steps with the real rules.
-func (m *Model) wire(steps game.Wiring, s *State) {
+// applyBrakeSteps carries out an event's brake steps with the real rules.
+func (m *Model) applyBrakeSteps(steps game.Wiring, s *State) {
 	e := &s.Effects
 	for d, b := range s.Cars {
 		e.HeatBefore[d] = b.Heat.Level(&m.promised.Heat)
@@ -187,15 +187,15 @@ func (b Brakes) concrete(promised *policy.Braking, speed, slowing float64) game.
 // freshRace stands for any race. Whether it accepts a fee is the environment's choice.
 var freshRace = rules.NewRace(4, 3)
 
-// standIns are the possessed pawn's identities. The weak handle names the bound one.
-var standIns = [...]game.Pawn{otherPawn: {ID: 2, Address: 2}, addressTwin: {ID: 2, Address: 1}, boundPawn: {ID: 1, Address: 1}}
+// concretePawns are the possessed pawn's identities. The weak handle names the bound one.
+var concretePawns = [...]game.Pawn{otherPawn: {ID: 2, Address: 2}, sameAddressPawn: {ID: 2, Address: 1}, boundPawn: {ID: 1, Address: 1}}
 
 // fill sets the parts of g that the game's view depends on.
 func (s *State) fill(g *game.Game) {
-	g.CircuitReady, g.WorldPaused, g.Player, g.Healthy = s.CircuitReady, s.WorldPaused, standIns[s.Pawn], s.Healthy
+	g.CircuitReady, g.WorldPaused, g.Player, g.Healthy = s.CircuitReady, s.WorldPaused, concretePawns[s.Pawn], s.Healthy
 	g.Guard, g.Latches, g.MenuOpen, g.Race.Running = s.Guard, s.Latches, s.MenuOpen, !s.Finished
 	if s.hasHandle {
-		g.Handle = standIns[boundPawn]
+		g.Handle = concretePawns[boundPawn]
 	}
 }
 

@@ -5,6 +5,12 @@
 // A state keeps heat and the estimate only as classes, and driving can lead from
 // any class to any other, so what holds of the classes holds for any numbers.
 // Frames with concrete numbers run the real rules on samples of their ranges.
+//
+// So there are two kinds of driving. [Drive] is the over-approximation: it moves each rule
+// that the policy runs to any class, and what is proved rests on it. [Frame] gives the same
+// numbers to the policy's car and to one that keeps every promise, and what compares the two
+// is only tested (drive.go, samples.go). For any other event, each class is replaced by a
+// representative value, the real rules run, and the result is classified again (classes.go).
 package braking
 
 import (
@@ -85,7 +91,7 @@ func (m *Model) Machine() model.Machine[State] {
 		machine.Init = append(machine.Init, s)
 	}
 	for _, c := range m.listed().all {
-		machine.Actions = append(machine.Actions, m.action(c, m.worthTrying(c)))
+		machine.Actions = append(machine.Actions, m.action(c, m.searchGuard(c)))
 	}
 	return machine
 }

@@ -50,8 +50,8 @@ func (m *Model) choices() []*choice {
 	return append(all, odd...)
 }
 
-// served returns the policies whose needs the choices must meet.
-func (m *Model) served() []*policy.Policy {
+// policies returns the policies whose needs the choices must meet.
+func (m *Model) policies() []*policy.Policy {
 	if m.options.Beside == nil {
 		return []*policy.Policy{m.policy}
 	}
@@ -61,7 +61,7 @@ func (m *Model) served() []*policy.Policy {
 // obstacles returns the ways in which c's fees can be refused, none first.
 func (m *Model) obstacles(c *choice) []game.Obstacles {
 	rounds := 0
-	for _, p := range m.served() {
+	for _, p := range m.policies() {
 		if c.handler() != environment.NoHandler {
 			rounds = max(rounds, game.FeeRounds(p, c.handler()))
 		}
@@ -83,7 +83,7 @@ func (m *Model) variants(e Event) []*choice {
 	case Restart:
 		moves := m.moves(assume.LatePlacement)
 		sets = append(slices.Clip(moves), saveFailed)
-		if slices.ContainsFunc(m.served(), game.MovesUnsaved) {
+		if slices.ContainsFunc(m.policies(), game.MovesUnsaved) {
 			sets = append(sets, each(moves[1:], saveFailed)...)
 		}
 	case Recover:
@@ -111,7 +111,7 @@ func (m *Model) variants(e Event) []*choice {
 // moves returns the ways in which a teleport can go, landing first.
 func (m *Model) moves(mayBeLate bool) []word {
 	distinct := outcomes
-	if !slices.ContainsFunc(m.served(), ignoresPhysics) {
+	if !slices.ContainsFunc(m.policies(), ignoresPhysics) {
 		distinct &^= wrecked
 	}
 	if !mayBeLate {
@@ -163,7 +163,7 @@ func (c *choice) handler() policy.Event {
 
 // pauseCalls returns the most steps with one of ops that c can go through.
 func (m *Model) pauseCalls(c *choice, ops ...policy.Op) (most int) {
-	for _, p := range m.served() {
+	for _, p := range m.policies() {
 		if c.handler() != environment.NoHandler {
 			most = max(most, game.MostSteps(p, c.handler(), ops...))
 		}
@@ -199,10 +199,10 @@ func (m *Model) possible(c *choice, s *State) bool {
 	return true
 }
 
-// worthTrying returns the guard of c in the search. A frame's numbers are read
+// searchGuard returns the guard of c in the search. A frame's numbers are read
 // only if it drives the car. A boundary sample brings its own heat and history,
 // so it is tried once for each view of the game: on cold, idle brakes.
-func (m *Model) worthTrying(c *choice) func(*State) bool {
+func (m *Model) searchGuard(c *choice) func(*State) bool {
 	if m.options.EveryAction {
 		return func(s *State) bool { return m.possible(c, s) }
 	}
@@ -211,7 +211,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 		// A refusal needs a call, and only one that would change something is made.
 		plain := *c
 		plain.Refusals = 0
-		worth, pauses, unpauses := m.worthTrying(&plain), m.pauseCalls(c, policy.PauseWorld) > 0, m.pauseCalls(c, policy.UnpauseWorld) > 0
+		worth, pauses, unpauses := m.searchGuard(&plain), m.pauseCalls(c, policy.PauseWorld) > 0, m.pauseCalls(c, policy.UnpauseWorld) > 0
 		return func(s *State) bool { return (s.WorldPaused && unpauses || !s.WorldPaused && pauses) && worth(s) }
 	}
 	switch {

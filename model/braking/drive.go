@@ -15,9 +15,9 @@ func (m *Model) drive(c *choice, s *State, w game.Watcher) {
 	d := c.driver()
 	var truth Brakes
 	if c.event == Drive {
-		truth = m.jump(c, s, watcher)
+		truth = m.driveToClasses(c, s, watcher)
 	} else {
-		truth = m.run(c, s, watcher)
+		truth = m.driveFrames(c, s, watcher)
 	}
 	s.Truth.Sampling[d] = truth.Sampling
 	switch {
@@ -29,10 +29,10 @@ func (m *Model) drive(c *choice, s *State, w game.Watcher) {
 	}
 }
 
-// jump stands for any run of frames. Each rule that car_driven gives them to
+// driveToClasses stands for any run of frames. Each rule that car_driven gives them to
 // ends in the chosen class, whatever its numbers. It returns the true classes.
-func (m *Model) jump(c *choice, s *State, w *driveWatcher) Brakes {
-	to := Brakes{Heat: Heat(c.place(heats)), Sampling: !c.has(invalid), Estimate: Estimate(c.place(estimates))}
+func (m *Model) driveToClasses(c *choice, s *State, w *driveWatcher) Brakes {
+	to := Brakes{Heat: Heat(c.indexIn(heats)), Sampling: !c.has(invalid), Estimate: Estimate(c.indexIn(estimates))}
 	game.Drive(m.policy, s.view(), &game.Car{Reading: c.reading(0)}, w)
 	b := &s.Cars[c.driver()]
 	if w.heat {
@@ -44,24 +44,24 @@ func (m *Model) jump(c *choice, s *State, w *driveWatcher) Brakes {
 	return to
 }
 
-// place returns the position in a group of the word that c has, or 0.
-func (c *choice) place(group word) int {
+// indexIn returns the position in a group of the word that c has, or 0.
+func (c *choice) indexIn(group word) int {
 	if !c.has(group) {
 		return 0
 	}
 	return bits.TrailingZeros32(uint32(c.words&group)) - bits.TrailingZeros32(uint32(group))
 }
 
-// run gives c's frames to the policy's car, and to one that keeps every promise.
+// driveFrames gives c's frames to the policy's car, and to one that keeps every promise.
 // It returns the latter's classes.
-func (m *Model) run(c *choice, s *State, w game.Watcher) Brakes {
+func (m *Model) driveFrames(c *choice, s *State, w game.Watcher) Brakes {
 	e, d, view := &s.Effects, c.driver(), s.view()
-	m.wire(0, s)
+	m.applyBrakeSteps(0, s)
 	earlier, own := c.reading(-1), s.Cars[d]
 	car := game.Car{Brakes: own.concrete(m.promised, earlier.PlanarSpeed(), c.numbers[slowing])}
 	own.Estimate = min(own.Estimate, s.Truth.Estimate)
 	kept := game.Car{Brakes: own.concrete(m.promised, earlier.PlanarSpeed(), c.numbers[slowing])}
-	if c.states(heat) {
+	if c.specifies(heat) {
 		car.Heat.Heat, kept.Heat.Heat = c.numbers[heat], c.numbers[heat]
 	}
 	earned := car.Heat.Heat == m.promised.Heat.Ambient
@@ -85,7 +85,7 @@ func (m *Model) run(c *choice, s *State, w game.Watcher) Brakes {
 
 // along returns the speed along the heading in frame i of c's run.
 func (c *choice) along(i int) float64 {
-	if !c.states(slowing) || i == 0 {
+	if !c.specifies(slowing) || i == 0 {
 		return c.numbers[speed]
 	}
 	return c.numbers[speed] - float64(float64(c.numbers[slowing]*c.numbers[dt])*float64(i))
@@ -109,7 +109,7 @@ func (c *choice) reading(i int) game.Reading {
 	if c.has(simulation) {
 		r.Mode = rules.Simulation
 	}
-	if finite(sin) && c.states(heading) {
+	if finite(sin) && c.specifies(heading) {
 		r.Velocity[0], r.Velocity[1] = rotate(along, n[sideways], sin, cos)
 	}
 	return r
@@ -129,7 +129,7 @@ func noNaN(x float64) float64 {
 }
 
 func (c *choice) motion(v [3]float64) Motion {
-	if sin, cos := c.direction(); finite(sin) && c.states(heading) {
+	if sin, cos := c.direction(); finite(sin) && c.specifies(heading) {
 		v[0], v[1] = rotate(v[0], v[1], -sin, cos)
 	}
 	return Motion{noNaN(v[0]), noNaN(v[1]), noNaN(v[2])}

@@ -114,6 +114,8 @@ var words = [...]struct{ name, meaning string }{
 	{"broken", "its physics is broken"},
 }
 
+// kinds describes each event. A new one needs a constant and a row here, and its effect on
+// the world in [Model.applyEnvironment]; also a case in [Model.possible], unless it always is.
 var kinds = [eventCount]struct {
 	name, actor string
 	handler     policy.Event
@@ -200,7 +202,7 @@ func newChoice(e Event, w word) *choice {
 
 func (c *choice) has(w word) bool { return c.words&w != 0 }
 
-func (c *choice) states(n number) bool { return c.numbers[n] != numbers[n].usual }
+func (c *choice) specifies(n number) bool { return c.numbers[n] != numbers[n].usual }
 
 func (c *choice) driver() Driver {
 	if c.has(rival) {
@@ -229,7 +231,7 @@ func (c *choice) modelEvent() model.Event {
 		}
 	}
 	for n := range numberCount {
-		if name, x := numbers[n].name, c.numbers[n]; c.states(n) {
+		if name, x := numbers[n].name, c.numbers[n]; c.specifies(n) {
 			args = append(args, model.Argument{Name: name, Value: model.Float(x), Text: name + "=" + Number(x)})
 		}
 	}

@@ -45,7 +45,7 @@ func (c *choice) driving() string {
 		return "until " + strings.Join(c.clauses(heats|estimates|invalid), " and ")
 	}
 	text := "for a frame"
-	if c.states(frames) {
+	if c.specifies(frames) {
 		text = "for " + Number(c.numbers[frames]) + " frames"
 	}
 	text += " of " + Number(c.numbers[dt]) + " s"
@@ -69,11 +69,11 @@ func (c *choice) driving() string {
 		{excess, "with its forward speed read ", " cm/s too high"}, {heading, "heading ", "°"},
 		{headingLength, "with a heading vector of length ", ""}, {boost, "with upgrades of ×", ""},
 	} {
-		if c.states(part.number) {
+		if c.specifies(part.number) {
 			text += ", " + part.before + Number(c.numbers[part.number]) + part.after
 		}
 	}
-	if c.states(heat) {
+	if c.specifies(heat) {
 		text += ", from " + Percent(c.numbers[heat]) + " heat"
 	}
 	return text

@@ -46,7 +46,7 @@ const NoPawn Pawn = 0
 
 const (
 	otherPawn Pawn = iota + 1
-	addressTwin
+	sameAddressPawn
 	boundPawn
 )
 

@@ -5,9 +5,9 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 )
 
-// apply takes the step of a in s: the environment acts, the game reacts, and the
+// apply takes the step of a in s: the environment acts, the game responds, and the
 // environment records what truly came of it.
-func (m *Model) apply(a *act, s *State) {
+func (m *Model) apply(a *action, s *State) {
 	switch a.event {
 	case Tick, Cross, Finish:
 		m.frame(a, s)
@@ -22,15 +22,15 @@ func (m *Model) apply(a *act, s *State) {
 	case Spawn, Possess, Unpossess, Destroy:
 		possessed := s.Possessed
 		s.changePawns(&a.choice)
-		m.tell(a, s, news{unheard: s.Possessed == possessed})
+		m.runGame(a, s, input{noHandler: s.Possessed == possessed})
 	default:
 		s.change(a.event)
-		m.tell(a, s, news{unheard: kinds[a.event].handler == environment.NoHandler})
+		m.runGame(a, s, input{noHandler: kinds[a.event].handler == environment.NoHandler})
 	}
 	if s.inFlight[0].flags != 0 {
-		m.unread.forgetResults(s)
+		m.deadVars.clearResults(s)
 	}
-	if !m.unread.addresses {
+	if !m.deadVars.addresses {
 		s.renumberSpares()
 	}
 }
@@ -58,10 +58,10 @@ func (s *State) change(e Event) {
 	}
 }
 
-// tell lets the game react, and takes what it did into s.
-func (m *Model) tell(a *act, s *State, n news) *reaction {
-	r := m.recall(a, &s.situation, n)
-	s.situation, s.Effects = r.after, r.effects
+// runGame lets the game respond, and takes what it did into s.
+func (m *Model) runGame(a *action, s *State, in input) *response {
+	r := m.cachedResponse(a, &s.gameState, in)
+	s.gameState, s.Effects = r.after, r.effects
 	for i := 0; i < len(s.inFlight) && s.inFlight[i].flags != 0; i++ {
 		c := &s.inFlight[i]
 		if c.flags&r.retagged != 0 {
@@ -71,16 +71,16 @@ func (m *Model) tell(a *act, s *State, n news) *reaction {
 			c.flags &^= hasRoom
 		}
 		if c.time != 0 {
-			m.drift(c, r)
+			m.updateGaps(c, r)
 		}
 	}
 	return r
 }
 
-func (m *Model) frame(a *act, s *State) {
+func (m *Model) frame(a *action, s *State) {
 	truth, e := &s.Truth, &s.Effects
 	racing := s.MustRace() && !s.RecoveryPending()
-	m.tell(a, s, news{})
+	m.runGame(a, s, input{})
 
 	truth.Finished = truth.Finished || a.event == Finish && e.Scored
 	switch {
@@ -95,7 +95,7 @@ func (m *Model) frame(a *act, s *State) {
 	}
 }
 
-func (m *Model) restart(a *act, s *State) {
+func (m *Model) restart(a *action, s *State) {
 	for i := range s.inFlight {
 		s.inFlight[i].flags &^= awaited | hasRoom
 	}
@@ -109,9 +109,9 @@ func (m *Model) restart(a *act, s *State) {
 }
 
 // teleport takes an event that may move the player's car.
-func (m *Model) teleport(a *act, s *State) {
+func (m *Model) teleport(a *action, s *State) {
 	fate := m.outcomeOf(&a.choice).truth
-	r, e := m.tell(a, s, news{}), &s.Effects
+	r, e := m.runGame(a, s, input{}), &s.Effects
 	e.BadTarget = fate == notAsked && r.moved
 	e.CarMoved = e.Teleported && fate != stays
 	e.CarLanded = e.Teleported && fate == lands && s.Healthy
@@ -127,20 +127,20 @@ func (m *Model) teleport(a *act, s *State) {
 		result.set(awaited, a.has(late) && a.event != AbortedRestart)
 		result.set(hasRoom, result.is(recovery|awaited) && a.Obstacles[0] != game.CounterFull && !e.Charged())
 		result.set(landed, e.Recovered)
-		s.post(result)
+		s.putInFlight(result)
 	}
 }
 
-func (m *Model) deliver(a *act, s *State) {
+func (m *Model) deliver(a *action, s *State) {
 	i := a.slot(s)
 	result := s.inFlight[i]
 	told := delivery{flags: result.flags &^ (awaited | landed | hasRoom), pawn: result.pawn}
-	told.time, told.fees = a.picked(result)
+	told.time, told.fees = a.chosenGaps(result)
 	kept := &s.inFlight[i]
 	kept.flags &^= awaited | hasRoom
-	r := m.tell(a, s, news{result: told})
+	r := m.runGame(a, s, input{result: told})
 	if r.restored {
-		m.restore(s, i, r, told.fees == m.fewestFees || told.fees >= result.flags.feeCeiling())
+		m.commitCopy(s, i, r, told.fees == m.minFeeGap || told.fees >= result.flags.feeCeiling())
 	}
 	if !a.has(again) {
 		copy(s.inFlight[i:], s.inFlight[i+1:])
@@ -152,7 +152,7 @@ func (m *Model) deliver(a *act, s *State) {
 }
 
 // pauseKey decides from ground truth what the player means by the press.
-func (m *Model) pauseKey(a *act, s *State) {
+func (m *Model) pauseKey(a *action, s *State) {
 	truth := &s.Truth
 	s.interrupt()
 	if truth.InMenu {
@@ -160,7 +160,7 @@ func (m *Model) pauseKey(a *act, s *State) {
 	} else {
 		truth.Held = !truth.Held && !truth.FocusHold && !s.WorldPaused
 	}
-	m.tell(a, s, news{})
+	m.runGame(a, s, input{})
 	// Only the engine's refusal lets a focus hold outlast the press.
 	truth.FocusHold = truth.FocusHold && s.WorldPaused
 }

@@ -14,7 +14,7 @@ import (
 //
 // That covers all that decides what the environment can do next. It leaves out
 // what a policy only believes, and the brakes, which are another model's.
-func Alike(a, b *State) bool { return a.shown() == b.shown() }
+func Alike(a, b *State) bool { return a.observe() == b.observe() }
 
 // HandlesMayDiffer reports whether the policies may hold pawns with different addresses
 // after the step that led to a and b, given whether they might before it.
@@ -30,7 +30,7 @@ func HandlesMayDiffer(a, b *State, before bool) bool {
 // different actions can happen only while [HandlesMayDiffer].
 func (m *Model) ByHandle() [][2]string {
 	var pairs [][2]string
-	for _, a := range m.tried {
+	for _, a := range m.actions {
 		if a.addressOf == ofHandle {
 			bound, fresh := a.name(), (&choice{event: Spawn, pawn: a.pawn}).name()
 			pairs = append(pairs, [2]string{bound, bound}, [2]string{bound, fresh}, [2]string{fresh, bound})
@@ -39,7 +39,7 @@ func (m *Model) ByHandle() [][2]string {
 	return pairs
 }
 
-type shown struct {
+type observation struct {
 	feeS                            float64
 	effects                         game.Effects
 	fees, recoveries                int8
@@ -49,9 +49,9 @@ type shown struct {
 	inFlight                        [policy.MaxCallbacks]flags
 }
 
-func (s *State) shown() shown {
+func (s *State) observe() observation {
 	e := &s.Effects
-	v := shown{
+	v := observation{
 		feeS: e.FeeS, effects: e.Effects, fees: e.Fees, recoveries: e.Recoveries, clockRan: e.ClockRan, timeLost: e.TimeLost,
 		gates: s.Gates, worldPaused: s.WorldPaused, menuOpen: s.MenuOpen, finished: s.Finished,
 	}
@@ -65,34 +65,34 @@ func (s *State) shown() shown {
 // Behaviour returns a field for each thing that [Alike] compares.
 func Behaviour() []model.Field[State] {
 	var l environment.FieldList[State]
-	add := func(name string, get func(v shown) model.Value) {
-		l.Add(name, "", nil, func(s *State) model.Value { return get(s.shown()) })
+	add := func(name string, get func(v observation) model.Value) {
+		l.Add(name, "", nil, func(s *State) model.Value { return get(s.observe()) })
 	}
-	flag := func(name string, get func(v shown) bool) {
-		add(name, func(v shown) model.Value { return model.Bool(get(v)) })
+	flag := func(name string, get func(v observation) bool) {
+		add(name, func(v observation) model.Value { return model.Bool(get(v)) })
 	}
-	flag("clock_ran", func(v shown) bool { return v.clockRan })
-	flag("motor_drove", func(v shown) bool { return v.effects.MotorDrove })
-	flag("rival_drove", func(v shown) bool { return v.effects.RivalDrove })
-	flag("scored", func(v shown) bool { return v.effects.Scored })
-	flag("sampled", func(v shown) bool { return v.effects.Sampled })
-	flag("neutralised", func(v shown) bool { return v.effects.Neutralised })
-	flag("teleported", func(v shown) bool { return v.effects.Teleported })
-	flag("rival_moved", func(v shown) bool { return v.effects.RivalMoved })
-	flag("race_reset", func(v shown) bool { return v.effects.RaceReset })
-	flag("time_lost", func(v shown) bool { return v.timeLost })
-	add("fee_s", func(v shown) model.Value { return model.Float(v.feeS) })
-	add("fees", func(v shown) model.Value { return model.Int(int64(v.fees)) })
-	add("recoveries", func(v shown) model.Value { return model.Int(int64(v.recoveries)) })
-	flag("asked_pause", func(v shown) bool { return v.effects.AskedPause })
-	flag("asked_unpause", func(v shown) bool { return v.effects.AskedUnpause })
-	flag("call_refused", func(v shown) bool { return v.effects.Refused })
-	flag("world_paused", func(v shown) bool { return v.worldPaused })
-	flag("menu_open", func(v shown) bool { return v.menuOpen })
-	flag("finished", func(v shown) bool { return v.finished })
-	add("in_flight", func(v shown) model.Value { return model.Text(describeFlight(v.inFlight[:])) })
+	flag("clock_ran", func(v observation) bool { return v.clockRan })
+	flag("motor_drove", func(v observation) bool { return v.effects.MotorDrove })
+	flag("rival_drove", func(v observation) bool { return v.effects.RivalDrove })
+	flag("scored", func(v observation) bool { return v.effects.Scored })
+	flag("sampled", func(v observation) bool { return v.effects.Sampled })
+	flag("neutralised", func(v observation) bool { return v.effects.Neutralised })
+	flag("teleported", func(v observation) bool { return v.effects.Teleported })
+	flag("rival_moved", func(v observation) bool { return v.effects.RivalMoved })
+	flag("race_reset", func(v observation) bool { return v.effects.RaceReset })
+	flag("time_lost", func(v observation) bool { return v.timeLost })
+	add("fee_s", func(v observation) model.Value { return model.Float(v.feeS) })
+	add("fees", func(v observation) model.Value { return model.Int(int64(v.fees)) })
+	add("recoveries", func(v observation) model.Value { return model.Int(int64(v.recoveries)) })
+	flag("asked_pause", func(v observation) bool { return v.effects.AskedPause })
+	flag("asked_unpause", func(v observation) bool { return v.effects.AskedUnpause })
+	flag("call_refused", func(v observation) bool { return v.effects.Refused })
+	flag("world_paused", func(v observation) bool { return v.worldPaused })
+	flag("menu_open", func(v observation) bool { return v.menuOpen })
+	flag("finished", func(v observation) bool { return v.finished })
+	add("in_flight", func(v observation) model.Value { return model.Text(describeFlight(v.inFlight[:])) })
 	for gate := range policy.CheckpointGate {
-		flag(policy.GateTable+"."+gate.String(), func(v shown) bool { return v.gates.Open(gate) })
+		flag(policy.GateTable+"."+gate.String(), func(v observation) bool { return v.gates.Open(gate) })
 	}
 	return l.All
 }

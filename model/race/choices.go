@@ -27,7 +27,7 @@ func (m *Model) choices() []choice {
 	return all
 }
 
-// faults counts the oddities that c adds to its event, so that a trace has none
+// faults counts the modifiers that c adds to its event, so that a trace has none
 // that it does not need.
 func (c *choice) faults() int {
 	n := 0
@@ -47,7 +47,7 @@ func (m *Model) variants(e Event) []choice {
 	case Cross, Finish:
 		return withOptions(plain, otherRevision)
 	case AbortedRestart:
-		if slices.ContainsFunc(m.served, game.MovesUnsaved) {
+		if slices.ContainsFunc(m.policies, game.MovesUnsaved) {
 			return append(plain, m.moves(e)[1:]...)
 		}
 	case Restart, Recover:
@@ -82,15 +82,15 @@ func (m *Model) moves(e Event) []choice {
 	return moves
 }
 
-// withGaps returns the deliveries, and then each again with every pick of its
+// withGaps returns the deliveries, and then each again with every choice of its
 // copy's gaps, if a policy can tell those apart.
 func (m *Model) withGaps(results []choice) []choice {
-	if !slices.ContainsFunc(m.served, game.CommitsLate) {
+	if !slices.ContainsFunc(m.policies, game.CommitsLate) {
 		return results
 	}
-	times, fees := []pick{{}, {level, true}, {ahead, true}}, []pick{{}}
-	for gap := m.fewestFees + 1; gap <= mostFees; gap++ {
-		fees = append(fees, pick{gap, true})
+	times, fees := []gapChoice{{}, {level, true}, {ahead, true}}, []gapChoice{{}}
+	for gap := m.minFeeGap + 1; gap <= maxFeeGap; gap++ {
+		fees = append(fees, gapChoice{gap, true})
 	}
 	var all []choice
 	for _, time := range times {
@@ -106,14 +106,14 @@ func (m *Model) withGaps(results []choice) []choice {
 	return all
 }
 
-// withSpareAddresses returns each spawn at the spare address of each holder. The
+// withSpareAddresses returns each spawn at the spare address of each reference. The
 // address of another free place needs no choice, as the pawn can spawn there instead.
 func (m *Model) withSpareAddresses(spawns []choice) []choice {
 	last := ofPlaced
-	if !m.unread.addresses {
+	if !m.deadVars.addresses {
 		last = ofHandle
 		if m.policy.Assume.LatePlacement {
-			last += holder(m.policy.Assume.Callbacks)
+			last += pawnRef(m.policy.Assume.Callbacks)
 		}
 	}
 	var all []choice
@@ -165,7 +165,7 @@ func (m *Model) feeRounds(c *choice) (rounds int) {
 	if c.event == Recover { // the promises ask whether its fee would be accepted
 		rounds = 1
 	}
-	for _, p := range m.served {
+	for _, p := range m.policies {
 		for _, event := range handled(p, c) {
 			rounds = max(rounds, game.FeeRounds(p, event))
 		}
@@ -187,7 +187,7 @@ func (m *Model) refusalsOf(c *choice) []uint8 {
 // refusalsFrom returns those sets for a world that is paused or not.
 func (m *Model) refusalsFrom(c *choice, paused bool) []uint8 {
 	var sets []uint8
-	for _, p := range m.served {
+	for _, p := range m.policies {
 		for _, event := range handled(p, c) {
 			sets = append(sets, game.Refusals(p, event, paused)...)
 		}

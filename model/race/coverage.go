@@ -27,7 +27,7 @@ func (c *Coverage) Constant(gate *policy.Gate) (value, ok bool) {
 
 // gatesIn returns the gates' values in s. The game has few distinct views, so the
 // values are cached, and the coverage is told of each view once.
-func (m *Model) gatesIn(s *situation) game.Gates {
+func (m *Model) gatesIn(s *gameState) game.Gates {
 	view := s.view()
 	return m.gates.Get(view, 0, func() game.Gates {
 		m.coverage.record.Evaluate(new(view.Facts()), m.policy.Output(policy.CheckpointGate))

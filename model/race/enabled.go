@@ -27,7 +27,7 @@ func (m *Model) possible(c *choice, s *State) bool {
 	case CloseMenu:
 		return s.Truth.InMenu || s.MenuOpen
 	case Spawn:
-		return !s.isAlive(c.pawn) && (c.addressOf == 0 || s.offers(c.addressOf))
+		return !s.isAlive(c.pawn) && (c.addressOf == 0 || s.hasSpareAddress(c.addressOf))
 	case Possess:
 		return s.isAlive(c.pawn) && s.Possessed != c.pawn
 	case Unpossess:
@@ -46,9 +46,9 @@ func (m *Model) possible(c *choice, s *State) bool {
 	return true
 }
 
-// worthTrying returns the guard of c in the search. Beyond possible, it leaves c
+// searchGuard returns the guard of c in the search. Beyond possible, it leaves c
 // out only where an earlier choice does exactly the same.
-func (m *Model) worthTrying(c *choice) func(*State) bool {
+func (m *Model) searchGuard(c *choice) func(*State) bool {
 	if m.options.Unreduced || m.options.EveryAction {
 		return func(s *State) bool { return m.possible(c, s) }
 	}
@@ -70,7 +70,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 	// The policy beside this one has a sample of its own.
 	needsSample := c.has(otherRevision) && m.options.Beside == nil
 	if (c.time.stated || c.fees.stated) && m.options.Beside == nil { // and gaps of its own
-		return func(s *State) bool { return m.possible(c, s) && c.picksAnew(s.inFlight[c.slot(s)]) }
+		return func(s *State) bool { return m.possible(c, s) && c.choosesUnusualGaps(s.inFlight[c.slot(s)]) }
 	}
 	return func(s *State) bool {
 		switch {
@@ -89,7 +89,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 // in lockstep may believe other things, and is only known to have the same gates:
 // so then both must require their recover gate.
 func (m *Model) recoverEntry() *policy.Cond {
-	for _, p := range m.served {
+	for _, p := range m.policies {
 		steps := p.On(policy.OnRecover).Steps
 		if len(steps) == 0 || steps[0].Op != policy.Require ||
 			m.options.Beside != nil && !steps[0].When.Cond.Equal(p.Output(policy.RecoverGate).Expr.Cond) {

@@ -52,7 +52,8 @@ const (
 	pawns  = "pawns"
 )
 
-// kinds describes each event.
+// kinds describes each event. A new one needs a constant and a row here, and its effect on
+// the world in [State.change]; also a case in [Model.possible], unless it always is.
 var kinds = [eventCount]struct {
 	name, actor string
 	handler     policy.Event
@@ -88,12 +89,12 @@ type choice struct {
 	outcome *outcome // of Restart and Recover
 	pawn    Pawn     // of Spawn, Possess and Destroy
 	// addressOf names the dead pawn whose spare address a Spawn takes.
-	addressOf holder
+	addressOf pawnRef
 	// result is what Deliver brings: the latest awaited placement or recovery, or,
 	// if it is zero, the one with the given number among the others.
 	result     flags
 	stale      int
-	time, fees pick // the gaps of that result's staged copy
+	time, fees gapChoice // the gaps of that result's staged copy
 
 	options option
 	environment.Faults
@@ -119,7 +120,7 @@ func (c *choice) modelEvent() model.Event {
 	case c.event == Deliver:
 		args = append(args, model.Positional("result", model.Text(c.resultName())))
 	}
-	for _, term := range c.oddities(0) {
+	for _, term := range c.modifiers(0) {
 		arg := model.Flag(term.Name)
 		if c.fees.stated && term == feesTerm(c.fees.value) {
 			arg.Name, arg.Value = "fees", model.Int(int64(c.fees.value))
@@ -183,7 +184,7 @@ func (m *Model) addArgument(c *choice, arg string) {
 		}
 	}
 	c.Faults.Add(arg, c.teleports())
-	c.parseDetail(arg)
+	c.addDetail(arg)
 	switch c.event {
 	case Restart, AbortedRestart, Recover:
 		c.outcome = cmp.Or(c.outcome, m.outcomeNamed(arg))

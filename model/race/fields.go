@@ -45,7 +45,7 @@ func (m *Model) fields() []model.Field[State] {
 	for _, f := range policy.Vocabulary().Facts {
 		l.Group, l.Quiet = environment.TruthGroup, slices.Contains(quiet, f.Fact)
 		switch {
-		case f.Kind == policy.Local, f.Fact == policy.SameAddress && m.unread.addresses:
+		case f.Kind == policy.Local, f.Fact == policy.SameAddress && m.deadVars.addresses:
 			continue
 		case f.Kind == policy.Effect:
 			l.Group = environment.EffectsGroup

@@ -32,7 +32,7 @@ func (m *Model) Glossary() (events, arguments, outcomes []policy.Term) {
 	for _, term := range []policy.Term{ofPlaced.term(), ofHandle.term(), ofResult.term()} {
 		arguments = append(arguments, policy.Term{Name: term.Name, Meaning: term.Meaning + " (spawn)"})
 	}
-	for _, term := range []policy.Term{timeTerm(behind), timeTerm(level), timeTerm(ahead), feesTerm(mostFees)} {
+	for _, term := range []policy.Term{timeTerm(behind), timeTerm(level), timeTerm(ahead), feesTerm(maxFeeGap)} {
 		arguments = append(arguments, policy.Term{Name: term.Name, Meaning: term.Meaning + ", if it can be so (deliver)"})
 	}
 	arguments = append(arguments, game.ObstacleTerms()...)

@@ -17,7 +17,7 @@ func (c *choice) phrase(format string) string {
 // clauses returns the words for c's options, leaving out those in omit.
 func (c *choice) clauses(omit option) []string {
 	var all []string
-	for _, term := range slices.Concat(c.oddities(omit), c.Obstacles.Terms()) {
+	for _, term := range slices.Concat(c.modifiers(omit), c.Obstacles.Terms()) {
 		all = append(all, term.Meaning)
 	}
 	return all
@@ -40,15 +40,15 @@ func (c *choice) describe() string {
 	return sentence(c.phrase(kinds[c.event].report), clauses)
 }
 
-// A letter is what a narrator knows of a result in flight.
-type letter struct {
+// A sentResult is what a narrator knows of a result in flight.
+type sentResult struct {
 	step                         int // that sent it, from 1
 	recovery, success, delivered bool
 }
 
 func (m *Model) narrate(p model.Path[State]) model.Story {
 	var story model.Story
-	var post []letter // in step with State.inFlight
+	var inFlight []sentResult // in step with State.inFlight
 	for i, name := range p.Actions {
 		c, _ := m.choiceNamed(name) // the machine has just run it
 		before, after := &p.States[i], &p.States[i+1]
@@ -56,16 +56,16 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 		opening := c.phrase(kinds[c.event].report)
 		if c.event == Deliver {
 			slot := c.slot(before)
-			l := post[slot]
+			l := inFlight[slot]
 			opening, telling.Answers = l.arrival(after), l.step
 			telling.Perform = fmt.Sprintf("Deliver the result held back in step %d.", l.step)
-			post[slot].delivered = true
+			inFlight[slot].delivered = true
 			if !c.has(again) {
-				post = slices.Delete(post, slot, slot+1)
+				inFlight = slices.Delete(inFlight, slot, slot+1)
 			}
-		} else if len(after.pending()) > len(post) {
+		} else if len(after.pending()) > len(inFlight) {
 			success := after.Effects.Teleported && m.outcomeOf(c).move(before.Healthy).Verified
-			post = slices.Insert(post, before.placeFor(c.event == Recover), letter{i + 1, c.event == Recover, success, c.has(twice)})
+			inFlight = slices.Insert(inFlight, before.placeFor(c.event == Recover), sentResult{i + 1, c.event == Recover, success, c.has(twice)})
 		}
 		happened, forced := c.circumstances(before, after)
 		telling.Description = sentence(opening, happened)
@@ -77,7 +77,7 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 	return story
 }
 
-func (l letter) arrival(after *State) string {
+func (l sentResult) arrival(after *State) string {
 	what, request := "failure", "restart"
 	if l.success {
 		what = "success"

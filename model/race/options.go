@@ -34,9 +34,9 @@ var options = []struct {
 
 func (c *choice) has(o option) bool { return c.options&o != 0 }
 
-// oddities returns the arguments of c after its first, but for its faults and the
+// modifiers returns the arguments of c after its first, but for its faults and the
 // options in omit.
-func (c *choice) oddities(omit option) []policy.Term {
+func (c *choice) modifiers(omit option) []policy.Term {
 	var all []policy.Term
 	for _, o := range options {
 		if c.has(o.option &^ omit) {
@@ -55,7 +55,7 @@ func (c *choice) oddities(omit option) []policy.Term {
 	return all
 }
 
-func (h holder) term() policy.Term {
+func (h pawnRef) term() policy.Term {
 	switch h {
 	case ofPlaced:
 		return policy.Term{Name: "placed_address", Meaning: "it takes the address of the placed pawn, which is long dead"}
@@ -77,20 +77,20 @@ func feesTerm(gap int8) policy.Term {
 	return policy.Term{Name: fmt.Sprintf("fees=%d", gap), Meaning: fmt.Sprintf("its copy's count of fees is %+d against the live race's", gap)}
 }
 
-// parseDetail takes a spawn's address or a delivery's gap. It leaves c as it is if
+// addDetail takes a spawn's address or a delivery's gap. It leaves c as it is if
 // arg is neither, or repeats one.
-func (c *choice) parseDetail(arg string) {
+func (c *choice) addDetail(arg string) {
 	for h := ofPlaced; h < ofResult+policy.MaxCallbacks && c.event == Spawn; h++ {
 		if h.term().Name == arg && c.addressOf == 0 {
 			c.addressOf = h
 		}
 	}
-	for gap := int8(leastGap); gap <= mostFees && c.event == Deliver; gap++ {
+	for gap := int8(minGap); gap <= maxFeeGap && c.event == Deliver; gap++ {
 		switch {
 		case feesTerm(gap).Name == arg && !c.fees.stated:
-			c.fees = pick{gap, true}
+			c.fees = gapChoice{gap, true}
 		case gap >= behind && gap <= ahead && timeTerm(gap).Name == arg && !c.time.stated:
-			c.time = pick{gap, true}
+			c.time = gapChoice{gap, true}
 		}
 	}
 }

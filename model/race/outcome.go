@@ -16,26 +16,26 @@ import (
 type outcome struct {
 	name  string
 	words string // "the car ends 6 cm from its target"
-	truth fate
+	truth trueOutcome
 	seen  rules.Teleport
 	// verdicts are the policy's verifier's, for a broken and for a healthy pawn.
 	verdicts [2]rules.TeleportDecision
 }
 
-type fate uint8
+type trueOutcome uint8
 
 const (
-	lands    fate = iota // within every promised tolerance
-	strays               // moves, but does not land
-	stays                // does not move
-	notAsked             // the target is not finite
+	lands    trueOutcome = iota // within every promised tolerance
+	misses                      // moves, but does not land
+	stays                       // does not move
+	notAsked                    // the target is not finite
 )
 
 // outcomes returns every teleport ending that the model knows, the plainest
 // first. Each target is at the origin, so that a distance is exact.
 func outcomes(p *policy.Policy) []outcome {
 	var all []outcome
-	add := func(name string, truth fate, edit func(*rules.Teleport), format string, args ...any) {
+	add := func(name string, truth trueOutcome, edit func(*rules.Teleport), format string, args ...any) {
 		o := outcome{name: name, truth: truth, words: fmt.Sprintf(format, args...)}
 		o.seen = rules.Teleport{EngineAccepted: true, ChassisReady: true}
 		edit(&o.seen)
@@ -47,23 +47,23 @@ func outcomes(p *policy.Policy) []outcome {
 
 	add("landed", lands, func(*teleport) {}, "the car lands")
 	add("refused", stays, func(t *teleport) { t.EngineAccepted, t.ActualPosition[0] = false, far }, "the engine refuses the move")
-	add("misplaced", strays, func(t *teleport) { t.ActualPosition[0] = far }, "the car ends %v cm from its target", far)
-	add("upside_down", strays, func(t *teleport) { t.ActualRotation[2] = 180 }, "the car ends upside down")
-	add("physics_lost", strays, func(t *teleport) { t.ChassisReady = false }, "the car arrives with broken physics")
+	add("misplaced", misses, func(t *teleport) { t.ActualPosition[0] = far }, "the car ends %v cm from its target", far)
+	add("upside_down", misses, func(t *teleport) { t.ActualRotation[2] = 180 }, "the car ends upside down")
+	add("physics_lost", misses, func(t *teleport) { t.ChassisReady = false }, "the car arrives with broken physics")
 	add("bad_target", notAsked, func(t *teleport) { t.TargetPosition[0] = math.NaN() }, "the target is not finite")
 	add("refused_on_target", stays, func(t *teleport) { t.EngineAccepted = false }, "the engine refuses the move, though the pose reads as the target")
-	add("nonfinite_pose", strays, func(t *teleport) { t.ActualPosition[1] = math.NaN() }, "the car's position reads NaN")
-	add("nonfinite_heading", strays, func(t *teleport) { t.ActualRotation[0] = math.NaN() }, "the car's yaw reads NaN")
-	add("nonfinite_tilt", strays, func(t *teleport) { t.ActualRotation[1] = math.Inf(1) }, "the car's pitch reads infinite")
-	add("nonfinite_speed", strays, func(t *teleport) { t.LinearVelocity[2] = math.NaN() }, "the car's velocity reads NaN")
-	add("nonfinite_spin", strays, func(t *teleport) { t.AngularVelocity[0] = math.Inf(-1) }, "the car's spin reads infinite")
+	add("nonfinite_pose", misses, func(t *teleport) { t.ActualPosition[1] = math.NaN() }, "the car's position reads NaN")
+	add("nonfinite_heading", misses, func(t *teleport) { t.ActualRotation[0] = math.NaN() }, "the car's yaw reads NaN")
+	add("nonfinite_tilt", misses, func(t *teleport) { t.ActualRotation[1] = math.Inf(1) }, "the car's pitch reads infinite")
+	add("nonfinite_speed", misses, func(t *teleport) { t.LinearVelocity[2] = math.NaN() }, "the car's velocity reads NaN")
+	add("nonfinite_spin", misses, func(t *teleport) { t.AngularVelocity[0] = math.Inf(-1) }, "the car's spin reads infinite")
 	// Several faults at once, for a verifier that lacks some of its checks.
 	garble := func(t *teleport) {
 		nan := [3]float64{math.NaN(), math.NaN(), math.NaN()}
 		t.ActualPosition, t.ActualRotation, t.LinearVelocity, t.AngularVelocity = nan, nan, nan, nan
 	}
 	add("refused_physics_lost", stays, func(t *teleport) { t.EngineAccepted, t.ChassisReady = false, false }, "the engine refuses the move, and the car's physics breaks")
-	add("wrecked", strays, func(t *teleport) { garble(t); t.ChassisReady = false }, "the car's physics breaks, and every reading is NaN")
+	add("wrecked", misses, func(t *teleport) { garble(t); t.ChassisReady = false }, "the car's physics breaks, and every reading is NaN")
 	add("refused_nonfinite", stays, func(t *teleport) { garble(t); t.EngineAccepted = false }, "the engine refuses the move, and every reading is NaN")
 	add("refused_wrecked", stays, func(t *teleport) { garble(t); t.EngineAccepted, t.ChassisReady = false, false },
 		"the engine refuses the move, the car's physics breaks, and every reading is NaN")
@@ -84,10 +84,10 @@ func outcomes(p *policy.Policy) []outcome {
 		past := math.Nextafter(limit.bound, math.Inf(1))
 		add(limit.name+"_at_bound", lands, func(t *teleport) { limit.part(t)[0] = limit.bound },
 			"the car ends "+limit.words+", exactly the promised limit", limit.bound)
-		add(limit.name+"_past_bound", strays, func(t *teleport) { limit.part(t)[0] = past },
+		add(limit.name+"_past_bound", misses, func(t *teleport) { limit.part(t)[0] = past },
 			"the car ends "+limit.words+", just past the promised limit", past)
 		if len(limit.part(&teleport{})) == 3 {
-			add(limit.name+"_diagonal", strays, func(t *teleport) { copy(limit.part(t), []float64{0, past, past}) },
+			add(limit.name+"_diagonal", misses, func(t *teleport) { copy(limit.part(t), []float64{0, past, past}) },
 				"the car ends "+limit.words+" along each of two axes", past)
 		}
 		if limit.own == limit.bound {
@@ -95,7 +95,7 @@ func outcomes(p *policy.Policy) []outcome {
 		}
 		// These two tell the policy's verifier from one with any other limit.
 		for i, value := range []float64{limit.own, math.Nextafter(limit.own, math.Inf(1))} {
-			truth := strays
+			truth := misses
 			if value <= limit.bound {
 				truth = lands
 			}
@@ -106,8 +106,8 @@ func outcomes(p *policy.Policy) []outcome {
 	return all
 }
 
-// judged returns a copy of all with the verdicts of p's verifier.
-func judged(all []outcome, p *policy.Policy) []outcome {
+// withVerdicts returns a copy of all with the verdicts of p's verifier.
+func withVerdicts(all []outcome, p *policy.Policy) []outcome {
 	all = slices.Clone(all)
 	for i := range all {
 		o := &all[i]

@@ -31,9 +31,9 @@ type Reading struct {
 
 // Follow takes the named action, which must be possible in s, on a copy of s,
 // and returns its way through the policy.
-func (m *Model) Follow(s *State, action string) *Passage {
+func (m *Model) Follow(s *State, name string) *Passage {
 	p := &Passage{policy: m.policy}
-	if c, ok := m.choiceNamed(action); ok {
+	if c, ok := m.choiceNamed(name); ok {
 		if c.event == Deliver {
 			p.Handler = m.policy.On(s.inFlight[c.slot(s)].event())
 		} else if started := handled(m.policy, c); started != nil && !(c.event.IsFrame() && s.Gates.Open(policy.MotorGate)) {
@@ -41,7 +41,7 @@ func (m *Model) Follow(s *State, action string) *Passage {
 		}
 		scratch := *s
 		scratch.Effects = Effects{}
-		m.apply(&act{*c, -1, p.Watcher()}, &scratch)
+		m.apply(&action{*c, -1, p.Watcher()}, &scratch)
 	}
 	return p
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // A Pawn names a car by its place: 1 is A, 2 is B. The zero Pawn is none.
@@ -20,6 +21,8 @@ const (
 	// nextSpare leads from one spare address to another.
 	nextSpare Pawn = 16
 )
+
+const _ = uint(dead - 1 - policy.MaxPawns) // a place fits below dead, and so has a bit in State.alive
 
 func (p Pawn) address() Pawn { return p &^ dead }
 
@@ -49,16 +52,16 @@ func (p Pawn) concrete() game.Pawn { return game.Pawn{ID: uint32(p), Address: ui
 
 func (s *State) isAlive(p Pawn) bool { return s.alive>>p&1 != 0 }
 
-// A holder is a part of a state that can name a dead pawn. The zero value is none.
-type holder uint8
+// A pawnRef is a part of a state that can name a dead pawn. The zero value is none.
+type pawnRef uint8
 
 const (
-	ofPlaced holder = iota + 1
+	ofPlaced pawnRef = iota + 1
 	ofHandle
-	ofResult // the first in flight, and the next holders are the next results
+	ofResult // the first in flight, and the next references are the next results
 )
 
-func (s *State) held(h holder) *Pawn {
+func (s *State) pawnAt(h pawnRef) *Pawn {
 	switch h {
 	case ofPlaced:
 		return &s.Truth.Landed
@@ -68,20 +71,20 @@ func (s *State) held(h holder) *Pawn {
 	return &s.inFlight[h-ofResult].pawn
 }
 
-func (s *State) holders() iter.Seq[*Pawn] {
+func (s *State) pawnRefs() iter.Seq[*Pawn] {
 	return func(yield func(*Pawn) bool) {
-		for h := ofPlaced; h < ofResult+holder(len(s.pending())); h++ {
-			if !yield(s.held(h)) {
+		for h := ofPlaced; h < ofResult+pawnRef(len(s.pending())); h++ {
+			if !yield(s.pawnAt(h)) {
 				return
 			}
 		}
 	}
 }
 
-// offers reports whether h has a spare address. The handle's counts only if nothing else
-// has it, so that the choice leaves the environment's own holders alone.
-func (s *State) offers(h holder) bool {
-	address := *s.held(h)
+// hasSpareAddress reports whether h has a spare address. The handle's counts only if nothing else
+// has it, so that the choice leaves the environment's own references alone.
+func (s *State) hasSpareAddress(h pawnRef) bool {
+	address := *s.pawnAt(h)
 	if h != ofHandle || !address.isSpare() {
 		return address.isSpare()
 	}
@@ -107,14 +110,14 @@ func (s *State) spawn(c *choice) {
 		return
 	}
 	unused := dead
-	for p := range s.holders() {
+	for p := range s.pawnRefs() {
 		if p.isSpare() {
 			unused = max(unused, *p+nextSpare)
 		}
 	}
 	s.rename(c.pawn|dead, unused)
 	if c.addressOf != 0 {
-		s.rename(*s.held(c.addressOf), c.pawn|dead)
+		s.rename(*s.pawnAt(c.addressOf), c.pawn|dead)
 	}
 }
 
@@ -136,18 +139,18 @@ func (s *State) destroy(p Pawn) {
 }
 
 func (s *State) rename(from, to Pawn) {
-	for p := range s.holders() {
+	for p := range s.pawnRefs() {
 		if *p == from {
 			*p = to
 		}
 	}
 }
 
-// renumberSpares numbers the spare addresses in the order of their holders, since
+// renumberSpares numbers the spare addresses in the order of their references, since
 // only their equality matters.
 func (s *State) renumberSpares() {
 	seen := make([]Pawn, 0, int(ofResult)+len(s.inFlight))
-	for p := range s.holders() {
+	for p := range s.pawnRefs() {
 		if !p.isSpare() {
 			continue
 		}

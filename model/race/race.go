@@ -4,6 +4,17 @@
 //
 // The state space closes with no bound on time. Only the pawns alive and the
 // results in flight are bounded, by the policy's assumptions.
+//
+// A step is one choice of the environment's (event.go, choices.go). The environment
+// acts, the policy's handler runs on a concrete game (abstraction.go), and the
+// environment records what truly came of it (apply.go). Four reductions keep the
+// search small, and [Options.Unreduced] turns them off, so that tests can show that
+// they change no verdict:
+//
+//   - one teleport outcome stands for all that the verifier treats alike (outcome.go);
+//   - a choice is not tried where an earlier one does the same (enabled.go);
+//   - variables that the policy never reads again are cleared (deadvars.go);
+//   - the game's response to a choice is worked out once, and cached (cache.go).
 package race
 
 import (
@@ -27,21 +38,21 @@ const (
 // A Model is the world running one policy.
 type Model struct {
 	policy *policy.Policy
-	// served lists the policies whose needs the choices must meet: that one, and
+	// policies lists the policies whose needs the choices must meet: that one, and
 	// any beside it.
-	served   []*policy.Policy
+	policies []*policy.Policy
 	options  Options
 	outcomes []outcome
 	searched []*outcome                // one of each class
-	tried    []act                     // the machine's actions
-	byName   func() map[string]*choice // of tried
-	race     rules.Race                // the stand-in on which each step runs
-	// fewestFees is the lowest gap in fees that a staged copy keeps.
-	fewestFees int8
-	unread     unread
-	coverage   Coverage
-	gates      game.ViewCache[game.Gates]
-	memo       memo
+	actions  []action                  // the machine's actions
+	byName   func() map[string]*choice // of actions
+	race     rules.Race                // the representative on which each step runs
+	// minFeeGap is the lowest gap in fees that a staged copy keeps.
+	minFeeGap int8
+	deadVars  deadVars
+	coverage  Coverage
+	gates     game.ViewCache[game.Gates]
+	responses responseCache
 }
 
 // Options adjust a [Model]. None changes a verdict.
@@ -62,40 +73,40 @@ type Options struct {
 func New(p *policy.Policy, o Options) *Model {
 	m := newModel(p, outcomes(p), o)
 	for _, c := range m.choices() {
-		m.try(c)
+		m.addAction(c)
 	}
 	return m
 }
 
-// try adds c to the model's own choices.
-func (m *Model) try(c choice) {
-	m.tried = append(m.tried, act{c, len(m.tried), m.coverage.record})
+// addAction adds c to the model's own choices.
+func (m *Model) addAction(c choice) {
+	m.actions = append(m.actions, action{c, len(m.actions), m.coverage.record})
 }
 
-// actOf returns c, ready to be made.
-func (m *Model) actOf(c choice) *act {
-	if i := slices.IndexFunc(m.tried, func(a act) bool { return a.choice == c }); i >= 0 {
-		return &m.tried[i]
+// actionOf returns c, ready to be made.
+func (m *Model) actionOf(c choice) *action {
+	if i := slices.IndexFunc(m.actions, func(a action) bool { return a.choice == c }); i >= 0 {
+		return &m.actions[i]
 	}
-	return &act{c, -1, m.coverage.record}
+	return &action{c, -1, m.coverage.record}
 }
 
 func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	m := &Model{
-		policy: p, served: []*policy.Policy{p}, options: o, outcomes: judged(all, p),
-		race: standIn(p.Fee()), fewestFees: feeFloor(p), coverage: newCoverage(p),
+		policy: p, policies: []*policy.Policy{p}, options: o, outcomes: withVerdicts(all, p),
+		race: representativeRace(p.Fee()), minFeeGap: feeFloor(p), coverage: newCoverage(p),
 	}
 	m.byName = sync.OnceValue(func() map[string]*choice {
 		byName := map[string]*choice{}
-		for i := range m.tried {
-			byName[m.tried[i].name()] = &m.tried[i].choice
+		for i := range m.actions {
+			byName[m.actions[i].name()] = &m.actions[i].choice
 		}
 		return byName
 	})
 	var others [][]outcome
 	if o.Beside != nil {
-		m.served, others = append(m.served, o.Beside), append(others, judged(all, o.Beside))
-		m.fewestFees = min(m.fewestFees, feeFloor(o.Beside))
+		m.policies, others = append(m.policies, o.Beside), append(others, withVerdicts(all, o.Beside))
+		m.minFeeGap = min(m.minFeeGap, feeFloor(o.Beside))
 	}
 	if o.Unreduced || o.EveryAction {
 		for i := range m.outcomes {
@@ -105,10 +116,10 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 		m.searched = representatives(m.outcomes, others...)
 	}
 	if !o.Unreduced {
-		m.unread = findUnread(p)
+		m.deadVars = findDeadVars(p)
 	}
-	if o.Beside != nil && !(m.unread.addresses && findUnread(o.Beside).addresses) {
-		m.unread.keepAddresses()
+	if o.Beside != nil && !(m.deadVars.addresses && findDeadVars(o.Beside).addresses) {
+		m.deadVars.keepAddresses()
 	}
 	return m
 }
@@ -117,15 +128,15 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 // action of m's to the same choice.
 func (m *Model) Beside() *Model {
 	other := newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
-	other.fewestFees = m.fewestFees
-	if !m.unread.addresses {
-		other.unread.keepAddresses()
+	other.minFeeGap = m.minFeeGap
+	if !m.deadVars.addresses {
+		other.deadVars.keepAddresses()
 	}
-	for _, a := range m.tried {
+	for _, a := range m.actions {
 		if a.outcome != nil {
 			a.outcome = other.outcomeNamed(a.outcome.name) // with the other policy's verdicts
 		}
-		other.try(a.choice)
+		other.addAction(a.choice)
 	}
 	return other
 }
@@ -153,13 +164,13 @@ func (m *Model) Machine() model.Machine[State] {
 			if !ok {
 				return model.Action[State]{}, false
 			}
-			return m.action(m.actOf(*c), func(s *State) bool { return m.possible(c, s) }), true
+			return m.modelAction(m.actionOf(*c), func(s *State) bool { return m.possible(c, s) }), true
 		},
 	}
 	machine.Init = m.initial()
-	for i := range m.tried {
-		a := &m.tried[i]
-		machine.Actions = append(machine.Actions, m.action(a, m.worthTrying(&a.choice)))
+	for i := range m.actions {
+		a := &m.actions[i]
+		machine.Actions = append(machine.Actions, m.modelAction(a, m.searchGuard(&a.choice)))
 	}
 	return machine
 }
@@ -169,16 +180,16 @@ func (m *Model) initial() []State {
 	for _, ready := range []bool{true, false} {
 		const first Pawn = 1
 		s := State{
-			situation: situation{CircuitReady: ready, Possessed: first, Healthy: true, Guard: rules.InitialSpawn},
+			gameState: gameState{CircuitReady: ready, Possessed: first, Healthy: true, Guard: rules.InitialSpawn},
 			Focused:   true, alive: 1 << first, Truth: Truth{Landed: first},
 		}
-		s.Gates = m.gatesIn(&s.situation)
+		s.Gates = m.gatesIn(&s.gameState)
 		all = append(all, s)
 	}
 	return all
 }
 
-func (m *Model) action(a *act, when func(*State) bool) model.Action[State] {
+func (m *Model) modelAction(a *action, when func(*State) bool) model.Action[State] {
 	event := a.modelEvent()
 	made := model.Action[State]{
 		Name:        event.String(),
@@ -207,7 +218,7 @@ func (m *Model) assumptions() []model.Assumption {
 	all = append(all, game.Assumptions(m.policy)...)
 	all = append(all, model.Assumption{Name: "rival", Value: "always lands", Meaning: "its move cannot fail here, and the real game does not check it"})
 	if game.CommitsLate(m.policy) {
-		all = append(all, model.Assumption{Name: "late_copy", Value: fmt.Sprintf("%d to +1 fees", m.fewestFees),
+		all = append(all, model.Assumption{Name: "late_copy", Value: fmt.Sprintf("%d to +1 fees", m.minFeeGap),
 			Meaning: "a staged copy that is further from the live race counts as that far, or as +2 while its fee is due"})
 	}
 	return all

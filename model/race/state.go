@@ -10,7 +10,7 @@ import (
 // time and fees appear only as [Effects], and tags, epochs and revisions only as
 // "current or not".
 type State struct {
-	situation
+	gameState
 	Focused bool
 	alive   uint8 // bit p for each living pawn p
 
@@ -20,8 +20,8 @@ type State struct {
 	Effects Effects `model:"effect"`
 }
 
-// A situation is the part of a [State] that the game can see.
-type situation struct {
+// A gameState is the part of a [State] that the game can see.
+type gameState struct {
 	// The engine.
 	CircuitReady, WorldPaused bool
 	Possessed                 Pawn
@@ -169,8 +169,8 @@ func (s *State) findStale(n int) int {
 	return -1
 }
 
-// post puts a result in flight. There must be room for it.
-func (s *State) post(c callback) {
+// putInFlight puts a result in flight. There must be room for it.
+func (s *State) putInFlight(c callback) {
 	i := s.placeFor(c.is(recovery))
 	copy(s.inFlight[i+1:], s.inFlight[i:])
 	s.inFlight[i] = c

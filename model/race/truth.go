@@ -56,8 +56,8 @@ func (e *Effects) Charged() bool { return e.Fees != 0 || e.Recoveries != 0 || e.
 
 var declared = policy.Vocabulary().Facts
 
-// hidden gives the value of each fact that only invariants can read.
-var hidden = map[policy.Fact]func(*State) bool{
+// factValues gives the value of each fact that only invariants can read.
+var factValues = map[policy.Fact]func(*State) bool{
 	policy.Restarted:       func(s *State) bool { return s.Truth.Restarted },
 	policy.Placed:          (*State).Placed,
 	policy.Answered:        (*State).Answered,
@@ -97,10 +97,10 @@ func Reader(wanted policy.Facts) func(*State) policy.Facts {
 	for _, f := range declared {
 		switch {
 		case !wanted.Has(f.Fact) || f.Kind == policy.Observed || f.Kind == policy.Local:
-		case hidden[f.Fact] == nil:
+		case factValues[f.Fact] == nil:
 			panic("the fact " + f.Name + " is declared, but the race model gives it no value")
 		default:
-			facts, values = append(facts, f.Fact), append(values, hidden[f.Fact])
+			facts, values = append(facts, f.Fact), append(values, factValues[f.Fact])
 		}
 	}
 	return func(s *State) policy.Facts {

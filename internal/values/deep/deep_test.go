@@ -59,6 +59,18 @@ func TestEqualityAndKeysAgreeWithGoCmp(t *testing.T) {
 	}
 }
 
+func TestAKeyShowsWhereOnePartEnds(t *testing.T) {
+	typ, _ := deep.For[[2][]string]()
+	seen := map[string]bool{}
+	for _, s := range [][2][]string{{{"a", ""}}, {{"", "a"}}, {{"a"}, {""}}, {{"a"}}, {nil, {"a"}}} {
+		key, _ := typ.AppendKey(nil, &s)
+		if seen[string(key)] {
+			t.Errorf("%q has the key of an earlier value", s)
+		}
+		seen[string(key)] = true
+	}
+}
+
 func TestOnlyAValueThatContainsItselfIsCyclic(t *testing.T) {
 	if _, err := stateType(t).Copy(valuetest.Cyclic()); err == nil || !strings.HasPrefix(err.Error(), "State.next.next leads back") {
 		t.Errorf("a cycle gave %v", err)

@@ -9,9 +9,15 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// This file is the abstraction. Before a handler runs, a situation becomes a concrete
-// game with stand-in values for the clock and the counters; afterwards only
-// their changes are kept.
+// A state has no clock and no counters, but the game's rules need them. So before a handler
+// runs, a game state is made into a concrete game with representative values (begin), and
+// afterwards only the changes are kept (end). That loses nothing as long as the game can
+// tell no more of those values than the state keeps:
+//
+//   - Tags, epochs and revisions are only compared for equality, so two values will do.
+//   - A policy cannot read the clock or the counters. Whether they accept a fee is a
+//     choice of the environment's instead.
+//   - A late copy of the race is kept as its distance from the live one (staged.go).
 
 // Every tag, epoch and revision is now when a step begins. One from an earlier
 // step that is no longer current is past.
@@ -24,13 +30,13 @@ const (
 // sums are exact.
 const frameS = 0.25
 
-// slack is far above the clock's rounding and far below a frame.
-const slack = 1e-9
+// timeTolerance is far above the clock's rounding and far below a frame.
+const timeTolerance = 1e-9
 
-// standIn returns the race so far, with more fees than a late copy can take back.
+// representativeRace returns the race so far, with more fees than a late copy can take back.
 // Whether it accepts another is the environment's choice: see [game.Obstacle].
-func standIn(fee float64) rules.Race {
-	const fees = -leastGap
+func representativeRace(fee float64) rules.Race {
+	const fees = -minGap
 	r := rules.NewRace(4, 3)
 	r.PenaltyTotal, r.PenaltyCount, r.Recoveries = float64(fees*fee), fees, fees
 	r.Elapsed = r.PenaltyTotal + 16
@@ -41,7 +47,7 @@ func drivingTime(r *rules.Race) float64 { return r.Elapsed - r.PenaltyTotal }
 
 // compareTimes returns -1, 0 or 1 as a's driving time is less than, level with or more than b's.
 func compareTimes(a, b *rules.Race) int8 {
-	if d := drivingTime(a) - drivingTime(b); math.Abs(d) > slack {
+	if d := drivingTime(a) - drivingTime(b); math.Abs(d) > timeTolerance {
 		return int8(cmp.Compare(d, 0))
 	}
 	return 0
@@ -50,28 +56,28 @@ func compareTimes(a, b *rules.Race) int8 {
 func clamp(n int32, most int32) int8 { return int8(max(-most, min(n, most))) }
 
 // fill sets the parts of g that the game's view depends on.
-func (s *situation) fill(g *game.Game) {
+func (s *gameState) fill(g *game.Game) {
 	g.Guard, g.Latches, g.MenuOpen, g.Handle = s.Guard, s.Latches, s.MenuOpen, s.Handle.concrete()
 	g.CircuitReady, g.WorldPaused, g.Player, g.Healthy = s.CircuitReady, s.WorldPaused, s.Possessed.concrete(), s.Healthy
 	g.Race.Running = !s.Finished
 }
 
-func (s *situation) view() game.View {
+func (s *gameState) view() game.View {
 	var g game.Game
 	s.fill(&g)
 	return g.View()
 }
 
-// react runs the policy on what c brings about in s.
-func (m *Model) react(c *choice, s *situation, n news, w game.Watcher) reaction {
+// respond runs the policy on what c brings about in s.
+func (m *Model) respond(c *choice, s *gameState, in input, w game.Watcher) response {
 	var t game.Turn
 	m.begin(&t, c, s, w)
 	switch {
-	case n.unheard:
+	case in.noHandler:
 	case c.event.IsFrame():
 		t.Frame(m.gatesIn(s), frameS, c.event != Tick)
 	case c.event == Deliver:
-		return m.reactToResult(&t, c, s, n.result)
+		return m.respondToResult(&t, c, s, in.result)
 	default:
 		t.Answers.Move, t.Answers.Late, t.Answers.SaveFailed = m.outcomeOf(c).move(s.Healthy), c.has(late), c.event == AbortedRestart
 		t.Handle(kinds[c.event].handler)
@@ -79,7 +85,7 @@ func (m *Model) react(c *choice, s *situation, n news, w game.Watcher) reaction 
 	return m.end(&t, c, s)
 }
 
-func (m *Model) reactToResult(t *game.Turn, c *choice, s *situation, told delivery) reaction {
+func (m *Model) respondToResult(t *game.Turn, c *choice, s *gameState, told delivery) response {
 	result := m.receive(told, &t.Game)
 	t.Deliver(&result)
 	r := m.end(t, c, s)
@@ -91,7 +97,7 @@ func (m *Model) reactToResult(t *game.Turn, c *choice, s *situation, told delive
 }
 
 // begin sets up a zero Turn for choice c in s.
-func (m *Model) begin(t *game.Turn, c *choice, s *situation, w game.Watcher) {
+func (m *Model) begin(t *game.Turn, c *choice, s *gameState, w game.Watcher) {
 	t.Policy, t.Watcher = m.policy, w
 	t.Answers = game.Answers{Refusals: c.Refusals, Rounding: game.RoundsUp, Obstacles: c.Obstacles}
 	g := &t.Game
@@ -115,8 +121,8 @@ func (m *Model) begin(t *game.Turn, c *choice, s *situation, w game.Watcher) {
 }
 
 // end returns what a Turn did, in the model's terms.
-func (m *Model) end(t *game.Turn, c *choice, from *situation) reaction {
-	r := reaction{after: *from, moved: t.Moved}
+func (m *Model) end(t *game.Turn, c *choice, from *gameState) response {
+	r := response{after: *from, moved: t.Moved}
 	g, s := &t.Game, &r.after
 	s.Guard, s.Latches, s.MenuOpen, s.Handle = g.Guard, g.Latches, g.MenuOpen, Pawn(g.Handle.ID)
 	s.Finished, s.WorldPaused, s.Healthy = g.Race.Finished(), g.WorldPaused, g.Healthy
@@ -129,7 +135,7 @@ func (m *Model) end(t *game.Turn, c *choice, from *situation) reaction {
 	default:
 		s.sample.oldEpoch = !g.Sample.SameEpoch(g.Epoch)
 	}
-	m.unread.forgetBeliefs(s)
+	m.deadVars.clearGame(s)
 	s.Gates = m.gatesIn(s)
 
 	e, before := &r.effects, &m.race
@@ -168,8 +174,8 @@ func (m *Model) send(t *game.Turn) callback {
 	c.set(verified, r.Verified)
 	c.set(staged, r.HasStaged)
 	switch {
-	case r.HasStaged && t.EverReset: // one of the two may have lost all that the stand-in had
-		c.time, c.fees = gaps(behind, ahead), gaps(m.fewestFees, mostFees)
+	case r.HasStaged && t.EverReset: // one of the two may have lost all that the representative had
+		c.time, c.fees = gaps(behind, ahead), gaps(m.minFeeGap, maxFeeGap)
 	case r.HasStaged:
 		c.time, c.fees = m.gapsOf(&r.Staged, &t.Game.Race)
 	}

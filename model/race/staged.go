@@ -13,41 +13,41 @@ import (
 // copy that was ahead may be anywhere after one. Each gap is therefore the set of
 // values that it can have, and the environment picks one at delivery.
 
-// A gapSet holds values of "the copy's minus the live race's": bit v-leastGap for each v.
+// A gapSet holds values of "the copy's minus the live race's": bit v-minGap for each v.
 type gapSet uint8
 
 const (
-	leastGap = -5
-	mostFees = 2
+	minGap    = -5
+	maxFeeGap = 2
 
 	behind, level, ahead = -1, 0, 1
 )
 
 // gaps returns the set of the values from low to high.
-func gaps(low, high int8) gapSet { return gapSet(1<<(high-leastGap+1) - 1<<(low-leastGap)) }
+func gaps(low, high int8) gapSet { return gapSet(1<<(high-minGap+1) - 1<<(low-minGap)) }
 
-func (g gapSet) has(v int8) bool { return g>>(v-leastGap)&1 != 0 }
-func (g gapSet) low() int8       { return int8(bits.TrailingZeros8(uint8(g))) + leastGap }
-func (g gapSet) high() int8      { return int8(bits.Len8(uint8(g))) - 1 + leastGap }
+func (g gapSet) has(v int8) bool { return g>>(v-minGap)&1 != 0 }
+func (g gapSet) low() int8       { return int8(bits.TrailingZeros8(uint8(g))) + minGap }
+func (g gapSet) high() int8      { return int8(bits.Len8(uint8(g))) - 1 + minGap }
 
-// A pick is the environment's choice of one value in a [gapSet]. The zero value
+// A gapChoice is the environment's choice of one value in a [gapSet]. The zero value
 // leaves it to the model.
-type pick struct {
+type gapChoice struct {
 	value  int8
 	stated bool
 }
 
 // from returns the value of g that is nearest to p, or else usual.
-func (p pick) from(g gapSet, usual int8) int8 {
+func (p gapChoice) from(g gapSet, usual int8) int8 {
 	if !p.stated {
 		return usual
 	}
 	return min(max(p.value, g.low()), g.high())
 }
 
-// picked returns the gaps of the copy in result when c delivers it. Unless c says
+// chosenGaps returns the gaps of the copy in result when c delivers it. Unless c says
 // otherwise, the copy is not level if it need not be, and has the fewest fees.
-func (c *choice) picked(result callback) (time, fees int8) {
+func (c *choice) chosenGaps(result callback) (time, fees int8) {
 	if result.time == 0 {
 		return 0, 0
 	}
@@ -58,10 +58,10 @@ func (c *choice) picked(result callback) (time, fees int8) {
 	return c.time.from(result.time, usual), c.fees.from(result.fees, result.fees.low())
 }
 
-// picksAnew reports whether each gap that c states is possible, and is not the usual one.
-func (c *choice) picksAnew(result callback) bool {
-	time, fees := new(choice).picked(result)
-	anew := func(p pick, g gapSet, usual int8) bool { return !p.stated || g.has(p.value) && p.value != usual }
+// choosesUnusualGaps reports whether each gap that c states is possible, and is not the usual one.
+func (c *choice) choosesUnusualGaps(result callback) bool {
+	time, fees := new(choice).chosenGaps(result)
+	anew := func(p gapChoice, g gapSet, usual int8) bool { return !p.stated || g.has(p.value) && p.value != usual }
 	return anew(c.time, result.time, time) && anew(c.fees, result.fees, fees)
 }
 
@@ -71,7 +71,7 @@ func feeFloor(p *policy.Policy) int8 {
 	fewest := int8(-1)
 	game.EachStep(p, policy.OnRecoveryResult, func(op policy.Op) {
 		if op == policy.ChargeFee || op == policy.SettleFee {
-			fewest = max(fewest-1, leastGap)
+			fewest = max(fewest-1, minGap)
 		}
 	})
 	return fewest
@@ -81,13 +81,13 @@ func feeFloor(p *policy.Policy) int8 {
 // is due does it matter whether the copy brings one or several.
 func (f flags) feeCeiling() int8 {
 	if f&(awaited|landed) == awaited|landed {
-		return mostFees
+		return maxFeeGap
 	}
 	return 1
 }
 
-// drift records how a step has moved the live race away from the copy that c carries.
-func (m *Model) drift(c *callback, r *reaction) {
+// updateGaps records how a step has moved the live race away from the copy that c carries.
+func (m *Model) updateGaps(c *callback, r *response) {
 	most := c.flags.feeCeiling()
 	switch early, late := c.time.low(), c.time.high(); {
 	case r.effects.RaceReset: // a copy has at least its own fee
@@ -98,7 +98,7 @@ func (m *Model) drift(c *callback, r *reaction) {
 		c.time = gaps(-r.time, -r.time)
 	}
 	low, high := c.fees.low(), c.fees.high()
-	if low > m.fewestFees {
+	if low > m.minFeeGap {
 		low -= r.effects.Fees
 	}
 	if high < most {
@@ -107,15 +107,15 @@ func (m *Model) drift(c *callback, r *reaction) {
 	c.fees = gaps(min(m.feeGap(int32(low)), most), min(m.feeGap(int32(high)), most))
 }
 
-// restore records that the copy in slot i has replaced the live race. If its gap in fees
+// commitCopy records that the copy in slot i has replaced the live race. If its gap in fees
 // stood for several, the other copies' gaps are now unknown.
-func (m *Model) restore(s *State, i int, r *reaction, vague bool) {
+func (m *Model) commitCopy(s *State, i int, r *response, unbounded bool) {
 	for other := range s.pending() {
-		if c := &s.inFlight[other]; vague && c.fees != 0 {
-			c.fees = gaps(m.fewestFees, c.flags.feeCeiling())
+		if c := &s.inFlight[other]; unbounded && c.fees != 0 {
+			c.fees = gaps(m.minFeeGap, c.flags.feeCeiling())
 		}
 	}
 	s.inFlight[i].time, s.inFlight[i].fees = r.sent.time, r.sent.fees
 }
 
-func (m *Model) feeGap(n int32) int8 { return int8(min(max(n, int32(m.fewestFees)), mostFees)) }
+func (m *Model) feeGap(n int32) int8 { return int8(min(max(n, int32(m.minFeeGap)), maxFeeGap)) }

@@ -7,11 +7,12 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-// unread lists the parts of a state that a policy provably never reads again.
-// Forgetting them merges states that have the same future, and changes no verdict
-// and no trace's length.
-type unread struct {
-	placement, recovery unreadResult
+// deadVars lists the dead variables: the parts of a state that a policy provably never
+// reads again. They are found from the policy's conditions, before the search, and cleared
+// in each step. That merges states with the same future, so it changes no verdict and no
+// trace's length. No field shows a part that may have been cleared.
+type deadVars struct {
+	placement, recovery deadResultVars
 	// addresses: nothing depends on same_address, so a dead pawn is as good as none.
 	addresses bool
 	// The checkpoint gate is shut for a sample of an old epoch, of a dead pawn,
@@ -19,8 +20,8 @@ type unread struct {
 	oldEpoch, deadPawn, oldRevision bool
 }
 
-// unreadResult is what the handler of one kind of result does not read.
-type unreadResult struct {
+// deadResultVars is what the handler of one kind of result does not read.
+type deadResultVars struct {
 	old     bool // it does nothing unless the tag is current, which an old one never is again
 	failure bool // it does nothing unless the move was verified
 	tag     bool // no condition reads current_attempt
@@ -29,11 +30,11 @@ type unreadResult struct {
 	payload, payloadOfFailure bool
 }
 
-func findUnread(p *policy.Policy) unread {
+func findDeadVars(p *policy.Policy) deadVars {
 	checkpoint := p.Output(policy.CheckpointGate).Expr.Cond
-	u := unread{
-		placement: findUnreadResult(p.On(policy.OnPlacementResult), policy.BindMovedPawn),
-		recovery:  findUnreadResult(p.On(policy.OnRecoveryResult), policy.CommitStaged),
+	u := deadVars{
+		placement: findDeadResultVars(p.On(policy.OnPlacementResult), policy.BindMovedPawn),
+		recovery:  findDeadResultVars(p.On(policy.OnRecoveryResult), policy.CommitStaged),
 		addresses: !slices.ContainsFunc(p.Handlers, func(h *policy.Handler) bool { return game.Reads(h, policy.SameAddress) }) &&
 			!slices.ContainsFunc(slices.Concat(p.Gates, p.Invariants), func(g *policy.Gate) bool { return mentions(g.Expr, policy.SameAddress) }),
 		oldEpoch: game.Needs(checkpoint, policy.SampleSameEpoch),
@@ -44,9 +45,9 @@ func findUnread(p *policy.Policy) unread {
 	return u
 }
 
-func findUnreadResult(h *policy.Handler, readsPayload policy.Op) unreadResult {
+func findDeadResultVars(h *policy.Handler, readsPayload policy.Op) deadResultVars {
 	anyStep := func(policy.Op) bool { return true }
-	return unreadResult{
+	return deadResultVars{
 		old:              game.OnlyIf(policy.CurrentAttempt, h, anyStep),
 		failure:          game.OnlyIf(policy.Verified, h, anyStep),
 		tag:              !game.Reads(h, policy.CurrentAttempt),
@@ -56,10 +57,10 @@ func findUnreadResult(h *policy.Handler, readsPayload policy.Op) unreadResult {
 }
 
 // keepAddresses forgets no pawn, so that two policies in lockstep know the same addresses.
-func (u *unread) keepAddresses() { u.addresses, u.placement = false, unreadResult{} }
+func (u *deadVars) keepAddresses() { u.addresses, u.placement = false, deadResultVars{} }
 
 // covers reports whether u forgets all that v does.
-func (u unread) covers(v unread) bool {
+func (u deadVars) covers(v deadVars) bool {
 	own, theirs := u.list(), v.list()
 	for i := range own {
 		if theirs[i] && !own[i] {
@@ -69,9 +70,9 @@ func (u unread) covers(v unread) bool {
 	return true
 }
 
-func (u unread) list() []bool {
+func (u deadVars) list() []bool {
 	all := []bool{u.addresses, u.oldEpoch, u.deadPawn, u.oldRevision}
-	for _, r := range []unreadResult{u.placement, u.recovery} {
+	for _, r := range []deadResultVars{u.placement, u.recovery} {
 		all = append(all, r.old, r.failure, r.tag, r.payload, r.payloadOfFailure)
 	}
 	return all
@@ -83,7 +84,7 @@ func mentions(e *policy.Expr, fact policy.Fact) bool {
 	return game.DependsOn(e, fact) || slices.ContainsFunc(e.Args, func(part *policy.Expr) bool { return mentions(part, fact) })
 }
 
-func (u *unread) forgetBeliefs(s *situation) {
+func (u *deadVars) clearGame(s *gameState) {
 	if at := s.sample; at.oldEpoch && u.oldEpoch || at.pawn == dead && u.deadPawn || at.oldRevision && u.oldRevision {
 		s.sample = sample{}
 	}
@@ -92,7 +93,7 @@ func (u *unread) forgetBeliefs(s *situation) {
 	}
 }
 
-func (u *unread) forgetResults(s *State) {
+func (u *deadVars) clearResults(s *State) {
 	for i := range s.pending() {
 		c, r := &s.inFlight[i], &u.placement
 		if c.is(recovery) {

@@ -81,43 +81,43 @@ func raceSteps(h *policy.Handler) []policy.Step {
 	})
 }
 
-// Retraces reports whether p, in place of m's policy, would react just as that did
-// in every situation that a search of m has met. If the search was complete, p then
+// Retraces reports whether p, in place of m's policy, would respond just as that did
+// in every game state that a search of m has met. If the search was complete, p then
 // has the very same states and steps, the brakes aside: it behaves alike, and gets the
 // same verdicts. That takes far less than a search. It is false where it cannot tell.
 //
 // No search of m may be running.
 func (m *Model) Retraces(p *policy.Policy) bool {
-	if m.options.Unreduced || m.memo.full.Load() || !sameWorld(m.policy, p) || !findUnread(p).covers(m.unread) || feeFloor(p) < m.fewestFees {
+	if m.options.Unreduced || m.responses.full.Load() || !sameWorld(m.policy, p) || !findDeadVars(p).covers(m.deadVars) || feeFloor(p) < m.minFeeGap {
 		return false
 	}
 	// Both need every choice that matters to either, and the same forgetting.
 	own := New(m.policy, Options{Beside: p})
 	other := own.Beside()
-	own.unread, other.unread = m.unread, m.unread
+	own.deadVars, other.deadVars = m.deadVars, m.deadVars
 	if !slices.Equal(own.initial(), other.initial()) {
 		return false
 	}
 	var doubtful []int // the choices to try
 	gatesAgree, listed := sameGates(m.policy, p), map[choice]bool{}
-	for i, a := range own.tried {
+	for i, a := range own.actions {
 		if c := a.asTheGameSees(); !listed[c] && !(gatesAgree && sameOn(c.event, m.policy, p)) {
 			doubtful, listed[c] = append(doubtful, i), true
 		}
 	}
-	for _, row := range m.memo.rows {
+	for _, row := range m.responses.rows {
 		var met [eventCount]bool
 		for i := range row.cells {
 			if row.cells[i].Load() != nil {
-				met[m.tried[i].event] = true
+				met[m.actions[i].event] = true
 			}
 		}
 		for _, i := range doubtful {
-			if !met[own.tried[i].event] {
+			if !met[own.actions[i].event] {
 				continue
 			}
-			was := own.react(&own.tried[i].choice, &row.situation, row.news, nil)
-			is := other.react(&other.tried[i].choice, &row.situation, row.news, nil)
+			was := own.respond(&own.actions[i].choice, &row.gameState, row.input, nil)
+			is := other.respond(&other.actions[i].choice, &row.gameState, row.input, nil)
 			is.effects.Wiring, is.effects.binding = was.effects.Wiring, was.effects.binding
 			if is != was {
 				return false
@@ -128,9 +128,9 @@ func (m *Model) Retraces(p *policy.Policy) bool {
 }
 
 // asTheGameSees returns c without the parts that reach the game only through its
-// situation and its news.
+// game state and its input.
 func (c choice) asTheGameSees() choice {
-	c.pawn, c.addressOf, c.result, c.stale, c.time, c.fees = 0, 0, 0, 0, pick{}, pick{}
+	c.pawn, c.addressOf, c.result, c.stale, c.time, c.fees = 0, 0, 0, 0, gapChoice{}, gapChoice{}
 	c.options &^= again | sameAddress | broken
 	return c
 }

@@ -7,29 +7,48 @@ import (
 	"testing"
 )
 
+const (
+	own  = `^github\.com/latebrake-tools/modelcheck/`
+	game = `policy|model/|invariants/|internal/latebrake/`
+)
+
+// goList returns the words that go list prints with a template.
+func goList(t *testing.T, template, packages string) []string {
+	list := exec.Command("go", append([]string{"list", "-f", template}, strings.Fields(packages)...)...)
+	list.Dir = ".."
+	out, err := list.Output()
+	if err != nil {
+		t.Fatalf("go list %s: %v", packages, err)
+	}
+	return strings.Fields(string(out))
+}
+
 // What the architecture page says of who imports whom.
 func TestLayers(t *testing.T) {
 	const (
-		own     = `^github\.com/latebrake-tools/modelcheck/`
 		outside = `^[^/]*\.` // the standard library has no dot there
+		generic = "./model ./invariants ./explore/... ./traces/... ./report/... ./internal/subject/... ./internal/files/... " +
+			"./internal/text/... ./internal/values/... ./internal/limits/... ./internal/minimize ./internal/cli/console ./internal/cli/stepper"
 	)
-	for _, c := range []struct{ packages, forbidden, except string }{
-		{"./model ./invariants ./explore/... ./traces/... ./report/... ./internal/subject/naive", own + `(policy|model/|invariants/|internal/latebrake/)`, "^$"},
-		{"./explore", outside, own + `|^golang\.org/x/`},
-		{"./policy/rules", outside, "^$"},
-		{"./internal/latebrake/reference", own + `(model/|invariants|explore|internal/latebrake/)`, "^$"},
-		{"./cmd/modelcheck", `/reference$|rapid|chromedp|^testing$`, "^$"},
+	for _, c := range []struct{ packages, edges, forbidden, except string }{
+		{generic, "Deps", own + "(" + game + "|internal/tools/)", "^$"},
+		{"./internal/lang/...", "Deps", own + "(" + game + "|explore|traces|report|internal/(subject|tools|cli))", "^$"},
+		{"./internal/tools/...", "Deps", own + "(" + game + "|internal/cli/)", "^$"},
+		{"./internal/tools/...", "Imports", own + "internal/lang|toml", "^$"},
+		{"./explore", "Deps", outside, own + `|^golang\.org/x/`},
+		{"./policy/rules", "Deps", outside, "^$"},
+		{"./internal/latebrake/reference", "Deps", own + `(model/|invariants|explore|internal/latebrake/)`, "^$"},
+		{"./internal/subject/naive", "Imports", own + `explore/`, "^$"},
+		{"./cmd/modelcheck", "Deps", `/reference$|/testkit/|rapid|chromedp|^testing$`, "^$"},
 	} {
-		list := exec.Command("go", append([]string{"list", "-f", `{{join .Deps "\n"}}`}, strings.Fields(c.packages)...)...)
-		list.Dir = ".."
-		deps, err := list.Output()
-		if err != nil {
-			t.Fatal(err)
+		imported := goList(t, `{{join .`+c.edges+` "\n"}}`, c.packages)
+		if len(imported) == 0 {
+			t.Errorf("%s imports nothing: is it still there?", c.packages)
 		}
 		forbidden, except := regexp.MustCompile(c.forbidden), regexp.MustCompile(c.except)
-		for dep := range strings.FieldsSeq(string(deps)) {
-			if forbidden.MatchString(dep) && !except.MatchString(dep) {
-				t.Errorf("%s imports %s", c.packages, dep)
+		for _, path := range imported {
+			if forbidden.MatchString(path) && !except.MatchString(path) {
+				t.Errorf("%s imports %s", c.packages, path)
 			}
 		}
 	}

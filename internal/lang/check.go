@@ -156,12 +156,8 @@ func (c *checker) binary(n *ast.BinaryNode) *Expr {
 }
 
 func (c *checker) list(n *ast.ArrayNode, check func(ast.Node) *Expr) *Expr {
-	items, samples := make([]*Expr, len(n.Nodes)), make([]model.Value, len(n.Nodes))
-	for i, node := range n.Nodes {
-		items[i] = check(node)
-		samples[i] = items[i].sample
-	}
-	return c.apply(n, listExpr, "", model.List(samples...), items...)
+	items := mapped(n.Nodes, check)
+	return c.apply(n, listExpr, "", model.List(mapped(items, func(item *Expr) model.Value { return item.sample })...), items...)
 }
 
 // bareWord matches text as traces show it without quotes, hyphens included.

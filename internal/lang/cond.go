@@ -79,10 +79,7 @@ func (e *Expr) CondWith(meaning func(*Gate) bdd.Cond) bdd.Cond {
 	case ConstExpr, FactExpr:
 		return e.Cond
 	}
-	args := make([]bdd.Cond, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = arg.CondWith(meaning)
-	}
+	args := mapped(e.Args, func(arg *Expr) bdd.Cond { return arg.CondWith(meaning) })
 	cond, _ := e.combine(args) // a call that has no meaning then is false
 	return cond
 }

@@ -50,7 +50,7 @@ func written(v Value) string {
 	case tomldoc.Number:
 		return FormatNumber(v.Number)
 	case tomldoc.List:
-		return "[" + strings.Join(names(v.Items, written), ", ") + "]"
+		return "[" + strings.Join(mapped(v.Items, written), ", ") + "]"
 	}
 	return strconv.Quote(strings.Join(strings.Fields(v.Text.String()), " "))
 }

@@ -159,7 +159,7 @@ func (e *Expr) index(v, k model.Value) (model.Value, *typeError) {
 	case i >= 0:
 		return v.Items[i], nil
 	case v.Kind == model.RecordValue:
-		parts := names(v.Keys, func(name model.Value) string { return name.Text })
+		parts := mapped(v.Keys, func(name model.Value) string { return name.Text })
 		return model.Value{}, typeErrorf(key, "%s has no part %s; %s", whole.quote(), k, suggest.Hint(k.Text, parts))
 	case len(v.Keys) > 0:
 		return model.Value{}, key.mustBe(typeOf(v.Keys[0]), k)

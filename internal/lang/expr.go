@@ -76,7 +76,7 @@ func (e *Expr) String() string {
 	case ConstExpr, FactExpr, GateExpr:
 		return e.Name
 	case CallExpr:
-		return e.Name + "(" + strings.Join(names(e.Args, (*Expr).String), ", ") + ")"
+		return e.Name + "(" + strings.Join(mapped(e.Args, (*Expr).String), ", ") + ")"
 	case NotExpr:
 		return "!" + operand(0)
 	case ChoiceExpr:

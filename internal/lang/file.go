@@ -180,13 +180,13 @@ type nameRule struct {
 }
 
 var (
-	identifier = nameRule{regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`), "up to 64 letters, digits and _, with no digit first"}
+	identifier = nameRule{regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`), "up to 64 letters, digits and _, with no digit first"}
 	// An invariant's name becomes a file name.
-	propertyName = nameRule{regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_-]{0,63}$`), "up to 64 letters, digits, - and _"}
+	propertyName = nameRule{regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_-]*$`), "up to 64 letters, digits, - and _"}
 )
 
 func wantName(what string, name Text, rule nameRule) error {
-	if !rule.form.MatchString(name.String()) {
+	if name.Len() > 64 || !rule.form.MatchString(name.String()) {
 		return tomldoc.ErrorAt(name.Span(), "%q cannot name this %s: use %s", name, what, rule.words)
 	}
 	return nil
@@ -229,7 +229,7 @@ func (v *Vocabulary) tables() []string {
 func (v *Vocabulary) KeysOf(table string) []string {
 	switch table {
 	case GateTable:
-		return names(v.Outputs, func(o Output) string { return o.Name })
+		return mapped(v.Outputs, func(o Output) string { return o.Name })
 	case HandlerTable:
 		return slices.Clone(v.Events)
 	}

@@ -53,7 +53,7 @@ func (f *flow[O]) follow(h *Handler[O], event int) {
 			f.checkStep(step, event)
 		}
 		if i := slices.Index(f.stack, step.Target); i >= 0 {
-			cycle := names(f.stack[i:], func(h *Handler[O]) string { return h.Name })
+			cycle := mapped(f.stack[i:], func(h *Handler[O]) string { return h.Name })
 			f.failf(step.Text.Span(), "handlers run each other in a cycle: %s -> %s; remove one of these steps", strings.Join(cycle, " -> "), step.Target.Name)
 		} else if step.Target != nil && f.errors == nil {
 			f.follow(step.Target, event)

@@ -116,7 +116,7 @@ func (v *Vocabulary) openParent(extends Text, chain []Source, open Opener) (Sour
 		return s.Builtin == src.Builtin && filepath.Clean(s.Name) == filepath.Clean(src.Name)
 	}
 	if i := slices.IndexFunc(chain, same); i >= 0 {
-		cycle := names(chain[i:], func(s Source) string { return s.Name })
+		cycle := mapped(chain[i:], func(s Source) string { return s.Name })
 		return src, tomldoc.ErrorAt(at, "extends goes round in a cycle: %s -> %s; make one of them extend %q", strings.Join(cycle, " -> "), src.Name, v.defaultPolicy().Name)
 	}
 	if len(chain) == MaxExtends {
@@ -134,7 +134,7 @@ type notFound struct {
 func (e notFound) Unwrap() error { return fs.ErrNotExist }
 
 func (e notFound) Error() string {
-	known := names(e.builtins, func(b Builtin) string { return b.Name })
+	known := mapped(e.builtins, func(b Builtin) string { return b.Name })
 	neighbours, _ := os.ReadDir(filepath.Dir(e.path)) // only for a better hint
 	for _, n := range neighbours {
 		if filepath.Ext(n.Name()) == ".toml" {

@@ -206,14 +206,10 @@ func (c *checker) quantifier(node ast.Node, name string, items *Expr, test ast.N
 }
 
 func (c *checker) booleanCall(node ast.Node, name string, nodes []ast.Node) *Expr {
-	args := make([]*Expr, len(nodes))
-	for i, arg := range nodes {
-		args[i] = c.expr(arg)
-	}
-	f := c.function(name)
+	args, f := mapped(nodes, c.expr), c.function(name)
 	switch {
 	case f == nil:
-		known := names(c.functions, func(f Function) string { return f.Name })
+		known := mapped(c.functions, func(f Function) string { return f.Name })
 		return c.invalid(node, "unknown function %q; %s", name, suggest.Hint(name, known))
 	case len(args) != len(f.Parameters):
 		return c.invalid(node, "%s needs all of its %d arguments and has %d: write %s", name, len(f.Parameters), len(args), f.Signature())

@@ -10,7 +10,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // A QueryScope is what the names in a query can mean.
@@ -22,13 +21,13 @@ type QueryScope struct {
 	Actions []string
 }
 
-// ScopeOf returns the scope of a machine, with p's state as its sample.
-func ScopeOf[S any](m model.Machine[S], p *traces.Player[S]) QueryScope {
-	scope := QueryScope{Sample: p.Values(), Actions: names(m.Actions, func(a model.Action[S]) string { return a.Name })}
-	for _, f := range p.Fields() {
-		scope.Fields = append(scope.Fields, f.FieldInfo)
+// ScopeOf returns the scope of a machine's actions and fields, with one state's values as its sample.
+func ScopeOf[S any](actions []model.Action[S], fields []model.Field[S], sample []model.Value) QueryScope {
+	return QueryScope{
+		Fields:  mapped(fields, func(f model.Field[S]) model.FieldInfo { return f.FieldInfo }),
+		Sample:  sample,
+		Actions: mapped(actions, func(a model.Action[S]) string { return a.Name }),
 	}
-	return scope
 }
 
 // The variable for the name of a step's action. A field of that name hides it.

@@ -15,7 +15,7 @@ func (c *compiler[O]) step(text Text) Step[O] {
 	text = text.Trim()
 	step := Step[O]{Text: text}
 	word, rest := firstWord(text)
-	known := names(c.vocabulary.Steps, func(kind StepKind) string { return kind.Name })
+	known := mapped(c.vocabulary.Steps, func(kind StepKind) string { return kind.Name })
 	op := slices.Index(known, word.String())
 	if op < 0 {
 		c.unknownStep(text, word, known)

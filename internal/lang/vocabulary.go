@@ -112,11 +112,11 @@ type StepKind struct {
 	Result string
 }
 
-// names returns the name of each item.
-func names[T any](items []T, name func(T) string) []string {
-	all := make([]string, len(items))
+// mapped returns f of each item.
+func mapped[T, U any](items []T, f func(T) U) []U {
+	all := make([]U, len(items))
 	for i, item := range items {
-		all[i] = name(item)
+		all[i] = f(item)
 	}
 	return all
 }

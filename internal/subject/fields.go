@@ -29,7 +29,7 @@ func (m *machine[S]) scope() (lang.QueryScope, error) {
 	if err != nil {
 		return lang.QueryScope{}, err
 	}
-	return lang.ScopeOf(m.Machine, player), nil
+	return lang.ScopeOf(m.Actions, player.Fields(), player.Values()), nil
 }
 
 // ModelFor names the first model in which the expression makes sense. If there

@@ -46,7 +46,7 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	if err != nil {
 		return nil, nil, err
 	}
-	q, err := lang.NewCondition(expression, lang.ScopeOf(m.Machine, player))
+	q, err := lang.NewCondition(expression, lang.ScopeOf(m.Actions, player.Fields(), player.Values()))
 	if err != nil {
 		return nil, nil, err
 	}

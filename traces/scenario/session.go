@@ -89,7 +89,7 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	s := &Session{
 		player: &windowedPlayer[S]{machine: m, props: props, init: init, player: p},
 		events: sync.OnceValue(m.Events),
-		scope:  lang.ScopeOf(m, p), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
+		scope:  lang.ScopeOf(m.Actions, p.Fields(), p.Values()), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
 	for _, prop := range props {

@@ -36,7 +36,8 @@ func Build[S any](ctx context.Context, m model.Machine[S], view View, o explore.
 		return nil, nil, err
 	}
 	c := &collector[S]{view: view, ids: map[string]int{}, edges: map[link]bool{}}
-	if c.fields, err = choose(player.Fields(), view.Fields); err != nil {
+	c.fields, err = choose(player.Fields(), view.Fields)
+	if err != nil {
 		return nil, nil, err
 	}
 	// A step property sees every transition, and by failing ends the search.

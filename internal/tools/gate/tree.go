@@ -61,7 +61,8 @@ func (r revision) find(ctx context.Context, name string, links int) (entry, erro
 	at, parts := entry{in: r, mode: folderMode, id: r.commit}, strings.Split(name, "/")
 	for i, part := range parts {
 		var err error
-		if at, err = at.child(ctx, part); err != nil {
+		at, err = at.child(ctx, part)
+		if err != nil {
 			return at, err
 		}
 		if at.mode != linkMode {

@@ -16,7 +16,6 @@ package braking
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -36,7 +35,7 @@ type Model struct {
 	policy   *policy.Policy
 	promised *policy.Braking
 	options  Options
-	listed   func() choiceList
+	list     *choiceList
 	coverage Coverage
 	displays game.ViewCache[display]
 }
@@ -54,9 +53,7 @@ type Options struct {
 
 // New returns the world for a policy.
 func New(p *policy.Policy, o Options) *Model {
-	m := &Model{policy: p, promised: &p.Promises.Braking, options: o, coverage: newCoverage(p)}
-	m.listed = sync.OnceValue(m.distinctChoices)
-	return m
+	return &Model{policy: p, promised: &p.Promises.Braking, options: o, list: new(choiceList), coverage: newCoverage(p)}
 }
 
 // Policy returns the policy that m runs.

@@ -2,6 +2,7 @@ package braking
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
@@ -11,19 +12,23 @@ import (
 
 // A choiceList holds the choices that are a machine's actions.
 type choiceList struct {
+	once   sync.Once
 	all    []*choice
 	byName map[string]*choice
 }
 
-// distinctChoices leaves out the repeats among the choices, which coinciding bounds give.
-func (m *Model) distinctChoices() choiceList {
-	l := choiceList{byName: map[string]*choice{}}
-	for _, c := range m.choices() {
-		if name := c.name(); l.byName[name] == nil {
-			l.byName[name] = c
-			l.all = append(l.all, c)
+// listed returns the choices without the repeats that coinciding bounds give.
+func (m *Model) listed() *choiceList {
+	l := m.list
+	l.once.Do(func() {
+		l.byName = map[string]*choice{}
+		for _, c := range m.choices() {
+			if name := c.name(); l.byName[name] == nil {
+				l.byName[name] = c
+				l.all = append(l.all, c)
+			}
 		}
-	}
+	})
 	return l
 }
 

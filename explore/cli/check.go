@@ -23,17 +23,12 @@ For a model that is too large, --simulate takes random walks instead. They can
 find a violation, and never prove anything.`,
 		Example: a.examples("check", "check $ARG --assume KEY=VALUE", "check --out traces --report junit=report.xml", "check --format json --timeout 5m", "check --simulate 1000 --seed 7"),
 	}
-	var (
-		plan    subject.Plan
-		search  console.Search
-		reports console.Reports
-	)
+	var plan subject.Plan
 	loader := a.takeArgument(cmd, 0)
 	console.ModelFlag(cmd, &plan.Models)
 	console.PropertyFlag(cmd, &plan.Properties)
-	search.Register(cmd)
-	search.RegisterStrict(cmd)
-	reports.Register(cmd)
+	console.SearchFlags(cmd)
+	reports := console.ReportFlags(cmd)
 	console.CountFlag(cmd, &plan.Walks, "simulate", "take this many random walks instead of searching", math.MaxInt64)
 	seed := int64(1)
 	console.CountFlag(cmd, &seed, "seed", "picks the walks of --simulate (default 1)", math.MaxInt64)
@@ -52,10 +47,8 @@ find a violation, and never prove anything.`,
 		if err := reports.Expect(cmd, properties); err != nil {
 			return err
 		}
-		ctx, options, stop := search.Start(cmd)
-		plan.Options, plan.Seed = options, uint64(seed)
-		r, err := s.Check(ctx, plan)
-		stop()
+		plan.Options, plan.Seed = console.SearchOptions(cmd), uint64(seed)
+		r, err := s.Check(cmd.Context(), plan)
 		if err != nil {
 			return err
 		}
@@ -88,6 +81,7 @@ func (a App) afterCheck(cmd *cobra.Command, s *Subject, r *report.Report) error 
 		return nil
 	}
 	r.Tool = console.Tool(cmd)
+	console.ShowProgress(cmd, "") // the hook may print by itself
 	err := a.AfterCheck(cmd, s, r)
 	if _, problems := console.Outcome(err); len(problems) > 0 && !r.Verdict.Passed() {
 		return console.Fail(console.CodeFor(r.Verdict), errors.Join(problems...))

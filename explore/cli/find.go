@@ -30,18 +30,12 @@ An expression compares fields, and joins conditions with &&, || and !. One that
 names an effect, the action or before(FIELD) is a question about a step.`,
 		Example: a.examples("find 'FIELD == VALUE && !OTHER'", "find 'FIELD != before(FIELD)' $ARG", "find 'EFFECT' --format trace --out found.json"),
 	}
-	var (
-		format string
-		search console.Search
-	)
+	var format string
 	loader, model := a.takeArgument(cmd, 1), console.OneModelFlag(cmd, "the first that has the fields")
 	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json", "trace", "scenario")
 	out := console.OutFlag(cmd)
-	search.Register(cmd)
+	console.SearchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := out.Claim(cmd); err != nil {
-			return err
-		}
 		s, err := loader.load(cmd, args)
 		if err != nil {
 			return err
@@ -49,9 +43,7 @@ names an effect, the action or before(FIELD) is a question about a step.`,
 		if *model == "" {
 			*model = s.ModelFor(args[0])
 		}
-		ctx, options, stop := search.Start(cmd)
-		found, err := s.Find(ctx, *model, args[0], options)
-		stop()
+		found, err := s.Find(cmd.Context(), *model, args[0], console.SearchOptions(cmd))
 		if err != nil {
 			return pointAt(args[0], inModel(s, *model, err))
 		}
@@ -129,7 +121,7 @@ func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error
 		case "scenario":
 			run := *a.Trace
 			run.Summary = "" // the expectation says it
-			return writeScenario(w, a.subject, &run, out.Path, scenario.Expectation(a.Expression))
+			return writeScenario(w, a.subject, &run, string(*out), scenario.Expectation(a.Expression))
 		}
 		page := style.NewPage(out.Style(cmd))
 		a.describe(page)

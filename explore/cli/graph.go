@@ -27,7 +27,6 @@ first argument is card.`,
 	var (
 		view   = projection.View{MaxNodes: readableNodes}
 		format string
-		search console.Search
 	)
 	loader, model := a.takeArgument(cmd, 0), console.OneModelFlag(cmd, "the first that has the fields")
 	console.NamesFlag(cmd, &view.Fields, "fields", "the fields that tell nodes apart (default: all)")
@@ -35,11 +34,8 @@ first argument is card.`,
 	cmd.Flags().BoolVar(&view.Loops, "loops", false, "also draw the steps that change none of the fields")
 	console.CountFlag(cmd, &view.MaxNodes, "max-nodes", fmt.Sprintf("refuse a graph of more nodes (default %d)", readableNodes), math.MaxInt32)
 	out := console.OutFlag(cmd)
-	search.Register(cmd)
+	console.SearchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := out.Claim(cmd); err != nil {
-			return err
-		}
 		s, err := loader.load(cmd, args)
 		if err != nil {
 			return err
@@ -47,9 +43,7 @@ first argument is card.`,
 		if *model == "" {
 			*model = s.ModelWith(view.Fields)
 		}
-		ctx, options, stop := search.Start(cmd)
-		graph, extent, err := s.Project(ctx, *model, view, options)
-		stop()
+		graph, extent, err := s.Project(cmd.Context(), *model, view, console.SearchOptions(cmd))
 		if err != nil {
 			return inModel(s, *model, err)
 		}

@@ -28,13 +28,12 @@ There is no search, except where one run cannot decide the property, as for a
 dead end. The limits apply to that search.`,
 		Example: a.examples("trace replay trace.json", "trace replay trace.json $FLAG $ARG"),
 	}
-	var search console.Search
 	instead := a.argumentFlag(cmd, "replay on this instead of the one in the trace")
 	var assume []string
 	if a.hasArgument() {
 		console.AssumeFlag(cmd, &assume)
 	}
-	search.Register(cmd)
+	console.SearchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
@@ -49,7 +48,7 @@ dead end. The limits apply to that search.`,
 			return err
 		}
 		if replayed.Status == traces.NeedsSearch {
-			if err := decideBySearch(cmd, &search, s, t, replayed); err != nil {
+			if err := decideBySearch(cmd, s, t, replayed); err != nil {
 				return err
 			}
 		}
@@ -65,15 +64,12 @@ dead end. The limits apply to that search.`,
 }
 
 // decideBySearch searches for what a replay alone could not decide.
-func decideBySearch(cmd *cobra.Command, search *console.Search, s *Subject, t *traces.Trace, replayed *traces.Replayed) error {
-	plan := subject.Plan{Models: []string{t.Model}}
+func decideBySearch(cmd *cobra.Command, s *Subject, t *traces.Trace, replayed *traces.Replayed) error {
+	plan := subject.Plan{Models: []string{t.Model}, Options: console.SearchOptions(cmd)}
 	if t.Property != nil {
 		plan.Properties = []string{t.Property.Name}
 	}
-	ctx, options, stop := search.Start(cmd)
-	defer stop()
-	plan.Options = options
-	r, err := s.Check(ctx, plan)
+	r, err := s.Check(cmd.Context(), plan)
 	if err != nil {
 		return err
 	}

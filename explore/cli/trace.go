@@ -101,14 +101,11 @@ func (a App) viewCommand() *cobra.Command {
 	out := console.OutFlag(cmd)
 	console.LimitFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := out.Claim(cmd); err != nil {
-			return err
-		}
 		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		if out.Path == "" && console.IsTerminal(cmd.OutOrStdout()) {
+		if *out == "" && console.IsTerminal(cmd.OutOrStdout()) {
 			return console.UsageError(cmd, "a web page is of no use in a terminal; add --out PAGE.html")
 		}
 		return out.Write(cmd, func(w io.Writer) error { return viewer.Trace(w, t, console.Tool(cmd)) })
@@ -133,9 +130,6 @@ func (a App) exportCommand() *cobra.Command {
 	out := console.OutFlag(cmd)
 	console.LimitFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := out.Claim(cmd); err != nil {
-			return err
-		}
 		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
 			return err
@@ -151,7 +145,7 @@ func (a App) exportCommand() *cobra.Command {
 				if replayed, err := subject.Replay(cmd.Context(), s, t); err == nil && replayed.Status == traces.Interrupted {
 					return console.Fail(console.Undecided, errors.New(replayed.Reason))
 				}
-				return writeScenario(w, s, t, out.Path)
+				return writeScenario(w, s, t, string(*out))
 			},
 		}[format]
 		return out.Write(cmd, func(w io.Writer) error { return write(w, t) })

@@ -37,8 +37,6 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 		revision   string
 		properties []string
 		options    gate.Options
-		search     console.Search
-		reports    console.Reports
 	)
 	console.PathFlag(cmd, &revision, "base", "GITREV", "compare FILE with what it was at this git revision; REV... is the merge base")
 	cmd.Flags().StringArrayVar(&options.Accept, "accept", nil, "allow the weakening of this `KEY`, such as assume.pawns (repeatable)")
@@ -48,9 +46,8 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 	console.ModelFlag(cmd, &options.Models)
 	console.PropertyFlag(cmd, &properties)
 	_ = cmd.Flags().MarkHidden("property") // it exists only to be refused with a reason
-	search.Register(cmd)
-	search.RegisterStrict(cmd)
-	reports.Register(cmd)
+	console.SearchFlags(cmd)
+	reports := console.ReportFlags(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if slices.Contains(args, "") {
 			return errors.New("an argument is empty")
@@ -72,10 +69,8 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 		if err != nil {
 			return err
 		}
-		ctx, limits, stop := search.Start(cmd)
-		options.Search = limits
-		r, err := gate.Run(ctx, base, candidate, options)
-		stop()
+		options.Search = console.SearchOptions(cmd)
+		r, err := gate.Run(cmd.Context(), base, candidate, options)
 		if _, undecided := errors.AsType[gate.UndecidedError](err); undecided {
 			return console.Fail(console.Undecided, err)
 		} else if err != nil {

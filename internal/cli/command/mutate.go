@@ -28,14 +28,13 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		format, shard string
 		assume        []string
 		options       mutate.Options
-		search        console.Search
 	)
 	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json")
 	console.PathFlag(cmd, &shard, "shard", "I/N", "judge only the Ith of N equal parts of the mutants")
 	console.Complete(cmd, "shard")
 	console.AssumeFlag(cmd, &assume)
 	console.ModelFlag(cmd, &options.Models)
-	search.Register(cmd)
+	console.SearchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		options.Shard, err = parseShard(shard)
 		if err != nil {
@@ -49,13 +48,9 @@ survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
 		if err != nil {
 			return err
 		}
-		ctx, limits, stop := search.Start(cmd)
-		progress := console.NewProgress(cmd)
-		options.Search = limits
-		options.Progress = func(done, total int) { progress.Show(fmt.Sprintf("%d of %d mutants", done, total)) }
-		r, err := mutate.Run(ctx, loaded, options)
-		progress.Clear()
-		stop()
+		options.Search = console.SearchOptions(cmd)
+		options.Progress = func(done, total int) { console.ShowProgress(cmd, fmt.Sprintf("%d of %d mutants", done, total)) }
+		r, err := mutate.Run(cmd.Context(), loaded, options)
 		if unproved, is := errors.AsType[*mutate.UnprovedError](err); is {
 			return console.Fail(console.CodeFor(unproved.Verdict), err)
 		} else if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/tools/proof"
@@ -47,7 +48,8 @@ func (s sources) writeProof(cmd *cobra.Command, checked *cli.Subject, r *report.
 	if err != nil {
 		return err
 	}
-	record, err := proof.New(cmd.Context(), path, loaded, checked, r, console.SearchOptions(cmd))
+	limits := console.SearchOptions(cmd) // the census counts more states than a check with symmetries
+	record, err := proof.New(cmd.Context(), path, loaded, checked, r, explore.Options{Workers: limits.Workers, MaxMemory: limits.MaxMemory})
 	if errors.Is(err, proof.ErrInterrupted) {
 		err = console.Fail(console.Undecided, err)
 	}
@@ -84,9 +86,8 @@ Without POLICY it takes the one that the record names.`,
 		},
 	}
 	var format string
-	var search console.Search
 	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json")
-	search.RegisterBounds(cmd)
+	console.BoundFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := console.Inputs(cmd, args[0]); err != nil {
 			return err
@@ -99,9 +100,7 @@ Without POLICY it takes the one that the record names.`,
 		if len(args) > 1 && name == "" {
 			return errors.New(s.argument() + " is empty")
 		}
-		ctx, limits, stop := search.Start(cmd)
-		result, err := proof.Verify(ctx, s.kind, file, name, limits)
-		stop()
+		result, err := proof.Verify(cmd.Context(), s.kind, file, name, console.SearchOptions(cmd))
 		if err != nil {
 			return err
 		}

@@ -90,10 +90,10 @@ func TestAlikeNamesGetFilesOfTheirOwn(t *testing.T) {
 
 func TestProgressIsOneLineThatIsErased(t *testing.T) {
 	var screen strings.Builder
-	p := &Progress{out: &screen, width: 50}
-	p.Clear()
-	p.Show(describeProgress(explore.Progress{States: 3e6, Depth: 12, Memory: 96 << 20, Elapsed: 1500 * time.Millisecond}))
-	p.Clear()
+	p := &progressLine{out: &screen, width: 50}
+	p.show("")
+	p.show(describeProgress(explore.Progress{States: 3e6, Depth: 12, Memory: 96 << 20, Elapsed: 1500 * time.Millisecond}))
+	p.show("")
 	if want := "\r3,000,000 states, 2,000,000 a second, depth 12…\x1b[K\r\x1b[K"; screen.String() != want {
 		t.Errorf("got %q, want %q", &screen, want)
 	}

@@ -29,7 +29,7 @@ type Process struct {
 // command the same messages for bad usage, enforces its limits, and writes the
 // errors of one that fails into the reports that it was asked for.
 func Execute(ctx context.Context, root *cobra.Command, p Process) Code {
-	r := &run{Process: p}
+	r := &run{Process: p, progress: progressLine{out: root.ErrOrStderr(), width: terminalWidth(root.ErrOrStderr())}}
 	for _, stream := range []*claim{redirected("standard output", root.OutOrStdout()), redirected("standard error", root.ErrOrStderr())} {
 		if stream != nil {
 			r.claims.outputs = append(r.claims.outputs, stream)
@@ -58,15 +58,13 @@ func Execute(ctx context.Context, root *cobra.Command, p Process) Code {
 	explainUsage(root)
 
 	cmd, err := root.ExecuteContextC(context.WithValue(ctx, runKey{}, r))
+	r.progress.show("")
 	code, problems := Outcome(errors.Join(err, helpErr))
 	if code == OK && ctx.Err() != nil {
 		code, problems = Undecided, []error{errors.New("interrupted")}
 	}
 	if len(problems) == 0 {
 		return code
-	}
-	if r.abandoned.Load() && IsTerminal(root.ErrOrStderr()) {
-		fmt.Fprint(root.ErrOrStderr(), "\r\x1b[K") // a progress line may be left
 	}
 	for i, err := range problems {
 		problems[i] = escape.Abridged(err)

@@ -51,7 +51,7 @@ func (r *run) reportFailure(cmd *cobra.Command, code Code, problems []error) err
 }
 
 func (r *run) printFailure(cmd *cobra.Command, failure *report.Report, problems []error) error {
-	o := reportsOf(cmd)
+	o := targetOf[Reports](cmd, "report")
 	switch {
 	case o == nil || o.format == "text" || !slices.Contains(reportFormats, o.format) || r.printing.Load():
 	case r.printed.Load() && o.format == "github":
@@ -72,17 +72,16 @@ func requestedReports(cmd *cobra.Command, args []string) (files []reportFile, ot
 	for ; len(args) > 0 && args[0] != "--"; args = args[1:] {
 		word, text, joined := strings.Cut(args[0], "=")
 		name, isFlag := strings.CutPrefix(word, "--")
-		var reports reportFlag
-		if flag := cmd.Flags().Lookup(name); isFlag && flag != nil {
-			reports, _ = flag.Value.(reportFlag)
-		}
+		isHTML := targetOf[htmlPath](cmd, name) != nil
 		switch {
-		case reports.file != nil:
+		case isFlag && (isHTML || targetOf[Reports](cmd, name) != nil):
 			if !joined && len(args) > 1 {
 				args, text = args[1:], args[1]
 			}
-			if f, err := reports.file(text); err == nil {
+			if f, err := parseReport(text); !isHTML && err == nil {
 				files = append(files, f)
+			} else if isHTML && text != "" && text[0] != '-' {
+				files = append(files, reportFile{flag: "--html", format: "html", path: text, bare: true})
 			}
 		case isFlag:
 			others = append(others, text)

@@ -40,44 +40,34 @@ func prepareFolder(dir string) error {
 	return err
 }
 
-// Out is the --out flag of a command that writes one document.
-type Out struct {
-	Path string // "" for stdout
-}
+// Out is the path that --out gives a command which writes one document, or "" for stdout.
+type Out string
 
 // OutFlag adds --out FILE.
 func OutFlag(cmd *cobra.Command) *Out {
 	out := new(Out)
-	PathFlag(cmd, &out.Path, "out", "FILE", "write to this file instead of standard output")
+	PathFlag(cmd, out, "out", "FILE", "write to this file instead of standard output")
 	return out
 }
 
 // Style returns what the document's destination can show.
-func (o *Out) Style(cmd *cobra.Command) style.Style {
+func (o Out) Style(cmd *cobra.Command) style.Style {
 	if o.isStdout() {
 		return Style(cmd)
 	}
 	return style.Style{}
 }
 
-func (o *Out) isStdout() bool { return o.Path == "" || o.Path == "-" }
-
-// Claim claims the file, as [Output] does.
-func (o *Out) Claim(cmd *cobra.Command) error {
-	if o.isStdout() {
-		return nil
-	}
-	return Output(cmd, "--out", o.Path)
-}
+func (o Out) isStdout() bool { return o == "" || o == "-" }
 
 // Write sends the document where the flag says.
-func (o *Out) Write(cmd *cobra.Command, write func(w io.Writer) error) error {
+func (o Out) Write(cmd *cobra.Command, write func(w io.Writer) error) error {
 	if o.isStdout() {
 		return Print(cmd, write)
 	}
-	err := WriteOutput(cmd, o.Path, write)
+	err := WriteOutput(cmd, string(o), write)
 	if err == nil && IsTerminal(cmd.ErrOrStderr()) {
-		Note(cmd, "Wrote %s.", o.Path)
+		Note(cmd, "Wrote %s.", o)
 	}
 	return err
 }

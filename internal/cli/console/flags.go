@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,33 +17,45 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 )
 
-// value is a flag whose text a function parses.
-type value struct {
+// A value is a flag whose text a function parses into target.
+type value[T any] struct {
 	kind, text string
+	target     *T
 	parse      func(text string) error
-	// limit, if set, puts what was parsed among the limits that [Execute] enforces.
-	limit func(*limits)
 }
 
-func (v *value) Type() string   { return v.kind }
-func (v *value) String() string { return v.text }
+func (v *value[T]) Type() string   { return v.kind }
+func (v *value[T]) String() string { return v.text }
 
-func (v *value) Set(text string) error {
+func (v *value[T]) Set(text string) error {
 	v.text = text
 	return v.parse(text)
 }
 
 // addFlag adds a flag whose value help calls kind. Its default is none.
-func addFlag(cmd *cobra.Command, name, kind, usage string, parse func(text string) error) *value {
-	v := &value{kind: kind, parse: parse}
-	cmd.Flags().Var(v, name, usage)
-	return v
+func addFlag[T any](cmd *cobra.Command, target *T, name, kind, usage string, parse func(text string) error) {
+	cmd.Flags().Var(&value[T]{kind, "", target, parse}, name, usage)
+}
+
+// targetOf returns what a flag parses into, or nil if cmd has no such flag of that type.
+func targetOf[T any](cmd *cobra.Command, name string) *T {
+	if flag := cmd.Flags().Lookup(name); flag != nil {
+		if v, ok := flag.Value.(*value[T]); ok {
+			return v.target
+		}
+	}
+	return nil
+}
+
+// valueOf returns a flag's value, which is zero if cmd has no such flag.
+func valueOf[T any](cmd *cobra.Command, name string) T {
+	return *cmp.Or(targetOf[T](cmd, name), new(T))
 }
 
 // ChoiceFlag adds a flag that takes one of choices. The first is the default.
 func ChoiceFlag(cmd *cobra.Command, chosen *string, name, usage string, choices ...string) {
 	*chosen = choices[0]
-	cmd.Flags().Var(&value{kind: strings.ToUpper(name), text: choices[0], parse: func(text string) error {
+	cmd.Flags().Var(&value[string]{strings.ToUpper(name), choices[0], chosen, func(text string) error {
 		*chosen = text
 		return checkChoice(text, choices)
 	}}, name, usage+": "+strings.Join(choices, ", "))
@@ -58,7 +71,7 @@ func checkChoice(text string, choices []string) error {
 
 // AssumeFlag adds --assume KEY=VALUE, which may be repeated for different keys.
 func AssumeFlag(cmd *cobra.Command, overrides *[]string) {
-	addFlag(cmd, "assume", "KEY=VALUE", "override an assumption (repeatable)", func(text string) (err error) {
+	addFlag(cmd, overrides, "assume", "KEY=VALUE", "override an assumption (repeatable)", func(text string) (err error) {
 		*overrides, err = AddAssumption(*overrides, text)
 		return err
 	})
@@ -87,7 +100,7 @@ func ModelFlag(cmd *cobra.Command, names *[]string) {
 // says which that is without the flag.
 func OneModelFlag(cmd *cobra.Command, otherwise string) *string {
 	name := new(string)
-	addFlag(cmd, "model", "NAME", "the model to work on (default: "+otherwise+")", func(text string) error {
+	addFlag(cmd, name, "model", "NAME", "the model to work on (default: "+otherwise+")", func(text string) error {
 		switch {
 		case text == "":
 			return errors.New("it is empty")
@@ -102,7 +115,7 @@ func OneModelFlag(cmd *cobra.Command, otherwise string) *string {
 
 // PropertyFlag adds --property. A name may hold a comma, so each takes one.
 func PropertyFlag(cmd *cobra.Command, names *[]string) {
-	addFlag(cmd, "property", "NAME", "check only this property (repeatable)", func(text string) error {
+	addFlag(cmd, names, "property", "NAME", "check only this property (repeatable)", func(text string) error {
 		*names = append(*names, text)
 		return nil
 	})
@@ -110,7 +123,7 @@ func PropertyFlag(cmd *cobra.Command, names *[]string) {
 
 // NamesFlag adds a flag that takes names, repeated or with commas between them.
 func NamesFlag(cmd *cobra.Command, names *[]string, flag, usage string) {
-	addFlag(cmd, flag, "NAME", usage, func(text string) error {
+	addFlag(cmd, names, flag, "NAME", usage, func(text string) error {
 		for name := range strings.SplitSeq(text, ",") {
 			name = strings.TrimSpace(name)
 			if name == "" {
@@ -124,7 +137,7 @@ func NamesFlag(cmd *cobra.Command, names *[]string, flag, usage string) {
 
 // CountFlag adds a flag that takes a whole number from 0 to most.
 func CountFlag[N int | int64](cmd *cobra.Command, n *N, name, usage string, most N) {
-	addFlag(cmd, name, "N", usage, func(text string) error {
+	addFlag(cmd, n, name, "N", usage, func(text string) error {
 		parsed, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 64)
 		switch {
 		case err != nil || parsed < 0:
@@ -165,7 +178,7 @@ func parseSize(text string) (int64, error) {
 
 // TimeFlag adds a flag that takes a length of time. Its default is what d holds.
 func TimeFlag(cmd *cobra.Command, d *time.Duration, name, usage string) {
-	flag := &value{kind: "TIME", parse: func(text string) (err error) {
+	flag := &value[time.Duration]{kind: "TIME", target: d, parse: func(text string) (err error) {
 		*d, err = time.ParseDuration(text)
 		if err != nil || *d < 0 {
 			return errors.New("give a time with its unit, such as 200ms, 30s or 5m")
@@ -181,9 +194,9 @@ func TimeFlag(cmd *cobra.Command, d *time.Duration, name, usage string) {
 
 // PathFlag adds a flag that takes a path or a name. An empty one, as from a variable that
 // a script forgot to set, is refused rather than taken for no flag.
-func PathFlag(cmd *cobra.Command, path *string, name, kind, usage string) {
-	addFlag(cmd, name, kind, usage, func(text string) error {
-		*path = text
+func PathFlag[S ~string](cmd *cobra.Command, path *S, name, kind, usage string) {
+	addFlag(cmd, path, name, kind, usage, func(text string) error {
+		*path = S(text)
 		if text == "" {
 			return errors.New("it is empty")
 		}

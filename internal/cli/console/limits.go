@@ -1,64 +1,48 @@
 package console
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
 
-// limits are what --timeout and --max-memory say. [Execute] enforces them.
-type limits struct {
-	timeout       time.Duration
-	hasMemoryFlag bool
-	memory        int64
-	usualMemory   int64 // the command's own default, if it has one
-}
-
-func limitsOf(cmd *cobra.Command) (l limits) {
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if v, ok := flag.Value.(*value); ok && v.limit != nil {
-			v.limit(&l)
-		}
-	})
-	return l
-}
-
-func (l limits) memoryOr(system func() int64) int64 {
-	switch {
-	case l.memory > 0:
-		return l.memory
-	case l.usualMemory > 0:
-		return min(l.usualMemory, system())
-	}
-	return system()
-}
-
 // TimeoutFlag adds --timeout, which ends the command's context.
 func TimeoutFlag(cmd *cobra.Command) {
-	var timeout time.Duration
-	TimeFlag(cmd, &timeout, "timeout", "stop after this long, such as 30s or 5m")
-	cmd.Flags().Lookup("timeout").Value.(*value).limit = func(l *limits) { l.timeout = timeout }
+	TimeFlag(cmd, new(time.Duration), "timeout", "stop after this long, such as 30s or 5m")
 }
+
+// A memoryLimit is what --max-memory says, and the command's own default. Either may be 0.
+type memoryLimit struct{ given, usual int64 }
 
 // MemoryFlag adds --max-memory, which ends the command's context. Its default is
 // most of what is free, and no more than usual unless that is 0.
 func MemoryFlag(cmd *cobra.Command, usual int64) {
-	var size int64
-	otherwise := "most of what is free"
+	limit, otherwise := &memoryLimit{usual: usual}, "most of what is free"
 	if usual > 0 {
 		otherwise = style.Size(usual) + ", if that is free"
 	}
-	usage := "stop at this much memory, such as 2GiB (default: " + otherwise + ")"
-	flag := addFlag(cmd, "max-memory", "SIZE", usage, func(text string) (err error) {
-		size, err = parseSize(text)
+	addFlag(cmd, limit, "max-memory", "SIZE", "stop at this much memory, such as 2GiB (default: "+otherwise+")", func(text string) (err error) {
+		limit.given, err = parseSize(text)
 		return err
 	})
-	flag.limit = func(l *limits) { l.hasMemoryFlag, l.memory, l.usualMemory = true, size, usual }
 	Complete(cmd, "max-memory")
 }
+
+func (l *memoryLimit) bytes(free func() int64) int64 {
+	if l.given > 0 {
+		return l.given
+	}
+	return min(cmp.Or(l.usual, math.MaxInt64), free())
+}
+
+// MaxMemory returns the memory limit in force for a command that has [MemoryFlag].
+func MaxMemory(cmd *cobra.Command) int64 { return runOf(cmd).maxMemory }
 
 // LimitFlags adds --timeout and --max-memory.
 func LimitFlags(cmd *cobra.Command) {
@@ -66,5 +50,36 @@ func LimitFlags(cmd *cobra.Command) {
 	MemoryFlag(cmd, 0)
 }
 
-// MaxMemory returns the memory limit in force for a command that has [MemoryFlag].
-func MaxMemory(cmd *cobra.Command) int64 { return runOf(cmd).maxMemory }
+// BoundFlags adds --max-states, --max-depth and [LimitFlags].
+func BoundFlags(cmd *cobra.Command) {
+	CountFlag(cmd, new(int64), "max-states", "stop a model's search at this many states", math.MaxInt64)
+	CountFlag(cmd, new(int), "max-depth", "follow no path of more steps than this", math.MaxInt32)
+	LimitFlags(cmd)
+}
+
+// SearchFlags adds --workers and [BoundFlags].
+func SearchFlags(cmd *cobra.Command) {
+	const most = 1024 // far above any number of cores; a slip of the finger must not exhaust memory
+	CountFlag(cmd, new(int), "workers", "threads that search (default: one for each core)", most)
+	BoundFlags(cmd)
+}
+
+// SearchOptions returns what the command's flags say of a search, which on a terminal
+// shows its progress.
+func SearchOptions(cmd *cobra.Command) explore.Options {
+	o := explore.Options{
+		Workers: valueOf[int](cmd, "workers"), MaxStates: valueOf[int64](cmd, "max-states"),
+		MaxDepth: valueOf[int](cmd, "max-depth"), MaxMemory: MaxMemory(cmd),
+	}
+	o.Strict, _ = cmd.Flags().GetBool("strict") // false where there is no such flag
+	if IsTerminal(cmd.ErrOrStderr()) {
+		o.Progress = func(p explore.Progress) { ShowProgress(cmd, describeProgress(p)) }
+	}
+	return o
+}
+
+func describeProgress(p explore.Progress) string {
+	rate := int64(float64(p.States) / max(p.Elapsed.Seconds(), 1e-3))
+	return fmt.Sprintf("%s, %s a second, depth %d, %s, %s",
+		style.Count(p.States, "state"), style.Number(rate), p.Depth, style.Bytes(p.Memory), p.Elapsed.Truncate(time.Second))
+}

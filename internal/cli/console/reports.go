@@ -1,14 +1,17 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/safefile"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -50,45 +53,33 @@ type reportFile struct {
 	bare               bool // the flag takes only a path, which could be any argument
 }
 
-// A reportFlag is a flag that names a report's file.
-type reportFlag struct {
-	*value
-	file    func(text string) (reportFile, error)
-	reports *Reports // nil if the command writes the file by itself
-}
+// htmlPath is the type of what --html parses into.
+type htmlPath string
 
 // HTMLFlag adds --html FILE. The command claims and writes the file; if it fails
 // before that, the page shows its errors.
 func HTMLFlag(cmd *cobra.Command, path *string, usage string) {
-	PathFlag(cmd, path, "html", "FILE", usage)
-	flag := cmd.Flags().Lookup("html")
-	flag.Value = reportFlag{value: flag.Value.(*value), file: func(text string) (reportFile, error) {
-		if text == "" || text[0] == '-' {
-			return reportFile{}, errors.New("the file is missing")
-		}
-		return reportFile{flag: "--html", format: "html", path: text, bare: true}, nil
-	}}
+	PathFlag(cmd, (*htmlPath)(path), "html", "FILE", usage)
 }
 
-func reportsOf(cmd *cobra.Command) *Reports {
-	if flag := cmd.Flags().Lookup("report"); flag != nil {
-		value, _ := flag.Value.(reportFlag)
-		return value.reports
-	}
-	return nil
-}
-
-// Register adds --format, --report and --out.
-func (o *Reports) Register(cmd *cobra.Command) {
+// ReportFlags adds --format, --report, --out and --strict.
+func ReportFlags(cmd *cobra.Command) *Reports {
+	o := new(Reports)
 	ChoiceFlag(cmd, &o.format, "format", "what to print", reportFormats...)
-	cmd.Flags().Var(reportFlag{&value{kind: "FORMAT=FILE", parse: o.addFile}, parseReport, o}, "report", "also write a report to a file (repeatable)")
-	PathFlag(cmd, (*string)(&o.traces), "out", "DIR", "save each violation's trace as DIR/PROPERTY.json")
+	addFlag(cmd, o, "report", "FORMAT=FILE", "also write a report to a file (repeatable)", func(text string) error {
+		f, err := parseReport(text)
+		o.files = append(o.files, f)
+		return err
+	})
+	PathFlag(cmd, &o.traces, "out", "DIR", "save each violation's trace as DIR/PROPERTY.json")
+	cmd.Flags().Bool("strict", false, "fail on an empty proof, and on one that assumes that storing a state changes nothing")
 	_ = cmd.MarkFlagDirname("out") // fails only for an unknown flag
 	var prefixes []string
 	for _, format := range reportFormats {
 		prefixes = append(prefixes, format+"=")
 	}
 	_ = cmd.RegisterFlagCompletionFunc("report", cobra.FixedCompletions(prefixes, cobra.ShellCompDirectiveNoSpace))
+	return o
 }
 
 func parseReport(text string) (reportFile, error) {
@@ -99,12 +90,6 @@ func parseReport(text string) (reportFile, error) {
 	return reportFile{flag: "--report " + format, format: format, path: path}, checkChoice(format, reportFormats)
 }
 
-func (o *Reports) addFile(text string) error {
-	f, err := parseReport(text)
-	o.files = append(o.files, f)
-	return err
-}
-
 // summary returns the file of GitHub's job summary, if one is to be added to.
 func (o *Reports) summary() string {
 	if o.format != "github" {
@@ -113,10 +98,13 @@ func (o *Reports) summary() string {
 	return os.Getenv("GITHUB_STEP_SUMMARY")
 }
 
-// claimReports claims the outputs of a command that has [Reports], before any
-// long search can be wasted on them.
-func claimReports(cmd *cobra.Command) error {
-	o := reportsOf(cmd)
+// claimOutputs claims the files of a command's [Out] or [Reports], before any long
+// search can be wasted on them.
+func claimOutputs(cmd *cobra.Command) error {
+	if out := valueOf[Out](cmd, "out"); !out.isStdout() {
+		return Output(cmd, "--out", string(out))
+	}
+	o := targetOf[Reports](cmd, "report")
 	if o == nil {
 		return nil
 	}
@@ -172,6 +160,29 @@ func (o *Reports) Write(cmd *cobra.Command, r *report.Report) error {
 		o.advise(cmd, r, saved)
 	}
 	return errors.Join(problems...)
+}
+
+// ArgumentFlag is the key of the root command's annotation that names the flag
+// which stands for the program's argument, such as "policy".
+const ArgumentFlag = "argument-flag"
+
+// advise says what to run after a check that did not pass.
+func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
+	limited := slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Spread) > 0 })
+	switch {
+	case len(saved) > 0:
+		trace, file := r.Tool.Name+" trace ", escape.ShellWord(saved[0])
+		replay := trace + "replay " + file
+		if flag := cmd.Root().Annotations[ArgumentFlag]; flag != "" && r.Origin.IsFile() {
+			replay += " --" + flag + " " + escape.ShellWord(r.Origin.Name)
+		}
+		Note(cmd, "Saved %s in %s. Next, step through the first in a browser, and replay it after a fix:\n  %sview %s --out trace.html\n  %s",
+			style.Count(len(saved), "trace"), o.traces, trace, file, replay)
+	case o.traces == "" && len(failingTraces(r)) > 0:
+		Note(cmd, "Next: add --out DIR to save each trace, then view, replay or export it with '%s trace'.", r.Tool.Name)
+	case r.Verdict == invariants.Undecided && limited && !errors.Is(context.Cause(cmd.Context()), context.Canceled) && cmd.Flags().Lookup("simulate") != nil:
+		Note(cmd, "Next: raise the limit, shrink the model, or hunt for faults with --simulate 100.")
+	}
 }
 
 // Tool names the program that cmd is part of.

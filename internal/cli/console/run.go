@@ -30,6 +30,7 @@ type run struct {
 	Process
 	claims    claims
 	maxMemory int64
+	progress  progressLine
 
 	loading  atomic.Pointer[string] // what is being loaded, if anything
 	printing atomic.Bool            // stdout is being written
@@ -61,7 +62,7 @@ func (r *run) supervise(cmd *cobra.Command) {
 	if work := cmd.RunE; work != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			return r.execute(cmd, func() error {
-				if err := claimReports(cmd); err != nil {
+				if err := claimOutputs(cmd); err != nil {
 					return err
 				}
 				return work(cmd, args)
@@ -77,15 +78,14 @@ func (r *run) execute(cmd *cobra.Command, work func() error) error {
 	signalled := cmd.Context()
 	ctx, stop := context.WithCancelCause(signalled)
 	defer stop(nil)
-	limits := limitsOf(cmd)
-	if limits.timeout > 0 {
+	if timeout := valueOf[time.Duration](cmd, "timeout"); timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limits.timeout, errTimeLimit)
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, errTimeLimit)
 		defer cancel()
 	}
 	var overrun <-chan struct{}
-	if limits.hasMemoryFlag {
-		r.maxMemory = limits.memoryOr(r.DefaultMemory)
+	if limit := targetOf[memoryLimit](cmd, "max-memory"); limit != nil {
+		r.maxMemory = limit.bytes(r.DefaultMemory)
 		if r.Dedicated {
 			var release func()
 			overrun, release = watchMemory(r.maxMemory, stop)

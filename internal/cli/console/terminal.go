@@ -16,6 +16,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
 // terminalWidth returns the columns of the terminal that w writes to, or 0 if
@@ -54,6 +56,7 @@ func Print(cmd *cobra.Command, write func(w io.Writer) error) error {
 	case r.abandoned.Load():
 		return errAbandoned
 	}
+	r.progress.show("")
 	r.printed.Store(true)
 	r.printing.Store(true)
 	defer r.printing.Store(false)
@@ -82,6 +85,14 @@ func PrintAs(cmd *cobra.Command, format string, result Result) error {
 	})
 }
 
+// AddTrace lays out t on a page, whose style replaces that of o.
+func AddTrace(page style.Page, t *traces.Trace, o text.Options) {
+	page.Embed(func(w io.Writer, s style.Style, margin int) error {
+		o.Color, o.Width, o.Indent = s.Color, s.Width, margin
+		return text.Write(w, t, o)
+	})
+}
+
 func render(write func(w io.Writer) error) ([]byte, error) {
 	var whole bytes.Buffer
 	err := write(&whole)
@@ -90,7 +101,8 @@ func render(write func(w io.Writer) error) ([]byte, error) {
 
 // Note prints a remark on stderr.
 func Note(cmd *cobra.Command, format string, args ...any) {
-	if !runOf(cmd).abandoned.Load() {
+	if r := runOf(cmd); !r.abandoned.Load() {
+		r.progress.show("")
 		note(cmd, format, args...)
 	}
 }
@@ -99,9 +111,16 @@ func note(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(cmd.ErrOrStderr(), escape.Text(fmt.Sprintf(format, args...)))
 }
 
-// Progress is one line on stderr that is redrawn in place. It shows nothing
-// unless stderr is a terminal. Its methods may be called concurrently.
-type Progress struct {
+// ShowProgress replaces the line of progress, which stays until something is printed.
+// It may be called concurrently, and shows nothing unless stderr is a terminal.
+func ShowProgress(cmd *cobra.Command, line string) {
+	if r := runOf(cmd); !r.abandoned.Load() {
+		r.progress.show(line)
+	}
+}
+
+// A progressLine is one line on stderr that is redrawn in place.
+type progressLine struct {
 	out   io.Writer
 	width int
 
@@ -109,13 +128,8 @@ type Progress struct {
 	shown bool
 }
 
-// NewProgress returns a progress line for cmd.
-func NewProgress(cmd *cobra.Command) *Progress {
-	return &Progress{out: cmd.ErrOrStderr(), width: terminalWidth(cmd.ErrOrStderr())}
-}
-
-// Show replaces the line.
-func (p *Progress) Show(line string) {
+// show replaces the line. An empty one erases it.
+func (p *progressLine) show(line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.width > 0 && (line != "" || p.shown) {
@@ -125,6 +139,3 @@ func (p *Progress) Show(line string) {
 		p.shown = line != ""
 	}
 }
-
-// Clear erases the line.
-func (p *Progress) Clear() { p.Show("") }

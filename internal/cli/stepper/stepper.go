@@ -48,6 +48,7 @@ func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 	if err := st.restart(nil); err != nil {
 		return err
 	}
+	finish := func(result error) error { return errors.Join(result, console.Print(cmd, st.page.Flush)) }
 	for {
 		if err := console.Print(cmd, st.page.Flush); err != nil {
 			return err
@@ -57,17 +58,17 @@ func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 		quit := errors.Is(err, io.EOF) || rest == "" && (word == "quit" || word == "exit")
 		switch {
 		case st.ctx.Err() != nil:
-			return errors.Join(console.Fail(console.Undecided, errors.New(watchdog.Interruption(st.ctx))), console.Print(cmd, st.page.Flush))
+			return finish(console.Fail(console.Undecided, errors.New(watchdog.Interruption(st.ctx))))
 		case quit && st.interactive:
-			return console.Print(cmd, st.page.Flush)
+			return finish(nil)
 		case quit:
-			return errors.Join(console.Exit(st.code), console.Print(cmd, st.page.Flush))
+			return finish(console.Exit(st.code))
 		case err != nil:
 			return err
 		}
 		err = st.execute(line, word, strings.TrimSpace(rest))
 		if stuck, is := errors.AsType[*textfile.Error](err); is && stuck.Err != nil && st.ctx.Err() != nil {
-			return errors.Join(console.Fail(console.Undecided, errors.New(stuck.Message)), console.Print(cmd, st.page.Flush))
+			return finish(console.Fail(console.Undecided, errors.New(stuck.Message)))
 		}
 		st.report(err)
 	}
@@ -185,7 +186,8 @@ func (st *stepper) fire(line scenario.Line) error {
 }
 
 func (st *stepper) undo() error {
-	if !st.session.Undo() {
+	undone := st.session.Undo()
+	if !undone {
 		return errors.New("there is nothing to undo")
 	}
 	for i, line := range slices.Backward(st.body) {

@@ -33,6 +33,9 @@ func checkOnce[S any](t *testing.T, m model.Machine[S], o explore.Options, props
 	if err != nil {
 		t.Fatal(err)
 	}
+	if len(r.Properties) != len(props) {
+		t.Fatalf("%d properties have %d outcomes", len(props), len(r.Properties))
+	}
 	return r
 }
 

@@ -69,7 +69,7 @@ func TestSimulateNeverProves(t *testing.T) {
 	if o := r.Properties[0]; o.Verdict != invariants.Tested || !slices.Equal(o.Trace.Actions(), waysIntoTheVault) {
 		t.Errorf("%+v", o)
 	}
-	for _, o := range r.Properties[1:] {
+	for _, o := range r.Properties[1:6] {
 		if o.Verdict != invariants.Undecided || o.Reason == "" {
 			t.Errorf("%+v", o)
 		}

@@ -64,9 +64,10 @@ func TestAWatchedPropertyIsDescribedAsBefore(t *testing.T) {
 		invariants.Always("a", state).Means("m"), invariants.Step("b", step).OnSamples("s"), invariants.Sometimes("c", state).NotPromised(),
 		invariants.SometimesStep("d", step).Symptom(), invariants.AlwaysPossible("e", state), invariants.NoDeadlock[int]("f", nil), invariants.LeadsTo("g", state, state),
 	}
-	for i, watched := range watchdog.Properties(watchdog.New(t.Context()), props) {
-		if watched.Info() != props[i].Info() {
-			t.Errorf("got %+v, want %+v", watched.Info(), props[i].Info())
+	watched := watchdog.Properties(watchdog.New(t.Context()), props)
+	for i, p := range props {
+		if watched[i].Info() != p.Info() {
+			t.Errorf("got %+v, want %+v", watched[i].Info(), p.Info())
 		}
 	}
 }

@@ -43,7 +43,7 @@ func agree[S any](t *rapid.T, p plan, b body[S], o explore.Options) *explore.Res
 		if err != nil {
 			t.Fatal(err)
 		}
-		if found := naive.Differences(fast, slow); len(found) > 0 {
+		if found := differences(fast, slow); len(found) > 0 {
 			t.Fatalf("%+v under %+v:\n%s", p, o, strings.Join(found, "\n"))
 		}
 		if fast.Failure == nil && !slices.Equal(got, want) {
@@ -175,7 +175,7 @@ func TestDifferencesSeesEachPartOfAResult(t *testing.T) {
 	} {
 		edited := result()
 		edit(edited)
-		if found := naive.Differences(edited, result()); len(found) != 1 || !strings.HasPrefix(found[0], what) {
+		if found := differences(edited, result()); len(found) != 1 || !strings.HasPrefix(found[0], what) {
 			t.Errorf("%s: %q", what, found)
 		}
 	}

@@ -1,7 +1,7 @@
 // Package naive is a second checker, written to be obviously right and not to be
 // fast: one goroutine, a Go map of states, and fixed points for liveness. It
 // shares no store, codec or graph algorithm with package explore, so a fault in
-// either shows as a difference between them; see [Differences].
+// either shows as a difference between them.
 //
 // It ignores a machine's Symmetries and counts every state. It reports panics
 // and state properties that read effects, but does not look for functions that

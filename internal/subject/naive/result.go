@@ -1,7 +1,6 @@
 package naive
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
@@ -83,54 +82,4 @@ func (c *checker[S]) trace(f *finding, info *invariants.Info, purpose traces.Pur
 		}
 	})
 	return t
-}
-
-// Differences returns a sentence for each way in which explore's result and this
-// package's disagree on one machine without symmetries: in counts, verdicts or
-// traces. It does not compare lassos, of which any fair one is right, nor the
-// path to a property's error, nor anything but the verdict once an action has
-// failed.
-func Differences(fast, naive *explore.Result) []string {
-	var found []string
-	compare := func(what string, a, b any) {
-		if a, b := fmt.Sprint(a), fmt.Sprint(b); a != b {
-			found = append(found, fmt.Sprintf("%s: the search has %s, its twin %s", what, a, b))
-		}
-	}
-	compare("verdict", fast.Verdict, naive.Verdict)
-	compare("complete", fast.Complete, naive.Complete)
-	if fast.Failure != nil || naive.Failure != nil {
-		compare("an action failed", fast.Failure != nil, naive.Failure != nil)
-		return found
-	}
-	compare("states", fast.States, naive.States)
-	compare("transitions", fast.Transitions, naive.Transitions)
-	compare("depth", fast.Depth, naive.Depth)
-	compare("actions that never fired", fast.Unfired, naive.Unfired)
-	compare("empty premises", emptyPremises(fast), emptyPremises(naive))
-	compare("properties", len(fast.Properties), len(naive.Properties))
-	for i, a := range fast.Properties[:min(len(fast.Properties), len(naive.Properties))] {
-		b := naive.Properties[i]
-		compare("verdict of "+a.Name, a.Verdict, b.Verdict)
-		if a.Verdict == b.Verdict && a.Verdict != invariants.Error && a.Kind != invariants.KindLeadsTo {
-			compare("trace of "+a.Name, route(a.Trace), route(b.Trace))
-		}
-	}
-	return found
-}
-
-func emptyPremises(r *explore.Result) (names []string) {
-	for _, v := range r.Vacuity {
-		if v.Property != "" {
-			names = append(names, v.Property)
-		}
-	}
-	return names
-}
-
-func route(t *traces.Trace) string {
-	if t == nil {
-		return "none"
-	}
-	return fmt.Sprintf("%q from initial state %d", t.Actions(), t.Init)
 }

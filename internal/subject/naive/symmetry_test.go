@@ -110,8 +110,8 @@ func TestSymmetryKeepsVerdictsAndCountsOrbits(t *testing.T) {
 		if fast.States != int64(len(orbits)) && !(live && fast.States == slow.States) {
 			t.Fatalf("%+v: %d states, want %d orbits (%+v)", p, fast.States, len(orbits), fast.Failure)
 		}
-		for i, got := range fast.Properties {
-			want := slow.Properties[i]
+		for i := range props {
+			got, want := fast.Properties[i], slow.Properties[i]
 			if got.Verdict != want.Verdict || got.Trace != nil && got.Trace.Loop == nil && len(got.Trace.Steps) != len(want.Trace.Steps) {
 				t.Fatalf("%+v: got %+v, want %+v", p, got, want)
 			}

@@ -1,7 +1,9 @@
 package docs_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -50,6 +52,21 @@ func TestLayers(t *testing.T) {
 			if forbidden.MatchString(path) && !except.MatchString(path) {
 				t.Errorf("%s imports %s", c.packages, path)
 			}
+		}
+	}
+}
+
+func TestArchitectureHasALineForEachPackageAndNoneForAnother(t *testing.T) {
+	page := read(t, "architecture.md")
+	for _, path := range goList(t, "{{.ImportPath}}", "./...") {
+		name := regexp.MustCompile(own).ReplaceAllString(path, "")
+		if !regexp.MustCompile("(?m)^\\|[^|]*`" + name + "`").MatchString(page) {
+			t.Errorf("no row is about %s", name)
+		}
+	}
+	for _, quoted := range regexp.MustCompile("`([a-z]+/[a-z/.]+)`").FindAllStringSubmatch(page, -1) {
+		if _, err := os.Stat(filepath.Join("..", quoted[1])); err != nil {
+			t.Error(err)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
-	"github.com/latebrake-tools/modelcheck/internal/values/valuetest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/valuetest"
 )
 
 type cell = raw.Cell[valuetest.State]

@@ -71,17 +71,14 @@ func (t *Type[S]) ClearEffects(s *S) {
 	}
 }
 
-func (sh *Shape) clear(v reflect.Value) {
+func (sh *Shape) clear(v reflect.Value) { sh.EachRef(v, (*Shape).clearRef, (*Shape).Zero) }
+
+func (sh *Shape) clearRef(v reflect.Value) {
+	if !sh.Effects {
+		return
+	}
 	switch v.Kind() {
-	case reflect.Struct:
-		for _, f := range sh.Fields {
-			if f.Effect {
-				f.Zero(f.Of(v))
-			} else if f.Effects {
-				f.clear(f.Of(v))
-			}
-		}
-	case reflect.Array, reflect.Slice:
+	case reflect.Slice:
 		for i := range v.Len() {
 			sh.Elem.clear(v.Index(i))
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/valuetest"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
-	"github.com/latebrake-tools/modelcheck/internal/values/valuetest"
 )
 
 func stateType(t *testing.T) *deep.Type[valuetest.State] {

@@ -52,7 +52,8 @@ func (r *Race) Charge(fee float64) bool {
 // where only rounding stops Charge, Settle rounds up instead. It gives the same
 // result as Charge whenever Charge succeeds, and refuses for every other reason.
 func (r *Race) Settle(fee float64) bool {
-	if r.Charge(fee) {
+	charged := r.Charge(fee)
+	if charged {
 		return true
 	}
 	elapsed := addRoundingUp(r.Elapsed, fee)

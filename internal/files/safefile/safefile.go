@@ -8,13 +8,14 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 )
 
 // Write makes data the content of the file at path. An existing file keeps its
@@ -56,11 +57,9 @@ func write(path string, data []byte) error {
 	if err := writeNew(temp, data, existing); err != nil {
 		return err
 	}
-	if err := rename(temp, target); err != nil {
-		os.Remove(temp)
-		return err
-	}
-	return nil
+	defer os.Remove(temp)
+	// On Windows it tries again, since a virus scanner may have either file open for a moment.
+	return robustio.Rename(temp, target)
 }
 
 func create(path string, data []byte) error {
@@ -131,45 +130,25 @@ func writeNew(path string, data []byte, like fs.FileInfo) error {
 	return err
 }
 
-// rename tries again on Windows, where a virus scanner or an indexer that has
-// either file open for a moment makes a rename fail.
-func rename(from, to string) error {
-	err := os.Rename(from, to)
-	for wait := 10 * time.Millisecond; err != nil && runtime.GOOS == "windows" && wait < time.Second; wait *= 2 {
-		time.Sleep(wait)
-		err = os.Rename(from, to)
-	}
-	return err
-}
-
-// failure names the user's path, where the system's error would name the temporary file.
-type failure struct {
-	path string
-	err  error
-}
-
+// describe names the user's path, where the system's error would name the temporary file.
 func describe(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &failure{path, err}
-}
-
-func (f *failure) Unwrap() error { return f.err }
-
-func (f *failure) Error() string {
-	cause := f.err
+	cause := err
 	for errors.Unwrap(cause) != nil {
 		cause = errors.Unwrap(cause)
 	}
-	reason := cause.Error()
+	message := "cannot write " + path + ": "
 	switch {
-	case f.path == "":
-		return "cannot write a file with an empty name"
+	case path == "":
+		message = "cannot write a file with an empty name"
 	case errors.Is(cause, fs.ErrExist):
-		reason = "it already exists"
+		message += "it already exists"
 	case errors.Is(cause, fs.ErrNotExist):
-		reason = "its folder does not exist"
+		message += "its folder does not exist"
+	default:
+		message += cause.Error()
 	}
-	return fmt.Sprintf("cannot write %s: %s", f.path, reason)
+	return escape.Reword(err, message)
 }

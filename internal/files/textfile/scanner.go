@@ -117,47 +117,43 @@ func (s *Scanner) Errorf(column int, format string, args ...any) *Error {
 	return Errorf(s.name, s.number, column, format, args...)
 }
 
+// ErrorAt returns an error at a byte offset in the current line.
+func (s *Scanner) ErrorAt(offset int, message string) *Error {
+	return s.Errorf(utf8.RuneCount(s.line[:offset])+1, "%s", message)
+}
+
 // split ends a line at LF, CRLF, CR, or the CRCRLF that a second conversion to CRLF leaves.
 func (s *Scanner) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	from := s.searched
-	end := indexLineEnd(data[from:])
-	s.searched = 0
-	if end < 0 {
-		if !atEOF || len(data) == 0 {
-			s.searched = len(data)
-			return 0, nil, nil
-		}
-		s.terminated = false
-		return len(data), data, nil
+	end := indexLineEnd(data, s.searched)
+	size := 1
+	switch rest := data[end:]; {
+	case len(data) == 0, !atEOF && bytes.HasPrefix([]byte("\r\r"), rest): // no end yet, or one that may go on
+		s.searched = end
+		return 0, nil, nil
+	case len(rest) == 0:
+		size = 0
+	case bytes.HasPrefix(rest, []byte("\r\n")):
+		size = 2
+	case bytes.HasPrefix(rest, []byte("\r\r\n")):
+		size = 3
 	}
-	end += from
-	rest, size := data[end:], 1
-	for _, long := range []string{"\r\n", "\r\r\n"} {
-		n := min(len(rest), len(long))
-		switch {
-		case string(rest[:n]) != long[:n]:
-		case n == len(long):
-			size = n
-		case !atEOF:
-			return 0, nil, nil
-		}
-	}
-	s.terminated = true
+	s.searched, s.terminated = 0, size > 0
 	return end + size, data[:end], nil
 }
 
-// indexLineEnd is a faster bytes.IndexAny for CR and LF. It looks at a little at a
-// time, so that a file with only one of them is not searched to its end for the other.
-func indexLineEnd(data []byte) int {
+// indexLineEnd returns the index of the first CR or LF in data from an index on, or
+// else len(data). It looks at a little at a time, so that a file with only one of
+// them is not searched to its end for the other.
+func indexLineEnd(data []byte, from int) int {
 	const step = 256
-	for at := 0; at < len(data); at += step {
+	for at := from; at < len(data); at += step {
 		before, _, hasLF := bytes.Cut(data[at:min(at+step, len(data))], []byte("\n"))
 		before, _, hasCR := bytes.Cut(before, []byte("\r"))
 		if hasLF || hasCR {
 			return at + len(before)
 		}
 	}
-	return -1
+	return len(data)
 }
 
 // notText repairs or reports the first byte of the line that is no text.

@@ -6,6 +6,7 @@
 package escape
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -87,3 +88,30 @@ func defuse(line string) string {
 	}
 	return line
 }
+
+// Abridge shortens each line of a message that quotes a huge key or value. It
+// keeps both ends, which say what is wrong and how to mend it.
+func Abridge(message string) string {
+	const longest, kept = 1200, 160
+	if len(message) <= longest {
+		return message
+	}
+	lines := strings.Split(message, "\n")
+	for i, line := range lines {
+		if len(line) > longest {
+			lines[i] = strings.ToValidUTF8(line[:kept]+"…"+line[len(line)-kept:], "")
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Abridged returns err with a message that has been through [Abridge].
+func Abridged(err error) error {
+	if message := Abridge(err.Error()); message != err.Error() {
+		return Reword(err, message)
+	}
+	return err
+}
+
+// Reword returns an error that wraps err but says only message: %.0w prints nothing.
+func Reword(err error, message string) error { return fmt.Errorf("%s%.0w", message, err) }

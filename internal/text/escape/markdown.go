@@ -69,13 +69,8 @@ func Fence(language, text string) string {
 
 // backticks returns a run of backticks that is longer than any in s.
 func backticks(s string, atLeast int) string {
-	run := 0
-	for i := range len(s) {
-		run++
-		if s[i] != '`' {
-			run = 0
-		}
-		atLeast = max(atLeast, run+1)
+	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
+		atLeast = max(atLeast, len(run)+1)
 	}
 	return strings.Repeat("`", atLeast)
 }

@@ -60,9 +60,7 @@ func (p Page) Gap() {
 func (p Page) Paragraph(parts ...Text) { p.Hang(nil, parts...) }
 
 // Hang adds lead and then body, which wraps to the right of lead.
-func (p Page) Hang(lead Text, body ...Text) {
-	p.hang(lead, Join(body...).Wrap(p.Indent(lead.Width()).Room()))
-}
+func (p Page) Hang(lead Text, body ...Text) { p.List(lead, []Text{Join(body...)}) }
 
 // List is [Page.Hang] for items with commas between them. It breaks lines
 // between items where it can.
@@ -75,11 +73,7 @@ func (p Page) List(lead Text, items []Text) {
 		}
 		pieces = append(pieces, item.Wrap(room)...)
 	}
-	p.hang(lead, fill(pieces, room))
-}
-
-func (p Page) hang(lead Text, lines []Text) {
-	for _, line := range lines {
+	for _, line := range fill(pieces, room) {
 		p.Line(lead, line)
 		lead = Space(lead.Width())
 	}

@@ -56,6 +56,20 @@ func Space(n int) Text { return Plain.Of(strings.Repeat(" ", max(n, 0))) }
 // Pad returns t with enough spaces to fill the given number of columns.
 func (t Text) Pad(columns int) Text { return Join(t, Space(columns-t.Width())) }
 
+// Align pads the cells of a table, but for the last of each row, to stand in columns two spaces apart.
+func Align(rows [][]Text) [][]Text {
+	for column := range len(rows[0]) - 1 {
+		widest := 0
+		for _, row := range rows {
+			widest = max(widest, row[column].Width())
+		}
+		for _, row := range rows {
+			row[column] = row[column].Pad(widest + 2)
+		}
+	}
+	return rows
+}
+
 // String returns t without colour.
 func (t Text) String() string {
 	var b strings.Builder

@@ -15,6 +15,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 
@@ -76,10 +77,7 @@ func (v Value) Unquoted() []byte {
 }
 
 // Index returns the index of a string among names, or -1.
-func (v Value) Index(names []string) int {
-	word := v.Unquoted()
-	return slices.IndexFunc(names, func(name string) bool { return name == string(word) })
-}
+func (v Value) Index(names []string) int { return slices.Index(names, string(v.Unquoted())) }
 
 // Elements yields the elements of an array.
 func (v Value) Elements() iter.Seq[Value] {
@@ -156,4 +154,17 @@ func endOfValue(text []byte, at int) int {
 		}
 	}
 	return at
+}
+
+// Write writes a document whole, indented, and safe to print in a CI log.
+func Write[T any](w io.Writer, document T) error {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	_, err := w.Write(escape.JSON(data.Bytes()))
+	return err
 }

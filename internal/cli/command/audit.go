@@ -31,12 +31,7 @@ func auditCommand() *cobra.Command {
 			"docs/audit.md has the format, and examples/cpp an adapter for C++.",
 		Example: "  modelcheck audit Saved/Logs/LateBrake.log\n" +
 			"  modelcheck audit --policy race.toml --html timeline.html examples/logs/lost-tick.jsonl",
-		RunE: func(cmd *cobra.Command, logs []string) error {
-			if err := run.checkArguments(cmd, logs); err != nil {
-				return err
-			}
-			return run.execute(cmd, logs)
-		},
+		RunE: run.execute,
 	}
 	policyFlag(cmd, &run.policy, "the policy that the game should follow")
 	console.AssumeFlag(cmd, &run.assume)
@@ -48,17 +43,17 @@ func auditCommand() *cobra.Command {
 	return cmd
 }
 
-func (r *auditRun) checkArguments(cmd *cobra.Command, logs []string) error {
+func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 	if len(logs) == 0 {
 		return console.UsageError(cmd, "name a log to audit, or - for stdin")
 	}
-	if err := console.InputsAs(cmd, "a log to audit", logs...); err != nil || r.html == "" {
+	err := console.InputsAs(cmd, "a log to audit", logs...)
+	if err == nil && r.html != "" {
+		err = console.Output(cmd, "--html", r.html)
+	}
+	if err != nil {
 		return err
 	}
-	return console.Output(cmd, "--html", r.html)
-}
-
-func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 	p, err := loadPolicy(cmd, r.policy, r.assume...)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package command
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -19,7 +18,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/internal/tools/subprocess"
-	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // conformRun holds the flags and arguments of one conform command.
@@ -62,9 +60,11 @@ func conformCommand() *cobra.Command {
 	console.PathFlag(cmd, &run.save, "save", "FILE", "write the shrunk calls of each mismatch here, as a call file")
 	cmd.Flags().DurationVar(&run.callTimeout, "call-timeout", run.callTimeout, "how long the program may take over one answer, its start included")
 	console.TimeoutFlag(cmd)
-	console.Complete(cmd, "rule", ruleNames()...)
+	console.Complete(cmd, "rule", ruleNames...)
 	return cmd
 }
+
+var ruleNames = ruledriver.Numbers{}.Suite().Names
 
 // takeArguments splits the arguments at "--", and refuses flags that would do nothing.
 func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
@@ -91,8 +91,8 @@ func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
 		}
 	}
 	for _, name := range r.rules {
-		if !slices.Contains(ruleNames(), name) {
-			return fmt.Errorf("unknown rule %q; %s", name, suggest.Hint(name, ruleNames()))
+		if !slices.Contains(ruleNames, name) {
+			return fmt.Errorf("unknown rule %q; %s", name, suggest.Hint(name, ruleNames))
 		}
 	}
 	return r.claimFiles(cmd)
@@ -128,62 +128,42 @@ func (r *conformRun) execute(cmd *cobra.Command) error {
 		defer driver.Stop()
 		impl = driver
 	}
+	braking := p.Braking()
+	suite := ruledriver.Numbers{Verifier: p.Verifier(), Fee: p.Fee(), Heat: braking.Heat, Speed: braking.Speed, Estimate: braking.Estimate}.Suite()
 	var report *conform.Report
 	if len(r.files) > 0 {
-		report, err = ruleSuite(p).CheckFiles(cmd.Context(), r.files, cmd.InOrStdin(), impl)
+		report, err = suite.CheckFiles(cmd.Context(), r.files, cmd.InOrStdin(), impl)
 	} else {
 		plan := conform.Plan{Rules: r.rules, Sequences: r.sequences, Seed: uint64(r.seed)}
-		report, err = ruleSuite(p).CheckLive(cmd.Context(), impl, plan)
+		report, err = suite.CheckLive(cmd.Context(), impl, plan)
 		for i := range report.Mismatches {
 			report.Mismatches[i].Repeat = r.repeat(cmd, report.Mismatches[i].Rule)
 		}
 	}
 	report.Policy = p.Name
-	return errors.Join(r.write(cmd, report, err), conformStatus(cmd.Context(), report, err))
+	return r.conclude(cmd, report, err)
 }
 
-func ruleNames() []string { return ruledriver.Numbers{}.Suite().Names }
-
-func ruleSuite(p *policy.Policy) conform.Suite {
-	return ruledriver.Numbers{
-		Verifier: p.Verifier(), Fee: p.Fee(),
-		Heat: p.Braking().Heat, Speed: p.Braking().Speed, Estimate: p.Braking().Estimate,
-	}.Suite()
-}
-
-// write prints the report, unless bad input left nothing in it worth reading.
-func (r *conformRun) write(cmd *cobra.Command, report *conform.Report, stopped error) error {
-	if stopped != nil && stopCode(cmd.Context(), stopped) == console.BadInput && len(report.Mismatches) == 0 {
-		return nil
+// conclude prints the report, unless bad input left nothing in it worth reading.
+// stopped is what ended the run early, if anything did.
+func (r *conformRun) conclude(cmd *cobra.Command, report *conform.Report, stopped error) error {
+	switch {
+	case stopped == nil:
+	case cmd.Context().Err() != nil:
+		stopped = console.Fail(console.Undecided, stopped)
+	case errors.Is(stopped, subprocess.ErrBroken):
+		stopped = console.Fail(console.Broken, stopped)
+	case len(report.Mismatches) == 0:
+		return stopped
 	}
 	err := console.PrintAs(cmd, r.format, report)
-	if r.save == "" {
-		return err
+	if r.save != "" { // with no mismatch it becomes empty, so that an old file does not look current
+		err = errors.Join(err, console.WriteOutput(cmd, r.save, report.WriteCalls))
 	}
-	// With no mismatch the file becomes empty, so that an old one does not look current.
-	return errors.Join(err, console.WriteOutput(cmd, r.save, report.WriteCalls))
-}
-
-func conformStatus(ctx context.Context, report *conform.Report, stopped error) error {
-	var status error
 	if len(report.Mismatches) > 0 {
-		status = console.Exit(console.Failed)
+		err = errors.Join(err, console.Exit(console.Failed))
 	}
-	if stopped == nil {
-		return status
-	}
-	return errors.Join(status, console.Fail(stopCode(ctx, stopped), stopped))
-}
-
-// stopCode returns the exit code for what ended a run early.
-func stopCode(ctx context.Context, stopped error) console.Code {
-	switch _, driversFault := errors.AsType[*subprocess.Error](stopped); {
-	case ctx.Err() != nil:
-		return console.Undecided
-	case driversFault:
-		return console.Broken
-	}
-	return console.BadInput
+	return errors.Join(err, stopped)
 }
 
 // repeat returns the command line that tests one rule again in the same way.

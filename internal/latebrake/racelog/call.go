@@ -1,11 +1,16 @@
 package racelog
 
 import (
+	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
 // An event is a kind of call.
@@ -157,4 +162,85 @@ func (d *details) label(id fieldID) *label {
 		return &d.address
 	}
 	return &d.attempt
+}
+
+// Read implements [audit.Checker].
+func (s *session) Read(line *jsonline.Line, kind audit.RecordKind, call int, values []jsonfile.Value) details {
+	d := details{event: event(call)}
+	if kind == audit.BeginRecord {
+		d.event = begin
+	}
+	for id, v := range values {
+		switch f := &s.fields[id]; {
+		case !v.Present():
+		case !f.appliesTo(d.event):
+			line.Failf(v, "%s has no %q", d.event, f.name)
+		case !f.input && kind == audit.CallRecord:
+			line.Failf(v, "%q is what the game made of the call, so it belongs on the return", f.name)
+		case v.StartsWith('n') && f.kind != aFrameTime && f.kind != aTime:
+			line.Failf(v, "%q cannot be null; leave out what is not known", f.name)
+		default:
+			s.readField(line, &d, fieldID(id), v)
+		}
+	}
+	return d
+}
+
+var guards = []rules.Guard{rules.InitialSpawn, rules.AwaitingPlacement, rules.RejectedPlacement, rules.VerifiedPlacement}
+
+var guardNames = []string{guards[0].String(), guards[1].String(), guards[2].String(), guards[3].String()}
+
+func (s *session) readField(line *jsonline.Line, d *details, id fieldID, v jsonfile.Value) {
+	d.stated |= 1 << id
+	switch f := &s.fields[id]; f.kind {
+	case aFlag:
+		if v.StartsWith('t') {
+			d.truth |= 1 << id
+		} else if !v.StartsWith('f') {
+			line.Failf(v, "%q must be true or false, not %s", f.name, v)
+		}
+	case aLabel:
+		*d.label(id) = s.intern(audit.ReadName(line, v, f.name))
+	case aCrossing:
+		d.crossing = crossing(line.Find(v, f.name, crossingNames))
+	case aGuard:
+		d.numbers[id] = float64(guards[line.Find(v, "state of the guard", guardNames)])
+	default:
+		x := line.Number(v, f.name, "a number")
+		if f.kind == aCount && (x != math.Trunc(x) || math.Abs(x) > math.MaxInt32+1) {
+			line.Failf(v, "%q must be a whole number that fits in 32 bits, not %s", f.name, v)
+		}
+		d.numbers[id] = x
+	}
+}
+
+func (s *session) intern(name string) label {
+	l, known := s.labelOf[name]
+	if !known {
+		l = label(len(s.labels))
+		s.labelOf[name] = l
+		s.labels = append(s.labels, name)
+		s.labelBytes += audit.NameBytes + int64(len(name))
+	}
+	return l
+}
+
+// Join implements [audit.Checker].
+func (s *session) Join(d *details, returned details) (conflict string) {
+	for rest := returned.stated; rest != 0; rest &= rest - 1 {
+		id := fieldID(bits.TrailingZeros64(uint64(rest)))
+		switch kind := s.fields[id].kind; {
+		case d.has(id) && s.stated(d, id) != s.stated(&returned, id):
+			return s.fields[id].name
+		case kind == aLabel:
+			*d.label(id) = *returned.label(id)
+		case kind == aCrossing:
+			d.crossing = returned.crossing
+		case kind != aFlag:
+			d.numbers[id] = returned.numbers[id]
+		}
+	}
+	d.stated |= returned.stated
+	d.truth |= returned.truth
+	return ""
 }

@@ -110,17 +110,16 @@ func TestAFileThatWasMangledSaysHow(t *testing.T) {
 }
 
 func TestEveryOutputIsCompared(t *testing.T) {
-	for _, r := range suite.Rules {
+	for _, r := range game.Suite().Rules { // not suite, whose state the checks below change
 		seen := map[string]bool{}
 		for _, calls := range r.Boundaries() {
-			reference := r.Start()
 			var before string
 			for _, c := range calls {
-				c.Out = reference(c.Op, c.In)
+				c.Out = r.Answer(c)
 				for i, f := range r.Op(c.Op).Out {
 					if !seen[c.Op+f.Name] {
 						seen[c.Op+f.Name] = true
-						expectDifference(t, before+string(spoiled(c, i, f.Kind).JSON(r)), f.Name)
+						expectDifference(t, before+string(spoiled(c, i).JSON(r)), f.Name)
 					}
 				}
 				before += string(c.JSON(r)) + "\n"
@@ -137,17 +136,20 @@ func TestEveryOutputIsCompared(t *testing.T) {
 }
 
 // spoiled returns c with output i just too far from what it was.
-func spoiled(c call, i int, k conform.Kind) call {
+func spoiled(c call, i int) call {
+	const tooFar = 2e-9 // twice the tolerance
 	c.Out = append([]value{}, c.Out...)
-	switch v := &c.Out[i]; k {
-	case conform.FlagKind:
-		*v = flag(!v.Flag())
-	case conform.CountKind:
-		*v = count(v.Count() ^ 1)
-	case conform.NameKind:
-		v.Name += "x"
-	default:
-		v.Numbers[k.Size()-1] += 2e-9 // twice the tolerance
+	switch v := c.Out[i].(type) {
+	case bool:
+		c.Out[i] = !v
+	case int32:
+		c.Out[i] = v ^ 1
+	case string:
+		c.Out[i] = v + "x"
+	case float64:
+		c.Out[i] = v + tooFar
+	case pair:
+		c.Out[i] = pair{v[0], v[1] + tooFar}
 	}
 	return c
 }
@@ -223,7 +225,7 @@ func TestSeparateMismatchesAreShownUpToALimit(t *testing.T) {
 
 func TestAnswersStayText(t *testing.T) {
 	for _, hostile := range escapetest.Names() {
-		report, err := checkText(t, string(call{Op: conform.New, Out: []value{name(hostile)}}.JSON(suite.Rules[0])))
+		report, err := checkText(t, string(call{Op: conform.New, Out: []value{hostile}}.JSON(suite.Rules[0])))
 		var document strings.Builder
 		if err := errors.Join(err, jsonfile.Write(&document, report)); err != nil || len(report.Mismatches) != 1 {
 			t.Fatalf("%q: %v", hostile, err)

@@ -17,20 +17,20 @@ import (
 
 // fake is an implementation in this process: the rules with other numbers, or with a twist.
 type fake struct {
-	numbers   Numbers
-	only      []string
-	twist     func(c call, out []value)
-	instances map[*conform.Rule]conform.Reference
+	numbers Numbers
+	only    []string
+	twist   func(c call, out []value)
+	suite   conform.Suite
 }
 
 func (f *fake) Answer(_ context.Context, r *conform.Rule, c call) ([]value, error) {
 	if f.only != nil && !slices.Contains(f.only, r.Name) {
 		return nil, conform.NotOffered(r.Name)
 	}
-	if f.instances[r] == nil {
-		f.instances = map[*conform.Rule]conform.Reference{r: f.numbers.Suite().Rules[slices.Index(suite.Names, r.Name)].Start()}
+	if f.suite.Rules == nil {
+		f.suite = f.numbers.Suite()
 	}
-	out := f.instances[r](c.Op, c.In)
+	out := f.suite.Rules[slices.Index(suite.Names, r.Name)].Answer(c)
 	if f.twist != nil {
 		f.twist(c, out)
 	}
@@ -119,7 +119,7 @@ func TestBoundariesTakeEveryTransitionAndEveryDrive(t *testing.T) {
 		if c.Op != conform.New {
 			seen[before+string(c.JSON(suite.Rules[0]))] = true
 		}
-		before = out[len(out)-1].Name
+		before = out[len(out)-1].(string)
 	}}, conform.Plan{Rules: []string{"restart_guard", "drive"}})
 	if want := 4*len(guardCalls) + 128; len(seen) != want {
 		t.Errorf("saw %d cases, want %d", len(seen), want)
@@ -141,9 +141,9 @@ func TestOddNumbersStillGiveAFiniteRun(t *testing.T) {
 
 // thirdRejection is a fault that only a long random sequence reaches.
 func thirdRejection() *fake {
-	rejections, before := 0, ""
+	rejections, before := 0, value("")
 	return &fake{numbers: game, twist: func(c call, out []value) {
-		state := &out[len(out)-1].Name
+		state := &out[len(out)-1]
 		if c.Op == conform.New {
 			rejections = 0
 		} else if *state == "rejected-placement" && before != *state {
@@ -177,7 +177,7 @@ func TestAMismatchThatDoesNotRepeatStillFails(t *testing.T) {
 	report := checkFake(t, &fake{numbers: game, twist: func(_ call, out []value) {
 		calls++
 		if calls == 100 {
-			out[len(out)-1].Name = "lost"
+			out[len(out)-1] = "lost"
 		}
 	}}, conform.Plan{Rules: []string{"restart_guard"}})
 	if report.Verdict != invariants.Violated || !report.Mismatches[0].Flaky {

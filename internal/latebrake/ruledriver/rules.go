@@ -1,12 +1,8 @@
 // Package ruledriver describes the game's rules in policy/rules to package conform.
-// Each rule has a file here with its fields, its tie to policy/rules, and the calls
-// that test it.
+// This file ties each rule's fields to that code, and the others make the calls that test it.
 package ruledriver
 
 import (
-	"math"
-	"math/rand/v2"
-
 	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -28,63 +24,174 @@ func (n Numbers) Suite() conform.Suite {
 // Short names for the words in which the rules are written.
 type (
 	call     = conform.Call
-	field    = conform.Field
-	op       = conform.Op
+	fields   = []conform.Field
 	sequence = conform.Sequence
 	value    = conform.Value
 )
 
-var (
-	aFlag, aCount, aNumber = conform.FlagKind.Field, conform.CountKind.Field, conform.NumberKind.Field
-	aPair, aTriple, aName  = conform.PairKind.Field, conform.TripleKind.Field, conform.NameKind.Field
-
-	flag, count, number = conform.Flag, conform.Count, conform.Number
-	pair, triple, name  = conform.Pair, conform.Triple, conform.Name
-)
-
-// withState adds the outputs that every op of a rule has.
-func withState(state []field, ops ...*op) []*op {
-	for _, o := range ops {
-		o.Out = append(o.Out, state...)
-	}
-	return ops
+func field[T conform.Type](name string, variable *T) conform.Field {
+	return conform.Var(name, variable)
 }
 
-// ask returns a call that is not answered yet.
-func ask(op string, in ...value) call { return call{Op: op, In: in} }
-
-// chance is true with probability p.
-func chance(r *rand.Rand, p float64) bool { return r.Float64() < p }
-
-func between(r *rand.Rand, low, high float64) float64 { return low + float64((high-low)*r.Float64()) }
-
-// mostly returns usual, or now and then one of the rare numbers.
-func mostly(r *rand.Rand, usual float64, rare []float64) float64 {
-	if chance(r, 0.03) {
-		return pick(r, rare...)
+func guardRule() *conform.Rule {
+	var guard rules.Guard
+	var in, out bool
+	return &conform.Rule{
+		Name: "restart_guard", Boundaries: guardBoundaries, Random: randomGuard,
+		Ops: []conform.Op{
+			{Name: conform.New, Do: func() { guard = rules.InitialSpawn }},
+			{Name: "request", Do: guard.Request},
+			{Name: "result", In: fields{field("verified", &in)}, Out: fields{field("accepted", &out)}, Do: func() { out = guard.Result(in) }},
+			{Name: "can_race", In: fields{field("same_pawn", &in)}, Out: fields{field("can_race", &out)}, Do: func() { out = guard.CanRace(in) }},
+		},
+		State: fields{conform.Func("state", func() string { return guard.String() })},
 	}
-	return usual
 }
 
-func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] }
-
-// nonFinite are the numbers that every rule must refuse.
-var nonFinite = []float64{math.NaN(), math.Inf(1), math.Inf(-1)}
-
-// around returns each limit between its two neighbours among the doubles.
-func around(limits ...float64) []float64 {
-	var numbers []float64
-	for _, x := range limits {
-		numbers = append(numbers, math.Nextafter(x, math.Inf(-1)), x, math.Nextafter(x, math.Inf(1)))
-	}
-	return numbers
+// driveRule has no random calls, as its boundaries are all the calls there are.
+func driveRule() *conform.Rule {
+	var d rules.Drive
+	var decision string
+	var allowed bool
+	return &conform.Rule{Name: "drive", Boundaries: everyDrive, Ops: []conform.Op{{
+		Name: "evaluate",
+		In: fields{
+			field("has_authoritative_mode", &d.HasAuthoritativeMode), field("circuit_ready", &d.CircuitReady),
+			field("menu_open", &d.MenuOpen), field("engine_paused", &d.EnginePaused), field("focus_suspended", &d.FocusSuspended),
+			field("race_finished", &d.RaceFinished), field("restart_placement_ready", &d.RestartPlacementReady),
+		},
+		Out: fields{field("decision", &decision), field("allowed", &allowed)},
+		Do:  func() { decision, allowed = d.Decide().String(), d.Decide() == rules.DriveAllowed },
+	}}}
 }
 
-// flags returns the low n bits of bits, the highest first.
-func flags(bits, n int) []value {
-	values := make([]value, n)
-	for i := range values {
-		values[i] = flag(bits>>(n-1-i)&1 != 0)
+func (n Numbers) teleportRule() *conform.Rule {
+	var t rules.Teleport
+	var decision rules.TeleportDecision
+	return &conform.Rule{Name: "teleport", Boundaries: n.teleportBoundaries, Random: n.randomTeleport, Ops: []conform.Op{{
+		Name: "evaluate",
+		In: fields{
+			field("engine_accepted", &t.EngineAccepted),
+			field("target_position_cm", &t.TargetPosition), field("actual_position_cm", &t.ActualPosition),
+			field("target_ypr_deg", &t.TargetRotation), field("actual_ypr_deg", &t.ActualRotation),
+			field("chassis_ready", &t.ChassisReady),
+			field("linear_velocity_cm_s", &t.LinearVelocity), field("angular_velocity_deg_s", &t.AngularVelocity),
+		},
+		Out: fields{
+			conform.Func("decision", func() string { return decision.String() }),
+			conform.Func("verified", func() bool { return decision == rules.TeleportVerified }),
+		},
+		Do: func() { decision = n.Verifier.Evaluate(t) },
+	}}}
+}
+
+func (n Numbers) recoveryRule() *conform.Rule {
+	var (
+		race                                rules.Race
+		ready                               rules.Readiness
+		gates, laps, recoveries, gate       int32
+		dt                                  float64
+		accepted, verified, charged, called bool
+	)
+	teleport := func() bool {
+		called = true
+		return verified
 	}
-	return values
+	return &conform.Rule{
+		Name: "recovery", Exact: true, Boundaries: n.recoveryBoundaries, Random: n.randomRecovery,
+		Ops: []conform.Op{{
+			Name: conform.New,
+			In:   fields{field("gate_count", &gates), field("required_laps", &laps), field("recovery_count", &recoveries)},
+			Out:  fields{field("gate_count", &race.GateCount), field("required_laps", &race.RequiredLaps)},
+			Do: func() {
+				race = rules.NewRace(int(gates), int(laps))
+				race.Recoveries = recoveries
+			},
+		}, {
+			Name: "advance", In: fields{field("dt_s", &dt)}, Do: func() { race.Advance(dt) },
+		}, {
+			Name: "pass_gate", In: fields{field("gate", &gate)}, Out: fields{field("accepted", &accepted)},
+			Do: func() { accepted = race.PassGate(int(gate)) },
+		}, {
+			Name: "recover",
+			In: fields{
+				field("circuit_ready", &ready.CircuitReady), field("inactive", &ready.Inactive),
+				field("driver_ready", &ready.DriverReady), field("teleport_verified", &verified),
+			},
+			Out: fields{field("charged", &charged), field("teleport_called", &called)},
+			Do: func() {
+				called = false
+				charged = race.Recover(n.Fee, ready, teleport)
+			},
+		}},
+		State: fields{
+			field("elapsed_s", &race.Elapsed), field("recovery_count", &race.Recoveries), field("penalty_count", &race.PenaltyCount),
+			field("penalty_total_s", &race.PenaltyTotal), field("next_gate", &race.NextGate), field("completed_laps", &race.Laps),
+			conform.Func("finished", func() bool { return race.Finished() }),
+		},
+	}
+}
+
+func (n Numbers) heatRule() *conform.Rule {
+	var brakes rules.BrakeHeat
+	var frame rules.HeatFrame
+	reset := func() { brakes.Reset(n.Heat) }
+	return &conform.Rule{
+		Name: "brake_heat", Boundaries: n.heatBoundaries, Random: n.randomHeat,
+		Ops: []conform.Op{{Name: conform.New, Do: reset}, {Name: "suspend", Do: brakes.Suspend}, {Name: "reset", Do: reset}, {
+			Name: "observe",
+			In: fields{
+				field("dt_s", &frame.DT), field("forward_speed_cm_s", &frame.ForwardSpeed),
+				field("service_brake", &frame.ServiceBrake), field("driving_allowed", &frame.DrivingAllowed),
+			},
+			Out: fields{conform.Func("faded", func() bool { return brakes.Faded(n.Heat) })},
+			Do:  func() { brakes.Observe(n.Heat, frame) },
+		}},
+		State: fields{
+			field("valid", &brakes.Valid), field("heat", &brakes.Heat),
+			conform.Func("multiplier", func() float64 { return brakes.Multiplier(n.Heat) }),
+		},
+	}
+}
+
+func (n Numbers) reverseRule() *conform.Rule {
+	var velocity, heading [2]float64
+	var arcade bool
+	var result rules.Limited
+	return &conform.Rule{Name: "reverse_limit", Boundaries: n.reverseBoundaries, Random: n.randomReverse, Ops: []conform.Op{{
+		Name: "limit",
+		In:   fields{field("velocity_cm_s", &velocity), field("forward", &heading), field("arcade", &arcade)},
+		Out:  fields{field("valid", &result.Valid), field("limited", &result.Limited), field("velocity_cm_s", (*[2]float64)(result.Velocity[:2]))},
+		Do: func() {
+			mode := rules.Simulation
+			if arcade {
+				mode = rules.Arcade
+			}
+			result = n.Speed.LimitReverse(mode, [3]float64{velocity[0], velocity[1]}, heading)
+		},
+	}}}
+}
+
+func (n Numbers) estimateRule() *conform.Rule {
+	var estimate rules.BrakeEstimate
+	var frame rules.EstimateFrame
+	var accepted bool
+	return &conform.Rule{
+		Name: "brake_distance", Boundaries: n.estimateBoundaries, Random: n.randomEstimate,
+		Ops: []conform.Op{{Name: conform.New, Do: estimate.Clear}, {Name: "suspend", Do: estimate.Clear}, {Name: "reset", Do: estimate.Clear}, {
+			Name: "observe",
+			In: fields{
+				field("dt_s", &frame.DT), field("planar_speed_cm_s", &frame.PlanarSpeed),
+				field("forward_speed_cm_s", &frame.ForwardSpeed), field("braking", &frame.Braking),
+			},
+			Out: fields{field("accepted", &accepted)},
+			Do:  func() { accepted = estimate.Observe(n.Estimate, frame) },
+		}},
+		State: fields{
+			field("live", &estimate.Live),
+			conform.Func("distance_m", func() float64 { return estimate.DistanceM() }),
+			conform.Func("deceleration_m_s2", func() float64 { return estimate.DecelerationMS2() }),
+			field("pairs", &estimate.Pairs),
+		},
+	}
 }

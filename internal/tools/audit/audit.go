@@ -15,6 +15,7 @@ import (
 	"io"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 )
@@ -39,10 +40,10 @@ type Subject[D any] struct {
 
 // A Checker reads and decides one session.
 type Checker[D any] interface {
-	// Read reads a record's fields. values has one for each of [Subject.Fields],
-	// which may be absent, and is valid only during the call. call is an index into
-	// [Subject.Calls], and means nothing for a [BeginRecord].
-	Read(kind RecordKind, call int, values []jsonfile.Value) (D, *jsonfile.Fault)
+	// Read reads a record's fields, and tells line of any fault. values has one for each
+	// of [Subject.Fields], which may be absent, and is valid only during the call. call
+	// is an index into [Subject.Calls], and means nothing for a [BeginRecord].
+	Read(line *jsonline.Line, kind RecordKind, call int, values []jsonfile.Value) D
 	// Join adds what a return says to its call. If they contradict each other, it
 	// returns the name of the field.
 	Join(call *D, returned D) (conflict string)

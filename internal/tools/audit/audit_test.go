@@ -25,11 +25,11 @@ type dispenser struct{}
 
 func (dispenser) Bytes() int64 { return 0 }
 
-func (dispenser) Read(_ RecordKind, _ int, values []jsonfile.Value) (float64, *jsonfile.Fault) {
+func (dispenser) Read(line *jsonline.Line, _ RecordKind, _ int, values []jsonfile.Value) float64 {
 	if !values[0].Present() {
-		return 0, nil
+		return 0
 	}
-	return jsonline.Number(values[0], "ticket", "a number")
+	return line.Number(values[0], "ticket", "a number")
 }
 
 func (dispenser) Join(call *float64, returned float64) string {

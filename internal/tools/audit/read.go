@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
@@ -22,6 +21,7 @@ type reader[D any] struct {
 	maxMemory  int64
 
 	lines    *textfile.Scanner
+	line     jsonline.Line // the latest record
 	warnings []string
 	// cut is a record that ends too soon. It is a crash's doing only if the session ends there too.
 	cut *textfile.Error
@@ -51,42 +51,36 @@ func newReader[D any](s *Subject[D], maxMemory int64) reader[D] {
 // read gives each session to done as soon as it is whole.
 func (r *reader[D]) read(lines *textfile.Scanner, done func(*Session[D]) error) error {
 	r.lines, r.checker = lines, r.subject.NewChecker()
-	r.lines.Lenient = true
-	for r.lines.Scan() {
-		line := r.lines.Bytes()
-		text, offset := r.findRecord(line)
-		if err := r.checkRest(line[:offset], text != nil); err != nil {
-			return err
-		}
-		if text == nil {
-			continue
-		}
-		rec, f := r.parse(text)
-		var err error
-		switch {
-		case f == nil && rec.kind == BeginRecord:
-			err = r.endSession(done)
-			r.beginSession(&rec)
-		case r.cut != nil:
-			err = r.moreAfterCut()
-		case f == nil:
-			err = r.add(&rec)
-		case jsonline.CutShort(f):
-			err = r.noteCut()
-		default:
-			err = r.lines.Errorf(utf8.RuneCount(line[:offset])+jsonline.Column(text, f), "%s", f.Message)
-		}
-		if err != nil {
+	lines.Lenient = true
+	for lines.Scan() {
+		if err := r.readLine(lines.Bytes(), done); err != nil {
 			return err
 		}
 	}
-	if r.lines.Err() != nil {
-		return r.lines.Err()
+	if lines.Err() != nil {
+		return lines.Err()
 	}
 	if r.current == nil {
-		return &textfile.Error{File: r.lines.Name(), Message: `there are no records in it, so nothing was audited; a record is a line with {"modelcheck":1,...}`}
+		return &textfile.Error{File: lines.Name(), Message: `there are no records in it, so nothing was audited; a record is a line with {"modelcheck":1,...}`}
 	}
 	return r.endSession(done)
+}
+
+func (r *reader[D]) readLine(line []byte, done func(*Session[D]) error) error {
+	text, offset := r.findRecord(line)
+	if err := r.checkRest(line[:offset], text != nil); err != nil || text == nil {
+		return err
+	}
+	rec := r.parse(text)
+	switch fault := r.line.Fault; {
+	case fault == nil && rec.kind == BeginRecord:
+		return r.beginSession(rec.details, done)
+	case r.cut != nil, fault != nil && fault.Message == jsonline.EndsTooSoon:
+		return r.noteCut()
+	case fault != nil:
+		return r.lines.ErrorAt(offset+fault.Offset, fault.Message)
+	}
+	return r.add(&rec)
 }
 
 // checkRest returns an error if a part of the line that is no record may hide one.
@@ -98,7 +92,7 @@ func (r *reader[D]) checkRest(rest []byte, beforeRecord bool) error {
 		r.warnings = append(r.warnings, r.lines.Errorf(0, "the log ends in zero (NUL) bytes, as after a crash, so its last records may be lost").Error())
 	}
 	if offset, cause := r.unreadable(rest, beforeRecord); cause != "" {
-		return r.lines.Errorf(utf8.RuneCount(rest[:offset])+1, "%s", cause)
+		return r.lines.ErrorAt(offset, cause)
 	}
 	if beforeRecord {
 		return nil
@@ -112,23 +106,20 @@ func (r *reader[D]) checkRest(rest []byte, beforeRecord bool) error {
 	return nil
 }
 
-// noteCut notes that the line's record ends too soon, which only the last may.
+// noteCut notes that the line's record ends too soon, or fails if an earlier one did.
 func (r *reader[D]) noteCut() error {
 	if r.cut != nil {
-		return r.moreAfterCut()
+		return r.cut
 	}
-	r.cut = r.lines.Errorf(0, "")
+	r.cut = r.lines.Errorf(0, "the record ends too soon, and more follow: it was cut off, or is spread over several lines instead of one")
 	return nil
 }
 
-func (r *reader[D]) moreAfterCut() error {
-	r.cut.Message = "the record ends too soon, and more follow: it was cut off, or is spread over several lines instead of one"
-	return r.cut
-}
-
-func (r *reader[D]) beginSession(rec *record[D]) {
-	r.current = &Session[D]{File: r.lines.Name(), Line: r.lines.Line(), Begin: rec.details, subject: r.subject, checker: rec.checker, maxMemory: r.maxMemory}
-	r.checker, r.open, r.threads = rec.checker, map[pairing]int{}, map[string]string{"": ""}
+func (r *reader[D]) beginSession(begin D, done func(*Session[D]) error) error {
+	err := r.endSession(done)
+	r.current = &Session[D]{File: r.lines.Name(), Line: r.lines.Line(), Begin: begin, subject: r.subject, checker: r.checker, maxMemory: r.maxMemory}
+	r.open, r.threads = map[pairing]int{}, map[string]string{"": ""}
+	return err
 }
 
 func (r *reader[D]) endSession(done func(*Session[D]) error) error {

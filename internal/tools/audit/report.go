@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
 
 // reportFormat is the version of a [Report]'s JSON.
@@ -22,9 +24,20 @@ const (
 	Error             // the audit itself failed
 )
 
-func (v Verdict) String() string {
-	return [...]string{"undecided", "legal", "undecided", "outside-assumptions", "illegal", "error"}[v]
+// verdicts has each verdict's name, and how the text shows it.
+var verdicts = [...]struct {
+	name, title string
+	tone        style.Tone
+}{
+	none:      {"undecided", "Not decided", style.Warn},
+	Legal:     {"legal", "Legal", style.Good},
+	Undecided: {"undecided", "Not decided", style.Warn},
+	Outside:   {"outside-assumptions", "Outside the assumptions", style.Warn},
+	Illegal:   {"illegal", "Illegal", style.Bad},
+	Error:     {"error", "Error", style.Bad},
 }
+
+func (v Verdict) String() string { return verdicts[v].name }
 
 // MarshalText gives the verdict's name.
 func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -23,45 +24,30 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 	for _, f := range r.Sessions {
 		f.write(page)
 	}
+	conclusion := cmp.Or(r.conclusions[r.Verdict], "the audit did not get to the end of every log.")
+	if r.Verdict == Error {
+		conclusion = "the audit itself failed."
+	}
 	page.Gap()
-	page.Paragraph(r.conclusion())
+	page.Paragraph(verdicts[r.Verdict].tone.Of(verdicts[r.Verdict].title), style.Plain.Of(": "+conclusion))
 	return page.Flush(w)
 }
 
-func (r *Report) conclusion() style.Text {
-	word, text := style.Warn.Of("Not decided"), "the audit did not get to the end of every log."
-	switch r.Verdict {
-	case Legal:
-		word, text = style.Good.Of("Legal"), r.conclusions[Legal]
-	case Illegal:
-		word, text = style.Bad.Of("Illegal"), r.conclusions[Illegal]
-	case Outside:
-		word, text = style.Warn.Of("Outside the assumptions"), r.conclusions[Outside]
-	case Error:
-		word, text = style.Bad.Of("Error"), "the audit itself failed."
-	}
-	return style.Join(word, style.Plain.Of(": "+text))
-}
-
 func (f *Finding) headline() style.Text {
-	place, tone, text := f.File, style.Warn, f.Reason
-	switch {
-	case f.Call != nil:
+	place, text := f.File, f.Reason
+	if f.Call != nil {
 		place += ":" + strconv.Itoa(f.Call.Line)
-	case f.Line > 0:
+	} else if f.Line > 0 {
 		place += ":" + strconv.Itoa(f.Line)
 	}
-	switch f.Verdict {
-	case Legal:
-		tone, text = style.Good, style.Count(f.Calls, "call")+" on "+style.Count(f.Threads, "thread")
+	if f.Verdict == Legal {
+		text = style.Count(f.Calls, "call") + " on " + style.Count(f.Threads, "thread")
 		if f.NeverReturned > 0 {
 			text += fmt.Sprintf(", of which %s never returned", style.Number(f.NeverReturned))
 		}
-	case Illegal, Error:
-		tone = style.Bad
 	}
 	verdict := strings.Replace(f.Verdict.String(), "-", " the ", 1)
-	return style.Join(style.Bold.Of(place+": "), tone.Of(verdict), style.Plain.Of(": "+text))
+	return style.Join(style.Bold.Of(place+": "), verdicts[f.Verdict].tone.Of(verdict), style.Plain.Of(": "+text))
 }
 
 func (f *Finding) write(page style.Page) {
@@ -97,17 +83,8 @@ func (d Difference) sentence() string {
 func (f *Finding) writeCalls(page style.Page) {
 	calls := append(slices.Clone(f.Context), *f.Call)
 	slices.SortFunc(calls, func(a, b Call) int { return a.Line - b.Line })
-	lines, threads := make([]style.Text, len(calls)), make([]style.Text, len(calls))
-	var linesWidth, threadsWidth int
-	for i, c := range calls {
-		lines[i] = style.Dim.Sprintf("%d-%d", c.Line, c.ReturnLine)
-		if c.ReturnLine == 0 {
-			lines[i] = style.Dim.Sprintf("%d-", c.Line)
-		}
-		threads[i] = style.Dim.Of(escape.Cut(c.Thread, threadWidth))
-		linesWidth, threadsWidth = max(linesWidth, lines[i].Width()+2), max(threadsWidth, threads[i].Width()+2)
-	}
-	for i, c := range calls {
+	var rows [][]style.Text
+	for _, c := range calls {
 		mark, tone, remark := "  ", style.Plain, ""
 		switch {
 		case c.Line == f.Call.Line:
@@ -117,7 +94,17 @@ func (f *Finding) writeCalls(page style.Page) {
 		case c.Overlaps:
 			remark = " (overlaps)"
 		}
-		lead := style.Join(tone.Of(mark), lines[i].Pad(linesWidth), threads[i].Pad(threadsWidth))
-		page.Hang(lead, tone.Of(escape.Cut(c.Text, callWidth)), style.Dim.Of(remark))
+		lines := strconv.Itoa(c.Line) + "-"
+		if c.ReturnLine > 0 {
+			lines += strconv.Itoa(c.ReturnLine)
+		}
+		rows = append(rows, []style.Text{
+			style.Join(tone.Of(mark), style.Dim.Of(lines)),
+			style.Dim.Of(escape.Cut(c.Thread, threadWidth)),
+			style.Join(tone.Of(escape.Cut(c.Text, callWidth)), style.Dim.Of(remark)),
+		})
+	}
+	for _, row := range style.Align(rows) {
+		page.Hang(style.Join(row[0], row[1]), row[2])
 	}
 }

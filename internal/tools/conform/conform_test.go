@@ -14,26 +14,19 @@ const newCounter = `{"rule":"counter","op":"new","in":{},"out":{"total":0}}` + "
 
 // counter is a suite of one rule: a total that saturates at limit.
 func counter(limit int32) Suite {
-	total := []Field{CountKind.Field("total")}
+	var total, n int32
 	return NewSuite(&Rule{
 		Name: "counter",
-		Ops:  []*Op{{Name: New, Out: total}, {Name: "add", In: []Field{CountKind.Field("n")}, Out: total}},
-		Start: func() Reference {
-			var sum int32
-			return func(op string, in []Value) []Value {
-				if op == New {
-					sum = 0
-				} else {
-					sum = min(sum+in[0].Count(), limit)
-				}
-				return []Value{Count(sum)}
-			}
+		Ops: []Op{
+			{Name: New, Do: func() { total = 0 }},
+			{Name: "add", In: []Field{Var("n", &n)}, Do: func() { total = min(total+n, limit) }},
 		},
+		State:      []Field{Var("total", &total)},
 		Boundaries: func() []Sequence { return []Sequence{{{Op: New}}} },
 		Random: func(r *rand.Rand) Sequence {
 			calls := Sequence{{Op: New}}
 			for range 40 {
-				calls = append(calls, Call{Op: "add", In: []Value{Count(4 * r.Int32N(2))}})
+				calls = append(calls, Call{Op: "add", In: []Value{4 * r.Int32N(2)}})
 			}
 			return calls
 		},
@@ -41,21 +34,21 @@ func counter(limit int32) Suite {
 }
 
 // inProcess answers with a reference.
-type inProcess Reference
+type inProcess struct{ rule *Rule }
 
 func (f inProcess) Answer(_ context.Context, _ *Rule, c Call) ([]Value, error) {
-	return f(c.Op, c.In), nil
+	return f.rule.Answer(c), nil
 }
 func (inProcess) Finish(context.Context) error { return nil }
 
 func TestAnyRuleIsTestedShrunkAndReplayed(t *testing.T) {
 	suite, plan := counter(10), Plan{Sequences: 5}
-	report, err := suite.CheckLive(t.Context(), inProcess(counter(10).Rules[0].Start()), plan)
+	report, err := suite.CheckLive(t.Context(), inProcess{counter(10).Rules[0]}, plan)
 	if calls, _ := report.Totals(); err != nil || report.Verdict != invariants.Tested || calls != 1+5*41 {
 		t.Fatalf("the same limit gives %v after %d calls, %v", report.Verdict, calls, err)
 	}
 
-	report, err = suite.CheckLive(t.Context(), inProcess(counter(11).Rules[0].Start()), plan)
+	report, err = suite.CheckLive(t.Context(), inProcess{counter(11).Rules[0]}, plan)
 	var saved strings.Builder
 	if err != nil || report.WriteCalls(&saved) != nil || report.Verdict != invariants.Violated {
 		t.Fatalf("another limit gives %v, %v", report.Verdict, err)

@@ -8,6 +8,19 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/tools/subprocess"
 )
 
+// Implementation answers calls as they are made. A *Driver is one.
+type Implementation interface {
+	// Answer returns a call's outputs. Its error may be [NotOffered].
+	Answer(ctx context.Context, r *Rule, c Call) ([]Value, error)
+	// Finish says that there are no more calls.
+	Finish(ctx context.Context) error
+}
+
+// NotOffered is the name of a rule that an implementation says it does not have.
+type NotOffered string
+
+func (n NotOffered) Error() string { return "the driver does not offer " + string(n) }
+
 // Driver is an [Implementation] that is a running program.
 type Driver struct {
 	*subprocess.Program
@@ -23,62 +36,39 @@ func StartDriver(command []string, timeout time.Duration) (*Driver, error) {
 	return &Driver{p, map[*Rule]bool{}}, nil
 }
 
-// Answer puts a call to the program.
-func (d *Driver) Answer(ctx context.Context, r *Rule, c Call) ([]Value, error) {
-	request := c.JSON(r)
-	line, err := d.Ask(ctx, request)
+// Answer puts a call to the program. Only "out" is needed of its answer, but
+// whatever that repeats of the call must be the call.
+func (d *Driver) Answer(ctx context.Context, r *Rule, c Call) (out []Value, err error) {
+	request, op := c.JSON(r), r.Op(c.Op)
+	text, err := d.Ask(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	out, fault := d.parse(line, r, c)
-	switch {
-	case fault != nil:
-		return nil, d.Reject(request, fault.Message)
-	case out == nil:
-		return nil, NotOffered(r.Name)
+	l := parseLine(text, `an answer is one JSON object with "out", and logs belong on stderr`)
+	if !absentOrIs(l.rule, r.Name) || !absentOrIs(l.op, c.Op) {
+		l.Failf(l.Whole, "it names another rule or op than the call")
 	}
-	d.offered[r] = true
-	return out, nil
-}
-
-// parse reads a line as the answer to c. Only "out" is needed, but
-// whatever the line repeats of the call must be the call. With neither outputs
-// nor a fault, the rule is not offered.
-func (d *Driver) parse(line []byte, r *Rule, c Call) ([]Value, *jsonfile.Fault) {
-	e, f := openEnvelope(line)
-	if f != nil {
-		if f.Message == notACall {
-			f.Message = `an answer is one JSON object with "out", and logs belong on stderr`
+	if l.in.Present() {
+		if in := l.values(l.in, "input", op.In); !r.agrees(c.In, in) {
+			l.Failf(l.in, "it repeats other inputs than those of the call")
 		}
-		return nil, f
-	}
-	if f := e.echoes(r, c); f != nil {
-		return nil, f
 	}
 	switch {
-	case !e.unsupported.Present() || e.unsupported.StartsWith('f'):
-		return e.outputs(r.Op(c.Op))
-	case !e.unsupported.StartsWith('t') || e.out.Present():
-		return nil, e.whole.Faultf(`"unsupported" must be true, and come without "out"`)
+	case !l.unsupported.Present() || l.unsupported.StartsWith('f'):
+		out, d.offered[r] = l.values(l.out, "output", op.Out), true
+	case !l.unsupported.StartsWith('t') || l.out.Present():
+		l.Failf(l.Whole, `"unsupported" must be true, and come without "out"`)
 	case d.offered[r]:
-		return nil, e.whole.Faultf("it has answered calls of %s before, and a rule is offered whole or not at all", r.Name)
+		l.Failf(l.Whole, "it has answered calls of %s before, and a rule is offered whole or not at all", r.Name)
+	default:
+		err = NotOffered(r.Name)
 	}
-	return nil, nil
+	if l.Fault != nil {
+		return nil, d.Reject(request, l.Fault.Message)
+	}
+	return out, err
 }
 
-func (e envelope) echoes(r *Rule, c Call) *jsonfile.Fault {
-	names := func(p jsonfile.Value, want string) bool {
-		return !p.Present() || p.StartsWith('"') && string(p.Unquoted()) == want
-	}
-	if !names(e.rule, r.Name) || !names(e.op, c.Op) {
-		return e.whole.Faultf("it names another rule or op than the call")
-	}
-	if !e.in.Present() {
-		return nil
-	}
-	in, f := e.inputs(r.Op(c.Op))
-	if f == nil && !r.agrees(c.In, in) {
-		return e.in.Faultf("it repeats other inputs than those of the call")
-	}
-	return f
+func absentOrIs(v jsonfile.Value, name string) bool {
+	return !v.Present() || v.StartsWith('"') && string(v.Unquoted()) == name
 }

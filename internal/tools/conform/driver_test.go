@@ -70,11 +70,10 @@ func TestABrokenDriverIsNamedWithItsStderr(t *testing.T) {
 		{serve + "sleep 600", "within 300ms", impatient},
 	} {
 		report, err := askScript(t.Context(), t, "echo last words >&2; "+c.script, c.timeout)
-		failure, ok := errors.AsType[*subprocess.Error](err)
-		if !ok || report.Verdict != invariants.Error || !strings.Contains(err.Error(), c.want) {
+		if !errors.Is(err, subprocess.ErrBroken) || report.Verdict != invariants.Error || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\ngot  %v\nwant %s", c.script, err, c.want)
-		} else if c.timeout == patient && !strings.Contains(failure.Stderr, "last words") {
-			t.Errorf("%s: stderr is %q", c.script, failure.Stderr)
+		} else if c.timeout == patient && !strings.Contains(err.Error(), "its stderr:\n    last words") {
+			t.Errorf("%s: no stderr in %v", c.script, err)
 		}
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 )
 
@@ -24,13 +22,15 @@ const (
 // The report is valid even with an error, and holds what was found before it.
 func (s Suite) CheckFiles(ctx context.Context, paths []string, stdin io.Reader, driver Implementation) (*Report, error) {
 	report := s.newReport("no calls")
-	for _, path := range paths {
+	var err error
+	for i := 0; i < len(paths) && err == nil; i++ {
 		file := fileCheck{suite: s, driver: driver, report: report, instances: map[*Rule]*instance{}}
-		if err := file.check(ctx, path, stdin); err != nil {
-			return report.finish(ctx, err)
-		}
+		err = file.check(ctx, paths[i], stdin)
 	}
-	return report.finish(ctx, finishDriver(ctx, driver))
+	if err == nil && driver != nil {
+		err = driver.Finish(ctx)
+	}
+	return report.finish(ctx, err)
 }
 
 // fileCheck is the check of one file. No state passes from one file to the next.
@@ -38,7 +38,7 @@ type fileCheck struct {
 	suite     Suite
 	driver    Implementation // nil: use the recorded answers
 	report    *Report
-	name      string
+	lines     *textfile.Scanner
 	instances map[*Rule]*instance
 }
 
@@ -48,20 +48,15 @@ func (c *fileCheck) check(ctx context.Context, path string, stdin io.Reader) err
 		return err
 	}
 	defer closeFile()
-	c.name = lines.Name()
+	c.lines = lines
 	var repeats duplicateLines
 	_, before := c.report.Totals()
 	for lines.Scan() {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		r, next, f := c.parse(lines.Bytes())
-		if f != nil {
-			return lines.Errorf(jsonline.Column(lines.Bytes(), f), "%s", f.Message)
-		}
-		next.line = lines.Line()
 		repeats.add(lines.Bytes())
-		if err := c.compare(ctx, r, next); err != nil {
+		if err := c.compare(ctx); err != nil {
 			return err
 		}
 	}
@@ -70,9 +65,9 @@ func (c *fileCheck) check(ctx context.Context, path string, stdin io.Reader) err
 	case lines.Err() != nil:
 		return lines.Err()
 	case len(c.instances) == 0:
-		return &textfile.Error{File: c.name, Message: "there are no calls in it, so nothing was checked"}
+		return &textfile.Error{File: lines.Name(), Message: "there are no calls in it, so nothing was checked"}
 	case after > before && repeats.throughout():
-		return &textfile.Error{File: c.name, Message: "every line comes twice, as when two outputs are merged, and a call that is repeated changes a rule's state again; keep one of each"}
+		return &textfile.Error{File: lines.Name(), Message: "every line comes twice, as when two outputs are merged, and a call that is repeated changes a rule's state again; keep one of each"}
 	}
 	return nil
 }
@@ -99,79 +94,75 @@ func (d *duplicateLines) add(line []byte) {
 
 func (d *duplicateLines) throughout() bool { return !d.broken && d.varied && d.lines%2 == 0 }
 
-func (c *fileCheck) parse(line []byte) (*Rule, Call, *jsonfile.Fault) {
-	e, f := openEnvelope(line)
-	if f != nil {
-		return nil, Call{}, f
+// parse reads the line that c.lines is at.
+func (c *fileCheck) parse() (*Rule, Call, error) {
+	l := parseLine(c.lines.Bytes(), `this is no call: each line must be one JSON object, {"rule":...,"op":...,"in":{...},"out":{...}}`)
+	if !l.rule.Present() || !l.op.Present() {
+		l.Failf(l.Whole, `a call needs both "rule" and "op"`)
 	}
-	r, next, f := e.request(c.suite)
+	r := c.suite.Rules[l.Find(l.rule, "rule", c.suite.Names)]
+	op := &r.Ops[l.Find(l.op, "op", r.opNames)]
+	next := Call{Op: op.Name, In: l.values(l.in, "input", op.In), line: c.lines.Line()}
 	switch {
-	case f != nil:
-	case e.unsupported.Present():
-		f = e.unsupported.Faultf(`"unsupported" is for a driver's answer, not for a recorded call`)
-	case r.stateful() && next.Op != New && c.instances[r] == nil:
-		f = e.op.Faultf(`%s keeps state from call to call, so its first call in a file must be "new"`, r.Name)
+	case l.unsupported.Present():
+		l.Failf(l.unsupported, `"unsupported" is for a driver's answer, not for a recorded call`)
+	case r.stateful() && op.Name != New && c.instances[r] == nil:
+		l.Failf(l.op, `%s keeps state from call to call, so its first call in a file must be "new"`, r.Name)
 	case c.driver == nil:
-		next.Out, f = e.outputs(r.Op(next.Op))
+		next.Out = l.values(l.out, "output", op.Out)
 	}
-	return r, next, f
+	if l.Fault != nil {
+		return nil, next, c.lines.ErrorAt(l.Fault.Offset, l.Fault.Message)
+	}
+	return r, next, nil
 }
 
-func (c *fileCheck) compare(ctx context.Context, r *Rule, next Call) error {
-	t, result := c.instances[r], c.report.result(r)
-	if t == nil {
-		t = &instance{reference: r.Start()}
-		c.instances[r] = t
-	}
-	if next.Op == New || !r.stateful() {
-		t.calls, t.diverged = 0, false
+// compare checks the line that c.lines is at.
+func (c *fileCheck) compare(ctx context.Context) error {
+	r, next, err := c.parse()
+	if err != nil {
+		return err
 	}
 	if c.driver != nil {
-		var err error
 		if next.Out, err = c.driver.Answer(ctx, r, next); err != nil {
-			return &textfile.Error{File: c.name, Line: next.line, Message: err.Error(), Err: err}
+			return &textfile.Error{File: c.lines.Name(), Line: next.line, Message: err.Error(), Err: err}
 		}
 	}
-	t.remember(next)
-	result.Calls++
-	want := t.reference(next.Op, next.In)
-	if r.agrees(want, next.Out) {
-		t.diverged = false
-		return nil
+	if next.Op == New || !r.stateful() {
+		c.instances[r] = &instance{first: next}
+	} else {
+		c.instances[r].remember(next)
 	}
+	t, result := c.instances[r], c.report.result(r)
+	want := r.Answer(next)
+	matches := r.agrees(want, next.Out)
 	// One wrong state spoils the answers after it, which would only repeat this mismatch.
-	if !t.diverged && result.described < mostMismatches {
-		m := newMismatch(r, t.history(), want)
-		m.File, m.Omitted = c.name, t.calls-int64(len(m.Calls))
+	if !matches && !t.diverged && result.described < mostMismatches {
+		m := newMismatch(r, append([]Call{t.first}, t.recent...), want)
+		m.File, m.Omitted = c.lines.Name(), t.omitted
 		c.report.Mismatches = append(c.report.Mismatches, m)
 		result.described++
 	}
-	result.Mismatches++
-	t.diverged = true
+	if !matches {
+		result.Mismatches++
+	}
+	result.Calls++
+	t.diverged = !matches
 	return nil
 }
 
 // An instance follows one rule through a file, in which rules may alternate.
 type instance struct {
-	reference Reference
-	diverged  bool  // the latest call did not match
-	calls     int64 // since the instance began
-	first     Call
-	recent    [mostRecent]Call // call i is at i % mostRecent
+	first    Call
+	omitted  int64 // calls between the first and the recent ones
+	recent   []Call
+	diverged bool // the latest call did not match
 }
 
 func (t *instance) remember(c Call) {
-	if t.calls == 0 {
-		t.first = c
+	t.recent = append(t.recent, c)
+	if len(t.recent) > mostRecent {
+		t.recent = t.recent[1:]
+		t.omitted++
 	}
-	t.recent[t.calls%mostRecent] = c
-	t.calls++
-}
-
-func (t *instance) history() []Call {
-	calls := []Call{t.first}
-	for i := max(1, t.calls-mostRecent); i < t.calls; i++ {
-		calls = append(calls, t.recent[i%mostRecent])
-	}
-	return calls
 }

@@ -4,25 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
-	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/internal/minimize"
 )
-
-// Implementation answers calls as they are made. A *Driver is one.
-type Implementation interface {
-	// Answer returns a call's outputs. Its error may be [NotOffered].
-	Answer(ctx context.Context, r *Rule, c Call) ([]Value, error)
-	// Finish says that there are no more calls.
-	Finish(ctx context.Context) error
-}
-
-// NotOffered is the name of a rule that an implementation says it does not have.
-type NotOffered string
-
-func (n NotOffered) Error() string { return "the driver does not offer " + string(n) }
 
 // Plan says what CheckLive asks.
 type Plan struct {
@@ -41,126 +29,189 @@ type Plan struct {
 func (s Suite) CheckLive(ctx context.Context, impl Implementation, plan Plan) (*Report, error) {
 	report := s.newReport("not reached")
 	for i, r := range s.Rules {
-		result := report.result(r)
+		result := &report.Rules[i]
 		if len(plan.Rules) > 0 && !slices.Contains(plan.Rules, r.Name) {
 			result.Untested = "not chosen"
 			continue
 		}
-		err := tester{impl, r}.all(ctx, plan.sequences(r, i), report)
-		if errors.Is(err, NotOffered(r.Name)) && result.Calls == 0 {
+		t := tester{ctx: ctx, impl: impl, rule: r, budget: shrinkBudget}
+		t.search(plan.Sequences, rand.New(rand.NewPCG(plan.Seed, uint64(i))))
+		result.Calls = t.calls
+		if t.failure != nil {
+			result.Mismatches = 1
+			report.Mismatches = append(report.Mismatches, t.shrink())
+		}
+		if errors.Is(t.err, NotOffered(r.Name)) && result.Calls == 0 {
 			result.Untested = "the driver does not offer it"
 			if len(plan.Rules) == 0 {
 				continue
 			}
 		}
-		if err != nil {
-			return report.finish(ctx, err)
+		if t.err != nil {
+			return report.finish(ctx, t.err)
 		}
 	}
 	if calls, _ := report.Totals(); calls == 0 {
 		return report.finish(ctx, fmt.Errorf("%w, so nothing was checked", NotOffered("any rule")))
 	}
-	return report.finish(ctx, finishDriver(ctx, impl))
+	return report.finish(ctx, impl.Finish(ctx))
 }
 
-func finishDriver(ctx context.Context, impl Implementation) error {
-	if impl == nil {
-		return nil
-	}
-	return impl.Finish(ctx)
-}
-
-// finish gives the report its verdict. If ctx has ended, that is the true cause of err.
-func (r *Report) finish(ctx context.Context, err error) (*Report, error) {
-	_, mismatches := r.Totals()
-	interrupted := err != nil && ctx.Err() != nil
-	switch {
-	case err != nil && !interrupted:
-		r.Verdict = invariants.Error
-	case mismatches > 0:
-		r.Verdict = invariants.Violated
-	case interrupted:
-		r.Verdict = invariants.Undecided
-	default:
-		r.Verdict = invariants.Tested
-	}
-	if interrupted {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
-		r.Stopped = err.Error()
-	}
-	for i := range r.Rules {
-		if r.Rules[i].Calls > 0 {
-			r.Rules[i].Untested = ""
-		}
-	}
-	return r, err
-}
-
-// A tester runs sequences of one rule on an implementation and on the reference.
+// A tester looks for a sequence of one rule on which an implementation and the
+// reference differ, and then for a smaller one.
 type tester struct {
+	ctx  context.Context
 	impl Implementation
 	rule *Rule
+
+	calls   int64    // that were answered
+	failure Sequence // the latest sequence that failed, with its answers, as far as the mismatch
+	want    []Value  // the right answer to its last call
+	budget  int      // calls that are left for shrinking
+	err     error    // of the implementation, after which it is asked nothing more
 }
 
-// An outcome is a sequence with its answers, as far as the first mismatch.
-type outcome struct {
-	calls Sequence
-	want  []Value // the right answer to the last call, or nil if all matched
-}
-
-func (o outcome) failed() bool { return o.want != nil }
-
-// sequences yields the boundary cases and then the random sequences of the suite's rule number index.
-func (plan Plan) sequences(r *Rule, index int) iter.Seq[Sequence] {
-	return func(yield func(Sequence) bool) {
-		for _, calls := range r.Boundaries() {
-			if !yield(calls) {
-				return
-			}
+// search runs the boundary cases and then n random sequences, until one fails.
+func (t *tester) search(n int64, random *rand.Rand) {
+	for _, calls := range t.rule.Boundaries() {
+		if t.failure == nil && t.err == nil {
+			t.run(calls)
 		}
-		random := rand.New(rand.NewPCG(plan.Seed, uint64(index)))
-		for i := int64(0); r.Random != nil && i < plan.Sequences; i++ {
-			if !yield(r.Random(random)) {
-				return
-			}
-		}
+	}
+	for ; n > 0 && t.rule.Random != nil && t.failure == nil && t.err == nil; n-- {
+		t.run(t.rule.Random(random))
 	}
 }
 
-func (t tester) all(ctx context.Context, sequences iter.Seq[Sequence], report *Report) error {
-	result := report.result(t.rule)
-	for calls := range sequences {
-		found, err := t.run(ctx, calls)
-		result.Calls += int64(len(found.calls))
-		if err != nil {
-			return err
-		}
-		if found.failed() {
-			m, err := t.shrink(ctx, found)
-			result.Mismatches++
-			report.Mismatches = append(report.Mismatches, m)
-			return err
-		}
-	}
-	return nil
-}
-
-func (t tester) run(ctx context.Context, calls Sequence) (outcome, error) {
-	reference := t.rule.Start()
-	var o outcome
+// run makes some calls, and keeps them if they fail.
+func (t *tester) run(calls Sequence) (failed bool) {
+	var answered Sequence
 	for _, c := range calls {
-		var err error
-		c.Out = nil
-		if c.Out, err = t.impl.Answer(ctx, t.rule, c); err != nil {
-			return o, err
+		c.Out, t.err = t.impl.Answer(t.ctx, t.rule, Call{Op: c.Op, In: c.In})
+		if t.err != nil {
+			return false
 		}
-		o.calls = append(o.calls, c)
-		if want := reference(c.Op, c.In); !t.rule.agrees(want, c.Out) {
-			o.want = want
+		t.calls++
+		answered = append(answered, c)
+		if want := t.rule.Answer(c); !t.rule.agrees(want, c.Out) {
+			t.failure, t.want = answered, want
+			return true
+		}
+	}
+	return false
+}
+
+// shrinkBudget is the most calls that shrinking one mismatch may make.
+const shrinkBudget = 200_000
+
+// shrink describes the failure after making it as small as it can: within
+// the budget, until no one or two calls can be dropped and no number rounded.
+// After an error it describes the smallest failure so far.
+func (t *tester) shrink() Mismatch {
+	length := len(t.failure)
+	repeats := t.try(t.failure)
+	for improved := repeats; improved; {
+		improved = t.dropBlocks() || t.shorterBoundary() || t.roundNumbers() || t.dropPair()
+	}
+	m := newMismatch(t.rule, t.failure, t.want)
+	m.Flaky = !repeats && t.err == nil
+	if len(t.failure) < length {
+		m.ShrunkFrom = length
+	}
+	return m
+}
+
+// try is run within the budget.
+func (t *tester) try(calls Sequence) (failed bool) {
+	if t.spent() {
+		return false
+	}
+	t.budget -= len(calls)
+	return t.run(calls)
+}
+
+func (t *tester) spent() bool { return t.err != nil || t.budget <= 0 }
+
+// middle returns the calls that may be dropped. The first call always stays: it is
+// "new", or the only one. So does the last, which is the mismatch.
+func (t *tester) middle() []Call { return t.failure[1:max(1, len(t.failure)-1)] }
+
+// tryMiddle is try for other calls between the first and the last. It is a [minimize.Test].
+func (t *tester) tryMiddle(middle []Call) ([]Call, bool) {
+	failed := t.try(slices.Concat(t.failure[:1], middle, t.failure[len(t.failure)-1:]))
+	return t.middle(), failed
+}
+
+// dropBlocks drops neighbouring calls, many and then fewer at a time.
+func (t *tester) dropBlocks() bool {
+	before := len(t.failure)
+	minimize.DropBlocks(t.ctx, t.middle(), before/2, t.tryMiddle)
+	return len(t.failure) < before
+}
+
+// dropPair drops two calls that are needed only by each other, such as a request and its result.
+func (t *tester) dropPair() (dropped bool) {
+	searching, stop := context.WithCancel(t.ctx)
+	defer stop()
+	minimize.DropPairs(searching, t.middle(), func(middle []Call) ([]Call, bool) {
+		middle, dropped = t.tryMiddle(middle)
+		if dropped || t.spent() {
+			stop()
+		}
+		return middle, dropped
+	})
+	return dropped
+}
+
+// shorterBoundary looks among the rule's boundary cases for one that fails
+// sooner. Other inputs can do in fewer calls what no deletion does.
+func (t *tester) shorterBoundary() bool {
+	shorter := len(t.failure) - 1
+	return shorter > 0 && slices.ContainsFunc(t.rule.Boundaries(), func(calls Sequence) bool {
+		return t.try(calls[:min(shorter, len(calls))])
+	})
+}
+
+// roundNumbers makes the inputs easier to read, so that the digits which remain matter.
+func (t *tester) roundNumbers() (rounded bool) {
+	for i := 0; i < len(t.failure) && !t.spent(); i++ {
+		for j, input := range t.failure[i].In {
+			_, n := doubles(input)
+			for k := 0; k < n && i < len(t.failure); k++ {
+				rounded = t.roundNumber(i, j, k) || rounded
+			}
+		}
+	}
+	return rounded
+}
+
+// roundNumber rounds double k of input j of call i.
+func (t *tester) roundNumber(i, j, k int) (failed bool) {
+	x, n := doubles(t.failure[i].In[j])
+	for _, x[k] = range roundings(x[k]) {
+		calls := slices.Clone(t.failure)
+		calls[i].In = slices.Clone(calls[i].In)
+		calls[i].In[j] = fromDoubles(x, n)
+		failed = t.try(calls)
+		if failed {
 			break
 		}
 	}
-	return o, nil
+	return failed
+}
+
+// roundings returns the numbers near x that have fewer digits, after 0.
+func roundings(x float64) []float64 {
+	if math.Float64bits(x) == 0 {
+		return nil
+	}
+	candidates := []float64{0}
+	for digits := 1; digits <= 6; digits++ {
+		near, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+		if err != nil || near == x || math.IsNaN(x) {
+			break
+		}
+		candidates = append(candidates, near)
+	}
+	return slices.Compact(candidates)
 }

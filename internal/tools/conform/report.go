@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -96,7 +97,7 @@ func newMismatch(r *Rule, calls []Call, want []Value) Mismatch {
 	for _, c := range calls {
 		shown := Exchange{Line: c.line, JSON: c.JSON(r), op: c.Op}
 		for i, f := range r.Op(c.Op).In {
-			shown.inputs = append(shown.inputs, f.Name+"="+strings.ReplaceAll(string(c.In[i].json(f.Kind)), `"`, ""))
+			shown.inputs = append(shown.inputs, f.Name+"="+strings.ReplaceAll(string(appendValue(nil, c.In[i])), `"`, ""))
 		}
 		m.Calls = append(m.Calls, shown)
 	}
@@ -113,4 +114,32 @@ func (r *Report) WriteCalls(w io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// finish gives the report its verdict. If ctx has ended, that is the true cause of err.
+func (r *Report) finish(ctx context.Context, err error) (*Report, error) {
+	_, mismatches := r.Totals()
+	interrupted := err != nil && ctx.Err() != nil
+	switch {
+	case err != nil && !interrupted:
+		r.Verdict = invariants.Error
+	case mismatches > 0:
+		r.Verdict = invariants.Violated
+	case interrupted:
+		r.Verdict = invariants.Undecided
+	default:
+		r.Verdict = invariants.Tested
+	}
+	if interrupted {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		r.Stopped = err.Error()
+	}
+	for i := range r.Rules {
+		if r.Rules[i].Calls > 0 {
+			r.Rules[i].Untested = ""
+		}
+	}
+	return r, err
 }

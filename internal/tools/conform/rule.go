@@ -10,15 +10,15 @@ import (
 	"slices"
 )
 
-// A Rule is a function or a small object, as calls show it.
+// A Rule is a function or a small object, as calls show it. Its fields are tied to
+// the variables of one instance of the reference, so it follows one sequence at a time.
 type Rule struct {
 	Name string
 	// Ops begins with [New] if the rule keeps state from call to call.
-	Ops   []*Op
-	Exact bool // doubles must be equal, because rounding decides what the rule does next
+	Ops   []Op
+	State []Field // the outputs that every op has after its own
+	Exact bool    // doubles must be equal, because rounding decides what the rule does next
 
-	// Start returns a fresh instance of the reference.
-	Start func() Reference
 	// Boundaries returns the sequences that reach each case and each limit.
 	Boundaries func() []Sequence
 	// Random, which may be nil, draws one sequence.
@@ -31,21 +31,11 @@ type Rule struct {
 type Op struct {
 	Name    string
 	In, Out []Field
-
-	inNames, outNames []string
+	Do      func() // runs the reference once the inputs are set
 }
 
 // New is the op that starts a fresh instance of a rule that has state.
 const New = "new"
-
-// A Field is one input or output of an op.
-type Field struct {
-	Name string
-	Kind Kind
-}
-
-// A Reference answers a call with its outputs, in the order of the op's fields.
-type Reference func(op string, in []Value) []Value
 
 // A Call is an op with its inputs and, once it is answered, its outputs.
 type Call struct {
@@ -64,28 +54,34 @@ type Suite struct {
 	Names []string // of the rules
 }
 
-// NewSuite returns a suite of rules, which must not change afterwards.
+// NewSuite returns a suite of rules, which it takes over.
 func NewSuite(rules ...*Rule) Suite {
 	s := Suite{Rules: rules}
 	for _, r := range rules {
 		s.Names = append(s.Names, r.Name)
-		r.opNames = nil
-		for _, o := range r.Ops {
-			r.opNames = append(r.opNames, o.Name)
-			o.inNames, o.outNames = fieldNames(o.In), fieldNames(o.Out)
+		for i, op := range r.Ops {
+			r.opNames = append(r.opNames, op.Name)
+			r.Ops[i].Out = slices.Concat(op.Out, r.State)
 		}
 	}
 	return s
 }
 
-func fieldNames(fields []Field) (names []string) {
-	for _, f := range fields {
-		names = append(names, f.Name)
-	}
-	return names
-}
+// Op returns the op with a name that is known to be valid.
+func (r *Rule) Op(name string) *Op { return &r.Ops[slices.Index(r.opNames, name)] }
 
 func (r *Rule) stateful() bool { return r.Ops[0].Name == New }
 
-// Op returns the op with a name that is known to be valid.
-func (r *Rule) Op(name string) *Op { return r.Ops[slices.Index(r.opNames, name)] }
+// Answer makes a call on the reference, and returns its outputs.
+func (r *Rule) Answer(c Call) []Value {
+	op := r.Op(c.Op)
+	for i, f := range op.In {
+		f.set(c.In[i])
+	}
+	op.Do()
+	out := make([]Value, len(op.Out))
+	for i, f := range op.Out {
+		out[i] = f.get()
+	}
+	return out
+}

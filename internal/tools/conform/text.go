@@ -23,7 +23,9 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 	for _, result := range r.Rules {
 		rows = append(rows, result.row())
 	}
-	writeTable(page.Indent(2), rows)
+	for _, row := range style.Align(rows) {
+		page.Indent(2).Line(row...)
+	}
 	page.Gap()
 	page.Paragraph(r.conclusion())
 	return page.Flush(w)
@@ -77,7 +79,9 @@ func (m Mismatch) write(page style.Page) {
 	for _, d := range m.Differences {
 		rows = append(rows, []style.Text{style.Plain.Of(d.Field), style.Good.Of(bare(d.Want)), style.Bad.Of(bare(d.Got))})
 	}
-	writeTable(body, rows)
+	for _, row := range style.Align(rows) {
+		body.Line(row...)
+	}
 	page.Gap()
 	if m.Flaky {
 		body.Paragraph(style.Warn.Of(`The driver answered otherwise when it was asked again: "new" may not reset all of its state.`))
@@ -120,19 +124,4 @@ func bare(value []byte) string {
 		text = inner
 	}
 	return escape.Cut(text, 60)
-}
-
-func writeTable(page style.Page, rows [][]style.Text) {
-	widths := make([]int, len(rows[0])-1)
-	for _, row := range rows {
-		for i := range widths {
-			widths[i] = max(widths[i], row[i].Width()+2)
-		}
-	}
-	for _, row := range rows {
-		for i, width := range widths {
-			row[i] = row[i].Pad(width)
-		}
-		page.Line(row...)
-	}
 }

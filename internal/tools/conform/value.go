@@ -1,112 +1,117 @@
 package conform
 
 import (
-	"encoding/json"
+	"fmt"
 	"math"
-	"strconv"
+	"slices"
 )
 
-// Kind is the type of a field.
-type Kind uint8
+// Type is the Go types that a field can have. A string is one of an enumeration's names.
+type Type interface {
+	bool | int32 | float64 | [2]float64 | [3]float64 | string
+}
 
-// The kinds.
+// A Value is the content of a field, and has that field's [Type].
+type Value any
+
+// typeNames describes each type, by its zero value, as a line must write it.
+var typeNames = map[Value]string{
+	false: "true or false", int32(0): "a whole number that fits in 32 bits", 0.0: "a number",
+	[2]float64{}: "a list of 2 numbers", [3]float64{}: "a list of 3 numbers", "": "a name in quotes",
+}
+
+// A Field is one input or output of an op.
+type Field struct {
+	Name     string
+	zero     Value
+	typeName string
+	get      func() Value
+	set      func(Value)
+}
+
+// Var returns an input or an output that is held in a variable.
+func Var[T Type](name string, variable *T) Field {
+	f := Func(name, func() T { return *variable })
+	f.set = func(v Value) { *variable = v.(T) }
+	return f
+}
+
+// Func returns an output that is computed after each call.
+func Func[T Type](name string, compute func() T) Field {
+	var zero T
+	return Field{Name: name, zero: zero, typeName: typeNames[zero], get: func() Value { return compute() }}
+}
+
+// doubles returns the n doubles in v, and zeros after them.
+func doubles(v Value) (x [3]float64, n int) {
+	switch v := v.(type) {
+	case float64:
+		return [3]float64{v}, 1
+	case [2]float64:
+		return [3]float64{v[0], v[1]}, 2
+	case [3]float64:
+		return v, 3
+	}
+	return x, 0
+}
+
+// fromDoubles is the inverse of doubles.
+func fromDoubles(x [3]float64, n int) Value {
+	switch n {
+	case 1:
+		return x[0]
+	case 2:
+		return [2]float64(x[:2])
+	}
+	return x
+}
+
 const (
-	FlagKind   Kind = iota // true or false
-	CountKind              // a 32-bit integer
-	NumberKind             // a double
-	PairKind               // [x, y]
-	TripleKind             // [x, y, z]
-	NameKind               // one of an enumeration's names
+	// tolerance is how far two doubles may be apart: maths libraries and fused
+	// multiply-adds change last bits.
+	tolerance = 1e-9
+	// relativeTolerance takes over above 100,000, where last bits grow towards tolerance.
+	relativeTolerance = 1e-14
 )
 
-// Field returns a field of this kind.
-func (k Kind) Field(name string) Field { return Field{name, k} }
-
-// Size returns the count of doubles in a value of this kind.
-func (k Kind) Size() int {
-	return [...]int{NumberKind: 1, PairKind: 2, TripleKind: 3, NameKind: 0}[k]
-}
-
-// A Value is the content of a field, whose kind says how to read it. Flags and
-// counts are the first number.
-type Value struct {
-	Numbers [3]float64
-	Name    string
-}
-
-// Flag returns a value of [FlagKind]. The other kinds' constructors follow.
-func Flag(b bool) Value {
-	if b {
-		return Number(1)
+// sameDouble reports whether two answers of this rule count as one.
+func (r *Rule) sameDouble(a, b float64) bool {
+	if a == b || math.IsNaN(a) && math.IsNaN(b) {
+		return true
 	}
-	return Number(0)
+	return !r.Exact && math.Abs(a-b) <= max(tolerance, relativeTolerance*min(math.Abs(a), math.Abs(b)))
 }
 
-func Count(n int32) Value       { return Number(float64(n)) }
-func Number(x float64) Value    { return Value{Numbers: [3]float64{x}} }
-func Pair(x, y float64) Value   { return Value{Numbers: [3]float64{x, y}} }
-func Triple(v [3]float64) Value { return Value{Numbers: v} }
-func Name(text string) Value    { return Value{Name: text} }
-func (v Value) Flag() bool      { return v.Numbers[0] != 0 }
-func (v Value) Count() int32    { return int32(v.Numbers[0]) }
-func (v Value) Number() float64 { return v.Numbers[0] }
-
-// json writes a value as a call file has it.
-func (v Value) json(k Kind) json.RawMessage {
-	switch k {
-	case FlagKind:
-		return strconv.AppendBool(nil, v.Flag())
-	case CountKind:
-		return strconv.AppendInt(nil, int64(v.Count()), 10)
-	case NumberKind:
-		return appendNumber(nil, v.Number())
-	case NameKind:
-		text, _ := json.Marshal(v.Name) // a string cannot fail
-		return text
+func (r *Rule) sameValue(a, b Value) bool {
+	if a == b {
+		return true
 	}
-	text := appendNumber([]byte{'['}, v.Numbers[0])
-	for _, x := range v.Numbers[1:k.Size()] {
-		text = appendNumber(append(text, ','), x)
-	}
-	return append(text, ']')
+	x, n := doubles(a)
+	y, _ := doubles(b)
+	return n > 0 && slices.EqualFunc(x[:n], y[:n], r.sameDouble)
 }
 
-// appendNumber writes the shortest digits that read back as x. They always have
-// a point or an exponent, so that no language takes them for an integer.
-func appendNumber(text []byte, x float64) []byte {
-	switch size := math.Abs(x); {
-	case math.IsNaN(x):
-		return append(text, `"NaN"`...)
-	case math.IsInf(x, 1):
-		return append(text, `"Inf"`...)
-	case math.IsInf(x, -1):
-		return append(text, `"-Inf"`...)
-	case size >= 1e17 || size < 1e-6 && size > 0:
-		return strconv.AppendFloat(text, x, 'e', -1, 64)
-	case x == math.Trunc(x):
-		return strconv.AppendFloat(text, x, 'f', 1, 64)
-	}
-	return strconv.AppendFloat(text, x, 'f', -1, 64)
-}
+// agrees is the quick test, made on every call, of whether there are no differences.
+func (r *Rule) agrees(want, got []Value) bool { return slices.EqualFunc(want, got, r.sameValue) }
 
-// JSON writes a call as one line, without its end. A call that is not answered has no "out".
-func (c Call) JSON(r *Rule) json.RawMessage {
-	o := r.Op(c.Op)
-	text := appendObject([]byte(`{"rule":"`+r.Name+`","op":"`+c.Op+`","in":`), o.In, c.In)
-	if c.Out != nil {
-		text = appendObject(append(text, `,"out":`...), o.Out, c.Out)
-	}
-	return append(text, '}')
-}
-
-func appendObject(text []byte, fields []Field, values []Value) []byte {
-	text = append(text, '{')
-	for i, f := range fields {
-		if i > 0 {
-			text = append(text, ',')
+// differences lists the outputs of an answered call, and the elements of
+// vectors, that are not what the rule wants.
+func (r *Rule) differences(c Call, want []Value) (found []Difference) {
+	compare := func(name string, want, got Value) {
+		if !r.sameValue(want, got) {
+			found = append(found, Difference{Field: name, Want: appendValue(nil, want), Got: appendValue(nil, got)})
 		}
-		text = append(text, `"`+f.Name+`":`...)
-		text = append(text, values[i].json(f.Kind)...)
 	}
-	return append(text, '}')
+	for i, f := range r.Op(c.Op).Out {
+		wanted, n := doubles(want[i])
+		if n <= 1 {
+			compare(f.Name, want[i], c.Out[i])
+			continue
+		}
+		got, _ := doubles(c.Out[i])
+		for j := range n {
+			compare(fmt.Sprintf("%s[%d]", f.Name, j), wanted[j], got[j])
+		}
+	}
+	return found
 }

@@ -1,13 +1,19 @@
 // Package subprocess runs a user's program that answers each line of its standard
 // input with one line of its standard output. A program that dies, hangs or
-// floods its output is stopped and gives an [*Error], so it never passes a test.
+// floods its output is stopped and gives [ErrBroken], so it never passes a test.
 package subprocess
 
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
@@ -16,120 +22,158 @@ import (
 
 // A Program is a running program.
 type Program struct {
-	child   *child
-	output  *textfile.Scanner
+	cmd     *exec.Cmd
 	timeout time.Duration
+	stdin   io.WriteCloser
+	output  *textfile.Scanner
+	stderr  tail
+	exited  chan struct{} // closed once cmd.ProcessState and stderr are final
+
+	// Stop ends the program, and on Unix whatever it started.
+	Stop func()
 }
 
-// An Error says that a program crashed, hung, or broke the protocol.
-type Error struct {
-	Problem string
-	Request string // what it was answering, if anything
-	Printed string // the line that was no answer, if any
-	Stderr  string // the end of its standard error
-}
-
-func (e *Error) Error() string {
-	text := "the driver " + e.Problem
-	if e.Request != "" {
-		text += "\n  it was asked: " + e.Request
-	}
-	if e.Printed != "" {
-		text += "\n  it printed:   " + escape.Cut(e.Printed, 400)
-	}
-	if e.Stderr != "" {
-		text += "\n  the end of its stderr:" + strings.ReplaceAll("\n"+e.Stderr, "\n", "\n    ")
-	}
-	return text
-}
+// ErrBroken is the cause of each error for a program that crashed, hung, or broke the protocol.
+var ErrBroken = errors.New("the driver is broken")
 
 // Start runs a command, with no shell. The program has timeout to give each
 // answer, and to exit at the end. The caller must call Stop.
 func Start(command []string, timeout time.Duration) (*Program, error) {
-	c, err := startChild(command)
+	// Not cmd.StdoutPipe, which Wait closes with the last lines unread.
+	stdout, childsEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	return &Program{c, textfile.NewScanner("stdout", c.stdout), timeout}, nil
+	defer childsEnd.Close()
+	cmd := exec.Command(command[0], command[1:]...)
+	p := &Program{cmd: cmd, timeout: timeout, output: textfile.NewScanner("stdout", stdout), exited: make(chan struct{})}
+	cmd.Stdout, cmd.Stderr = childsEnd, &p.stderr
+	cmd.WaitDelay = time.Second // for a grandchild that keeps stderr open
+	inOwnGroup(cmd)
+	if p.stdin, err = cmd.StdinPipe(); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		stdout.Close()
+		return nil, fmt.Errorf("cannot start the driver %q: %s", command[0], whyNotStarted(command[0], err))
+	}
+	kill := sync.OnceFunc(func() { killGroup(cmd.Process) })
+	go func() {
+		_ = cmd.Wait() // cmd.ProcessState says how it ended
+		kill()         // what it left behind would keep stdout open
+		close(p.exited)
+	}()
+	p.Stop = sync.OnceFunc(func() {
+		kill()
+		<-p.exited
+		stdout.Close()
+	})
+	return p, nil
 }
 
-// Stop ends the program, and on Unix whatever it started.
-func (p *Program) Stop() { p.child.stop() }
+func whyNotStarted(program string, err error) string {
+	_, statErr := os.Stat(program)
+	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, exec.ErrDot) || errors.Is(err, fs.ErrNotExist)
+	switch {
+	case missing && statErr == nil && !strings.ContainsAny(program, `/\`):
+		return fmt.Sprintf("it is not on PATH; for the file in this folder, write .%c%s", os.PathSeparator, program)
+	case missing && statErr == nil:
+		return "the interpreter on its first line does not exist, or that line ends in CRLF"
+	case missing && strings.Contains(program, " "):
+		return "no such program; give a program and its arguments as separate words, without quotes round them all"
+	case missing:
+		return "no such program"
+	case errors.Is(err, fs.ErrPermission):
+		return "it is not executable"
+	}
+	return err.Error()
+}
 
 // Ask sends one line and returns the next that is not blank, which is valid
 // until the next call.
 func (p *Program) Ask(ctx context.Context, request []byte) ([]byte, error) {
-	answered := false
-	inTime := p.within(ctx, func() {
+	answered, inTime := p.exchange(ctx, func() {
 		// A program that has gone cannot be written to. Its output and exit status then say why.
-		_, _ = p.child.stdin.Write(append(request, '\n'))
-		answered = p.receive()
+		_, _ = p.stdin.Write(append(request, '\n'))
 	})
-	var problem string
 	switch {
 	case !inTime:
-		problem = fmt.Sprintf("gave no answer within %s; it must end each answer with a newline and flush its output (or raise --call-timeout)", p.timeout)
+		return nil, p.fail(request, "", "gave no answer within %s; it must end each answer with a newline and flush its output (or raise --call-timeout)", p.timeout)
 	case answered:
 		return p.output.Bytes(), nil
 	case p.output.Err() != nil:
-		problem = "printed something that is no answer: " + p.output.Err().Error()
-	default:
-		problem = fmt.Sprintf("ended without an answer (%s)", p.child.status())
+		return nil, p.fail(request, "", "printed something that is no answer: %v", p.output.Err())
 	}
-	return nil, p.fail(&Error{Problem: problem, Request: string(request)})
+	return nil, p.fail(request, "", "ended without an answer (%s)", p.cmd.ProcessState)
 }
 
 // Reject stops the program because its latest line is no answer to request, and
 // returns the error that says so.
 func (p *Program) Reject(request []byte, why string) error {
-	return p.fail(&Error{Problem: "printed a line that is no answer: " + why, Request: string(request), Printed: p.output.Text()})
+	return p.fail(request, p.output.Text(), "printed a line that is no answer: %s", why)
 }
 
 // Finish closes the program's input. A program that then prints more, fails or
 // stays has a fault that a pass would hide, such as a leak that a sanitizer found.
 func (p *Program) Finish(ctx context.Context) error {
-	more := false
-	inTime := p.within(ctx, func() {
-		p.child.stdin.Close()
-		more = p.receive()
-	})
+	more, inTime := p.exchange(ctx, func() { p.stdin.Close() })
 	switch {
 	case !inTime:
-		return p.fail(&Error{Problem: fmt.Sprintf("did not exit within %s of the end of its input", p.timeout)})
+		return p.fail(nil, "", "did not exit within %s of the end of its input", p.timeout)
 	case more || p.output.Err() != nil:
-		return p.fail(&Error{Problem: "printed more lines than it was asked for; logs belong on stderr", Printed: p.output.Text()})
-	case p.child.err != nil:
-		return p.fail(&Error{Problem: fmt.Sprintf("answered every call and then failed (%s)", p.child.status())})
+		return p.fail(nil, p.output.Text(), "printed more lines than it was asked for; logs belong on stderr")
+	case !p.cmd.ProcessState.Success():
+		return p.fail(nil, "", "answered every call and then failed (%s)", p.cmd.ProcessState)
 	}
 	return nil
 }
 
-// within runs an exchange with the program and reports whether it ended in time.
-// If not, it stops the program, which also ends the exchange.
-func (p *Program) within(ctx context.Context, exchange func()) bool {
+// exchange calls send, and reads up to the next line that is not blank. At the end of
+// the output it waits for the program to exit. If that takes too long it stops the
+// program, which also ends the exchange.
+func (p *Program) exchange(ctx context.Context, send func()) (gotLine, inTime bool) {
 	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	cancelStop := context.AfterFunc(ctx, p.Stop)
-	exchange()
-	return cancelStop()
+	send()
+	for !gotLine && p.output.Scan() {
+		gotLine = len(bytes.TrimSpace(p.output.Bytes())) > 0
+	}
+	if !gotLine && p.output.Err() == nil {
+		<-p.exited
+	}
+	return gotLine, cancelStop()
 }
 
-// receive reads up to the next line that is not blank, and reports whether there
-// is one. At the end of the output it waits for the program to exit.
-func (p *Program) receive() bool {
-	for p.output.Scan() {
-		if len(bytes.TrimSpace(p.output.Bytes())) > 0 {
-			return true
-		}
-	}
-	if p.output.Err() == nil {
-		<-p.child.exited
-	}
-	return false
-}
-
-func (p *Program) fail(e *Error) error {
+// fail stops the program, and describes its problem with what it was asked and what it printed, if anything.
+func (p *Program) fail(request []byte, printed, problem string, args ...any) error {
 	p.Stop()
-	e.Stderr = p.child.stderr.String()
-	return e
+	text := "the driver " + fmt.Sprintf(problem, args...)
+	if request != nil {
+		text += "\n  it was asked: " + string(request)
+	}
+	if printed != "" {
+		text += "\n  it printed:   " + escape.Cut(printed, 400)
+	}
+	if stderr := p.stderr.String(); stderr != "" {
+		text += "\n  the end of its stderr:" + strings.ReplaceAll("\n"+stderr, "\n", "\n    ")
+	}
+	return escape.Reword(ErrBroken, text)
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct{ kept []byte }
+
+func (t *tail) Write(data []byte) (int, error) {
+	const mostBytes = 2048
+	t.kept = append(t.kept, data...)
+	t.kept = t.kept[:copy(t.kept, t.kept[max(0, len(t.kept)-mostBytes):])]
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	const mostLines = 15
+	text := strings.ReplaceAll(strings.ToValidUTF8(string(t.kept), "\ufffd"), "\r\n", "\n")
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 }

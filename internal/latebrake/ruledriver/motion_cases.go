@@ -5,44 +5,18 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/tools/conform"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-func (n Numbers) teleportRule() *conform.Rule {
-	return &conform.Rule{
-		Name: "teleport",
-		Ops: []*op{{
-			Name: "evaluate",
-			In: []field{
-				aFlag("engine_accepted"), aTriple("target_position_cm"), aTriple("actual_position_cm"),
-				aTriple("target_ypr_deg"), aTriple("actual_ypr_deg"), aFlag("chassis_ready"),
-				aTriple("linear_velocity_cm_s"), aTriple("angular_velocity_deg_s"),
-			},
-			Out: []field{aName("decision"), aFlag("verified")},
-		}},
-		Start:      n.startTeleport,
-		Boundaries: n.teleportBoundaries,
-		Random:     n.randomTeleport,
-	}
-}
-
-func (n Numbers) startTeleport() conform.Reference {
-	return func(_ string, in []value) []value {
-		decision := n.Verifier.Evaluate(rules.Teleport{
-			EngineAccepted: in[0].Flag(), TargetPosition: in[1].Numbers, ActualPosition: in[2].Numbers,
-			TargetRotation: in[3].Numbers, ActualRotation: in[4].Numbers, ChassisReady: in[5].Flag(),
-			LinearVelocity: in[6].Numbers, AngularVelocity: in[7].Numbers,
-		})
-		return []value{name(decision.String()), flag(decision == rules.TeleportVerified)}
-	}
-}
-
 func askTeleport(t rules.Teleport) sequence {
-	return sequence{ask("evaluate",
-		flag(t.EngineAccepted), triple(t.TargetPosition), triple(t.ActualPosition),
-		triple(t.TargetRotation), triple(t.ActualRotation), flag(t.ChassisReady),
-		triple(t.LinearVelocity), triple(t.AngularVelocity))}
+	return sequence{ask("evaluate", t.EngineAccepted, t.TargetPosition, t.ActualPosition,
+		t.TargetRotation, t.ActualRotation, t.ChassisReady, t.LinearVelocity, t.AngularVelocity)}
+}
+
+type pair = [2]float64
+
+func askLimit(mode rules.Handling, velocity, heading pair) sequence {
+	return sequence{ask("limit", velocity, heading, mode == rules.Arcade)}
 }
 
 // teleportCases collects variations of a perfect landing at the origin.
@@ -146,4 +120,48 @@ func (n Numbers) randomTeleport(r *rand.Rand) sequence {
 		t.AngularVelocity[axis] = between(r, -0.75, 0.75) * v.AngularDegS
 	}
 	return askTeleport(t)
+}
+
+// askReverse gives a velocity by its parts along a unit heading and across it.
+func askReverse(mode rules.Handling, along, across, x, y, headingLength float64) sequence {
+	velocity := pair{float64(along*x) - float64(across*y), float64(along*y) + float64(across*x)}
+	return askLimit(mode, velocity, pair{x * headingLength, y * headingLength})
+}
+
+// reverseBoundaries meets the limits exactly only along the axes, where no
+// maths library rounds.
+func (n Numbers) reverseBoundaries() []sequence {
+	var all []sequence
+	for _, mode := range []rules.Handling{rules.Arcade, rules.Simulation} {
+		limit := n.Speed.Reverse(mode)
+		plain := []float64{0, -limit / 2, -2 * limit, 2 * limit, 2 * n.Speed.Forward(mode)}
+		for _, heading := range [][2]float64{{1, 0}, {0, 1}, {-1, 0}, {0, -1}} {
+			x, y := heading[0], heading[1]
+			for _, along := range slices.Concat(plain, around(-limit, -limit-rules.ReverseSlack)) {
+				all = append(all, askReverse(mode, along, 0, x, y, 1), askReverse(mode, along, 3*limit, x, y, 1))
+			}
+			for _, length := range append([]float64{2, 0.5, 1000, 0}, around(rules.MinHeading)...) {
+				all = append(all, askReverse(mode, -2*limit, 400, x, y, length))
+			}
+		}
+		for _, along := range plain {
+			all = append(all, askReverse(mode, along, 400, 0.6, -0.8, 1))
+		}
+		bad := []pair{{math.MaxFloat64, math.MaxFloat64}}
+		for _, x := range nonFinite {
+			bad = append(bad, pair{x, 1}, pair{1, x})
+		}
+		for _, v := range bad {
+			all = append(all, askLimit(mode, v, pair{1, 0}), askLimit(mode, pair{-2 * limit, 0}, v))
+		}
+	}
+	return all
+}
+
+func (n Numbers) randomReverse(r *rand.Rand) sequence {
+	mode := pick(r, rules.Arcade, rules.Simulation)
+	reach := 4 * n.Speed.Reverse(mode)
+	x := between(r, -1, 1)
+	y := math.Sqrt(1-float64(x*x)) * pick(r, 1.0, -1)
+	return askReverse(mode, between(r, -reach, reach/2), between(r, -reach, reach), x, y, pick(r, 1, between(r, 0.02, 3)))
 }

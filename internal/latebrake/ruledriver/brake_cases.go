@@ -8,41 +8,66 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-func (n Numbers) estimateRule() *conform.Rule {
-	return &conform.Rule{
-		Name: "brake_distance",
-		Ops: withState([]field{aFlag("live"), aNumber("distance_m"), aNumber("deceleration_m_s2"), aCount("pairs")},
-			&op{Name: conform.New},
-			&op{Name: "suspend"},
-			&op{Name: "reset"},
-			&op{
-				Name: "observe",
-				In:   []field{aNumber("dt_s"), aNumber("planar_speed_cm_s"), aNumber("forward_speed_cm_s"), aFlag("braking")},
-				Out:  []field{aFlag("accepted")},
-			},
-		),
-		Start:      n.startEstimate,
-		Boundaries: n.estimateBoundaries,
-		Random:     n.randomEstimate,
-	}
+func heatFrame(dt, speed float64, brake, allowed bool) call {
+	return ask("observe", dt, speed, brake, allowed)
 }
 
-func (n Numbers) startEstimate() conform.Reference {
-	var estimate rules.BrakeEstimate
-	return func(op string, in []value) (out []value) {
-		if op == "observe" {
-			out = []value{flag(estimate.Observe(n.Estimate, rules.EstimateFrame{
-				DT: in[0].Number(), PlanarSpeed: in[1].Number(), ForwardSpeed: in[2].Number(), Braking: in[3].Flag(),
-			}))}
-		} else {
-			estimate.Clear()
-		}
-		return append(out, flag(estimate.Live), number(estimate.DistanceM()), number(estimate.DecelerationMS2()), count(estimate.Pairs))
+// edgeHeatFrames includes the longest frame as an engine's float gives it, which may be too long.
+func edgeHeatFrames(m rules.HeatModel) []float64 {
+	return slices.Concat(around(0, m.MaxFrameS), nonFinite, []float64{-m.MaxFrameS, float64(float32(m.MaxFrameS))})
+}
+
+func edgeHeatSpeeds(m rules.HeatModel) []float64 {
+	return slices.Concat(around(0, m.HeatAboveCMS, -m.HeatAboveCMS, m.FullSpeedCMS, m.MaxSpeedCMS, -m.MaxSpeedCMS), nonFinite)
+}
+
+// heatBoundaries tries each edge on cold brakes and on the hottest, and passes
+// through every heat on the way up and down.
+func (n Numbers) heatBoundaries() []sequence {
+	m := n.Heat
+	fast := min(m.FullSpeedCMS, m.MaxSpeedCMS)
+	braking, coasting := heatFrame(m.MaxFrameS, fast, true, true), heatFrame(m.MaxFrameS, fast, false, true)
+	edges := []call{ask("suspend"), coasting, heatFrame(m.MaxFrameS, fast/2, true, true), heatFrame(m.MaxFrameS, fast, true, false)}
+	for _, dt := range edgeHeatFrames(m) {
+		edges = append(edges, heatFrame(dt, fast, true, true))
 	}
+	for _, speed := range edgeHeatSpeeds(m) {
+		edges = append(edges, heatFrame(m.MaxFrameS, speed, true, true))
+	}
+	edges = append(edges, ask("reset"))
+
+	const mostFrames = 5000
+	heating := sequence{ask(conform.New)}
+	for brakes := rules.NewBrakeHeat(m); brakes.Heat < 1 && len(heating) < mostFrames; heating = append(heating, braking) {
+		brakes.Observe(m, rules.HeatFrame{DT: m.MaxFrameS, ForwardSpeed: fast, ServiceBrake: true, DrivingAllowed: true})
+	}
+	var all []sequence
+	hot := slices.Clone(heating)
+	for _, edge := range edges {
+		all = append(all, sequence{ask(conform.New), braking, edge, braking})
+		hot = append(hot, edge, braking)
+	}
+	return append(all, hot, slices.Concat(heating, slices.Repeat(sequence{coasting}, 2*len(heating))))
+}
+
+// randomHeat brakes and coasts in spells, some long enough to fade.
+func (n Numbers) randomHeat(r *rand.Rand) sequence {
+	m := n.Heat
+	frames, speeds := edgeHeatFrames(m), edgeHeatSpeeds(m)
+	calls := sequence{ask(conform.New)}
+	for range 1 + r.IntN(3) {
+		brake, top := chance(r, 0.75), pick(r, m.MaxSpeedCMS, m.MaxSpeedCMS, -m.MaxSpeedCMS, m.HeatAboveCMS*2)
+		for range r.IntN(80) {
+			dt, speed := mostly(r, between(r, 0.5, 1)*m.MaxFrameS, frames), mostly(r, between(r, 0.2, 1)*top, speeds)
+			calls = append(calls, heatFrame(dt, speed, brake, chance(r, 0.98)))
+		}
+		calls = append(calls, ask(pick(r, "suspend", "suspend", "suspend", "reset")))
+	}
+	return calls
 }
 
 func estimateFrame(dt, speed, forward float64, braking bool) call {
-	return ask("observe", number(dt), number(speed), number(forward), flag(braking))
+	return ask("observe", dt, speed, forward, braking)
 }
 
 // straight is a frame of a car that brakes in a straight line.
@@ -130,7 +155,7 @@ func (c estimateCases) confirmations() []sequence {
 func (c estimateCases) interruptions() []sequence {
 	run := c.slowing(slices.Repeat([]float64{c.dt}, 2*c.pairs+2)...)
 	before, after := run[:c.pairs+1], run[c.pairs+2:]
-	next := run[c.pairs+1].In[1].Number()
+	next := run[c.pairs+1].In[1].(float64)
 	breaks := []call{ask("suspend"), ask("reset"), estimateFrame(c.dt, next, next, false), estimateFrame(c.dt, next, -next, true)}
 	for _, x := range append([]float64{0, -1}, nonFinite...) {
 		breaks = append(breaks, straight(x, next), estimateFrame(c.dt, x, next, true), estimateFrame(c.dt, next, x, true))

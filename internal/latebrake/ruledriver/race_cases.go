@@ -9,71 +9,46 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-func (n Numbers) recoveryRule() *conform.Rule {
-	return &conform.Rule{
-		Name:  "recovery",
-		Exact: true,
-		Ops: withState(
-			[]field{
-				aNumber("elapsed_s"), aCount("recovery_count"), aCount("penalty_count"), aNumber("penalty_total_s"),
-				aCount("next_gate"), aCount("completed_laps"), aFlag("finished"),
-			},
-			&op{
-				Name: conform.New,
-				In:   []field{aCount("gate_count"), aCount("required_laps"), aCount("recovery_count")},
-				Out:  []field{aCount("gate_count"), aCount("required_laps")},
-			},
-			&op{Name: "advance", In: []field{aNumber("dt_s")}},
-			&op{Name: "pass_gate", In: []field{aCount("gate")}, Out: []field{aFlag("accepted")}},
-			&op{
-				Name: "recover",
-				In:   []field{aFlag("circuit_ready"), aFlag("inactive"), aFlag("driver_ready"), aFlag("teleport_verified")},
-				Out:  []field{aFlag("charged"), aFlag("teleport_called")},
-			},
-		),
-		Start:      n.startRecovery,
-		Boundaries: n.recoveryBoundaries,
-		Random:     n.randomRecovery,
-	}
-}
+var guardCalls = []call{ask("request"), ask("result", true), ask("result", false), ask("can_race", true), ask("can_race", false)}
 
-func (n Numbers) startRecovery() conform.Reference {
-	var race rules.Race
-	return func(op string, in []value) (out []value) {
-		switch op {
-		case conform.New:
-			race = rules.NewRace(int(in[0].Count()), int(in[1].Count()))
-			race.Recoveries = in[2].Count()
-			out = []value{count(race.GateCount), count(race.RequiredLaps)}
-		case "advance":
-			race.Advance(in[0].Number())
-		case "pass_gate":
-			out = []value{flag(race.PassGate(int(in[0].Count())))}
-		case "recover":
-			called := false
-			ready := rules.Readiness{CircuitReady: in[0].Flag(), Inactive: in[1].Flag(), DriverReady: in[2].Flag()}
-			charged := race.Recover(n.Fee, ready, func() bool {
-				called = true
-				return in[3].Flag()
-			})
-			out = []value{flag(charged), flag(called)}
+// guardBoundaries is every sequence of up to four calls, shortest first. Two
+// reach any state, so each transition is taken and its effect then probed.
+func guardBoundaries() []sequence {
+	const mostCalls = 4
+	all := []sequence{{ask(conform.New)}}
+	for i := 0; len(all[i]) <= mostCalls; i++ {
+		for _, c := range guardCalls {
+			all = append(all, append(slices.Clone(all[i]), c))
 		}
-		return append(out,
-			number(race.Elapsed), count(race.Recoveries), count(race.PenaltyCount), number(race.PenaltyTotal),
-			count(race.NextGate), count(race.Laps), flag(race.Finished()))
 	}
+	return all
 }
 
-func newRace(gates, laps, recoveries int32) call {
-	return ask(conform.New, count(gates), count(laps), count(recoveries))
+func randomGuard(r *rand.Rand) sequence {
+	calls := sequence{ask(conform.New)}
+	for range 5 + r.IntN(30) {
+		calls = append(calls, pick(r, guardCalls...))
+	}
+	return calls
 }
 
-func advance(dt float64) call  { return ask("advance", number(dt)) }
-func passGate(gate int32) call { return ask("pass_gate", count(gate)) }
+func newRace(gates, laps, recoveries int32) call { return ask(conform.New, gates, laps, recoveries) }
+
+func advance(dt float64) call { return ask("advance", dt) }
+
+func passGate(gate int32) call { return ask("pass_gate", gate) }
 
 // recoverReady is a press of RECOVER that nothing denies.
-func recoverReady(verified bool) call {
-	return ask("recover", flag(true), flag(false), flag(true), flag(verified))
+func recoverReady(verified bool) call { return ask("recover", true, false, true, verified) }
+
+// everyDrive starts from the one allowed combination and flips more and more of
+// it, so that the first mismatch is the easiest to read.
+func everyDrive() (all []sequence) {
+	const allowed, inputs = 0b1100001, 7
+	for flipped := range 1 << inputs {
+		all = append(all, sequence{ask("evaluate", flags(allowed^flipped, inputs)...)})
+	}
+	return all
 }
 
 var oddFrames = slices.Concat(around(0), nonFinite, []float64{-1, math.MaxFloat64})

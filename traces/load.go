@@ -2,16 +2,20 @@ package traces
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
 )
 
 // Load reads a trace that [Trace.Encode] wrote, or that was cut out of a JSON
@@ -132,4 +136,72 @@ func (t *Trace) fieldNames() map[string]bool {
 		names[f.Name] = true
 	}
 	return names
+}
+
+// A layout checks JSON against the Go types of a trace, whose keys it caches.
+// encoding/json would pass over a repeated key, accept a key in another letter
+// case, and give no place for either.
+type layout map[reflect.Type]map[string]reflect.Type
+
+var scalarProblems = map[reflect.Kind]string{reflect.Bool: "must be true or false", reflect.Int: "must be a whole number", reflect.String: "must be a string"}
+
+// check finds the first unknown key, repeated key or value of the wrong type
+// in v, which is called name and must fit t.
+func (l layout) check(v jsonfile.Value, t reflect.Type, name string) *jsonfile.Fault {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	isObject, isArray := t.Kind() == reflect.Struct && t != reflect.TypeFor[model.Value](), t.Kind() == reflect.Slice
+	switch {
+	case v.StartsWith('n'):
+	case isObject && !v.StartsWith('{'):
+		return v.Faultf("%s must be an object", name)
+	case isObject:
+		return l.checkMembers(v, l.of(t))
+	case isArray && !v.StartsWith('['):
+		return v.Faultf("%s must be an array", name)
+	case isArray:
+		for item := range v.Elements() {
+			if fault := l.check(item, t.Elem(), "an item of "+name); fault != nil {
+				return fault
+			}
+		}
+	default:
+		if err := json.Unmarshal(v.Text, reflect.New(t).Interface()); err != nil {
+			problem := cmp.Or(scalarProblems[t.Kind()], "cannot be read: "+err.Error())
+			return &jsonfile.Fault{Offset: v.Offset + len(v.Text), Message: name + " " + problem}
+		}
+	}
+	return nil
+}
+
+func (l layout) checkMembers(v jsonfile.Value, types map[string]reflect.Type) *jsonfile.Fault {
+	seen := map[string]bool{}
+	for key, value := range v.Members() {
+		name := string(key.Unquoted())
+		switch {
+		case seen[name]:
+			return key.Faultf("the key %q appears twice", name)
+		case types[name] == nil:
+			return key.Faultf("unknown key %q; the keys here are %s", name, strings.Join(slices.Sorted(maps.Keys(types)), ", "))
+		}
+		seen[name] = true
+		if fault := l.check(value, types[name], `"`+name+`"`); fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+// of returns the type under each of a struct's keys.
+func (l layout) of(t reflect.Type) map[string]reflect.Type {
+	if l[t] == nil {
+		l[t] = map[string]reflect.Type{}
+		for _, f := range reflect.VisibleFields(t) {
+			if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
+				l[t][key] = f.Type
+			}
+		}
+	}
+	return l[t]
 }

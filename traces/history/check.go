@@ -139,3 +139,21 @@ func (c *checker[S, I, O]) copyOf(s *state[S]) S {
 	dup, _ := c.typ.Copy(&s.value)
 	return dup
 }
+
+// faulted makes the result of a check that a function of the Spec did not return
+// to. That may still be running, so the result calls none of them again.
+func (c *checker[S, I, O]) faulted(fault *watchdog.Fault) *Result[S] {
+	s, plain := c.current, *c
+	plain.Step, plain.Internal, plain.DescribeCall, plain.DescribeState = nil, nil, nil, nil
+	r := &Result[S]{Culprit: s.firstMissing(), Reason: fault.Error()}
+	if fault.Function == stepName || fault.Function == internalName {
+		r.Culprit, r.Reason = int(s.lastAsked.call), fault.Where(plain.placeOf(s.space))
+	}
+	if fault.Exited {
+		r.Verdict = Error
+	} else if r.Culprit == noCall {
+		r.Culprit = s.firstMissing()
+	}
+	plain.attachTimeline(s.ctx, r, s.from, pendingBound{})
+	return r
+}

@@ -2,9 +2,11 @@ package history
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
@@ -18,7 +20,7 @@ const (
 func (c *checker[S, I, O]) locate(i int) string {
 	where := c.number(i)
 	if client := c.calls[i].Client; client != "" {
-		where += " by " + clip(client, maxCallText)
+		where += " by " + escape.CutLine(client, maxCallText)
 	}
 	return where + ": " + c.describeCall(c.calls[i])
 }
@@ -31,7 +33,7 @@ func (c *checker[S, I, O]) number(i int) string {
 }
 
 func (c *checker[S, I, O]) describeCall(call Call[I, O]) string {
-	text := clip(safely(func() string {
+	text := escape.CutLine(safely(func() string {
 		switch {
 		case c.DescribeCall != nil:
 			defer c.watchdog.Leave(c.watchdog.Enter(describeCallName))
@@ -45,6 +47,15 @@ func (c *checker[S, I, O]) describeCall(call Call[I, O]) string {
 		text += " (never returned)"
 	}
 	return text
+}
+
+func safely(describe func() string) (text string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			text = fmt.Sprintf("panic in its description: %v", cause)
+		}
+	}()
+	return describe()
 }
 
 func (c *checker[S, I, O]) describeConfigs(set *configSet[S]) string {
@@ -67,7 +78,7 @@ func (c *checker[S, I, O]) describeConfigs(set *configSet[S]) string {
 			break
 		}
 	}
-	return clip(strings.Join(texts, " or "), maxStateText)
+	return escape.CutLine(strings.Join(texts, " or "), maxStateText)
 }
 
 // show writes v as traces would, or as package fmt does if it is no valid state.
@@ -83,13 +94,48 @@ func show[T any](v T) string {
 	return value.String()
 }
 
-func safely(describe func() string) (text string) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			text = fmt.Sprintf("panic in its description: %v", cause)
-		}
-	}()
-	return describe()
+// The Spec's functions, as messages name them.
+const (
+	stepName          = "the Spec's Step"
+	internalName      = "the Spec's Internal"
+	describeCallName  = "the Spec's DescribeCall"
+	describeStateName = "the Spec's DescribeState"
+)
+
+// placeOf says what s last asked the Spec, and after which calls.
+func (c *checker[S, I, O]) placeOf(s *space[S, I, O]) string {
+	place := "in the state " + escape.CutLine(show(s.lastAsked.from.value), maxCallText)
+	if s.lastAsked.call != noCall {
+		place = "at " + c.locate(int(s.lastAsked.call)) + ", " + place
+	}
+	return place + c.after(s)
 }
 
-func clip(text string, most int) string { return escape.Line(escape.Cut(text, most)) }
+// after names the last few calls of the order that s is trying.
+func (c *checker[S, I, O]) after(s *space[S, I, O]) string {
+	const most = 8
+	var names []string
+	earlier := 0
+	for _, m := range c.events[:s.start] {
+		if m.returns && !c.calls[m.call].Pending {
+			earlier++
+		}
+	}
+	for n := s.order; n != nil && n.before != nil; n = n.before {
+		switch {
+		case c.calls[n.call].Pending:
+		case len(names) < most:
+			names = append(names, c.number(int(n.call)))
+		default:
+			earlier++
+		}
+	}
+	if earlier > 0 {
+		names = append(names, style.Count(earlier, "earlier call"))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	slices.Reverse(names)
+	return ", after " + strings.Join(names, ", ")
+}

@@ -15,9 +15,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
+	"github.com/latebrake-tools/modelcheck/model"
 )
 
 // A Call is one operation, with its input I and its observed output O.
@@ -132,8 +135,13 @@ func Check[S, I, O any](ctx context.Context, spec Spec[S, I, O], calls []Call[I,
 	if len(spec.Init) == 0 || spec.Step == nil {
 		return nil, errors.New("a Spec needs an initial state and a Step")
 	}
-	if err := validate(calls); err != nil {
-		return nil, err
+	if len(calls) == 0 {
+		return nil, &InputError{Message: "the history has no calls, so it shows nothing"}
+	}
+	for i, call := range calls {
+		if !call.Pending && call.End < call.Start {
+			return nil, &InputError{call.Line, fmt.Sprintf("call %d returns at %d, before it starts at %d", i+1, call.End, call.Start)}
+		}
 	}
 	if o.MaxMemory <= 0 {
 		o.MaxMemory = DefaultMaxMemory
@@ -146,14 +154,49 @@ func Check[S, I, O any](ctx context.Context, spec Spec[S, I, O], calls []Call[I,
 	return r, nil
 }
 
-func validate[I, O any](calls []Call[I, O]) error {
-	if len(calls) == 0 {
-		return &InputError{Message: "the history has no calls, so it shows nothing"}
+// FromMachine returns the Spec in which each call is one enabled action of m.
+// explains says whether a step accounts for call; after has the step's effects,
+// which is where a machine puts what a call returns. For a Pending call it must
+// ignore the output.
+//
+// The actions named in internal belong to no call and may happen at any time,
+// as a timeout does.
+func FromMachine[S, I, O any](m model.Machine[S], explains func(call Call[I, O], action string, after *S) bool, internal ...string) (Spec[S, I, O], error) {
+	typ, err := deep.For[S]()
+	if err != nil {
+		return Spec[S, I, O]{}, err
 	}
-	for i, call := range calls {
-		if !call.Pending && call.End < call.Start {
-			return &InputError{call.Line, fmt.Sprintf("call %d returns at %d, before it starts at %d", i+1, call.End, call.Start)}
+	var names []string
+	var called, hidden []model.Action[S]
+	for _, a := range m.Actions {
+		names = append(names, a.Name)
+		if slices.Contains(internal, a.Name) {
+			hidden = append(hidden, a)
+		} else {
+			called = append(called, a)
 		}
 	}
-	return nil
+	for _, name := range internal {
+		if !slices.Contains(names, name) {
+			return Spec[S, I, O]{}, fmt.Errorf("the machine has no action %q; %s", name, suggest.Hint(name, names))
+		}
+	}
+	successors := func(s S, actions []model.Action[S], call *Call[I, O]) (next []S) {
+		for _, a := range actions {
+			after, _ := typ.Copy(&s) // Check has copied s, so it has no cycle
+			if a.When != nil && !a.When(&after) {
+				continue
+			}
+			a.Do(&after)
+			if call == nil || explains(*call, a.Name, &after) {
+				next = append(next, after)
+			}
+		}
+		return next
+	}
+	spec := Spec[S, I, O]{Init: m.Init, Step: func(s S, call Call[I, O]) []S { return successors(s, called, &call) }}
+	if len(hidden) > 0 {
+		spec.Internal = func(s S) []S { return successors(s, hidden, nil) }
+	}
+	return spec, nil
 }

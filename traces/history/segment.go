@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/anishathalye/porcupine"
@@ -198,4 +199,20 @@ func (s *segment[S, I, O]) noteStates(set *configSet[S]) {
 // firstMissing returns the first call, in order of return, that no order has got past.
 func (s *segment[S, I, O]) firstMissing() int {
 	return int(s.members[min(s.furthest, len(s.members)-1)])
+}
+
+// withPorcupine calls search, which runs porcupine. That calls the Spec on a
+// goroutine of its own and would wait for ever if the Spec ended it, so the
+// caller's goroutine then ends too, where the watchdog sees it.
+func (s *space[S, I, O]) withPorcupine(search func()) {
+	finished := make(chan struct{})
+	go func() {
+		search()
+		close(finished)
+	}()
+	select {
+	case <-finished:
+	case <-s.exited:
+		runtime.Goexit()
+	}
 }

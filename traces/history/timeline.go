@@ -15,6 +15,7 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 )
 
 // MaxHTMLBytes is the most that [Result.WriteHTML] writes.
@@ -58,7 +59,13 @@ func (c *checker[S, I, O]) attachTimeline(ctx context.Context, r *Result[S], fro
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(timelineGrace, func() { stop(stopReason(ctx)) }) })()
 		limited := *c
 		limited.maxMemory, limited.watchdog = min(c.maxMemory, timelineMemory), watchdog.New(drawing)
-		s := limited.newSegment(drawing, from, c.timelineEnd(summary, from), allowed)
+		to := int32(len(c.events))
+		if summary.Culprit != noCall {
+			to = c.cutAfter(max(from.at, c.spans[summary.Culprit].end), 0, returnsBeyond, returnsBeyond)
+		} else if summary.Verdict != Legal {
+			to = c.cutAfter(from.at, 0, mostReturns, mostReturns)
+		}
+		s := limited.newSegment(drawing, from, to, allowed)
 		var page []byte
 		var err error
 		if fault := limited.watchdog.Run(func() { page, err = limited.timeline(s, summary, headline) }); fault != nil {
@@ -94,7 +101,9 @@ func (c *checker[S, I, O]) timeline(s *segment[S, I, O], r Result[S], headline s
 		}
 		return s.step(n, index)
 	})
-	model.DescribeOperation = func(index, _ any) string { return clip(c.describeCall(c.calls[s.members[index.(int)]]), maxLabel) }
+	model.DescribeOperation = func(index, _ any) string {
+		return escape.CutLine(c.describeCall(c.calls[s.members[index.(int)]]), maxLabel)
+	}
 	// Porcupine sets a call's description as text, but these two as HTML.
 	model.DescribeState = func(n any) string { return html.EscapeString(c.describeConfigs(n.(*node[S]).configs)) }
 	model.DescribeOperationMetadata = func(call any) string { return html.EscapeString(c.locate(int(call.(int32)))) }
@@ -114,17 +123,7 @@ func (c *checker[S, I, O]) timeline(s *segment[S, I, O], r Result[S], headline s
 			Tag: "verdict", Start: call.Start, End: call.end(), Description: label, Details: r.Reason, BackgroundColor: "#ffb3b3",
 		}})
 	}
-	return render(model, info, clip(headline, maxStateText), append(notes, lanes))
-}
-
-func (c *checker[S, I, O]) timelineEnd(r Result[S], from checkpoint[S]) int32 {
-	to := int32(len(c.events))
-	if r.Culprit != noCall {
-		to = c.cutAfter(max(from.at, c.spans[r.Culprit].end), 0, returnsBeyond, returnsBeyond)
-	} else if r.Verdict != Legal {
-		to = c.cutAfter(from.at, 0, mostReturns, mostReturns)
-	}
-	return to
+	return render(model, info, escape.CutLine(headline, maxStateText), append(notes, lanes))
 }
 
 // timelineOperations returns the members with their own times, a lane for each
@@ -142,7 +141,7 @@ func (s *segment[S, I, O]) timelineOperations() ([]porcupine.Operation, string) 
 		ops[index] = porcupine.Operation{ClientId: slices.Index(clients, call.Client), Input: index, Call: call.Start, Return: call.end(), Metadata: i}
 	}
 	for lane, client := range clients {
-		clients[lane] = fmt.Sprintf("%d is %s", lane, cmp.Or(clip(client, maxCallText), "unnamed"))
+		clients[lane] = fmt.Sprintf("%d is %s", lane, cmp.Or(escape.CutLine(client, maxCallText), "unnamed"))
 	}
 	return ops, "Clients: " + strings.Join(clients, ", ") + "."
 }
@@ -167,7 +166,10 @@ func render(model porcupine.Model, info porcupine.LinearizationInfo, headline st
 		if err := porcupine.Visualize(model, info, &page); err != nil {
 			return nil, err
 		}
-		if whole := withHeader(page.Bytes(), headline, shown); len(whole) <= MaxHTMLBytes || budget == 0 {
+		whole := bytes.Replace(page.Bytes(), []byte("<title>Porcupine</title>"), []byte("<title>Timeline of calls</title>"), 1)
+		body := fmt.Appendf(nil, header, html.EscapeString(headline), html.EscapeString(strings.Join(shown, " ")))
+		whole = bytes.Replace(whole, []byte("<body>"), body, 1)
+		if len(whole) <= MaxHTMLBytes || budget == 0 {
 			return whole, nil
 		}
 	}
@@ -182,8 +184,3 @@ const header = `<body>
 body { width: max-content; }
 </style>
 <header id="verdict"><h1>%s</h1><p>%s</p></header>`
-
-func withHeader(page []byte, headline string, notes []string) []byte {
-	page = bytes.Replace(page, []byte("<title>Porcupine</title>"), []byte("<title>Timeline of calls</title>"), 1)
-	return bytes.Replace(page, []byte("<body>"), fmt.Appendf(nil, header, html.EscapeString(headline), html.EscapeString(strings.Join(notes, " "))), 1)
-}

@@ -19,17 +19,15 @@ type Error struct {
 
 // Error returns "file:line:column: message", without the parts that are unknown.
 func (e *Error) Error() string {
-	place := e.File
-	if e.Line > 0 {
-		place += fmt.Sprintf(":%d", e.Line)
-		if e.Column > 0 {
-			place += fmt.Sprintf(":%d", e.Column)
-		}
+	switch {
+	case e.Line > 0 && e.Column > 0:
+		return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
+	case e.Line > 0:
+		return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
+	case e.File != "":
+		return e.File + ": " + e.Message
 	}
-	if place == "" {
-		return e.Message
-	}
-	return place + ": " + e.Message
+	return e.Message
 }
 
 // Unwrap lets errors.Is find a cause such as fs.ErrNotExist.

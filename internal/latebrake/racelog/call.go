@@ -35,13 +35,11 @@ const (
 	begin // no call: the record that opens a session
 )
 
-type eventInfo struct {
+// events has the names of the race model's events, but for the two results.
+var events = [...]struct {
 	name    string
 	handler policy.Event
-}
-
-// events has the names of the race model's events, but for the two results.
-var events = [begin]eventInfo{
+}{
 	tick:            {"tick", policy.OnDriveDenied},
 	restart:         {"restart", policy.OnRestart},
 	recovery:        {"recover", policy.OnRecover},
@@ -57,15 +55,10 @@ var events = [begin]eventInfo{
 	unpossess:       {"unpossess", policy.OnPawnChanged},
 	destroy:         {"destroy", policy.OnPawnChanged},
 	recoverRival:    {"recover_rival", policy.OnRivalStuck},
+	begin:           {name: "begin"},
 }
 
-func (e event) String() string {
-	if e == begin {
-		return "begin"
-	}
-	return events[e].name
-}
-
+func (e event) String() string { return events[e].name }
 func (e event) isMove() bool   { return e == restart || e == recovery }
 func (e event) isResult() bool { return e == placementResult || e == recoveryResult }
 

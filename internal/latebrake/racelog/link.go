@@ -41,12 +41,6 @@ type departure struct {
 	assume string // the assumption that would cover it, if there is one
 }
 
-func (s *session) link() error {
-	s.foldResults()
-	s.linkResults()
-	return s.linkPawns()
-}
-
 // foldResults makes a result that is logged inside its move, on the same thread,
 // a part of that call. The rest of the move's handler runs after it, so of what
 // it says only the verdict holds for the whole.
@@ -97,7 +91,9 @@ func (s *session) linkResults() {
 			continue
 		}
 		key := attempt{d.event.move(), d.attempt}
-		s.checkLateness(c)
+		if assumed, name := s.mayBeLate(key.move); !assumed && (d.event.isResult() || s.showsLate(d)) {
+			s.depart(c, name+"=true", "a result comes outside its %s call, and the policy assumes %s = false", key.move, name)
+		}
 		if d.event.isMove() {
 			moves[key] = c
 			continue
@@ -140,13 +136,6 @@ func (s *session) mayBeLate(move event) (bool, string) {
 		return s.policy.Assume.LatePlacement, "late_placement"
 	}
 	return s.policy.Assume.LateRecovery, "late_recovery"
-}
-
-func (s *session) checkLateness(c *call) {
-	assumed, name := s.mayBeLate(c.In.event.move())
-	if !assumed && (c.In.event.isResult() || s.showsLate(&c.In)) {
-		s.depart(c, name+"=true", "a result comes outside its %s call, and the policy assumes %s = false", c.In.event.move(), name)
-	}
 }
 
 // showsLate reports whether a move says that it returned without its result.
@@ -230,19 +219,14 @@ func (s *session) linkPawns() error {
 		}
 		p.spawned, p.address = p.spawned || d.event == spawn, cmp.Or(p.address, d.address)
 	}
-	s.noteOverlappingPossessions()
-	return s.countPawns()
-}
-
-// noteOverlappingPossessions finds each destroy that an earlier possess of its pawn overlaps.
-func (s *session) noteOverlappingPossessions() {
-	for i := range s.Calls {
+	for i := range s.Calls { // a destroy may also take effect before an earlier possess that overlaps it
 		if c := &s.Calls[i]; c.In.event == possess {
 			if death := s.pawns[c.In.id-1].destroyed; death != nil && death.Start <= audit.Deadline(c) {
 				death.In.namedLater = true
 			}
 		}
 	}
+	return s.countPawns()
 }
 
 func (s *session) countPawns() error {

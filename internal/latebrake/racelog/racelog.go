@@ -36,7 +36,7 @@ func Subject(p *policy.Policy, slack time.Duration) *audit.Subject[details] {
 			return &session{policy: p, fields: fields, slack: slack.Seconds(), labels: []string{""}, labelOf: map[string]label{"": 0}}
 		},
 	}
-	for _, e := range events {
+	for _, e := range events[:begin] {
 		s.Calls = append(s.Calls, e.name)
 	}
 	for _, f := range fields {
@@ -75,7 +75,9 @@ const refineMemory = 32 << 20
 // and the precise search costs far more where a log says little.
 func (s *session) Decide(ctx context.Context, whole *audit.Session[details]) (*audit.Finding, error) {
 	s.Session = whole
-	if err := s.link(); err != nil {
+	s.foldResults()
+	s.linkResults()
+	if err := s.linkPawns(); err != nil {
 		return nil, err
 	}
 	var failure error

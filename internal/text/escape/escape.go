@@ -42,6 +42,18 @@ func Cut(s string, limit int) string {
 	return s[:end] + ellipsis
 }
 
+// CutLine is [Line] for s after [Cut].
+func CutLine(s string, limit int) string { return Line(Cut(s, limit)) }
+
+// Lines joins lines with newlines, each after [CutLine].
+func Lines(lines []string, limit int) string {
+	safe := make([]string, len(lines))
+	for i, line := range lines {
+		safe[i] = CutLine(line, limit)
+	}
+	return strings.Join(safe, "\n")
+}
+
 // hidden reports whether r moves the cursor, reorders text, cannot be seen or is
 // forbidden in XML. The joiners stay, because scripts and emoji need them.
 func hidden(r rune) bool {

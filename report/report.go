@@ -3,9 +3,11 @@
 package report
 
 import (
+	"io"
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -94,4 +96,13 @@ type Change struct {
 type Blame struct {
 	Properties []string  `json:"properties"`
 	Edits      []Finding `json:"edits"`
+}
+
+// WriteJSON writes r's JSON form, with its [Counts]. It holds no timings, so the
+// same search gives the same bytes.
+func (r *Report) WriteJSON(w io.Writer) error {
+	return jsonfile.Write(w, struct {
+		*Report
+		Counts Counts `json:"counts"`
+	}{r, r.Counts()})
 }

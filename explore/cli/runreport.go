@@ -7,6 +7,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 	"github.com/latebrake-tools/modelcheck/traces/text"
@@ -101,7 +102,7 @@ func (results runResults) WriteText(w io.Writer, s style.Style) error {
 			page.Gap()
 		}
 		if r.Failure != nil {
-			page.Indent(2).Quote([]style.Mark{{Span: r.Failure.At, Label: r.Failure.Message}}, func(string) string { return r.source })
+			page.Indent(2).Quote([]model.Note{{Span: r.Failure.At, Text: r.Failure.Message}}, func(string) string { return r.source })
 			page.Gap()
 		}
 	}

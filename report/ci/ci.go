@@ -8,6 +8,7 @@ package ci
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,22 +27,19 @@ const (
 )
 
 // explain writes an entry in plain text: first the point, then the trace.
-func explain(r *report.Report, f files, e present.Entry) string {
-	lines := []string{e.Lead()}
-	lines = append(lines, e.Details...)
+func (f files) explain(e present.Entry) string {
+	lines := append([]string{e.Lead()}, e.Details...)
 	for _, edit := range e.Blame {
 		lines = append(lines, "Blame: "+f.locate(edit))
 	}
-	for i, line := range lines {
-		lines[i] = escape.Line(escape.Cut(line, maxSentence))
-	}
+	text := escape.Lines(lines, maxSentence)
 	if e.Trace != nil {
-		lines = append(lines, "", traceText(e.Trace, maxTrace), "")
+		text += "\n\n" + traceText(e.Trace, maxTrace) + "\n"
 	}
-	if command := present.Command(r.Tool, r.Origin, e); command != "" && e.Standing.Fails() {
-		lines = append(lines, "Reproduce: "+escape.Line(command))
+	if e.Command != "" && e.Standing.Fails() {
+		text += "\nReproduce: " + escape.Line(e.Command)
 	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return strings.TrimSpace(text)
 }
 
 // locate returns a finding's message behind its place.
@@ -92,21 +90,27 @@ func describeChange(f files, c *report.Change) string {
 	if len(c.Fixed) > 0 {
 		lines = append(lines, "Fixed: "+strings.Join(c.Fixed, ", "))
 	}
-	for i, line := range lines {
-		lines[i] = escape.Line(line)
-	}
-	return strings.Join(lines, "\n")
+	return escape.Lines(lines, math.MaxInt)
 }
 
 // describeModel tells how far a model was searched and what that assumed.
 func describeModel(m report.Model) string {
-	lines := []string{escape.Line(m.Name + ": " + present.Extent(m))}
+	lines := []string{m.Name + ": " + present.Extent(m)}
 	for _, a := range m.Assumptions {
-		line := "Assumes " + a.Name + " = " + a.Value
-		if a.Meaning != "" {
-			line += ": " + a.Meaning
-		}
-		lines = append(lines, escape.Line(line))
+		lines = append(lines, withDetail("Assumes "+a.Name+" = "+a.Value, a.Meaning))
 	}
-	return strings.Join(lines, "\n")
+	return escape.Lines(lines, math.MaxInt)
+}
+
+// withDetail returns "text: detail", or only text if there is no detail.
+func withDetail(text, detail string) string {
+	if detail == "" {
+		return text
+	}
+	return text + ": " + detail
+}
+
+// unused returns what never happened in the user's own files.
+func (f files) unused(r *report.Report) []report.Finding {
+	return slices.DeleteFunc(present.NeverHappened(r), func(finding report.Finding) bool { return !f.owns(finding.At) })
 }

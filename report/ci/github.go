@@ -1,9 +1,10 @@
 package ci
 
 import (
-	"bytes"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
@@ -32,38 +33,24 @@ func GitHub(w io.Writer, r *report.Report) error {
 	for _, e := range present.Entries(r) {
 		switch {
 		case e.Standing == present.Undecided && e.Property != nil:
-			undecided = append(undecided, escape.Line(e.Lead()))
+			undecided = append(undecided, e.Lead())
 		case e.Standing.Fails():
-			failures = append(failures, annotation{e.Title(), explain(r, f, e), places(e)})
+			failures = append(failures, annotation{e.Title(), f.explain(e), places(e)})
 		case e.Standing == present.Caveat:
-			warnings = append(warnings, annotation{e.Title(), explain(r, f, e), places(e)})
+			warnings = append(warnings, annotation{e.Title(), f.explain(e), places(e)})
 		case e.Standing == present.Differs:
-			notices = append(notices, annotation{e.Title(), explain(r, f, e), places(e)})
+			notices = append(notices, annotation{e.Title(), f.explain(e), places(e)})
 		}
 	}
 	if len(undecided) > 0 {
-		title := style.Count(len(undecided), "property") + " undecided, which is no pass"
-		failures = append(failures, annotation{title: title, message: strings.Join(undecided, "\n")})
+		failures = append(failures, summarise(style.Count(len(undecided), "property")+" undecided, which is no pass", undecided))
 	}
-	if r.Change != nil {
-		warnings = append(warnings, annotate("accepted weakening", r.Change.Accepted...)...)
-		notices = append(notices, annotate("edited", r.Change.Edits...)...)
-	}
-	for _, finding := range present.NeverHappened(r) {
-		if f.owns(finding.At) {
-			notices = append(notices, annotate("never happened", finding)...)
-		}
-	}
+	warnings = append(warnings, annotate("accepted weakening", present.ChangeOf(r).Accepted)...)
+	notices = slices.Concat(notices, annotate("edited", present.ChangeOf(r).Edits), annotate("never happened", f.unused(r)))
 
-	var out, log bytes.Buffer
-	writeAnnotations(&out, f, "error", failures)
-	writeAnnotations(&out, f, "warning", warnings)
-	writeAnnotations(&out, f, "notice", notices)
-	if err := plain.Write(&log, r, plain.Options{}); err != nil {
-		return err
-	}
-	out.WriteString(escape.Text(log.String()))
-	_, err := out.WriteTo(w)
+	var log strings.Builder
+	_ = plain.Write(&log, r, plain.Options{}) // a Builder cannot fail
+	_, err := io.WriteString(w, f.commands("error", failures)+f.commands("warning", warnings)+f.commands("notice", notices)+escape.Text(log.String()))
 	return err
 }
 
@@ -75,9 +62,7 @@ func GitHubErrors(w io.Writer, errs []error) error {
 	for _, fault := range r.InputErrors {
 		list = append(list, annotation{"The check could not be completed", fault.Message, []*model.Span{fault.At}})
 	}
-	var out bytes.Buffer
-	writeAnnotations(&out, filesOf(r), "error", list)
-	_, err := out.WriteTo(w)
+	_, err := io.WriteString(w, filesOf(r).commands("error", list))
 	return err
 }
 
@@ -86,8 +71,7 @@ type annotation struct {
 	places         []*model.Span
 }
 
-func annotate(label string, findings ...report.Finding) []annotation {
-	var list []annotation
+func annotate(label string, findings []report.Finding) (list []annotation) {
 	for _, finding := range findings {
 		message := strings.Join(append([]string{finding.Message}, finding.Details...), "\n")
 		list = append(list, annotation{finding.Subject + ": " + label, message, []*model.Span{finding.At}})
@@ -95,28 +79,32 @@ func annotate(label string, findings ...report.Finding) []annotation {
 	return list
 }
 
+func summarise(title string, lines []string) annotation {
+	return annotation{title: title, message: escape.Lines(lines, math.MaxInt)}
+}
+
 var (
 	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-func writeAnnotations(w *bytes.Buffer, f files, level string, list []annotation) {
+// commands returns a line for each annotation, or for as many as GitHub shows.
+func (f files) commands(level string, list []annotation) (text string) {
 	if len(list) > maxAnnotations {
 		var titles []string
 		for _, a := range list[maxAnnotations-1:] {
-			titles = append(titles, escape.Line(a.title))
+			titles = append(titles, a.title)
 		}
-		rest := annotation{title: style.Count(len(titles), "more "+level), message: strings.Join(titles, "\n")}
-		list = append(list[:maxAnnotations-1], rest)
+		list = append(list[:maxAnnotations-1], summarise(style.Count(len(titles), "more "+level), titles))
 	}
 	for _, a := range list {
-		fmt.Fprintf(w, "::%s ", level)
+		text += "::" + level + " "
 		if at, ok := f.best(a.places...); ok {
-			fmt.Fprintf(w, "file=%s,line=%[2]d,endLine=%[2]d,col=%d,endColumn=%d,",
+			text += fmt.Sprintf("file=%s,line=%[2]d,endLine=%[2]d,col=%d,endColumn=%d,",
 				commandProperty.Replace(escape.Line(f.paths[at.File])), at.Line, at.Column, at.EndColumn)
 		}
-		title := escape.Line(escape.Cut(a.title, maxName))
-		message := clip(escape.Text(a.message), maxAnnotation)
-		fmt.Fprintf(w, "title=%s::%s\n", commandProperty.Replace(title), commandData.Replace(message))
+		title, message := escape.CutLine(a.title, maxName), clip(escape.Text(a.message), maxAnnotation)
+		text += fmt.Sprintf("title=%s::%s\n", commandProperty.Replace(title), commandData.Replace(message))
 	}
+	return text
 }

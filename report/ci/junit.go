@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -16,6 +15,13 @@ import (
 // times as long, and GitLab refuses a file of 30 MB.
 const junitText = 4 << 20
 
+const junitFile = `<?xml version="1.0" encoding="UTF-8"?>
+<testsuites %[1]s>
+  <testsuite %[1]s>
+%[2]s  </testsuite>
+</testsuites>
+`
+
 // JUnit writes r as JUnit XML, with a case for each property.
 //
 // A violation, a refused weakening or a strict run's caveat is a failure. An
@@ -24,88 +30,57 @@ const junitText = 4 << 20
 // What is not promised passes, with its trace as output.
 func JUnit(w io.Writer, r *report.Report) error {
 	f, entries := filesOf(r), present.Entries(r)
-	textLimit := max(junitText/(len(entries)+3), 2*maxName)
-	var cases []junitCase
+	var body strings.Builder
+	tests, counts := 0, map[string]int{}
+	add := func(e present.Entry, place, text string) {
+		element := cmp.Or(junitElements[e.Standing], "system-out")
+		tests++
+		counts[element]++
+		body.WriteString(junitCase(e, element, place, clip(text, max(junitText/(len(entries)+3), 2*maxName))))
+	}
 	for _, e := range entries {
-		cases = append(cases, junitCaseOf(r, f, e))
+		place := ""
+		if at, ok := f.best(places(e)...); ok {
+			place = fmt.Sprintf(` file=%s line="%d"`, attribute(f.paths[at.File], maxSentence), at.Line)
+		}
+		add(e, place, f.explain(e))
 	}
 	if r.Change != nil {
-		cases = append(cases, junitCase{class: "change", name: "edits", text: describeChange(f, r.Change)})
+		add(present.Entry{Topic: "change", ID: "edits"}, "", describeChange(f, r.Change))
+	}
+	search := []string{present.Tally(r)}
+	for _, m := range r.Models {
+		search = append(search, describeModel(m))
+	}
+	for _, finding := range present.NeverHappened(r) {
+		search = append(search, escape.Line("Never happened: "+f.locate(finding)))
 	}
 	// Jenkins rejects a report without cases, and GitLab shows no output but theirs.
-	cases = append(cases, junitCase{class: "search", name: "extent and assumptions", text: describeSearch(r, f)})
+	add(present.Entry{Topic: "search", ID: "extent and assumptions"}, "", strings.Join(search, "\n"))
 
-	var body bytes.Buffer
-	counts := map[string]int{}
-	for _, c := range cases {
-		counts[c.result]++
-		c.write(&body, textLimit)
-	}
 	attributes := fmt.Sprintf(`name=%s tests="%d" failures="%d" errors="%d" skipped="0" time="%.3f"`,
-		attribute(cmp.Or(r.Policy, r.Tool.Name), maxName), len(cases), counts["failure"], counts["error"], r.Elapsed.Seconds())
-	_, err := fmt.Fprintf(w, `<?xml version="1.0" encoding="UTF-8"?>
-<testsuites %[1]s>
-  <testsuite %[1]s>
-%[2]s  </testsuite>
-</testsuites>
-`, attributes, &body)
+		attribute(cmp.Or(r.Policy, r.Tool.Name), maxName), tests, counts["failure"], counts["error"], r.Elapsed.Seconds())
+	_, err := fmt.Fprintf(w, junitFile, attributes, &body)
 	return err
 }
 
-type junitCase struct {
-	class, name   string
-	file          string
-	line          int
-	result        string // "failure", "error" or nothing
-	kind, message string
-	text          string
+// junitElements has the element for each standing that is no pass.
+var junitElements = map[present.Standing]string{
+	present.Violated: "failure", present.Refused: "failure", present.Undecided: "error", present.Error: "error",
 }
 
-func junitCaseOf(r *report.Report, f files, e present.Entry) junitCase {
-	c := junitCase{
-		class: cmp.Or(e.Model, e.Topic, "change"), name: e.ID,
-		kind: string(e.Standing), message: e.Lead(), text: explain(r, f, e),
-	}
-	switch e.Standing {
-	case present.Violated, present.Refused:
-		c.result = "failure"
-	case present.Undecided, present.Error:
-		c.result = "error"
-	case present.Remark:
-		c.class += ".not-promised"
-	}
-	if at, ok := f.best(places(e)...); ok {
-		c.file, c.line = f.paths[at.File], at.Line
-	}
-	return c
-}
-
-func (c junitCase) write(w *bytes.Buffer, textLimit int) {
-	fmt.Fprintf(w, `    <testcase classname=%s name=%s time="0"`, attribute(c.class, maxName), attribute(c.name, maxSentence))
-	if c.file != "" {
-		fmt.Fprintf(w, ` file=%s line="%d"`, attribute(c.file, maxSentence), c.line)
+// junitCase returns the case of e, with text inside an element. place is attributes or nothing.
+func junitCase(e present.Entry, element, place, text string) string {
+	class, result := cmp.Or(e.Model, e.Topic, "change"), ""
+	if e.Standing == present.Remark {
+		class += ".not-promised"
+	} else if element != "system-out" {
+		result = fmt.Sprintf(" type=%q message=%s", e.Standing, attribute(e.Lead(), maxSentence))
 	}
 	// GitLab reads "[[ATTACHMENT|path]]" in a case's output as a file to link.
-	text := escape.XML(strings.ReplaceAll(clip(c.text, textLimit), "[[ATTACHMENT|", `[\[ATTACHMENT|`))
-	if c.result == "" {
-		fmt.Fprintf(w, ">\n      <system-out>%s</system-out>\n", text)
-	} else {
-		fmt.Fprintf(w, ">\n      <%[1]s type=%q message=%s>%s</%[1]s>\n", c.result, c.kind, attribute(c.message, maxSentence), text)
-	}
-	w.WriteString("    </testcase>\n")
+	text = escape.XML(strings.ReplaceAll(text, "[[ATTACHMENT|", `[\[ATTACHMENT|`))
+	start := fmt.Sprintf(`<testcase classname=%s name=%s time="0"%s>`, attribute(class, maxName), attribute(e.ID, maxSentence), place)
+	return fmt.Sprintf("    %s\n      <%s%s>%s</%[2]s>\n    </testcase>\n", start, element, result, text)
 }
 
-func attribute(s string, limit int) string {
-	return `"` + escape.XML(escape.Line(escape.Cut(s, limit))) + `"`
-}
-
-func describeSearch(r *report.Report, f files) string {
-	lines := []string{present.Tally(r)}
-	for _, m := range r.Models {
-		lines = append(lines, describeModel(m))
-	}
-	for _, finding := range present.NeverHappened(r) {
-		lines = append(lines, escape.Line("Never happened: "+f.locate(finding)))
-	}
-	return strings.Join(lines, "\n")
-}
+func attribute(s string, limit int) string { return `"` + escape.XML(escape.CutLine(s, limit)) + `"` }

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
-	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/internal/present"
 )
@@ -58,17 +56,17 @@ func AppendSummary(path string, r *report.Report) (err error) {
 
 // markdown writes the verdict, and then as many whole blocks as fit in limit.
 func markdown(r *report.Report, limit int) string {
-	d := document{report: r, files: filesOf(r)}
+	d := document{files: filesOf(r)}
 	entries := present.Entries(r)
 	for i, e := range entries {
-		if e.Standing.Fails() || e.Standing == present.Caveat {
+		if e.Standing.Alarms() {
 			d.failure(e, i < maxOpen)
 		}
 	}
-	d.change(entries)
+	d.change(present.ChangeOf(r), entries)
 	d.properties(entries)
-	d.findings("Never happened", present.NeverHappened(r))
-	d.models()
+	d.section("Never happened", d.items("", present.NeverHappened(r)...))
+	d.models(r.Models)
 
 	mark := marks[present.Proved]
 	if len(entries) > 0 && (!present.Passed(r) || entries[0].Standing == present.Caveat) {
@@ -98,142 +96,124 @@ var marks = map[present.Standing]string{
 
 // A document is a list of blocks, each of which may be left out on its own.
 type document struct {
-	report *report.Report
 	files  files
 	blocks []string
 }
 
 func (d *document) add(paragraphs ...string) {
-	paragraphs = slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" })
-	for i, p := range paragraphs {
-		paragraphs[i] = strings.TrimSuffix(p, "\n") + "\n"
+	var kept []string
+	for _, p := range paragraphs {
+		if p != "" {
+			kept = append(kept, strings.TrimSuffix(p, "\n")+"\n")
+		}
 	}
-	d.blocks = append(d.blocks, strings.Join(paragraphs, "\n"))
+	d.blocks = append(d.blocks, strings.Join(kept, "\n"))
+}
+
+// section adds a heading with the lines of a list or a table, if there are any.
+func (d *document) section(heading string, lines []string) {
+	if len(lines) > 0 {
+		d.add("### "+heading, strings.Join(lines, "\n"))
+	}
 }
 
 func prose(s string) string { return escape.Markdown(escape.Cut(s, maxSentence)) }
 func code(s string) string  { return escape.Code(escape.Cut(s, maxSentence)) }
 
-func labelled(label, s string) string {
-	if s == "" {
-		return ""
-	}
-	return "**" + label + ":** " + prose(s)
-}
-
-func folded(title, body string, open bool) string {
-	tag := "<details>"
-	if open {
-		tag = "<details open>"
-	}
-	return tag + "<summary>" + escape.XML(escape.Line(escape.Cut(title, maxName))) + "</summary>\n\n" + body + "\n</details>\n"
-}
-
 func (d *document) failure(e present.Entry, open bool) {
 	if e.Standing == present.Undecided && e.Property != nil {
 		return // the table says all that there is to say
 	}
-	var list strings.Builder
+	list := d.items("**Blame** ", e.Blame...)
 	if e.At != nil {
-		list.WriteString(d.item("", e.At, "", e.Details))
-	}
-	for _, edit := range e.Blame {
-		list.WriteString(d.item("**Blame** ", edit.At, edit.Message, edit.Details))
-	}
-	if e.At == nil {
+		list = append(d.items("", report.Finding{At: e.At, Details: e.Details}), list...)
+	} else {
 		for _, detail := range e.Details {
-			list.WriteString("- " + prose(detail) + "\n")
+			list = append(list, "- "+prose(detail))
 		}
 	}
 	if e.Trace != nil && len(e.Trace.Causes) > 0 {
 		cause := e.Trace.Causes[0]
-		list.WriteString(d.item("**Cause** ", &cause.Span, cause.Text, nil))
+		list = append(list, d.items("**Cause** ", report.Finding{At: &cause.Span, Message: cause.Text})...)
 	}
-	reproduce := ""
-	if command := present.Command(d.report.Tool, d.report.Origin, e); command != "" {
-		reproduce = "**Reproduce:** " + code(command)
+	var promise, reproduce string
+	if e.Promise != "" {
+		promise = "**Promise:** " + prose(e.Promise)
 	}
-	d.add(fmt.Sprintf("### %s %s: %s", marks[e.Standing], code(e.ID), e.Label),
-		prose(e.Summary), labelled("Promise", e.Promise()), list.String(), reproduce)
+	if e.Command != "" {
+		reproduce = "**Reproduce:** " + code(e.Command)
+	}
+	d.add(fmt.Sprintf("### %s %s: %s", marks[e.Standing], code(e.ID), e.Label), prose(e.Summary), promise, strings.Join(list, "\n"), reproduce)
 	d.trace("Trace of "+e.ID, e, open)
 }
 
+// trace adds the entry's trace, folded under a title.
 func (d *document) trace(title string, e present.Entry, open bool) {
+	tag := "<details>"
+	if open {
+		tag = "<details open>"
+	}
 	if e.Trace != nil {
-		d.add(folded(title, escape.Fence("text", traceText(e.Trace, maxTrace)), open))
+		summary := "<summary>" + escape.XML(escape.CutLine(title, maxName)) + "</summary>"
+		d.add(tag+summary, escape.Fence("text", traceText(e.Trace, maxTrace)), "</details>")
 	}
 }
 
-// item is one point of a list: a place, what is said of it, and its source line.
-func (d *document) item(label string, at *model.Span, message string, details []string) string {
-	var words []string
-	if at != nil {
-		words = append(words, code(d.files.where(*at)))
-		if line := strings.TrimSpace(d.files.line(*at)); line != "" {
-			details = append([]string{line}, details...)
+// items returns the lines of a list: for each finding its place, what is said of it, and its source line.
+func (d *document) items(label string, findings ...report.Finding) (lines []string) {
+	for _, f := range findings {
+		var words []string
+		if f.At != nil {
+			words = append(words, code(d.files.where(*f.At)))
+			if line := strings.TrimSpace(d.files.line(*f.At)); line != "" {
+				f.Details = append([]string{line}, f.Details...)
+			}
+		}
+		if f.Message != "" {
+			words = append(words, prose(f.Message))
+		}
+		lines = append(lines, "- "+label+strings.Join(words, ": "))
+		for _, detail := range f.Details {
+			lines = append(lines, "  - "+code(detail))
 		}
 	}
-	if message != "" {
-		words = append(words, prose(message))
-	}
-	text := "- " + label + strings.Join(words, ": ") + "\n"
-	for _, detail := range details {
-		text += "  - " + code(detail) + "\n"
-	}
-	return text
+	return lines
 }
 
-func (d *document) findings(heading string, findings []report.Finding) {
-	if len(findings) == 0 {
-		return
-	}
-	var list strings.Builder
-	for _, finding := range findings {
-		list.WriteString(d.item("", finding.At, finding.Message, finding.Details))
-	}
-	d.add("### "+heading, list.String())
-}
-
-func (d *document) change(entries []present.Entry) {
-	c := d.report.Change
-	if c == nil {
-		return
-	}
-	d.findings("Changed from "+code(c.Base), c.Edits)
-	d.findings("Accepted weakenings", c.Accepted)
+func (d *document) change(c *report.Change, entries []present.Entry) {
+	d.section("Changed from "+code(c.Base), d.items("", c.Edits...))
+	d.section("Accepted weakenings", d.items("", c.Accepted...))
 	for _, e := range entries {
 		if e.Standing == present.Differs {
 			d.add("### "+code(e.Model)+" "+e.Label, prose(e.Summary))
 			d.trace("Trace of the difference", e, c.Allowed)
 		}
 	}
-	if len(c.Fixed) > 0 {
-		var list strings.Builder
-		for _, name := range c.Fixed {
-			list.WriteString("- " + code(name) + "\n")
-		}
-		d.add("### Fixed", list.String())
+	var fixed []string
+	for _, name := range c.Fixed {
+		fixed = append(fixed, "- "+code(name))
 	}
+	d.section("Fixed", fixed)
 }
 
 func (d *document) properties(entries []present.Entry) {
-	var rows strings.Builder
+	var rows []string
 	for _, e := range entries {
 		if e.Property == nil {
 			continue
 		}
-		label, remarks := e.Label, append([]string{e.Promise()}, e.Details...)
+		label, remarks := e.Label, append([]string{e.Promise}, e.Details...)
 		if e.Standing == present.Remark {
 			label = "not promised: " + label
 		}
 		if e.Trace == nil && e.Summary != "" {
 			label += ". " + prose(e.Summary)
 		}
-		fmt.Fprintf(&rows, "| %s | %s | %s | %s |\n", marks[e.Standing],
-			escape.CodeCell(escape.Cut(e.ID, maxName)), label, prose(strings.Join(remarks, " ")))
+		name := escape.CodeCell(escape.Cut(e.ID, maxName))
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %s |", marks[e.Standing], name, label, prose(strings.Join(remarks, " "))))
 	}
-	if rows.Len() > 0 {
-		d.add("### Properties", "| | Property | Verdict | Promise |\n|---|---|---|---|\n"+rows.String())
+	if len(rows) > 0 {
+		d.section("Properties", append([]string{"| | Property | Verdict | Promise |", "|---|---|---|---|"}, rows...))
 	}
 	for _, e := range entries {
 		if e.Standing == present.Remark {
@@ -242,22 +222,16 @@ func (d *document) properties(entries []present.Entry) {
 	}
 }
 
-func (d *document) models() {
-	var list strings.Builder
-	for _, m := range d.report.Models {
-		fmt.Fprintf(&list, "- %s: %s\n", code(m.Name), prose(present.Extent(m)))
+func (d *document) models(models []report.Model) {
+	var list []string
+	for _, m := range models {
+		list = append(list, "- "+code(m.Name)+": "+prose(present.Extent(m)))
 		for _, a := range m.Assumptions {
-			list.WriteString("  - assumes " + code(a.Name+" = "+a.Value))
-			if a.Meaning != "" {
-				list.WriteString(": " + prose(a.Meaning))
-			}
-			list.WriteString("\n")
+			list = append(list, withDetail("  - assumes "+code(a.Name+" = "+a.Value), prose(a.Meaning)))
 		}
 		for _, spread := range m.Spread {
-			fmt.Fprintf(&list, "  - %s took %s\n", code(spread.Field), style.Count(spread.Values, "value"))
+			list = append(list, "  - "+code(spread.Field)+" took "+style.Count(spread.Values, "value"))
 		}
 	}
-	if list.Len() > 0 {
-		d.add("### What was searched", list.String())
-	}
+	d.section("What was searched", list)
 }

@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,9 +35,7 @@ func filesOf(r *report.Report) files {
 		f.lines[source.Name] = strings.Split(source.Text, "\n")
 		if !source.Builtin {
 			f.paths[source.Name] = repositoryPath(source.Name)
-			if f.first == "" {
-				f.first = source.Name
-			}
+			f.first = cmp.Or(f.first, source.Name)
 		}
 	}
 	return f
@@ -118,9 +117,5 @@ func notePlaces(notes []model.Note) []*model.Span {
 
 // where returns "file:line" for people to read.
 func (f files) where(at model.Span) string {
-	name := at.File
-	if path := f.paths[name]; path != "" {
-		name = path
-	}
-	return fmt.Sprintf("%s:%d", name, at.Line)
+	return fmt.Sprintf("%s:%d", cmp.Or(f.paths[at.File], at.File), at.Line)
 }

@@ -34,21 +34,13 @@ const maxAllFlowSteps = 10_000
 func SARIF(w io.Writer, r *report.Report) error {
 	s := sarifWriter{report: r, files: filesOf(r), ruleIndex: map[string]int{}, stepsLeft: maxAllFlowSteps}
 	s.run.Tool.Driver = sarifDriver{Name: cmp.Or(r.Tool.Name, "modelcheck"), Version: r.Tool.Version, Rules: []sarifRule{}}
-	s.run.Results = []sarifResult{}
+	s.run.Results = []*sarifResult{}
 	s.run.ColumnKind = "unicodeCodePoints"
 	for _, e := range present.Entries(r) {
 		s.addEntry(e)
 	}
-	if r.Change != nil {
-		for _, finding := range r.Change.Accepted {
-			s.addNote("accepted-weakening", "A weakening of the check was accepted.", finding)
-		}
-	}
-	for _, finding := range present.NeverHappened(r) {
-		if s.files.owns(finding.At) {
-			s.addNote("never-happened", "No reachable state uses this, so the proof says nothing of it.", finding)
-		}
-	}
+	s.addNotes("accepted-weakening", "A weakening of the check was accepted.", present.ChangeOf(r).Accepted)
+	s.addNotes("never-happened", "No reachable state uses this, so the proof says nothing of it.", s.files.unused(r))
 	s.finish()
 
 	data, err := json.MarshalIndent(sarifLog{
@@ -76,7 +68,7 @@ var topics = map[string]string{
 }
 
 func (s *sarifWriter) addEntry(e present.Entry) {
-	id, description := e.ID, cmp.Or(e.Promise(), e.Name)
+	id, description := e.ID, cmp.Or(e.Promise, e.Name)
 	if e.Standing == present.Refused {
 		id, description = "refused-change", "A change may not loosen its own check unless that is accepted."
 	}
@@ -86,7 +78,7 @@ func (s *sarifWriter) addEntry(e present.Entry) {
 	if e.Property != nil {
 		s.rule(id, description, "error") // also if it passes, so that an old alert closes
 	}
-	if !e.Standing.Fails() && e.Standing != present.Caveat {
+	if !e.Standing.Alarms() {
 		return
 	}
 	lines := append([]string{e.Lead()}, e.Details...)
@@ -108,24 +100,23 @@ func (s *sarifWriter) addEntry(e present.Entry) {
 			relate(&cause.Span, "Cause: "+s.files.where(cause.Span)+": "+cause.Text)
 		}
 	}
-	if command := present.Command(s.report.Tool, s.report.Origin, e); command != "" {
-		lines = append(lines, "Reproduce: "+command)
+	if e.Command != "" {
+		lines = append(lines, "Reproduce: "+e.Command)
 	}
-	result := s.result(s.rule(id, description, "error"), e.ID, lines, places(e))
+	result := s.addResult(s.rule(id, description, "error"), e.ID, lines, places(e)...)
 	result.Related = related
 	if e.Standing == present.Caveat {
 		result.Level = "warning"
 	}
 	if e.Trace != nil {
-		result.CodeFlows = []sarifCodeFlow{{ThreadFlows: []sarifThreadFlow{s.flow(e.Trace, places(e))}}}
+		result.CodeFlows = []sarifCodeFlow{s.flow(e.Trace, places(e))}
 	}
-	s.run.Results = append(s.run.Results, result)
 }
 
-func (s *sarifWriter) addNote(id, description string, finding report.Finding) {
-	lines := append([]string{finding.Message}, finding.Details...)
-	result := s.result(s.rule(id, description, "note"), finding.Subject+finding.Message, lines, []*model.Span{finding.At})
-	s.run.Results = append(s.run.Results, result)
+func (s *sarifWriter) addNotes(id, description string, findings []report.Finding) {
+	for _, f := range findings {
+		s.addResult(s.rule(id, description, "note"), f.Subject+f.Message, append([]string{f.Message}, f.Details...), f.At)
+	}
 }
 
 // rule returns the index of the rule with this id, which it adds if it is new.
@@ -141,24 +132,27 @@ func (s *sarifWriter) rule(id, description, level string) int {
 	return s.ruleIndex[id]
 }
 
-func (s *sarifWriter) result(index int, identity string, lines []string, places []*model.Span) sarifResult {
+// addResult adds a result of the rule with an index. identity tells it from the rule's others.
+func (s *sarifWriter) addResult(index int, identity string, lines []string, places ...*model.Span) *sarifResult {
 	rule := s.run.Tool.Driver.Rules[index]
 	at, _ := s.files.best(places...)
 	// The line's text, not its number, so that an alert follows a line that moves.
 	sum := sha256.Sum256([]byte(rule.ID + "\x00" + identity + "\x00" + strings.TrimSpace(s.files.line(at))))
-	return sarifResult{
+	result := &sarifResult{
 		RuleID: rule.ID, RuleIndex: index, Level: rule.Default.Level, Message: sarifMessage(lines...),
 		Locations:    []sarifLocation{s.location("", places...)},
 		Fingerprints: map[string]string{"primaryLocationLineHash": fmt.Sprintf("%x:1", sum[:8])},
 	}
+	s.run.Results = append(s.run.Results, result)
+	return result
 }
 
 // flow places each step of t where it went through the user's files, or else at home.
-func (s *sarifWriter) flow(t *traces.Trace, home []*model.Span) sarifThreadFlow {
+func (s *sarifWriter) flow(t *traces.Trace, home []*model.Span) (flow sarifCodeFlow) {
 	fallback, _ := s.files.best(home...)
-	var flow sarifThreadFlow
+	thread := &flow.ThreadFlows[0]
 	add := func(text string, notes []model.Note) {
-		flow.Locations = append(flow.Locations, sarifFlowStep{s.location(text, append(notePlaces(notes), &fallback)...)})
+		thread.Locations = append(thread.Locations, sarifFlowStep{s.location(text, append(notePlaces(notes), &fallback)...)})
 	}
 	const remarks = 2 // room for those on a gap and a loop
 	shown := min(len(t.Steps), maxFlowSteps-remarks, max(s.stepsLeft, 2))
@@ -169,11 +163,7 @@ func (s *sarifWriter) flow(t *traces.Trace, home []*model.Span) sarifThreadFlow 
 			i += gap
 		}
 		step := t.Steps[i]
-		text := fmt.Sprintf("%d. %s", i+1, step.Action)
-		if step.Description != "" {
-			text += ": " + step.Description
-		}
-		add(escape.Cut(text, 2*maxName), step.Notes)
+		add(escape.Cut(withDetail(fmt.Sprintf("%d. %s", i+1, step.Action), step.Description), 2*maxName), step.Notes)
 	}
 	switch {
 	case t.Loop != nil && *t.Loop < len(t.Steps):
@@ -188,16 +178,12 @@ func (s *sarifWriter) flow(t *traces.Trace, home []*model.Span) sarifThreadFlow 
 
 // location returns the best of the places. GitHub drops a result that has none,
 // so without a file of the user's it names what was checked.
-func (s *sarifWriter) location(text string, places ...*model.Span) sarifLocation {
+func (s *sarifWriter) location(text string, places ...*model.Span) (l sarifLocation) {
 	at, _ := s.files.best(places...)
 	path := cmp.Or(s.files.paths[at.File], s.report.Policy, s.run.Tool.Driver.Name)
-	var l sarifLocation
 	l.Physical.Artifact.URI = (&url.URL{Path: path}).String()
 	l.Physical.Region = sarifRegion{at.Line, at.Column, at.Line, at.EndColumn}
-	if text != "" {
-		message := sarifMessage(text)
-		l.Message = &message
-	}
+	l.Message = sarifMessage(text)
 	return l
 }
 

@@ -14,7 +14,7 @@ type sarifRun struct {
 	} `json:"tool"`
 	Invocations []sarifInvocation `json:"invocations"`
 	ColumnKind  string            `json:"columnKind"`
-	Results     []sarifResult     `json:"results"`
+	Results     []*sarifResult    `json:"results"`
 }
 
 type sarifDriver struct {
@@ -66,7 +66,7 @@ type sarifLocation struct {
 		} `json:"artifactLocation"`
 		Region sarifRegion `json:"region"`
 	} `json:"physicalLocation"`
-	Message *sarifText `json:"message,omitempty"`
+	Message sarifText `json:"message,omitzero"`
 }
 
 type sarifRegion struct {
@@ -77,11 +77,9 @@ type sarifRegion struct {
 }
 
 type sarifCodeFlow struct {
-	ThreadFlows []sarifThreadFlow `json:"threadFlows"`
-}
-
-type sarifThreadFlow struct {
-	Locations []sarifFlowStep `json:"locations"`
+	ThreadFlows [1]struct {
+		Locations []sarifFlowStep `json:"locations"`
+	} `json:"threadFlows"`
 }
 
 type sarifFlowStep struct {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/report/internal/present"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
@@ -40,10 +41,7 @@ func (p printer) change() {
 }
 
 func (p printer) blame() {
-	c := p.r.Change
-	if c == nil {
-		return
-	}
+	c := present.ChangeOf(p.r)
 	for _, b := range c.Blame {
 		p.findings(style.Join(style.Bold.Of("To blame for "), style.Bad.Of(strings.Join(b.Properties, ", "))), b.Edits)
 	}

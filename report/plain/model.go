@@ -130,12 +130,9 @@ func describe(prop report.Property, m report.Model) (word, remark string) {
 
 // notPromised lists the remarks: what may happen without failing the check.
 func (p printer) notPromised() {
-	var remarks []report.Property
-	for _, prop := range p.r.Properties {
-		if prop.NotPromised && prop.Verdict != invariants.Error {
-			remarks = append(remarks, prop)
-		}
-	}
+	remarks := slices.DeleteFunc(slices.Clone(p.r.Properties), func(prop report.Property) bool {
+		return !prop.NotPromised || prop.Verdict == invariants.Error
+	})
 	if len(remarks) == 0 {
 		return
 	}

@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -76,37 +77,27 @@ func trace(page style.Page, t *traces.Trace) {
 
 // brief adds a property with a sentence and its trace's action names.
 func brief(page style.Page, tone style.Tone, prop report.Property) {
-	sentence := prop.Promise
-	if prop.Trace != nil && prop.Trace.Summary != "" {
-		sentence = prop.Trace.Summary
-	}
-	if prop.Trace == nil && prop.Kind.IsWitness() && sentence != "" {
-		sentence = "No order of events reaches this goal: " + sentence
-	} else if prop.Trace == nil {
-		if prop.Reason != "" {
-			sentence += " (" + prop.Reason + ")"
-		}
-		sentence = strings.TrimSpace(sentence)
-	}
-	if sentence == "" && prop.Trace != nil {
-		page.Hang(tone.Of(prop.Name+": "), style.Accent.Of(text.Brief(prop.Trace)))
-		return
-	}
-	page.Paragraph(tone.Of(prop.Name+": "), style.Plain.Of(sentence))
-	if prop.Trace != nil {
-		page.Indent(2).Paragraph(style.Accent.Of(text.Brief(prop.Trace)))
+	name := tone.Of(prop.Name + ": ")
+	switch t := prop.Trace; {
+	case t != nil && t.Summary == "" && prop.Promise == "":
+		page.Hang(name, style.Accent.Of(text.Brief(t)))
+	case t != nil:
+		page.Paragraph(name, style.Plain.Of(cmp.Or(t.Summary, prop.Promise)))
+		page.Indent(2).Paragraph(style.Accent.Of(text.Brief(t)))
+	case prop.Kind.IsWitness() && prop.Promise != "":
+		page.Paragraph(name, style.Plain.Of("No order of events reaches this goal: "+prop.Promise))
+	case prop.Reason != "":
+		page.Paragraph(name, style.Plain.Of(strings.TrimSpace(prop.Promise+" ("+prop.Reason+")")))
+	default:
+		page.Paragraph(name, style.Plain.Of(strings.TrimSpace(prop.Promise)))
 	}
 }
 
 func (p printer) violations() {
-	broken := p.r.Violations()
-	if len(broken) == 0 {
-		return
-	}
-	heading := "Violated"
-	if lead := broken[0]; lead.Trace != nil {
+	heading, broken := "Violated", p.r.Violations()
+	if len(broken) > 0 && broken[0].Trace != nil {
 		p.Gap()
-		trace(p.Page, lead.Trace)
+		trace(p.Page, broken[0].Trace)
 		heading, broken = "Also violated", broken[1:]
 	}
 	if len(broken) > 0 {
@@ -149,14 +140,13 @@ func (p printer) errors() {
 func (p printer) verdict() {
 	r := p.r
 	word, tone, sentence := r.Verdict.String(), toneOf(r.Verdict), summary(r)
-	if present.Outcome(r) == "empty" {
-		word, tone = "empty", style.Warn
-	}
-	if r.Change != nil {
+	switch {
+	case r.Change != nil && r.Change.Allowed:
+		word, tone, sentence = "allowed", style.Good, r.Change.Summary
+	case r.Change != nil:
 		word, tone, sentence = "refused", style.Bad, r.Change.Summary
-		if r.Change.Allowed {
-			word, tone = "allowed", style.Good
-		}
+	case present.Outcome(r) == "empty":
+		word, tone = "empty", style.Warn
 	}
 	if r.Change == nil && len(r.Caveats()) == 0 {
 		p.Hang(tone.Of(word+": "), style.Bold.Of(sentence))

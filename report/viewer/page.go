@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
@@ -22,7 +21,6 @@ const maxText = 4 << 10
 // content is all that a page could show.
 type content struct {
 	header
-	tool    report.Tool
 	origin  *traces.Origin
 	entries []present.Entry
 }
@@ -113,7 +111,11 @@ func (c content) pack(room int) *page {
 	var traced []int
 	sources := map[*traces.Origin][]int{}
 	for i, e := range c.entries {
-		view := c.entryOf(e)
+		view := entry{
+			ID: e.ID, Model: cut(e.Model), Standing: e.Standing, Fails: e.Standing.Fails(), Label: e.Label,
+			Summary: cut(e.Summary), Promise: cut(e.Promise), Witness: e.Property != nil && e.Property.Kind.IsWitness(),
+			Details: e.Details, Blame: e.Blame, At: e.At, Command: e.Command,
+		}
 		entryRoom -= size(view)
 		if entryRoom < 0 && i > 0 {
 			p.LeftOut = append(p.LeftOut, "The last "+style.Count(len(c.entries)-i, "property")+" did not fit.")
@@ -143,33 +145,20 @@ func (c content) pack(room int) *page {
 	return p
 }
 
-func (c content) entryOf(e present.Entry) entry {
-	return entry{
-		ID: e.ID, Model: cut(e.Model), Standing: e.Standing, Fails: e.Standing.Fails(), Label: e.Label,
-		Summary: cut(e.Summary), Promise: cut(e.Promise()), Witness: e.Property != nil && e.Property.Kind.IsWitness(),
-		Details: e.Details, Blame: e.Blame, At: e.At, Command: present.Command(c.tool, c.origin, e),
-	}
-}
-
 // addSources adds each source that is new and fits, and returns where they all are.
 func (p *page) addSources(origin *traces.Origin, room *int) []int {
 	indexes := []int{}
-	if origin == nil {
-		return indexes
-	}
-	for _, source := range origin.Sources {
-		i := slices.Index(p.Sources, source)
-		if i < 0 && size(source) > *room {
-			if notice := "The text of " + cut(source.Name) + " did not fit."; !slices.Contains(p.LeftOut, notice) {
-				p.LeftOut = append(p.LeftOut, notice)
-			}
-			continue
-		}
-		if i < 0 {
+	for _, source := range cmp.Or(origin, &traces.Origin{}).Sources {
+		notice := "The text of " + cut(source.Name) + " did not fit."
+		switch i := slices.Index(p.Sources, source); {
+		case i >= 0:
+			indexes = append(indexes, i)
+		case size(source) <= *room:
 			*room -= size(source)
-			i, p.Sources = len(p.Sources), append(p.Sources, source)
+			indexes, p.Sources = append(indexes, len(p.Sources)), append(p.Sources, source)
+		case !slices.Contains(p.LeftOut, notice):
+			p.LeftOut = append(p.LeftOut, notice)
 		}
-		indexes = append(indexes, i)
 	}
 	return indexes
 }
@@ -184,8 +173,8 @@ func (c content) save(id string, t *traces.Trace, room int) *saved {
 		return nil
 	}
 	s := &saved{Name: notInFileName.ReplaceAllString(escape.Cut(id, 80), "_") + ".json", Text: string(data)}
-	if c.tool.Name != "" {
-		s.Command = present.Shell(c.tool.Name, "trace", "replay", s.Name)
+	if c.Tool != "" {
+		s.Command = present.Shell(c.Tool, "trace", "replay", s.Name)
 	}
 	return s
 }
@@ -198,15 +187,12 @@ func (c content) fallback() string {
 		lines = append(lines, c.Subject+": "+c.Outcome+". "+c.Headline, "")
 	}
 	for _, e := range c.entries[:min(len(c.entries), maxEntries)] {
-		if e.Standing.Fails() || e.Standing == present.Caveat || c.Overview == nil {
+		if e.Standing.Alarms() || c.Overview == nil {
 			lines = append(lines, e.Lead())
 			if e.Trace != nil {
 				lines = append(lines, "    "+text.Brief(e.Trace))
 			}
 		}
 	}
-	for i, line := range lines {
-		lines[i] = escape.Line(escape.Cut(line, 1000))
-	}
-	return strings.Join(lines, "\n")
+	return escape.Lines(lines, 1000)
 }

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
@@ -30,7 +31,7 @@ func Report(w io.Writer, r *report.Report) error {
 		Tool: r.Tool.Name, Version: r.Tool.Version, Subject: cmp.Or(r.Policy, r.Tool.Name),
 		Outcome: present.Outcome(r), Headline: present.Headline(r), Overview: overviewOf(r),
 	}
-	return write(w, content{head, r.Tool, r.Origin, present.Entries(r)})
+	return write(w, content{head, r.Origin, present.Entries(r)})
 }
 
 // Trace writes the page for one trace. The commands on the page name the tool;
@@ -40,7 +41,7 @@ func Trace(w io.Writer, t *traces.Trace, tool report.Tool) error {
 	if t.Origin != nil {
 		head.Subject = cmp.Or(t.Origin.Name, t.Model)
 	}
-	return write(w, content{head, tool, t.Origin, []present.Entry{present.OfTrace(t)}})
+	return write(w, content{head, t.Origin, []present.Entry{present.OfTrace(t, tool)}})
 }
 
 // write packs c into less and less room until the page fits. The first try
@@ -62,18 +63,15 @@ func write(w io.Writer, c content) error {
 //go:embed assets
 var assets embed.FS
 
-// joined returns the assets with this extension as one text, whatever line ends
+// joined returns the assets that match a pattern as one text, whatever line ends
 // git gave them: a browser hashes them with plain newlines.
-func joined(extension string) string {
-	var b strings.Builder
-	files, _ := assets.ReadDir("assets") // embedded, so it is there
-	for _, file := range files {
-		if strings.HasSuffix(file.Name(), extension) {
-			data, _ := assets.ReadFile("assets/" + file.Name())
-			b.Write(data)
-		}
+func joined(pattern string) (text string) {
+	names, _ := fs.Glob(assets, pattern) // embedded, so they are there
+	for _, name := range names {
+		data, _ := assets.ReadFile(name)
+		text += strings.ReplaceAll(string(data), "\r\n", "\n")
 	}
-	return strings.ReplaceAll(b.String(), "\r\n", "\n")
+	return text
 }
 
 // The content policy lets only the page's own script and style run, and nothing load.
@@ -95,14 +93,14 @@ const skeleton = `<!DOCTYPE html>
 `
 
 func render(c content, data []byte) *bytes.Buffer {
-	css, script := joined(".css"), "\n'use strict';\n"+joined(".js")+"start();\n"
+	css, script := joined("assets/*.css"), "\n'use strict';\n"+joined("assets/*.js")+"start();\n"
 	title := c.Subject + ": " + c.Outcome
 	if c.Overview == nil {
 		title = c.entries[0].Title()
 	}
 	var html bytes.Buffer
 	fmt.Fprintf(&html, skeleton, hash(css), hash(script),
-		escape.XML(escape.Line(escape.Cut(title, 200))), css, escape.XML(c.fallback()), data, script)
+		escape.XML(escape.CutLine(title, 200)), css, escape.XML(c.fallback()), data, script)
 	return &html
 }
 

@@ -23,32 +23,36 @@ const (
 // to the machine, dashed if it answers an earlier request, with a note of what
 // changed. A trace too long for Mermaid loses its middle, and says so.
 func Mermaid(w io.Writer, t *traces.Trace) error {
-	d := diagram{trace: narrowed(t, labelWidth), fields: fieldsOf(t), ids: map[string]string{}}
 	var b strings.Builder
 	fmt.Fprintf(&b, "sequenceDiagram\n    title %s\n", short(title(t)))
+	ids := map[string]string{} // by actor
 	for _, step := range t.Steps {
-		if _, known := d.ids[step.Actor]; !known && len(d.ids) <= maxActors {
+		if _, known := ids[step.Actor]; !known && len(ids) <= maxActors {
 			name := cmp.Or(strings.TrimSpace(step.Actor), "environment")
-			if len(d.ids) == maxActors {
+			if len(ids) == maxActors {
 				name = "others"
 			}
-			d.ids[step.Actor] = fmt.Sprint("a", len(d.ids))
-			fmt.Fprintf(&b, "    participant %s as %s\n", d.ids[step.Actor], short(name))
+			ids[step.Actor] = fmt.Sprint("a", len(ids))
+			fmt.Fprintf(&b, "    participant %s as %s\n", ids[step.Actor], short(name))
 		}
 	}
 	fmt.Fprintf(&b, "    participant m as %s\n", short(cmp.Or(strings.TrimSpace(t.Model), "machine")))
 	everyone := "m"
-	if len(d.ids) > 0 {
+	if len(ids) > 0 {
 		everyone = "a0,m"
 	}
 
-	shown := style.KeepEnds(len(t.Steps), len(t.Steps), diagramRoom, func(i int) int { return len(d.step(i)) })
+	outcomes := outcomes(t, labelWidth)
+	draw := func(i int) string {
+		return arrow(cmp.Or(ids[t.Steps[i].Actor], fmt.Sprint("a", maxActors)), t.Steps[i], i) + note(outcomes[i])
+	}
+	shown := style.KeepEnds(len(t.Steps), len(t.Steps), diagramRoom, func(i int) int { return len(draw(i)) })
 	for i := range t.Steps {
 		if loopsAt(t, i) {
 			b.WriteString("    loop forever\n")
 		}
 		if shown.Has(i) {
-			b.WriteString(d.step(i))
+			b.WriteString(draw(i))
 		} else if i == shown.Head {
 			fmt.Fprintf(&b, "    Note over %s: steps %d to %d left out\n", everyone, shown.Head+1, shown.Tail)
 		}
@@ -65,31 +69,26 @@ func Mermaid(w io.Writer, t *traces.Trace) error {
 	return err
 }
 
-type diagram struct {
-	trace  *traces.Trace
-	fields fieldsByName
-	ids    map[string]string // by actor
+func arrow(from string, step traces.Step, i int) string {
+	kind, label := "->>", fmt.Sprintf("%d. %s", i+1, cmp.Or(step.Description, step.Action))
+	if isLateAnswer(step, i) {
+		kind, label = "-->>", fmt.Sprintf("%s (answers step %d)", label, step.Answers)
+	}
+	return fmt.Sprintf("    %s%sm: %s\n", from, kind, wrapped(label))
 }
 
-func (d diagram) step(i int) string {
-	step := d.trace.Steps[i]
-	arrow, label := "->>", fmt.Sprintf("%d. %s", i+1, cmp.Or(step.Description, step.Action))
-	if isLateAnswer(step, i) {
-		arrow, label = "-->>", fmt.Sprintf("%s (answers step %d)", label, step.Answers)
+func note(outcome []traces.Binding) string {
+	if len(outcome) == 0 {
+		return ""
 	}
-	text := fmt.Sprintf("    %s%sm: %s\n", cmp.Or(d.ids[step.Actor], fmt.Sprint("a", maxActors)), arrow, wrapped(label))
 	var lines []string
-	outcome := d.fields.outcome(step)
 	for _, b := range outcome[:min(len(outcome), maxNoteLines)] {
 		lines = append(lines, escape.Cut(b.Field+" = "+b.Value.String(), labelWidth))
 	}
 	if more := len(outcome) - len(lines); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	if len(lines) > 0 {
-		text += "    Note right of m: " + escape.Mermaid(lines...) + "\n"
-	}
-	return text
+	return "    Note right of m: " + escape.Mermaid(lines...) + "\n"
 }
 
 func short(s string) string { return escape.Mermaid(escape.Cut(s, 80)) }

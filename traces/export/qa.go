@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -16,7 +18,7 @@ const maxExpected = 200
 // QA writes t as a Markdown checklist for a tester: for each step, which fault
 // to force, what to do and what the model expects.
 func QA(w io.Writer, t *traces.Trace) error {
-	c := checklist{bufio.NewWriter(w), narrowed(t, maxExpected), fieldsOf(t)}
+	c := checklist{bufio.NewWriter(w), fieldsByName(t)}
 	fmt.Fprintf(c, "# %s\n", escape.Markdown(title(t)))
 	if t.Property != nil {
 		c.paragraph("Promise", t.Property.Promise)
@@ -26,18 +28,38 @@ func QA(w io.Writer, t *traces.Trace) error {
 		cause := t.Causes[0]
 		c.paragraph("Cause", fmt.Sprintf("%s:%d: %s", cause.File, cause.Line, cause.Text))
 	}
-	c.setUp()
-	for i := range t.Steps {
-		c.step(i)
+
+	c.WriteString("\n## Before you start\n\n")
+	if t.Origin != nil && t.Origin.Name != "" {
+		c.box("Use", "a build that behaves as "+escape.Code(t.Origin.Name)+" says")
 	}
-	c.result()
+	set := slices.DeleteFunc(slices.Clone(t.Start), func(b traces.Binding) bool { return c.fields[b.Field].Quiet || b.Value.IsZero() })
+	if len(set) == 0 {
+		c.box("Start", "afresh")
+	} else {
+		c.box("Start", "afresh, with")
+		c.bindings(set)
+	}
+
+	for i, outcome := range outcomes(t, maxExpected) {
+		c.step(t.Steps[i], i, outcome)
+	}
+
+	c.WriteString("\n## Result\n\n")
+	if loopsAt(t, len(t.Steps)) {
+		c.box("Wait", "nothing more happens, however long")
+	} else if t.Loop != nil {
+		c.box("Repeat", fmt.Sprintf("steps %d to %d, which can go on forever", *t.Loop+1, len(t.Steps)))
+	}
+	c.box("Reproduced", escape.Markdown(cmp.Or(t.Summary, "every step went as expected")))
+	c.box("Not reproduced", "the first step that went otherwise was number \\_\\_\\_")
+	c.WriteString("\nThese steps were run on a model, not on the real system.\n")
 	return c.Flush()
 }
 
 type checklist struct {
 	*bufio.Writer
-	trace  *traces.Trace
-	fields fieldsByName
+	fields map[string]model.FieldInfo
 }
 
 func (c checklist) paragraph(label, text string) {
@@ -67,27 +89,7 @@ func (c checklist) bindings(bindings []traces.Binding) {
 	}
 }
 
-func (c checklist) setUp() {
-	c.WriteString("\n## Before you start\n\n")
-	if origin := c.trace.Origin; origin != nil && origin.Name != "" {
-		c.box("Use", "a build that behaves as "+escape.Code(origin.Name)+" says")
-	}
-	var set []traces.Binding
-	for _, b := range c.fields.outcome(traces.Step{Changes: c.trace.Start}) {
-		if !b.Value.IsZero() {
-			set = append(set, b)
-		}
-	}
-	if len(set) == 0 {
-		c.box("Start", "afresh")
-		return
-	}
-	c.box("Start", "afresh, with")
-	c.bindings(set)
-}
-
-func (c checklist) step(i int) {
-	step := c.trace.Steps[i]
+func (c checklist) step(step traces.Step, i int, outcome []traces.Binding) {
 	fmt.Fprintf(c, "\n## Step %d: %s\n\n", i+1, escape.Code(step.Action))
 	if step.Perform != "" && step.Description != "" {
 		fmt.Fprintf(c, "%s\n\n", escape.Markdown(step.Description))
@@ -97,23 +99,10 @@ func (c checklist) step(i int) {
 	}
 	c.box("Force", escape.Markdown(step.Force))
 	c.box("Do", escape.Markdown(cmp.Or(step.Perform, step.Description, step.Action)))
-	if outcome := c.fields.outcome(step); len(outcome) > 0 {
+	if len(outcome) > 0 {
 		c.WriteString("- [ ] **Expect:**\n")
 		c.bindings(outcome)
 	} else {
 		c.box("Expect", "no visible change")
 	}
-}
-
-func (c checklist) result() {
-	t := c.trace
-	c.WriteString("\n## Result\n\n")
-	if loopsAt(t, len(t.Steps)) {
-		c.box("Wait", "nothing more happens, however long")
-	} else if t.Loop != nil {
-		c.box("Repeat", fmt.Sprintf("steps %d to %d, which can go on forever", *t.Loop+1, len(t.Steps)))
-	}
-	c.box("Reproduced", escape.Markdown(cmp.Or(t.Summary, "every step went as expected")))
-	c.box("Not reproduced", "the first step that went otherwise was number \\_\\_\\_")
-	c.WriteString("\nThese steps were run on a model, not on the real system.\n")
 }

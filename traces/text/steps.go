@@ -1,35 +1,41 @@
 package text
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/values/change"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // A run follows a trace's state from step to step while it is written.
 type run struct {
+	page   style.Page
 	trace  *traces.Trace
 	fields []model.FieldInfo // those to show
 	whole  bool              // show them even where they did not change
 	values map[string]model.Value
 	labels int // the width of the widest label of a row
-	names  int // see nameColumn; 0 until it is known
+	// names is the columns kept for action names: enough for the widest that leaves
+	// most of the line to its description.
+	names int
 }
 
-// A row is the fields of one group, or a step's effects.
+// A row is the fields of one group.
 type row struct {
+	group string
 	label style.Text
 	items []style.Text
 }
 
 const effectsLabel = "effects"
 
-func newRun(t *traces.Trace, o Options) *run {
-	r := &run{trace: t, whole: o.Full || len(o.Fields) > 0, values: map[string]model.Value{}}
+func newRun(page style.Page, t *traces.Trace, o Options) *run {
+	r := &run{page: page, trace: t, whole: o.Full || len(o.Fields) > 0, values: map[string]model.Value{}, names: 2}
 	for _, f := range t.Fields {
 		if slices.Contains(o.Fields, f.Name) || len(o.Fields) == 0 && (o.Full || !f.Quiet) {
 			r.fields = append(r.fields, f)
@@ -38,128 +44,110 @@ func newRun(t *traces.Trace, o Options) *run {
 			}
 		}
 	}
-	r.apply(traces.Step{Changes: t.Start})
+	widest := r.body().Room() / 3
+	for _, step := range t.Steps {
+		if size := style.Plain.Of(step.Action).Width() + 2; size <= widest {
+			r.names = max(r.names, size)
+		}
+	}
+	r.apply(t.Start)
 	return r
 }
 
-func (r *run) apply(step traces.Step) {
-	for _, change := range step.Changes {
+func (r *run) apply(changes []traces.Binding) {
+	for _, change := range changes {
 		r.values[change.Field] = change.Value
 	}
 }
 
-func (r *run) write(page style.Page) {
-	t := r.trace
-	r.writeStart(page)
-	for i, step := range t.Steps {
-		if t.Loop != nil && *t.Loop == i {
-			page.Line(style.Warn.Of("↻ The loop begins."))
+// writeSteps writes the steps that follow the first skip, and where a loop begins if loop is not nil.
+func (r *run) writeSteps(skip int, loop *int) {
+	for i, step := range r.trace.Steps {
+		if loop != nil && *loop == i {
+			r.page.Line(style.Warn.Of("↻ The loop begins."))
 		}
-		r.writeStep(page, i)
-		r.apply(step)
-	}
-	if sentence := Ending(t); t.Loop != nil {
-		page.Hang(style.Warn.Of("↻ "), style.Warn.Of(sentence))
-	} else if sentence != "" {
-		page.Paragraph(style.Warn.Of(sentence))
+		if i >= skip {
+			r.writeStep(i)
+		}
+		r.apply(step.Changes)
 	}
 }
 
 // writeStart shows the initial state where it says something that the steps do
 // not, or costs only a line.
-func (r *run) writeStart(page style.Page) {
-	rows := r.stateRows()
-	if len(rows) == 0 {
-		return
-	}
-	under := page.Indent(r.number(0).Width())
-	short := len(rows) == 1 && style.Join(rows[0].items...).Width()+2*len(rows[0].items) <= under.Room()
-	if r.whole || short || r.trace.Init != 0 || len(r.trace.Steps) == 0 {
-		page.Line(style.Dim.Of(r.number(0).String() + "At the start"))
-		writeRows(under.Indent(2), rows)
+func (r *run) writeStart() {
+	rows := r.rows(nil, true)
+	short := len(rows) == 1 && style.Join(rows[0].items...).Width()+2*len(rows[0].items) <= r.body().Room()
+	if len(rows) > 0 && (r.whole || short || r.trace.Init != 0 || len(r.trace.Steps) == 0) {
+		r.page.Line(style.Dim.Of(r.number(0).String() + "At the start"))
+		writeRows(r.body().Indent(2), rows)
 	}
 }
+
+// body returns the page to the right of the steps' numbers.
+func (r *run) body() style.Page { return r.page.Indent(r.number(0).Width()) }
 
 func (r *run) number(n int) style.Text {
 	return style.Bold.Sprintf("%*d. ", len(strconv.Itoa(len(r.trace.Steps))), n)
 }
 
 // writeStep writes step i, which has not been applied yet.
-func (r *run) writeStep(page style.Page, i int) {
-	step, number := r.trace.Steps[i], r.number(i+1)
-	words := style.Plain.Of(step.Description)
+func (r *run) writeStep(i int) {
+	step, number, body := r.trace.Steps[i], r.number(i+1), r.body()
+	name, words := style.Accent.Of(step.Action), style.Plain.Of(step.Description)
 	if step.Answers > 0 && !strings.Contains(step.Description, "step "+strconv.Itoa(step.Answers)) {
 		words = style.Join(words, style.Dim.Sprintf(" (answers step %d)", step.Answers))
 	}
-	name, under := style.Accent.Of(step.Action), page.Indent(number.Width())
-	if column := r.nameColumn(under); name.Width()+2 <= column {
-		page.Hang(style.Join(number, name.Pad(column)), words)
+	if name.Width()+2 <= r.names {
+		r.page.Hang(style.Join(number, name.Pad(r.names)), words)
 	} else {
-		page.Line(number, name)
+		r.page.Line(number, name)
 		if len(words) > 0 {
-			under.Indent(column).Paragraph(words)
+			body.Indent(r.names).Paragraph(words)
 		}
 	}
-	writeRows(under.Indent(2), append(r.changeRows(step), r.effectRows(step)...))
-}
-
-// nameColumn returns the columns kept for action names: enough for the widest
-// that leaves most of the line to its description.
-func (r *run) nameColumn(page style.Page) int {
-	if r.names == 0 {
-		r.names = 2
-		for _, step := range r.trace.Steps {
-			if size := style.Plain.Of(step.Action).Width() + 2; size <= page.Room()/3 {
-				r.names = max(r.names, size)
-			}
-		}
+	writeRows(body.Indent(2), r.rows(step.Changes, r.whole))
+	if effects := r.effects(step); len(effects) > 0 {
+		body.Indent(2).List(r.label(effectsLabel), effects)
 	}
-	return r.names
 }
-
-func (r *run) stateRows() []row { return r.rows(nil, true) }
-
-func (r *run) changeRows(step traces.Step) []row { return r.rows(step.Changes, r.whole) }
 
 // rows returns the changes by group, with the unchanged fields if whole is set.
-func (r *run) rows(changes []traces.Binding, whole bool) []row {
-	var rows []row
-	place := map[string]int{}
+func (r *run) rows(changes []traces.Binding, whole bool) (rows []row) {
 	for _, f := range r.fields {
 		var items []style.Text
-		if value, changed := lookup(changes, f.Name); changed {
-			items = describeChange(f.Name, r.values[f.Name], value)
+		if i := indexOf(changes, f.Name); i >= 0 {
+			items = describeChange(f.Name, r.values[f.Name], changes[i].Value)
 		} else if whole && !f.Effect {
-			items = []style.Text{describeValue(f.Name, r.values[f.Name])}
+			items = []style.Text{style.Plain.Sprintf("%s = %s", f.Name, r.values[f.Name])}
 		}
 		if len(items) == 0 {
 			continue
 		}
-		at, ok := place[f.Group]
-		if !ok {
-			at, place[f.Group] = len(rows), len(rows)
-			rows = append(rows, row{label: r.label(f.Group)})
+		if i := slices.IndexFunc(rows, func(other row) bool { return other.group == f.Group }); i >= 0 {
+			rows[i].items = append(rows[i].items, items...)
+		} else {
+			rows = append(rows, row{f.Group, r.label(f.Group), items})
 		}
-		rows[at].items = append(rows[at].items, items...)
 	}
 	return rows
 }
 
-func (r *run) effectRows(step traces.Step) []row {
-	var items []style.Text
+func (r *run) effects(step traces.Step) (items []style.Text) {
 	for _, f := range r.fields {
-		switch value, ok := lookup(step.Effects, f.Name); {
-		case !ok:
-		case value.Kind == model.BoolValue:
+		switch i := indexOf(step.Effects, f.Name); {
+		case i < 0:
+		case step.Effects[i].Value.Kind == model.BoolValue:
 			items = append(items, style.Warn.Of(f.Name))
 		default:
-			items = append(items, style.Warn.Sprintf("%s = %s", f.Name, value))
+			items = append(items, style.Warn.Sprintf("%s = %s", f.Name, step.Effects[i].Value))
 		}
 	}
-	if len(items) == 0 {
-		return nil
-	}
-	return []row{{r.label(effectsLabel), items}}
+	return items
+}
+
+func indexOf(bindings []traces.Binding, field string) int {
+	return slices.IndexFunc(bindings, func(b traces.Binding) bool { return b.Field == field })
 }
 
 func (r *run) label(group string) style.Text {
@@ -175,11 +163,22 @@ func writeRows(page style.Page, rows []row) {
 	}
 }
 
-func lookup(bindings []traces.Binding, field string) (model.Value, bool) {
-	for _, b := range bindings {
-		if b.Field == field {
-			return b.Value, true
+// describeChange names the smallest parts of a value that changed.
+func describeChange(name string, old, now model.Value) []style.Text {
+	var items []style.Text
+	for _, part := range change.Parts(name, old, now) {
+		lead, result := fmt.Sprintf("%s: %s → ", part.Path, part.Old), part.New.String()
+		switch {
+		case part.Kind == change.Added:
+			lead = part.Path + " added: "
+		case part.Kind == change.Removed:
+			lead, result = part.Path+" ", "removed"
+		case part.Kind == change.RemovedElement:
+			lead, result = part.Path+" removed: ", part.Old.String()
+		case part.Old.Kind == model.BoolValue && part.New.Kind == model.BoolValue:
+			lead = part.Path + " → "
 		}
+		items = append(items, style.Join(style.Plain.Of(lead), style.Bold.Of(result)))
 	}
-	return model.Value{}, false
+	return items
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
@@ -38,7 +39,14 @@ func Write(w io.Writer, t *traces.Trace, o Options) error {
 	writeHeading(page, t)
 	page.Gap()
 	body := page.Indent(2)
-	newRun(t, o).write(body)
+	run := newRun(body, t, o)
+	run.writeStart()
+	run.writeSteps(0, t.Loop)
+	if sentence := Ending(t); t.Loop != nil {
+		body.Hang(style.Warn.Of("↻ "), style.Warn.Of(sentence))
+	} else if sentence != "" {
+		body.Paragraph(style.Warn.Of(sentence))
+	}
 	writeCauses(body, t)
 	return page.Flush(w)
 }
@@ -52,24 +60,19 @@ func String(t *traces.Trace) string {
 
 // WriteSteps writes only the steps that follow the first skip, as numbered in t.
 func WriteSteps(w io.Writer, t *traces.Trace, skip int, o Options) error {
-	page, run := o.page(), newRun(t, o)
-	for i, step := range t.Steps {
-		if i >= skip {
-			run.writeStep(page, i)
-		}
-		run.apply(step)
-	}
-	return page.Flush(w)
+	run := newRun(o.page(), t, o)
+	run.writeSteps(skip, nil)
+	return run.page.Flush(w)
 }
 
 // WriteState writes the fields of t's last state.
 func WriteState(w io.Writer, t *traces.Trace, o Options) error {
-	page, run := o.page(), newRun(t, o)
+	run := newRun(o.page(), t, o)
 	for _, step := range t.Steps {
-		run.apply(step)
+		run.apply(step.Changes)
 	}
-	writeRows(page, run.stateRows())
-	return page.Flush(w)
+	writeRows(run.page, run.rows(nil, true))
+	return run.page.Flush(w)
 }
 
 // briefSteps is the most actions that [Brief] names.
@@ -78,30 +81,21 @@ const briefSteps = 12
 // Brief returns t's action names in one line, which is not escaped. It leaves
 // out the middle of a long trace and says so.
 func Brief(t *traces.Trace) string {
-	var names []string
-	for i, step := range t.Steps {
-		name := step.Action
-		if left := len(t.Steps) - briefSteps; left > 1 && i >= briefSteps/2 && i < briefSteps/2+left {
-			if i > briefSteps/2 {
-				continue
-			}
-			name = fmt.Sprintf("(%s more)", style.Number(left))
-		} else if t.Loop != nil && *t.Loop == i {
-			name = "loop: " + name
-		}
-		names = append(names, name)
-	}
-	if len(names) == 0 {
-		names = append(names, "the initial state")
-	}
+	names, ending := t.Actions(), ""
 	switch {
-	case t.Loop == nil:
-	case *t.Loop >= len(t.Steps):
-		names = append(names, "nothing more, forever")
+	case t.Loop == nil || *t.Loop < 0:
+	case *t.Loop >= len(names):
+		ending = " → nothing more, forever"
 	default:
-		names = append(names, fmt.Sprintf("back to step %d, forever", *t.Loop+1))
+		names[*t.Loop] = "loop: " + names[*t.Loop]
+		ending = fmt.Sprintf(" → back to step %d, forever", *t.Loop+1)
 	}
-	return strings.Join(names, " → ")
+	if left := len(names) - briefSteps; left > 1 {
+		names = slices.Replace(names, briefSteps/2, briefSteps/2+left, "("+style.Number(left)+" more)")
+	} else if len(names) == 0 {
+		names = []string{"the initial state"}
+	}
+	return strings.Join(names, " → ") + ending
 }
 
 func writeHeading(page style.Page, t *traces.Trace) {
@@ -174,19 +168,10 @@ func writeCauses(page style.Page, t *traces.Trace) {
 	if len(t.Causes) == 0 {
 		return
 	}
-	marks := make([]style.Mark, len(t.Causes))
-	for i, cause := range t.Causes {
-		marks[i] = style.Mark{Span: cause.Span, Label: cause.Text}
+	sources := map[string]string{}
+	for _, source := range slices.Backward(cmp.Or(t.Origin, &traces.Origin{}).Sources) { // the first of a name counts
+		sources[source.Name] = source.Text
 	}
 	page.Gap()
-	page.Quote(marks, func(file string) string {
-		if t.Origin != nil {
-			for _, source := range t.Origin.Sources {
-				if source.Name == file {
-					return source.Text
-				}
-			}
-		}
-		return ""
-	})
+	page.Quote(t.Causes, func(file string) string { return sources[file] })
 }

@@ -7,26 +7,20 @@ import (
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-// A Mark is a remark about a span of source text.
-type Mark struct {
-	model.Span
-	Label string
-}
-
-// Quote adds each mark's place, its line of source and the label under the
-// span. Neighbouring marks share a place and a line where they can. source
+// Quote adds each note's place, its line of source and the note's text under the
+// span. Neighbouring notes share a place and a line where they can. source
 // returns a file's text, or "" if it is not known.
-func (p Page) Quote(marks []Mark, source func(file string) string) {
+func (p Page) Quote(notes []model.Note, source func(file string) string) {
 	gutter := 0
-	for _, m := range marks {
+	for _, m := range notes {
 		gutter = max(gutter, len(strconv.Itoa(m.Line)))
 	}
 	var last model.Span
 	var lastShown string
-	for _, m := range marks {
+	for _, m := range notes {
 		line, ok := lineOf(source(m.File), m.Line)
 		if !ok {
-			p.Hang(Join(Place(m.Span), Space(2)), Plain.Of(m.Label))
+			p.Hang(Join(Place(m.Span), Space(2)), Plain.Of(m.Text))
 			last = model.Span{}
 			continue
 		}
@@ -41,7 +35,7 @@ func (p Page) Quote(marks []Mark, source func(file string) string) {
 			p.Line(Dim.Sprintf("%*d │ ", gutter+2, m.Line), shown)
 			lastShown = shown.String()
 		}
-		p.underline(bar, before.Width(), max(span.Width(), 1), Plain.Of(m.Label), room)
+		p.underline(bar, before.Width(), max(span.Width(), 1), Plain.Of(m.Text), room)
 		last = m.Span
 	}
 }

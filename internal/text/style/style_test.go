@@ -39,8 +39,8 @@ func TestLayout(t *testing.T) {
 func TestCaretsStandUnderTheirSpanInALongLine(t *testing.T) {
 	for before := range 150 {
 		source := "first\n\té" + strings.Repeat("a", before) + "HERE" + strings.Repeat("z", 150-before)
-		mark := Mark{Span: model.Span{File: "f", Line: 2, Column: before + 3, EndColumn: before + 7}, Label: "why"}
-		got := lay(Style{Width: 60}, func(p Page) { p.Quote([]Mark{mark}, func(string) string { return source }) })
+		mark := model.Note{Span: model.Span{File: "f", Line: 2, Column: before + 3, EndColumn: before + 7}, Text: "why"}
+		got := lay(Style{Width: 60}, func(p Page) { p.Quote([]model.Note{mark}, func(string) string { return source }) })
 		lines := strings.Split(got, "\n")
 		quoted, _, found := strings.Cut(lines[1], "HERE")
 		carets, _, _ := strings.Cut(lines[2], "^^^^")
@@ -55,8 +55,8 @@ func FuzzQuote(f *testing.F) {
 	f.Add("a = 1\n", 1, 9, -3, 10)
 	f.Add("\n", 1, 0, 1<<30, 0)
 	f.Fuzz(func(t *testing.T, source string, line, column, end, width int) {
-		mark := Mark{Span: model.Span{File: "f", Line: line, Column: column, EndColumn: end}, Label: "why"}
-		got := lay(Style{Width: width % 200}, func(p Page) { p.Quote([]Mark{mark}, func(string) string { return source }) })
+		mark := model.Note{Span: model.Span{File: "f", Line: line, Column: column, EndColumn: end}, Text: "why"}
+		got := lay(Style{Width: width % 200}, func(p Page) { p.Quote([]model.Note{mark}, func(string) string { return source }) })
 		if !strings.Contains(got, "why") {
 			t.Errorf("the label is lost: %q", got)
 		}

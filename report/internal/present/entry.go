@@ -31,10 +31,15 @@ const (
 	Remark    Standing = "remark"  // a property that is not promised
 )
 
-var order = []Standing{Error, Violated, Refused, Undecided, Caveat, Differs, Proved, Tested, Reached, Remark}
+func (s Standing) rank() int {
+	return slices.Index([]Standing{Error, Violated, Refused, Undecided, Caveat, Differs, Proved, Tested, Reached, Remark}, s)
+}
 
 // Fails reports whether an entry of this standing keeps the run from passing.
-func (s Standing) Fails() bool { return slices.Index(order, s) <= slices.Index(order, Undecided) }
+func (s Standing) Fails() bool { return s.rank() <= Undecided.rank() }
+
+// Alarms reports whether an entry of this standing fails the run or is a caveat.
+func (s Standing) Alarms() bool { return s.rank() <= Caveat.rank() }
 
 // An Entry is a property, a model's failure, a refused weakening, a difference, a
 // caveat or an error in the input.
@@ -47,6 +52,8 @@ type Entry struct {
 	Summary  string   // what happened, in a sentence; may be empty
 	Details  []string // further lines
 	Property *invariants.Info
+	Promise  string // what the property claims; may be empty
+	Command  string // that checks the property again; empty if the program is not known
 	Trace    *traces.Trace
 	Blame    []report.Finding // a smallest set of edits that breaks the property
 	At       *model.Span      // of a weakening, a caveat or an error in the input
@@ -91,28 +98,36 @@ func Entries(r *report.Report) []Entry {
 	for _, f := range r.Caveats() {
 		entries = append(entries, ofCaveat(r, f))
 	}
-	if r.Change != nil {
-		entries = append(entries, ofChange(r.Change)...)
+	for _, w := range ChangeOf(r).Weakenings {
+		entries = append(entries, Entry{Name: w.Subject, Standing: Refused, Label: "weakens the check", Summary: w.Message, Details: w.Details, At: w.At})
+	}
+	for _, t := range ChangeOf(r).Differences {
+		entries = append(entries, Entry{Name: "difference", Model: t.Model, Standing: Differs, Label: "behaves differently" + length(t), Summary: t.Summary, Trace: t})
 	}
 	if !Passed(r) && !slices.ContainsFunc(entries, func(e Entry) bool { return e.Standing.Fails() }) {
-		entries = append(entries, ofRun(r))
+		standing := Refused // of a run that fails although none of its parts does
+		if !r.Verdict.Passed() {
+			standing = Standing(r.Verdict.String())
+		}
+		entries = append(entries, Entry{Name: "verdict", Standing: standing, Label: string(standing), Summary: Headline(r)})
 	}
-	slices.SortStableFunc(entries, func(a, b Entry) int {
-		return slices.Index(order, a.Standing) - slices.Index(order, b.Standing)
-	})
+	slices.SortStableFunc(entries, func(a, b Entry) int { return a.Standing.rank() - b.Standing.rank() })
 	identify(entries)
 	return entries
 }
 
 // Passed reports whether the run that made r exits with 0.
-func Passed(r *report.Report) bool {
-	return r.Verdict.Passed() && (r.Change == nil || r.Change.Allowed)
+func Passed(r *report.Report) bool { return r.Verdict.Passed() && ChangeOf(r).Allowed }
+
+// ChangeOf returns the change that r judges, or else one that is allowed and has nothing in it.
+func ChangeOf(r *report.Report) *report.Change {
+	return cmp.Or(r.Change, &report.Change{Allowed: true})
 }
 
 func ofProperty(r *report.Report, p report.Property) Entry {
 	e := Entry{
 		Name: p.Name, Model: p.Model, Standing: standing(p), Label: label(p),
-		Summary: p.Reason, Property: &p.Info, Trace: p.Trace,
+		Summary: p.Reason, Property: &p.Info, Promise: p.Promise, Command: command(r, p.Name), Trace: p.Trace,
 	}
 	if p.Verdict != invariants.Error { // whose reason may begin with a name
 		e.Summary = sentence(p.Reason)
@@ -126,11 +141,9 @@ func ofProperty(r *report.Report, p report.Property) Entry {
 	if p.Samples != "" {
 		e.Details = []string{"Samples: " + p.Samples}
 	}
-	if r.Change != nil && e.Standing.Fails() {
-		for _, blame := range r.Change.Blame {
-			if slices.Contains(blame.Properties, p.Name) {
-				e.Blame = append(e.Blame, blame.Edits...)
-			}
+	for _, blame := range ChangeOf(r).Blame {
+		if e.Standing.Fails() && slices.Contains(blame.Properties, p.Name) {
+			e.Blame = append(e.Blame, blame.Edits...)
 		}
 	}
 	return e
@@ -198,34 +211,8 @@ func label(p report.Property) string {
 	return p.Verdict.String() + length(p.Trace)
 }
 
-func ofChange(c *report.Change) []Entry {
-	var entries []Entry
-	for _, w := range c.Weakenings {
-		entries = append(entries, Entry{
-			Name: w.Subject, Standing: Refused, Label: "weakens the check",
-			Summary: w.Message, Details: w.Details, At: w.At,
-		})
-	}
-	for _, t := range c.Differences {
-		entries = append(entries, Entry{
-			Name: "difference", Model: t.Model, Standing: Differs,
-			Label: "behaves differently" + length(t), Summary: t.Summary, Trace: t,
-		})
-	}
-	return entries
-}
-
-// ofRun stands for a run that fails although none of its parts does.
-func ofRun(r *report.Report) Entry {
-	e := Entry{Name: "verdict", Standing: Refused, Label: "refused", Summary: Headline(r)}
-	if !r.Verdict.Passed() {
-		e.Standing, e.Label = Standing(r.Verdict.String()), r.Verdict.String()
-	}
-	return e
-}
-
 // OfTrace returns the entry for a trace that stands alone.
-func OfTrace(t *traces.Trace) Entry {
+func OfTrace(t *traces.Trace, tool report.Tool) Entry {
 	e := Entry{Name: t.Model, Standing: Remark, Label: "a run of " + style.Count(len(t.Steps), "step"), Summary: t.Summary, Trace: t}
 	if t.Purpose == traces.ModelError {
 		e.Standing, e.Label = Error, "the model failed"
@@ -236,7 +223,7 @@ func OfTrace(t *traces.Trace) Entry {
 	if verdict, judged := verdicts[t.Purpose]; judged && t.Property != nil {
 		var p report.Property
 		p.Info, p.Verdict, p.Trace = *t.Property, verdict, t
-		e = ofProperty(&report.Report{}, p)
+		e = ofProperty(&report.Report{Tool: tool, Origin: t.Origin}, p)
 	}
 	e.ID, e.Model = cmp.Or(e.Name, "trace"), t.Model
 	return e

@@ -96,38 +96,27 @@ func (e Entry) Lead() string {
 	switch {
 	case e.Summary != "":
 		return e.Title() + ". " + e.Summary
-	case e.Promise() != "":
-		return e.Title() + ". Promise: " + e.Promise()
+	case e.Promise != "":
+		return e.Title() + ". Promise: " + e.Promise
 	}
 	return e.Title()
 }
 
-// Promise is what the entry's property claims; it may be empty.
-func (e Entry) Promise() string {
-	if e.Property == nil {
+// command returns the shell command that checks a property of r again.
+func command(r *report.Report, property string) string {
+	if r.Tool.Name == "" {
 		return ""
 	}
-	return e.Property.Promise
-}
-
-// Command returns the shell command that checks the entry's property again, or
-// nothing if there is no property or no known program.
-func Command(tool report.Tool, origin *traces.Origin, e Entry) string {
-	if tool.Name == "" || e.Property == nil {
-		return ""
+	words, origin := []string{r.Tool.Name, "check"}, cmp.Or(r.Origin, &traces.Origin{})
+	if strings.HasPrefix(origin.Name, "-") {
+		words = append(words, "./"+origin.Name)
+	} else if origin.Name != "" {
+		words = append(words, origin.Name)
 	}
-	words := []string{tool.Name, "check"}
-	if origin != nil {
-		if strings.HasPrefix(origin.Name, "-") {
-			words = append(words, "./"+origin.Name)
-		} else if origin.Name != "" {
-			words = append(words, origin.Name)
-		}
-		for _, assume := range origin.Assume {
-			words = append(words, "--assume", assume)
-		}
+	for _, assume := range origin.Assume {
+		words = append(words, "--assume", assume)
 	}
-	return Shell(append(words, "--property", e.Name)...)
+	return Shell(append(words, "--property", property)...)
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_@+=:,./-]+$`)

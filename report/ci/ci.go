@@ -8,7 +8,6 @@ package ci
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -90,7 +89,7 @@ func describeChange(f files, c *report.Change) string {
 	if len(c.Fixed) > 0 {
 		lines = append(lines, "Fixed: "+strings.Join(c.Fixed, ", "))
 	}
-	return escape.Lines(lines, math.MaxInt)
+	return escape.JoinEach(lines, "\n", escape.Line)
 }
 
 // describeModel tells how far a model was searched and what that assumed.
@@ -99,7 +98,7 @@ func describeModel(m report.Model) string {
 	for _, a := range m.Assumptions {
 		lines = append(lines, withDetail("Assumes "+a.Name+" = "+a.Value, a.Meaning))
 	}
-	return escape.Lines(lines, math.MaxInt)
+	return escape.JoinEach(lines, "\n", escape.Line)
 }
 
 // withDetail returns "text: detail", or only text if there is no detail.

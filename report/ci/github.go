@@ -3,7 +3,6 @@ package ci
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -80,7 +79,7 @@ func annotate(label string, findings []report.Finding) (list []annotation) {
 }
 
 func summarise(title string, lines []string) annotation {
-	return annotation{title: title, message: escape.Lines(lines, math.MaxInt)}
+	return annotation{title: title, message: escape.JoinEach(lines, "\n", escape.Line)}
 }
 
 var (

@@ -30,57 +30,58 @@ const junitFile = `<?xml version="1.0" encoding="UTF-8"?>
 // What is not promised passes, with its trace as output.
 func JUnit(w io.Writer, r *report.Report) error {
 	f, entries := filesOf(r), present.Entries(r)
-	var body strings.Builder
-	tests, counts := 0, map[string]int{}
-	add := func(e present.Entry, place, text string) {
-		element := cmp.Or(junitElements[e.Standing], "system-out")
-		tests++
-		counts[element]++
-		body.WriteString(junitCase(e, element, place, clip(text, max(junitText/(len(entries)+3), 2*maxName))))
-	}
+	textLimit := max(junitText/(len(entries)+3), 2*maxName)
+	var cases []string
+	counts := map[string]int{}
 	for _, e := range entries {
 		place := ""
 		if at, ok := f.best(places(e)...); ok {
 			place = fmt.Sprintf(` file=%s line="%d"`, attribute(f.paths[at.File], maxSentence), at.Line)
 		}
-		add(e, place, f.explain(e))
+		counts[junitResults[e.Standing]]++
+		cases = append(cases, junitCase(e, place, clip(f.explain(e), textLimit)))
 	}
 	if r.Change != nil {
-		add(present.Entry{Topic: "change", ID: "edits"}, "", describeChange(f, r.Change))
-	}
-	search := []string{present.Tally(r)}
-	for _, m := range r.Models {
-		search = append(search, describeModel(m))
-	}
-	for _, finding := range present.NeverHappened(r) {
-		search = append(search, escape.Line("Never happened: "+f.locate(finding)))
+		cases = append(cases, junitCase(present.Entry{Topic: "change", ID: "edits"}, "", clip(describeChange(f, r.Change), textLimit)))
 	}
 	// Jenkins rejects a report without cases, and GitLab shows no output but theirs.
-	add(present.Entry{Topic: "search", ID: "extent and assumptions"}, "", strings.Join(search, "\n"))
+	cases = append(cases, junitCase(present.Entry{Topic: "search", ID: "extent and assumptions"}, "", clip(describeSearch(f, r), textLimit)))
 
 	attributes := fmt.Sprintf(`name=%s tests="%d" failures="%d" errors="%d" skipped="0" time="%.3f"`,
-		attribute(cmp.Or(r.Policy, r.Tool.Name), maxName), tests, counts["failure"], counts["error"], r.Elapsed.Seconds())
-	_, err := fmt.Fprintf(w, junitFile, attributes, &body)
+		attribute(cmp.Or(r.Policy, r.Tool.Name), maxName), len(cases), counts["failure"], counts["error"], r.Elapsed.Seconds())
+	_, err := fmt.Fprintf(w, junitFile, attributes, strings.Join(cases, ""))
 	return err
 }
 
-// junitElements has the element for each standing that is no pass.
-var junitElements = map[present.Standing]string{
+// junitResults has the element for each standing that is no pass.
+var junitResults = map[present.Standing]string{
 	present.Violated: "failure", present.Refused: "failure", present.Undecided: "error", present.Error: "error",
 }
 
-// junitCase returns the case of e, with text inside an element. place is attributes or nothing.
-func junitCase(e present.Entry, element, place, text string) string {
-	class, result := cmp.Or(e.Model, e.Topic, "change"), ""
+// junitCase returns the case of e. place is the attributes that say where it is, or nothing.
+func junitCase(e present.Entry, place, text string) string {
+	class := cmp.Or(e.Model, e.Topic, "change")
 	if e.Standing == present.Remark {
 		class += ".not-promised"
-	} else if element != "system-out" {
-		result = fmt.Sprintf(" type=%q message=%s", e.Standing, attribute(e.Lead(), maxSentence))
 	}
 	// GitLab reads "[[ATTACHMENT|path]]" in a case's output as a file to link.
 	text = escape.XML(strings.ReplaceAll(text, "[[ATTACHMENT|", `[\[ATTACHMENT|`))
-	start := fmt.Sprintf(`<testcase classname=%s name=%s time="0"%s>`, attribute(class, maxName), attribute(e.ID, maxSentence), place)
-	return fmt.Sprintf("    %s\n      <%s%s>%s</%[2]s>\n    </testcase>\n", start, element, result, text)
+	body := "<system-out>" + text + "</system-out>"
+	if result := junitResults[e.Standing]; result != "" {
+		body = fmt.Sprintf("<%[1]s type=%q message=%s>%s</%[1]s>", result, e.Standing, attribute(e.Lead(), maxSentence), text)
+	}
+	return fmt.Sprintf("    <testcase classname=%s name=%s time=\"0\"%s>\n      %s\n    </testcase>\n", attribute(class, maxName), attribute(e.ID, maxSentence), place, body)
+}
+
+func describeSearch(f files, r *report.Report) string {
+	lines := []string{present.Tally(r)}
+	for _, m := range r.Models {
+		lines = append(lines, describeModel(m))
+	}
+	for _, finding := range present.NeverHappened(r) {
+		lines = append(lines, escape.Line("Never happened: "+f.locate(finding)))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func attribute(s string, limit int) string { return `"` + escape.XML(escape.CutLine(s, limit)) + `"` }

@@ -214,9 +214,6 @@ func (s *sarifWriter) finish() {
 var messageText = strings.NewReplacer("{", "{{", "}", "}}", "[", `\[`, "]", `\]`)
 
 func sarifMessage(lines ...string) sarifText {
-	safe := make([]string, len(lines))
-	for i, line := range lines {
-		safe[i] = escape.Line(messageText.Replace(escape.Cut(line, maxSentence)))
-	}
-	return sarifText{clip(strings.Join(safe, "\n"), maxTrace)}
+	safe := func(line string) string { return escape.Line(messageText.Replace(escape.Cut(line, maxSentence))) }
+	return sarifText{clip(escape.JoinEach(lines, "\n", safe), maxTrace)}
 }

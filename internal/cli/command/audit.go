@@ -69,8 +69,8 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 	switch {
 	case r.html == "":
 	case unread != nil && report.Verdict != audit.Illegal: // the page gets the error, not "legal" for a part
-	case report.HasTimeline():
-		err = errors.Join(err, console.WriteOutput(cmd, r.html, report.WriteHTML))
+	case report.Timeline != nil:
+		err = errors.Join(err, console.WriteOutput(cmd, r.html, report.Timeline))
 	case unread == nil:
 		// As an error, this replaces an earlier run's page.
 		err = errors.Join(err, console.Fail(auditCode(report.Verdict), fmt.Errorf("%s has no timeline, since the search never began", r.html)))

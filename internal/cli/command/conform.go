@@ -174,9 +174,5 @@ func (r *conformRun) repeat(cmd *cobra.Command, rule string) string {
 			words = append(words, "--"+name, flag.Value.String())
 		}
 	}
-	line := cmd.CommandPath()
-	for _, word := range slices.Concat(words, []string{"--"}, r.driver) {
-		line += " " + escape.ShellWord(word)
-	}
-	return line
+	return cmd.CommandPath() + " " + escape.JoinEach(slices.Concat(words, []string{"--"}, r.driver), " ", escape.ShellWord)
 }

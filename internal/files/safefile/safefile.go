@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -21,9 +22,7 @@ import (
 // Write makes data the content of the file at path. An existing file keeps its
 // mode, and a read-only one is refused. A symbolic link stays a link, and its
 // target is written. A device or a pipe, such as /dev/stdout, is written in place.
-func Write(path string, data []byte) error {
-	return describe(path, write(path, data))
-}
+func Write(path string, data []byte) error { return save(path, data, replace) }
 
 // WriteFunc is Write for what fill produces. If fill fails, WriteFunc writes
 // nothing and returns that error.
@@ -37,14 +36,20 @@ func WriteFunc(path string, fill func(w io.Writer) error) error {
 
 // Create is Write for a new file. If path exists, even by a race with another
 // process, it changes nothing and its error is fs.ErrExist.
-func Create(path string, data []byte) error {
-	return describe(path, create(path, data))
+func Create(path string, data []byte) error { return save(path, data, create) }
+
+// save uses write, unless path is a stream.
+func save(path string, data []byte, write func(string, []byte) error) error {
+	if IsStream(path) {
+		write = writeStream
+	}
+	if err := write(path, data); err != nil {
+		return escape.Reword(err, describe(path, err))
+	}
+	return nil
 }
 
-func write(path string, data []byte) error {
-	if IsStream(path) {
-		return writeStream(path, data)
-	}
+func replace(path string, data []byte) error {
 	target, err := followLinks(path)
 	if err != nil {
 		return err
@@ -63,9 +68,6 @@ func write(path string, data []byte) error {
 }
 
 func create(path string, data []byte) error {
-	if IsStream(path) {
-		return writeStream(path, data)
-	}
 	if _, err := os.Lstat(path); err == nil {
 		return fs.ErrExist
 	}
@@ -131,24 +133,18 @@ func writeNew(path string, data []byte, like fs.FileInfo) error {
 }
 
 // describe names the user's path, where the system's error would name the temporary file.
-func describe(path string, err error) error {
-	if err == nil {
-		return nil
+func describe(path string, err error) string {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
 	}
-	cause := err
-	for errors.Unwrap(cause) != nil {
-		cause = errors.Unwrap(cause)
-	}
-	message := "cannot write " + path + ": "
+	reason := err.Error()
 	switch {
 	case path == "":
-		message = "cannot write a file with an empty name"
-	case errors.Is(cause, fs.ErrExist):
-		message += "it already exists"
-	case errors.Is(cause, fs.ErrNotExist):
-		message += "its folder does not exist"
-	default:
-		message += cause.Error()
+		return "cannot write a file with an empty name"
+	case errors.Is(err, fs.ErrExist):
+		reason = "it already exists"
+	case errors.Is(err, fs.ErrNotExist):
+		reason = "its folder does not exist"
 	}
-	return escape.Reword(err, message)
+	return fmt.Sprintf("cannot write %s: %s", path, reason)
 }

@@ -80,7 +80,6 @@ func (s *session) Decide(ctx context.Context, whole *audit.Session[details]) (*a
 	if err := s.linkPawns(); err != nil {
 		return nil, err
 	}
-	var failure error
 	check := func(a approximation, memory int64) search {
 		v := search{stepper: &stepper{session: s, approximation: a}}
 		spec := history.Spec[world, details, audit.Origin]{
@@ -88,7 +87,7 @@ func (s *session) Decide(ctx context.Context, whole *audit.Session[details]) (*a
 		}
 		var err error
 		if v.Result, err = history.Check(ctx, spec, s.Calls, history.Options{MaxMemory: memory}); err != nil {
-			failure, v.Result = err, &history.Result[world]{Verdict: history.Error}
+			v.Result = &history.Result[world]{Verdict: history.Error, Reason: err.Error(), Culprit: -1}
 		}
 		return v
 	}
@@ -107,9 +106,6 @@ func (s *session) Decide(ctx context.Context, whole *audit.Session[details]) (*a
 				last = refined
 			}
 		}
-	}
-	if failure != nil {
-		return nil, failure
 	}
 	return s.finding(first, last), nil
 }

@@ -206,7 +206,7 @@ func TestNamesStayText(t *testing.T) {
 		}
 		escapetest.CheckShown(t, textOf(t, r), name)
 		var page strings.Builder
-		if err := r.WriteHTML(&page); err != nil || !strings.Contains(page.String(), "recovery_count is 3") || strings.Contains(page.String(), "</script><b>") {
+		if err := r.Timeline(&page); err != nil || !strings.Contains(page.String(), "recovery_count is 3") || strings.Contains(page.String(), "</script><b>") {
 			t.Errorf("%q: the timeline is not safe: %v", name, err)
 		}
 	}
@@ -221,8 +221,9 @@ func FuzzLog(f *testing.F) {
 		if r.Verdict == audit.Error || err != nil && r.Verdict == audit.Legal {
 			t.Fatalf("got %v, %v", r.Verdict, err)
 		}
-		if textOf(t, r); r.HasTimeline() {
-			if err := r.WriteHTML(io.Discard); err != nil {
+		textOf(t, r)
+		if r.Timeline != nil {
+			if err := r.Timeline(io.Discard); err != nil {
 				t.Fatal(err)
 			}
 		}

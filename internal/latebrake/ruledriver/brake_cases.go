@@ -108,8 +108,7 @@ func (c estimateCases) pair(dt, speed, forward float64) sequence {
 }
 
 // edges returns pairs of frames on and beside each limit on one frame or one pair.
-func (c estimateCases) edges() []sequence {
-	var all []sequence
+func (c estimateCases) edges() (all []sequence) {
 	for _, dt := range around(c.MinFrameS, c.MaxFrameS) {
 		all = append(all, c.pair(dt, c.speed, c.speed))
 	}
@@ -123,8 +122,8 @@ func (c estimateCases) edges() []sequence {
 		all = append(all, c.pair(c.dt, c.speed, forward))
 	}
 	// A slow car keeps the distance within its limit at the lowest deceleration.
+	slow := c.MinSpeedCMS + float64(c.MaxDecelerationCMS2*c.dt)
 	for _, deceleration := range []float64{c.MinDecelerationCMS2, c.MaxDecelerationCMS2, 0, -c.deceleration} {
-		slow := c.MinSpeedCMS + float64(c.MaxDecelerationCMS2*c.dt)
 		for _, before := range around(slow + float64(deceleration*c.dt)) {
 			all = append(all, sequence{straight(c.dt, before), straight(c.dt, slow), straight(c.dt, slow-float64(c.deceleration*c.dt))})
 		}
@@ -137,51 +136,42 @@ func (c estimateCases) edges() []sequence {
 	return all
 }
 
-// confirmations returns runs that reach the time and the count of pairs for a live estimate, or just miss.
-func (c estimateCases) confirmations() []sequence {
-	short := max(1.0/512, c.MinFrameS)
-	frames, covered := []float64{}, 0.0
+// runs returns the cases that need enough frames for a live estimate.
+func (c estimateCases) runs() []sequence {
+	// Runs that reach the time and the count of pairs, or just miss.
+	all := []sequence{c.slowing(slices.Repeat([]float64{c.MaxFrameS}, c.pairs)...)}
+	short, frames, covered := max(1.0/512, c.MinFrameS), []float64{}, 0.0
 	for len(frames) < c.pairs-2 {
 		frames, covered = append(frames, short), covered+short
 	}
-	all := []sequence{c.slowing(slices.Repeat([]float64{c.MaxFrameS}, c.pairs)...)}
 	for _, total := range around(c.MinConfirmedS) {
 		all = append(all, c.slowing(append(slices.Clone(frames), total-covered, short)...))
 	}
-	return all
-}
 
-// interruptions returns a live estimate, something that must clear it, and the way back.
-func (c estimateCases) interruptions() []sequence {
+	// A live estimate, something that must clear it, and the way back.
 	run := c.slowing(slices.Repeat([]float64{c.dt}, 2*c.pairs+2)...)
-	before, after := run[:c.pairs+1], run[c.pairs+2:]
 	next := run[c.pairs+1].In[1].(float64)
 	breaks := []call{ask("suspend"), ask("reset"), estimateFrame(c.dt, next, next, false), estimateFrame(c.dt, next, -next, true)}
 	for _, x := range append([]float64{0, -1}, nonFinite...) {
 		breaks = append(breaks, straight(x, next), estimateFrame(c.dt, x, next, true), estimateFrame(c.dt, next, x, true))
 	}
-	var all []sequence
 	for _, interruption := range breaks {
-		all = append(all, slices.Concat(before, sequence{interruption}, after))
+		all = append(all, slices.Concat(run[:c.pairs+1], sequence{interruption}, run[c.pairs+2:]))
 	}
-	return all
-}
 
-// uneven returns a run of hard and soft braking in turn, which only the filter evens out.
-func (c estimateCases) uneven() sequence {
-	var calls sequence
+	// Hard and soft braking in turn, which only the filter evens out.
+	var uneven sequence
 	for i, speed := 0, c.speed; i < 2*c.pairs; i++ {
-		calls = append(calls, straight(c.dt, speed))
+		uneven = append(uneven, straight(c.dt, speed))
 		speed -= float64(c.deceleration * c.dt / float64(1+i%2))
 	}
-	return calls
+	return append(all, uneven)
 }
 
-func (n Numbers) estimateBoundaries() []sequence {
+func (n Numbers) estimateBoundaries() (all []sequence) {
 	c := newEstimateCases(n.Estimate)
-	all := append(slices.Concat(c.edges(), c.confirmations(), c.interruptions()), c.uneven())
-	for i, frames := range all {
-		all[i] = append(sequence{ask(conform.New)}, frames...)
+	for _, frames := range append(c.edges(), c.runs()...) {
+		all = append(all, append(sequence{ask(conform.New)}, frames...))
 	}
 	return all
 }

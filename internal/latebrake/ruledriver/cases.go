@@ -27,8 +27,7 @@ func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] 
 var nonFinite = []float64{math.NaN(), math.Inf(1), math.Inf(-1)}
 
 // around returns each limit between its two neighbours among the doubles.
-func around(limits ...float64) []float64 {
-	var numbers []float64
+func around(limits ...float64) (numbers []float64) {
 	for _, x := range limits {
 		numbers = append(numbers, math.Nextafter(x, math.Inf(-1)), x, math.Nextafter(x, math.Inf(1)))
 	}

@@ -65,7 +65,8 @@ func (c *teleportCases) lengths(vector *[3]float64, limit float64) {
 	}
 	for _, direction := range [][3]float64{{0.6, 0.8, 0}, {0, 0.6, -0.8}, {-0.8, 0, 0.6}, {0.48, 0.6, 0.64}} {
 		for _, share := range []float64{0.9, 1.1, 1 - 1e-9, 1 + 1e-9} {
-			*vector = scaled(direction, limit*share)
+			length := limit * share
+			*vector = [3]float64{direction[0] * length, direction[1] * length, direction[2] * length}
 			c.add()
 		}
 	}
@@ -104,8 +105,6 @@ func (c *teleportCases) precedence(v rules.Verifier) {
 		c.add()
 	}
 }
-
-func scaled(v [3]float64, by float64) [3]float64 { return [3]float64{v[0] * by, v[1] * by, v[2] * by} }
 
 // randomTeleport lands anywhere, with errors that each pass more often than not.
 func (n Numbers) randomTeleport(r *rand.Rand) sequence {

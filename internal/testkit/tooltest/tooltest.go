@@ -5,6 +5,8 @@ package tooltest
 import (
 	"os"
 	"os/exec"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,4 +26,14 @@ func Need(t testing.TB, programs ...string) string {
 	}
 	stop("this test needs %s, which is not on PATH", strings.Join(programs, " or "))
 	return ""
+}
+
+// Long skips a test that makes many complete searches, under -short and under the
+// race detector, which slows a search some twenty times.
+func Long(t testing.TB) {
+	t.Helper()
+	info, _ := debug.ReadBuildInfo()
+	if testing.Short() || info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("too long for -short or -race")
+	}
 }

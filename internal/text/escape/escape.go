@@ -22,10 +22,16 @@ func Line(s string) string { return defuse(visible(s, false)) }
 // outputs through it, since two safe pieces can join into a command's marker.
 func Text(s string) string {
 	lines := strings.Split(strings.ReplaceAll(s, "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = defuse(visible(line, true))
+	return JoinEach(lines, "\n", func(line string) string { return defuse(visible(line, true)) })
+}
+
+// JoinEach is [strings.Join] for what escape makes of each part.
+func JoinEach(parts []string, separator string, escape func(string) string) string {
+	escaped := make([]string, len(parts))
+	for i, part := range parts {
+		escaped[i] = escape(part)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(escaped, separator)
 }
 
 // Cut returns s if it has at most limit bytes, and otherwise as many whole
@@ -47,11 +53,7 @@ func CutLine(s string, limit int) string { return Line(Cut(s, limit)) }
 
 // Lines joins lines with newlines, each after [CutLine].
 func Lines(lines []string, limit int) string {
-	safe := make([]string, len(lines))
-	for i, line := range lines {
-		safe[i] = CutLine(line, limit)
-	}
-	return strings.Join(safe, "\n")
+	return JoinEach(lines, "\n", func(line string) string { return CutLine(line, limit) })
 }
 
 // hidden reports whether r moves the cursor, reorders text, cannot be seen or is
@@ -105,16 +107,12 @@ func defuse(line string) string {
 // keeps both ends, which say what is wrong and how to mend it.
 func Abridge(message string) string {
 	const longest, kept = 1200, 160
-	if len(message) <= longest {
-		return message
-	}
-	lines := strings.Split(message, "\n")
-	for i, line := range lines {
-		if len(line) > longest {
-			lines[i] = strings.ToValidUTF8(line[:kept]+"…"+line[len(line)-kept:], "")
+	return JoinEach(strings.Split(message, "\n"), "\n", func(line string) string {
+		if len(line) <= longest {
+			return line
 		}
-	}
-	return strings.Join(lines, "\n")
+		return strings.ToValidUTF8(line[:kept]+"…"+line[len(line)-kept:], "")
+	})
 }
 
 // Abridged returns err with a message that has been through [Abridge].

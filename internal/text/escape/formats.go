@@ -17,21 +17,14 @@ var (
 // DOT returns a Graphviz string, with its quotes, that shows each of lines on a
 // line of its own. It is for any shape but record.
 func DOT(lines ...string) string {
-	escaped := make([]string, len(lines))
-	for i, line := range lines {
-		escaped[i] = dotReplacer.Replace(visible(line, false))
-	}
-	return `"` + strings.Join(escaped, `\n`) + `"`
+	return `"` + JoinEach(lines, `\n`, func(line string) string { return dotReplacer.Replace(visible(line, false)) }) + `"`
 }
 
 // Mermaid returns a label, without quotes, that shows each of lines on a line of
 // its own. In a flowchart, put it between double quotes.
 func Mermaid(lines ...string) string {
-	var b strings.Builder
-	for i, line := range lines {
-		if i > 0 {
-			b.WriteString("<br/>")
-		}
+	return JoinEach(lines, "<br/>", func(line string) string {
+		var b strings.Builder
 		for _, r := range visible(line, false) {
 			if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,_-+=()!?/'", r) {
 				b.WriteRune(r)
@@ -39,8 +32,8 @@ func Mermaid(lines ...string) string {
 				fmt.Fprintf(&b, "#%d;", r)
 			}
 		}
-	}
-	return b.String()
+		return b.String()
+	})
 }
 
 // XML returns [Text] of s as the content of an XML or HTML element. For an

@@ -9,6 +9,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,52 +62,38 @@ type Checker[D any] interface {
 // maxMemory bounds, by estimate, one session's calls and its search; 0 means
 // [DefaultMaxMemory]. ctx limits the time.
 func (s *Subject[D]) Files(ctx context.Context, paths []string, stdin io.Reader, maxMemory int64) (*Report, error) {
-	if maxMemory <= 0 {
-		maxMemory = DefaultMaxMemory
-	}
-	report := &Report{Format: reportFormat, Policy: s.Name, Sessions: []*Finding{}, conclusions: s.Conclusions}
-	r := newReader(s, maxMemory)
+	r := newReader(ctx, s, cmp.Or(maxMemory, DefaultMaxMemory))
 	var problems []error
 	for _, path := range paths {
-		if err := r.audit(ctx, path, stdin, report); err != nil {
+		if err := r.audit(path, stdin); err != nil {
 			problems = append(problems, err)
-			report.Errors = append(report.Errors, err.Error())
+			r.report.Errors = append(r.report.Errors, err.Error())
 		}
 	}
 	if len(problems) > 0 { // a log that could not be read must not count as legal
-		report.Verdict = max(report.Verdict, Undecided)
+		r.report.Verdict = max(r.report.Verdict, Undecided)
 	}
-	return report, errors.Join(problems...)
+	return r.report, errors.Join(problems...)
 }
 
-// audit adds one log's findings to report. It works on a copy of r, so that each log starts afresh.
-func (r reader[D]) audit(ctx context.Context, path string, stdin io.Reader, report *Report) error {
-	lines, closeFile, err := textfile.OpenLines(ctx, path, stdin)
+// audit adds one log's findings to the report. It works on a copy of r, so that each log starts afresh.
+func (r reader[D]) audit(path string, stdin io.Reader) error {
+	lines, closeFile, err := textfile.OpenLines(r.ctx, path, stdin)
 	if err != nil {
 		return err
 	}
 	defer closeFile()
-	before := len(report.Sessions)
-	err = r.read(lines, func(s *Session[D]) error {
-		if err := s.sortCalls(); err != nil {
-			return err
-		}
-		found, err := s.checker.Decide(ctx, s)
-		if err == nil {
-			report.add(found)
-		}
-		return err
-	})
-	report.Warnings = append(report.Warnings, r.warnings...)
-	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("%s %w", watchdog.Interruption(ctx), errStopped)
+	before := len(r.report.Sessions)
+	err = r.read(lines)
+	if err != nil && r.ctx.Err() != nil {
+		err = fmt.Errorf("%s %w", watchdog.Interruption(r.ctx), errStopped)
 	}
 	switch {
 	case errors.Is(err, errStopped):
-		report.add(&Finding{File: lines.Name(), Verdict: Undecided, Reason: err.Error()})
+		r.report.add(&Finding{File: lines.Name(), Verdict: Undecided, Reason: err.Error()})
 	case err != nil:
 		return err
-	case len(report.Sessions) == before:
+	case len(r.report.Sessions) == before:
 		return &textfile.Error{File: lines.Name(), Message: "there are no calls in it, so nothing was audited"}
 	}
 	return nil

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 
@@ -14,15 +15,16 @@ import (
 // A reader cuts a log into sessions, and joins each return to its call.
 type reader[D any] struct {
 	finder
+	ctx        context.Context
+	report     *Report
 	subject    *Subject[D]
 	keys       []string         // recordKeys, then the subject's fields
 	parts      []jsonfile.Value // by key
 	notARecord string           // the message for a record that is no JSON object
 	maxMemory  int64
 
-	lines    *textfile.Scanner
-	line     jsonline.Line // the latest record
-	warnings []string
+	lines *textfile.Scanner
+	line  jsonline.Line // the latest record
 	// cut is a record that ends too soon. It is a crash's doing only if the session ends there too.
 	cut *textfile.Error
 
@@ -40,20 +42,21 @@ type pairing struct {
 	call       int
 }
 
-func newReader[D any](s *Subject[D], maxMemory int64) reader[D] {
+func newReader[D any](ctx context.Context, s *Subject[D], maxMemory int64) reader[D] {
 	keys := slices.Concat(recordKeys[:], s.Fields)
 	return reader[D]{
-		finder: newFinder(s.Model, s.Calls), subject: s, keys: keys, parts: make([]jsonfile.Value, len(keys)), maxMemory: maxMemory,
+		finder: newFinder(s.Model, s.Calls), ctx: ctx, subject: s, keys: keys, parts: make([]jsonfile.Value, len(keys)), maxMemory: maxMemory,
+		report:     &Report{Format: reportFormat, Policy: s.Name, Sessions: []*Finding{}, conclusions: s.Conclusions},
 		notARecord: fmt.Sprintf(`a record must be one JSON object, such as {"modelcheck":1,"call":%q}`, s.Calls[0]),
 	}
 }
 
-// read gives each session to done as soon as it is whole.
-func (r *reader[D]) read(lines *textfile.Scanner, done func(*Session[D]) error) error {
+// read decides each session as soon as it is whole.
+func (r *reader[D]) read(lines *textfile.Scanner) error {
 	r.lines, r.checker = lines, r.subject.NewChecker()
 	lines.Lenient = true
 	for lines.Scan() {
-		if err := r.readLine(lines.Bytes(), done); err != nil {
+		if err := r.readLine(lines.Bytes()); err != nil {
 			return err
 		}
 	}
@@ -63,10 +66,10 @@ func (r *reader[D]) read(lines *textfile.Scanner, done func(*Session[D]) error) 
 	if r.current == nil {
 		return &textfile.Error{File: lines.Name(), Message: `there are no records in it, so nothing was audited; a record is a line with {"modelcheck":1,...}`}
 	}
-	return r.endSession(done)
+	return r.endSession()
 }
 
-func (r *reader[D]) readLine(line []byte, done func(*Session[D]) error) error {
+func (r *reader[D]) readLine(line []byte) error {
 	text, offset := r.findRecord(line)
 	if err := r.checkRest(line[:offset], text != nil); err != nil || text == nil {
 		return err
@@ -74,7 +77,7 @@ func (r *reader[D]) readLine(line []byte, done func(*Session[D]) error) error {
 	rec := r.parse(text)
 	switch fault := r.line.Fault; {
 	case fault == nil && rec.kind == BeginRecord:
-		return r.beginSession(rec.details, done)
+		return r.beginSession(rec.details)
 	case r.cut != nil, fault != nil && fault.Message == jsonline.EndsTooSoon:
 		return r.noteCut()
 	case fault != nil:
@@ -89,7 +92,7 @@ func (r *reader[D]) checkRest(rest []byte, beforeRecord bool) error {
 	if zero, trailing := r.lines.Zero(); zero != nil && (!trailing || r.lines.Terminated()) {
 		return zero
 	} else if zero != nil {
-		r.warnings = append(r.warnings, r.lines.Errorf(0, "the log ends in zero (NUL) bytes, as after a crash, so its last records may be lost").Error())
+		r.report.Warnings = append(r.report.Warnings, r.lines.Errorf(0, "the log ends in zero (NUL) bytes, as after a crash, so its last records may be lost").Error())
 	}
 	if offset, cause := r.unreadable(rest, beforeRecord); cause != "" {
 		return r.lines.ErrorAt(offset, cause)
@@ -115,22 +118,31 @@ func (r *reader[D]) noteCut() error {
 	return nil
 }
 
-func (r *reader[D]) beginSession(begin D, done func(*Session[D]) error) error {
-	err := r.endSession(done)
+func (r *reader[D]) beginSession(begin D) error {
+	err := r.endSession()
 	r.current = &Session[D]{File: r.lines.Name(), Line: r.lines.Line(), Begin: begin, subject: r.subject, checker: r.checker, maxMemory: r.maxMemory}
 	r.open, r.threads = map[pairing]int{}, map[string]string{"": ""}
 	return err
 }
 
-func (r *reader[D]) endSession(done func(*Session[D]) error) error {
+// endSession decides the current session, which is now whole.
+func (r *reader[D]) endSession() error {
 	if r.cut != nil {
 		r.cut.Message = "the last record is cut off, as by a crash, and is left out"
-		r.warnings, r.cut = append(r.warnings, r.cut.Error()), nil
+		r.report.Warnings, r.cut = append(r.report.Warnings, r.cut.Error()), nil
 	}
-	if r.current == nil || len(r.current.Calls) == 0 {
+	s := r.current
+	if s == nil || len(s.Calls) == 0 {
 		return nil
 	}
-	return done(r.current)
+	if err := s.sortCalls(); err != nil {
+		return err
+	}
+	found, err := s.checker.Decide(r.ctx, s)
+	if err == nil {
+		r.report.add(found)
+	}
+	return err
 }
 
 // add opens a call in the current session, or closes one.

@@ -13,8 +13,8 @@ func TestTheCallsStayWithinTheBudgetWhileTheyMove(t *testing.T) {
 	const next = `{"modelcheck":1,"call":"next"}` + "\n" + `{"modelcheck":1,"return":"next"}` + "\n"
 	log := begin + strings.Repeat(next, 80_000)
 	for budget := int64(4 << 20); budget < 6<<20; budget += 1 << 19 {
-		r := newReader(tickets, budget)
-		if err := r.read(textfile.NewScanner("log", strings.NewReader(log)), func(*Session[float64]) error { return nil }); !errors.Is(err, errStopped) {
+		r := newReader(t.Context(), tickets, budget)
+		if err := r.read(textfile.NewScanner("log", strings.NewReader(log))); !errors.Is(err, errStopped) {
 			t.Fatalf("with %d bytes, got %v", budget, err)
 		}
 		now := int64(cap(r.current.Calls)) * int64(unsafe.Sizeof(Operation[float64]{}))

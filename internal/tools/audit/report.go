@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -51,8 +50,10 @@ type Report struct {
 	Warnings []string   `json:"warnings,omitempty"`
 	Errors   []string   `json:"errors,omitempty"` // of logs that could not be read
 
-	// worst is the first session with the report's verdict. Only it keeps its calls, for the timeline.
-	worst       *Finding
+	// Timeline writes porcupine's page for the first session that has the report's
+	// verdict. It is nil if the search of that session never began.
+	Timeline func(io.Writer) error `json:"-"`
+
 	conclusions map[Verdict]string
 }
 
@@ -77,7 +78,7 @@ type Finding struct {
 	Assume string   `json:"assume,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
 
-	timeline func(w io.Writer, headline string) error
+	timeline func(io.Writer) error
 }
 
 // A Call is one call of a log.
@@ -109,27 +110,8 @@ func (f *Finding) Notef(format string, args ...any) {
 
 func (r *Report) add(f *Finding) {
 	r.Sessions = append(r.Sessions, f)
-	if f.Verdict <= r.Verdict {
-		f.timeline = nil
-		return
+	if f.Verdict > r.Verdict {
+		r.Verdict, r.Timeline = f.Verdict, f.timeline
 	}
-	if r.worst != nil {
-		r.worst.timeline = nil
-	}
-	r.Verdict, r.worst = f.Verdict, f
-}
-
-// HasTimeline reports whether the search of the session that decides the verdict began.
-func (r *Report) HasTimeline() bool { return r.worst != nil && r.worst.timeline != nil }
-
-// WriteHTML writes porcupine's timeline of the first session that has the report's verdict.
-func (r *Report) WriteHTML(w io.Writer) error {
-	if !r.HasTimeline() {
-		return errors.New("no log was searched, so there is no timeline")
-	}
-	headline := r.worst.headline().String()
-	for _, d := range r.worst.Differences {
-		headline += "; " + d.sentence()
-	}
-	return r.worst.timeline(w, headline)
+	f.timeline = nil // which holds all the session's calls
 }

@@ -114,8 +114,11 @@ func NewFinding[D, S any](s *Session[D], search *history.Result[S]) *Finding {
 	// The calls took their part of the budget before the search was given the rest.
 	search.Reason = strings.Replace(search.Reason, "budget of "+style.Size(s.SearchMemory()), "budget of "+style.Size(s.maxMemory), 1)
 	f := &Finding{File: s.File, Line: s.Line, Calls: len(s.Calls)}
-	f.timeline = func(w io.Writer, headline string) error {
-		search.Headline = headline
+	f.timeline = func(w io.Writer) error {
+		search.Headline = f.headline().String()
+		for _, d := range f.Differences {
+			search.Headline += "; " + d.sentence()
+		}
 		return search.WriteHTML(w)
 	}
 	threads := map[string]bool{}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -123,14 +124,12 @@ var plainWord = regexp.MustCompile(`^[\pL\pN_@+=:,./-]+$`)
 
 // Shell joins words into a command for a POSIX shell.
 func Shell(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = word
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return escape.JoinEach(words, " ", func(word string) string {
+		if plainWord.MatchString(word) {
+			return word
 		}
-	}
-	return strings.Join(quoted, " ")
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	})
 }
 
 // length continues a verdict with how long its trace is.

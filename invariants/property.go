@@ -119,3 +119,9 @@ func (p Property[S]) Info() Info { return p.info }
 func (p Property[S]) Funcs() (state func(*S) bool, step func(*S, string, *S) bool, goal func(*S) bool) {
 	return p.state, p.step, p.goal
 }
+
+// WithFuncs returns p with other functions in place of those that [Property.Funcs]
+// returns, for checkers that wrap them. Those that were nil must be nil.
+func (p Property[S]) WithFuncs(state func(*S) bool, step func(*S, string, *S) bool, goal func(*S) bool) Property[S] {
+	return Property[S]{p.info, state, step, goal}
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -30,47 +31,38 @@ const (
 func (v Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil) }
 
 func (v Value) appendJSON(b []byte) ([]byte, error) {
-	switch v.Kind {
-	case NoValue:
-		return append(b, "null"...), nil
-	case BoolValue, IntValue, UintValue:
-		return append(b, v.String()...), nil
-	case FloatValue:
-		if math.IsNaN(v.Float) || math.IsInf(v.Float, 0) {
-			return tagged(floatTag, Text(v.String())).appendObject(b)
-		}
-		return append(b, v.String()...), nil
-	case TextValue:
-		if !utf8.ValidString(v.Text) {
-			return tagged(bytesTag, Text(hex.EncodeToString([]byte(v.Text)))).appendObject(b)
-		}
+	tagged := func(tag string, content Value) ([]byte, error) {
+		return appendMembers(b, '{', []Value{Text(tag)}, []Value{content}, '}')
+	}
+	switch {
+	case v.Kind > UintValue:
+		return nil, fmt.Errorf("value of unknown kind %d", v.Kind)
+	case (v.Kind == MapValue || v.Kind == RecordValue) && len(v.Keys) != len(v.Items):
+		return nil, fmt.Errorf("value with %d keys for %d items", len(v.Keys), len(v.Items))
+	case v.Kind == FloatValue && (math.IsNaN(v.Float) || math.IsInf(v.Float, 0)):
+		return tagged(floatTag, Text(v.String()))
+	case v.Kind == TextValue && !utf8.ValidString(v.Text):
+		return tagged(bytesTag, Text(hex.EncodeToString([]byte(v.Text))))
+	case v.Kind == MapValue:
+		return tagged(mapTag, v.pairs())
+	case v.Kind == RecordValue && slices.ContainsFunc(v.Keys, needsTag):
+		return tagged(recordTag, v.pairs())
+	case v.Kind == RecordValue:
+		return appendMembers(b, '{', v.Keys, v.Items, '}')
+	case v.Kind == ListValue:
+		return appendMembers(b, '[', nil, v.Items, ']')
+	case v.Kind == TextValue:
 		quoted, err := json.Marshal(v.Text)
 		return append(b, quoted...), err
-	case ListValue:
-		return appendMembers(b, '[', nil, v.Items, ']')
-	case MapValue, RecordValue:
-		return v.appendKeyed(b)
+	case v.Kind == NoValue:
+		return append(b, "null"...), nil
 	}
-	return nil, fmt.Errorf("value of unknown kind %d", v.Kind)
+	return append(b, v.String()...), nil
 }
 
-func (v Value) appendKeyed(b []byte) ([]byte, error) {
-	switch {
-	case len(v.Keys) != len(v.Items):
-		return nil, fmt.Errorf("value with %d keys for %d items", len(v.Keys), len(v.Items))
-	case v.Kind == MapValue:
-		return tagged(mapTag, v.pairs()).appendObject(b)
-	}
-	for _, key := range v.Keys {
-		if key.Kind != TextValue || strings.HasPrefix(key.Text, "#") || !utf8.ValidString(key.Text) {
-			return tagged(recordTag, v.pairs()).appendObject(b)
-		}
-	}
-	return v.appendObject(b)
-}
-
-func (v Value) appendObject(b []byte) ([]byte, error) {
-	return appendMembers(b, '{', v.Keys, v.Items, '}')
+// needsTag reports whether a record's key cannot be the name of an object's member.
+func needsTag(key Value) bool {
+	return key.Kind != TextValue || strings.HasPrefix(key.Text, "#") || !utf8.ValidString(key.Text)
 }
 
 func appendMembers(b []byte, left byte, keys, items []Value, right byte) (_ []byte, err error) {
@@ -90,10 +82,6 @@ func appendMembers(b []byte, left byte, keys, items []Value, right byte) (_ []by
 		}
 	}
 	return append(b, right), nil
-}
-
-func tagged(tag string, content Value) Value {
-	return Value{Kind: RecordValue, Keys: []Value{Text(tag)}, Items: []Value{content}}
 }
 
 func (v Value) pairs() Value {
@@ -131,11 +119,7 @@ func readValue(d *json.Decoder) (Value, error) {
 		if token == '[' {
 			return readMembers(d, ListValue)
 		}
-		object, err := readMembers(d, RecordValue)
-		if err != nil {
-			return Value{}, err
-		}
-		return untag(object)
+		return readMembers(d, RecordValue)
 	}
 	return Value{}, nil
 }
@@ -167,11 +151,13 @@ func readMembers(d *json.Decoder, kind ValueKind) (Value, error) {
 			v.Items = append(v.Items, member)
 		}
 	}
-	_, err := d.Token()
-	return v, err
+	if _, err := d.Token(); err != nil {
+		return Value{}, err
+	}
+	return untag(v)
 }
 
-// untag turns a tagged object into the value that it stands for.
+// untag turns a tagged object into the value that it stands for, and leaves any other alone.
 func untag(object Value) (Value, error) {
 	if len(object.Keys) != 1 || !strings.HasPrefix(object.Keys[0].Text, "#") {
 		return object, nil

@@ -1,5 +1,7 @@
-//go:build !linux && !darwin && !windows
+//go:build !darwin && !windows
 
 package headroom
 
-func available() (int64, bool) { return 0, false }
+import "os"
+
+func available() (int64, bool) { return availableIn(os.DirFS("/")) }

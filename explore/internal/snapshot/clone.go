@@ -51,26 +51,22 @@ func (c *cloner) list(s span) {
 		return
 	}
 	c.listed[s], c.spans = true, append(c.spans, s)
-	if s.elem.Flat {
-		return
-	}
-	values := s.values()
-	for i := range s.n {
-		s.elem.EachRef(values.Index(i), c.listRef, nil)
+	for i, values := 0, s.values(); i < s.n && !s.elem.Flat; i++ {
+		walkRefs(s.elem, values.Index(i), c.listRef)
 	}
 }
 
-func (c *cloner) listRef(sh *deep.Shape, ref reflect.Value) {
+// listRef lists the memory of ref, or reports that it is a map which is new.
+func (c *cloner) listRef(sh *deep.Shape, ref reflect.Value) (newMap bool) {
 	s, hasMemory := spanOf(sh, ref)
-	switch {
-	case hasMemory:
+	if hasMemory {
 		c.list(s)
-	case ref.Kind() == reflect.Map && !ref.IsNil():
-		if _, listed := c.maps[s.base]; !listed {
-			c.maps[s.base] = reflect.Value{}
-			eachRefBelow(sh, ref, c.listRef)
-		}
 	}
+	if _, listed := c.maps[s.base]; listed || ref.Kind() != reflect.Map {
+		return false
+	}
+	c.maps[s.base] = reflect.Value{}
+	return true
 }
 
 // join leaves spans in order and apart, and reports whether it could.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
@@ -115,4 +117,34 @@ func (st *State[S]) Without(detail Detail) *State[S] {
 		}
 	})
 	return dup.Copy()
+}
+
+// Shared returns the paths of a pointer in s and of another part of s that is,
+// or points at, the same value. [deep.Type.Copy] would part the two.
+func Shared[S any](t *deep.Type[S], s *S) (first, second string, found bool) {
+	type place struct { // one way to reach a value
+		path    string
+		pointed bool // the last step went through a pointer
+	}
+	places := map[span]place{} // a span holds a pointer, so its memory is not reused
+	var walk func(*deep.Shape, reflect.Value, place)
+	walk = func(sh *deep.Shape, v reflect.Value, at place) {
+		if found || sh.Type.Size() == 0 || sh.Type == reflect.TypeFor[time.Location]() {
+			return
+		}
+		here := span{v.Addr().UnsafePointer(), sh, 1}
+		if other, seen := places[here]; seen {
+			first, second, found = other.path, at.path, other.pointed || at.pointed
+			return
+		}
+		places[here] = at
+		for part := range sh.Parts(v) {
+			if !part.Effect {
+				walk(part.Shape, part.Value, place{at.path + part.Step(), v.Kind() == reflect.Pointer})
+			}
+		}
+	}
+	walk(t.Root, reflect.ValueOf(s).Elem(), place{})
+	tidy := func(path string) string { return cmp.Or(strings.TrimPrefix(path, "."), "state") }
+	return tidy(first), tidy(second), found
 }

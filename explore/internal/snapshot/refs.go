@@ -2,51 +2,30 @@ package snapshot
 
 import (
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 )
 
-// eachRefBelow is eachRef for what ref refers to. The variables in a map are copies.
-func eachRefBelow(sh *deep.Shape, ref reflect.Value, visit func(*deep.Shape, reflect.Value)) {
-	if sh.Elem.Flat || ref.IsNil() || sh.IsZone() {
-		return
-	}
-	switch ref.Kind() {
-	case reflect.Pointer:
-		sh.Elem.EachRef(ref.Elem(), visit, nil)
-	case reflect.Slice:
-		for i := range ref.Len() {
-			sh.Elem.EachRef(ref.Index(i), visit, nil)
-		}
-	case reflect.Map:
-		for it := ref.MapRange(); it.Next(); {
-			sh.Elem.EachRef(deep.Addressable(it.Value()), visit, nil)
-		}
-	}
-}
-
 // walkRefs calls visit for each reference that can be reached from v, outer ones
-// first, and goes below it if visit returns true.
+// first, and goes below it if visit returns true. The variables in a map are copies.
 func walkRefs(sh *deep.Shape, v reflect.Value, visit func(*deep.Shape, reflect.Value) bool) {
-	var descend func(*deep.Shape, reflect.Value)
-	descend = func(sh *deep.Shape, ref reflect.Value) {
-		if visit(sh, ref) {
-			eachRefBelow(sh, ref, descend)
+	sh.EachRef(v, func(sh *deep.Shape, ref reflect.Value) {
+		descend := visit(sh, ref)
+		switch {
+		case !descend || sh.Elem.Flat || ref.IsNil() || sh.IsZone():
+		case ref.Kind() == reflect.Pointer:
+			walkRefs(sh.Elem, ref.Elem(), visit)
+		case ref.Kind() == reflect.Slice:
+			for i := range ref.Len() {
+				walkRefs(sh.Elem, ref.Index(i), visit)
+			}
+		default:
+			for it := ref.MapRange(); it.Next(); {
+				walkRefs(sh.Elem, deep.Addressable(it.Value()), visit)
+			}
 		}
-	}
-	sh.EachRef(v, descend, nil)
-}
-
-// holdsMap reports whether a map can be reached from a value of this shape.
-func holdsMap(sh *deep.Shape, above ...*deep.Shape) bool {
-	if sh.Flat || slices.Contains(above, sh) {
-		return false
-	}
-	above = append(above, sh)
-	return sh.Key != nil || sh.Elem != nil && holdsMap(sh.Elem, above...) ||
-		slices.ContainsFunc(sh.Fields, func(f deep.Field) bool { return holdsMap(f.Shape, above...) })
+	}, nil)
 }
 
 // A span is n values of one shape, side by side in memory.

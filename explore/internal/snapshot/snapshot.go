@@ -50,7 +50,7 @@ func Initial[S any](t *deep.Type[S], s *S) *State[S] {
 // Stored returns a snapshot of s as a search stores it.
 func Stored[S any](t *deep.Type[S], s *S) *State[S] {
 	dup, _ := t.Stored(s) // the caller's states have no cycle
-	return &State[S]{Value: &dup, typ: t}
+	return &State[S]{Value: &dup, typ: t, externals: map[deep.Reference]external{}}
 }
 
 func (st *State[S]) value() reflect.Value { return reflect.ValueOf(st.Value).Elem() }
@@ -97,12 +97,8 @@ func (st *State[S]) EditedOutside() bool {
 // same step on another copy, so what both refer to comes from outside. Neither
 // may be cyclic.
 func (st *State[S]) Next(rerun *S) *State[S] {
-	next := &State[S]{Value: st.Value, typ: st.typ, externals: map[deep.Reference]external{}}
-	for at, ext := range st.externals {
-		if !ext.edited(at.Shape) {
-			next.externals[at] = ext
-		}
-	}
+	next := &State[S]{Value: st.Value, typ: st.typ, externals: maps.Clone(st.externals)}
+	maps.DeleteFunc(next.externals, func(at deep.Reference, ext external) bool { return ext.edited(at.Shape) })
 	inRerun := map[deep.Reference]bool{}
 	walkRefs(st.typ.Root, reflect.ValueOf(rerun).Elem(), func(sh *deep.Shape, ref reflect.Value) bool {
 		_, hasMemory := spanOf(sh, ref)
@@ -138,7 +134,7 @@ func (st *State[S]) AddressedFor(writes Writes) (s *S, undo func() bool) {
 	})
 	var saved backup
 	s = st.addressed(func(sh *deep.Shape, ext external) bool {
-		safe := !written[sh.ReferenceTo(ext.private)] && !holdsMap(sh)
+		safe := !written[sh.ReferenceTo(ext.private)] && !sh.Maps
 		if safe {
 			saved = append(saved, backUp(sh, ext.original)...)
 		}

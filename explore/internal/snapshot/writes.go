@@ -17,7 +17,7 @@ type Writes map[string]bool
 func (st *State[S]) WatchWrites(writes Writes) func() {
 	before := map[string]backup{}
 	st.eachPointer(func(field string, sh *deep.Shape, ref reflect.Value) bool {
-		if holdsMap(sh) {
+		if sh.Maps {
 			return true
 		}
 		before[field] = append(before[field], backUp(sh, ref)...)

@@ -1,6 +1,7 @@
 package watchdog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,9 +29,7 @@ func Machine[S any](w *Watchdog, m model.Machine[S]) model.Machine[S] {
 		m.Resolve = func(name string) (model.Action[S], bool) {
 			defer w.Leave(w.Enter(fmt.Sprintf("Resolve of %q", name)))
 			a, found := resolve(name)
-			if a.Name == "" {
-				a.Name = name
-			}
+			a.Name = cmp.Or(a.Name, name)
 			return action(w, a), found
 		}
 	}
@@ -41,10 +40,7 @@ func action[S any](w *Watchdog, a model.Action[S]) model.Action[S] {
 	of := fmt.Sprintf(" of action %q", a.Name)
 	a.When = watch(w, "When"+of, a.When)
 	if do, function := a.Do, "Do"+of; do != nil {
-		a.Do = func(s *S) {
-			defer w.Leave(w.Enter(function))
-			do(s)
-		}
+		a.Do = func(s *S) { w.Call(function, func() { do(s) }) }
 	}
 	return a
 }
@@ -63,42 +59,15 @@ func watch[In, Out any](w *Watchdog, function string, f func(In) Out) func(In) O
 func Properties[S any](w *Watchdog, props []invariants.Property[S]) []invariants.Property[S] {
 	watched := make([]invariants.Property[S], len(props))
 	for i, p := range props {
-		info := p.Info()
-		watched[i] = property(w, p).Means(info.Promise).OnSamples(info.Samples)
-		if info.NotPromised {
-			watched[i] = watched[i].NotPromised()
+		function := fmt.Sprintf("property %q", p.Info().Name)
+		state, step, goal := p.Funcs()
+		if plain := step; plain != nil {
+			step = func(before *S, action string, after *S) bool {
+				defer w.Leave(w.Enter(function))
+				return plain(before, action, after)
+			}
 		}
-		if info.Symptom {
-			watched[i] = watched[i].Symptom()
-		}
+		watched[i] = p.WithFuncs(watch(w, function, state), step, watch(w, function, goal))
 	}
 	return watched
-}
-
-func property[S any](w *Watchdog, p invariants.Property[S]) invariants.Property[S] {
-	name := p.Info().Name
-	function := fmt.Sprintf("property %q", name)
-	state, plainStep, goal := p.Funcs()
-	state, goal = watch(w, function, state), watch(w, function, goal)
-	step := func(before *S, action string, after *S) bool {
-		defer w.Leave(w.Enter(function))
-		return plainStep(before, action, after)
-	}
-	switch p.Info().Kind {
-	case invariants.KindAlways:
-		return invariants.Always(name, state)
-	case invariants.KindStep:
-		return invariants.Step(name, step)
-	case invariants.KindSometimes:
-		return invariants.Sometimes(name, state)
-	case invariants.KindSometimesStep:
-		return invariants.SometimesStep(name, step)
-	case invariants.KindAlwaysPossible:
-		return invariants.AlwaysPossible(name, state)
-	case invariants.KindNoDeadlock:
-		return invariants.NoDeadlock(name, state)
-	case invariants.KindLeadsTo:
-		return invariants.LeadsTo(name, state, goal)
-	}
-	return p
 }

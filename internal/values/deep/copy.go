@@ -21,74 +21,53 @@ func (t *Type[S]) Copy(s *S) (S, error) {
 // Detach replaces everything that v refers to by a copy.
 func (sh *Shape) Detach(v reflect.Value) {
 	if !sh.Flat {
-		sh.EachRef(v, (*Shape).detachRef, (*Shape).Detach)
+		sh.EachRef(v, func(sh *Shape, ref reflect.Value) { sh.copyRef(ref, (*Shape).Detach) }, (*Shape).Detach)
 	}
 }
 
-func (sh *Shape) detachRef(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Slice:
-		if v.Len() == 0 {
-			v.SetZero()
-			return
+// copyRef points ref at a copy of its items, each passed through edit unless it is
+// flat and has no effect.
+func (sh *Shape) copyRef(ref reflect.Value, edit func(*Shape, reflect.Value)) {
+	switch {
+	case ref.Kind() == reflect.Map:
+		dup, item := reflect.MakeMapWithSize(sh.Type, ref.Len()), reflect.New(sh.Elem.Type).Elem()
+		for it := ref.MapRange(); it.Next(); {
+			item.SetIterValue(it)
+			edit(sh.Elem, item)
+			dup.SetMapIndex(it.Key(), item)
 		}
-		dup := reflect.MakeSlice(sh.Type, v.Len(), v.Len())
-		reflect.Copy(dup, v)
-		for i := 0; i < dup.Len() && !sh.Elem.Flat; i++ {
-			sh.Elem.Detach(dup.Index(i))
+		ref.Set(dup)
+	case ref.IsNil():
+	case ref.Kind() == reflect.Pointer:
+		dup := Addressable(ref.Elem())
+		edit(sh.Elem, dup)
+		ref.Set(dup.Addr())
+	case ref.Len() == 0:
+		ref.SetZero()
+	default:
+		dup := reflect.MakeSlice(sh.Type, ref.Len(), ref.Len())
+		reflect.Copy(dup, ref)
+		for i := 0; i < dup.Len() && (!sh.Elem.Flat || sh.Elem.Effects); i++ {
+			edit(sh.Elem, dup.Index(i))
 		}
-		v.Set(dup)
-	case reflect.Pointer:
-		if !v.IsNil() {
-			dup := Addressable(v.Elem())
-			sh.Elem.Detach(dup)
-			v.Set(dup.Addr())
-		}
-	case reflect.Map:
-		v.Set(sh.rebuildMap(v, sh.Elem.Detach))
+		ref.Set(dup)
 	}
-}
-
-// rebuildMap returns a new map with the entries of v, each item passed through
-// edit. Writing back in place would duplicate an entry whose key is NaN.
-func (sh *Shape) rebuildMap(v reflect.Value, edit func(reflect.Value)) reflect.Value {
-	dup := reflect.MakeMapWithSize(sh.Type, v.Len())
-	item := reflect.New(sh.Elem.Type).Elem()
-	for it := v.MapRange(); it.Next(); {
-		item.SetIterValue(it)
-		edit(item)
-		dup.SetMapIndex(it.Key(), item)
-	}
-	return dup
 }
 
 // ClearEffects zeroes every field of s that is tagged `model:"effect"`, at any
-// depth; a map in one becomes empty, not nil. It edits what s refers to, so s
-// should come from [Type.Copy].
+// depth; a map in one becomes empty, not nil. s must not be cyclic.
 func (t *Type[S]) ClearEffects(s *S) {
 	if t.Root.Effects {
 		t.Root.clear(reflect.ValueOf(s).Elem())
 	}
 }
 
-func (sh *Shape) clear(v reflect.Value) { sh.EachRef(v, (*Shape).clearRef, (*Shape).Zero) }
-
-func (sh *Shape) clearRef(v reflect.Value) {
-	if !sh.Effects {
-		return
-	}
-	switch v.Kind() {
-	case reflect.Slice:
-		for i := range v.Len() {
-			sh.Elem.clear(v.Index(i))
+func (sh *Shape) clear(v reflect.Value) {
+	sh.EachRef(v, func(sh *Shape, ref reflect.Value) {
+		if sh.Effects {
+			sh.copyRef(ref, (*Shape).clear)
 		}
-	case reflect.Pointer:
-		if !v.IsNil() {
-			sh.Elem.clear(v.Elem())
-		}
-	case reflect.Map:
-		v.Set(sh.rebuildMap(v, sh.Elem.clear))
-	}
+	}, (*Shape).Zero)
 }
 
 // Zero sets v to the zero value in normal form: with empty maps.

@@ -64,23 +64,15 @@ func (sh *Shape) AppendKey(b []byte, v reflect.Value) []byte {
 		}
 		return sh.Elem.AppendKey(append(b, 1), v.Elem())
 	case reflect.Map:
-		return sh.appendMapKey(b, v)
+		entries := make([][]byte, 0, v.Len())
+		for it := v.MapRange(); it.Next(); {
+			entries = append(entries, sh.Elem.AppendKey(sh.Key.AppendKey(nil, it.Key()), it.Value()))
+		}
+		slices.SortFunc(entries, bytes.Compare)
+		return append(binary.AppendUvarint(b, uint64(len(entries))), bytes.Join(entries, nil)...)
 	}
 	if v.CanInt() {
 		return binary.AppendVarint(b, v.Int())
 	}
 	return binary.AppendUvarint(b, v.Uint())
-}
-
-func (sh *Shape) appendMapKey(b []byte, v reflect.Value) []byte {
-	entries := make([][]byte, 0, v.Len())
-	for it := v.MapRange(); it.Next(); {
-		entries = append(entries, sh.Elem.AppendKey(sh.Key.AppendKey(nil, it.Key()), it.Value()))
-	}
-	slices.SortFunc(entries, bytes.Compare)
-	b = binary.AppendUvarint(b, uint64(len(entries)))
-	for _, entry := range entries {
-		b = append(b, entry...)
-	}
-	return b
 }

@@ -20,7 +20,6 @@ type Type[S any] struct {
 	Root      *Shape
 	recursive bool // only such a type can hold a cycle
 	pointers  bool
-	maps      bool
 }
 
 // A Shape is what the package needs to know of one Go type.
@@ -31,6 +30,7 @@ type Shape struct {
 	Flat      bool // assignment copies it
 	exact     bool // flat, and == compares it by value once its effects are cleared
 	Effects   bool // a field somewhere inside is tagged as an effect
+	Maps      bool // it is a map, or one is somewhere inside
 	open      bool // still being built
 }
 
@@ -52,7 +52,7 @@ func For[S any]() (*Type[S], error) {
 	if err != nil {
 		return nil, err
 	}
-	b.spreadEffects()
+	b.propagate()
 	for _, key := range b.keys {
 		if key.Effects || !key.Flat {
 			return nil, fmt.Errorf("%s has a key with a pointer or an effect in it, which has no lasting identity; use a plain value as the key", key.path)
@@ -61,7 +61,7 @@ func For[S any]() (*Type[S], error) {
 	if b.shapes[timeZone] != nil {
 		_ = time.Local.String() // loads the zone, or a copy of it would act as UTC
 	}
-	return &Type[S]{Root: root, recursive: b.recursive, pointers: b.pointers, maps: b.maps}, nil
+	return &Type[S]{Root: root, recursive: b.recursive, pointers: b.pointers}, nil
 }
 
 var timeZone = reflect.TypeFor[time.Location]()
@@ -77,7 +77,7 @@ func (t *Type[S]) Comparable() bool { return t.Root.exact }
 func (t *Type[S]) HasPointers() bool { return t.pointers }
 
 // HasMaps reports whether S can hold a map.
-func (t *Type[S]) HasMaps() bool { return t.maps }
+func (t *Type[S]) HasMaps() bool { return t.Root.Maps }
 
 // HasEffects reports whether S has a field tagged `model:"effect"` at any depth.
 func (t *Type[S]) HasEffects() bool { return t.Root.Effects }
@@ -94,7 +94,6 @@ type builder struct {
 	keys      []mapKey
 	recursive bool
 	pointers  bool
-	maps      bool
 }
 
 type mapKey struct {
@@ -126,7 +125,7 @@ func (b *builder) build(t reflect.Type, path string) (sh *Shape, err error) {
 		b.pointers = b.pointers || t.Elem() != timeZone
 		sh.Elem, err = b.build(t.Elem(), path)
 	case reflect.Map:
-		b.maps = true
+		sh.Maps = true
 		sh.Key, err = b.build(t.Key(), path+"[key]")
 		if err == nil {
 			b.keys = append(b.keys, mapKey{sh.Key, path})
@@ -164,18 +163,21 @@ func (b *builder) buildFields(sh *Shape, path string) error {
 	return nil
 }
 
-// spreadEffects marks each shape that holds an effect. It runs to a fixed
+// propagate marks each shape that holds an effect or a map. It runs to a fixed
 // point because types may refer to each other.
-func (b *builder) spreadEffects() {
+func (b *builder) propagate() {
 	for changed := true; changed; {
 		changed = false
+		inherit := func(outer, inner *Shape) {
+			changed = changed || inner.Effects && !outer.Effects || inner.Maps && !outer.Maps
+			outer.Effects, outer.Maps = outer.Effects || inner.Effects, outer.Maps || inner.Maps
+		}
 		for _, sh := range b.shapes {
-			holds := sh.Elem != nil && sh.Elem.Effects
-			for _, f := range sh.Fields {
-				holds = holds || f.Effects
+			if sh.Elem != nil {
+				inherit(sh, sh.Elem)
 			}
-			if holds && !sh.Effects {
-				sh.Effects, changed = true, true
+			for _, f := range sh.Fields {
+				inherit(sh, f.Shape)
 			}
 		}
 	}

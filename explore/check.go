@@ -52,12 +52,12 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	sum := s.Run(ctx)
 	stored := aliasing.Compare(s, sum, m, props)
 	if visit != nil {
-		finished := s.States(int(sum.States), func(state *S) bool {
+		for state := range s.States(int(sum.States)) {
 			visit(state)
-			return s.Context.Err() == nil
-		})
-		if !finished && sum.Stopped == "" {
-			sum.Stopped, sum.Unfired = watchdog.Interruption(s.Context), nil
+			if s.Context.Err() != nil {
+				sum.Stopped, sum.Unfired = cmp.Or(sum.Stopped, watchdog.Interruption(s.Context)), nil
+				break
+			}
 		}
 	}
 	r := resultOf(s.Watchdog, m, props, sum)

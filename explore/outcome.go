@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // resultOf gives each property its verdict, and the run its own.
@@ -25,12 +27,8 @@ func resultOf[S any](w *watchdog.Watchdog, m model.Machine[S], props []invariant
 		Assumptions: slices.Clone(m.Assumptions),
 		Unfired:     sum.Unfired,
 		Vacuity:     vacuityOf(props, sum),
-	}
-	if sum.Failure != nil {
-		r.Failure = &Failure{Message: sum.Failure.Fault, Trace: replayFault(w, m, nil, sum.Failure)}
-	}
-	if sum.Stuck != nil {
-		r.Stuck = &Failure{Message: sum.Stuck.Fault, Trace: replayFault(w, m, nil, sum.Stuck)}
+		Failure:     failureOf(w, m, sum.Failure),
+		Stuck:       failureOf(w, m, sum.Stuck),
 	}
 	for i, p := range props {
 		r.Properties[i] = outcomeOf(w, m, p, sum.Findings[i], sum)
@@ -53,7 +51,7 @@ func outcomeOf[S any](w *watchdog.Watchdog, m model.Machine[S], p invariants.Pro
 	case f.Undecided != "":
 		o.Reason = f.Undecided
 	case f.Fault != "":
-		o.Verdict, o.Reason, o.Trace = invariants.Error, f.Fault, replayFault(w, m, &o.Info, f)
+		o.Verdict, o.Reason, o.Trace = invariants.Error, f.Fault, record(w, m, f, &o.Info, traces.ModelError)
 	default:
 		return replayed(w, m, p, f)
 	}
@@ -100,4 +98,63 @@ func overallVerdict(r *Result) invariants.Verdict {
 		return invariants.Proved
 	}
 	return verdict
+}
+
+// record returns as much of a run as can be played, or nil if it is not known or
+// one of the machine's functions does not return.
+func record[S any](w *watchdog.Watchdog, m model.Machine[S], run *search.Finding, info *invariants.Info, purpose traces.Purpose) (t *traces.Trace) {
+	m.Resolve = nil
+	w.Run(func() { // the first fault is the one to report, whatever this one meets
+		t, _ = traces.Record(watchdog.Machine(w, m), run.Init, run.Actions, info, purpose)
+	})
+	return t
+}
+
+// failureOf returns the fault that f describes, with the path to it; nil for nil.
+func failureOf[S any](w *watchdog.Watchdog, m model.Machine[S], f *search.Finding) *Failure {
+	if f == nil {
+		return nil
+	}
+	return &Failure{Message: f.Fault, Trace: record(w, m, f, nil, traces.ModelError)}
+}
+
+// replayFinding plays a counterexample or a witness on the plain machine, and
+// returns an error, with the path to it, if it does not show what it should.
+func replayFinding[S any](m model.Machine[S], p invariants.Property[S], f *search.Finding) (*traces.Trace, error) {
+	m.Resolve = nil
+	info := p.Info()
+	player, err := traces.Start(m, f.Init, p)
+	if err != nil {
+		return nil, err
+	}
+	t, err := confirm(player, p, f)
+	if err != nil {
+		return player.Trace(&info, traces.ModelError),
+			fmt.Errorf("the model is not deterministic: the trace for property %q does not replay: %w", info.Name, err)
+	}
+	return t, nil
+}
+
+func confirm[S any](player *traces.Player[S], p invariants.Property[S], f *search.Finding) (*traces.Trace, error) {
+	for _, action := range f.Actions {
+		if err := player.Fire(action); err != nil {
+			return nil, err
+		}
+	}
+	if f.Loop != nil {
+		return player.Lasso(p, *f.Loop)
+	}
+	info := p.Info()
+	if info.Kind != invariants.KindAlwaysPossible { // which no single state shows
+		switch found := player.Findings(); {
+		case len(found) == 0:
+			return nil, errors.New("the property gave another answer")
+		case found[0].Verdict == invariants.Error:
+			return nil, errors.New(found[0].Reason)
+		}
+	}
+	if info.Kind.IsWitness() {
+		return player.Trace(&info, traces.Witness), nil
+	}
+	return player.Trace(&info, traces.Counterexample), nil
 }

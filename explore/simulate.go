@@ -50,7 +50,7 @@ func Simulate[S any](ctx context.Context, m model.Machine[S], props []invariants
 	if o.Walks < 1 || o.MaxDepth < 0 {
 		return nil, errors.New("a simulation needs at least one walk, and a MaxDepth that is not negative")
 	}
-	m.Resolve = nil
+	m.Resolve, o.MaxDepth = nil, cmp.Or(o.MaxDepth, DefaultWalkLength)
 	w := watchdog.New(ctx)
 	s := &simulator[S]{
 		Simulation: o, ctx: ctx, watch: w, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
@@ -93,17 +93,18 @@ const auditStates = 256
 // would not notice a When that edits its state, or a Do with two results.
 func (s *simulator[S]) audit(m model.Machine[S], props []invariants.Property[S]) error {
 	m.Symmetries = nil
-	r, err := Check(s.ctx, m, props, Options{Workers: 1, MaxStates: auditStates, MaxDepth: cmp.Or(s.MaxDepth, DefaultWalkLength)})
+	r, err := Check(s.ctx, m, props, Options{Workers: 1, MaxStates: auditStates, MaxDepth: s.MaxDepth})
 	if err != nil {
 		return err
 	}
 	s.result.Vacuity, s.result.Storage, s.result.Stuck = r.Vacuity, r.Storage, r.Stuck
 	s.result.Assumptions = append(s.result.Assumptions, r.Storage...)
 	keep := func(name, reason string, t *traces.Trace) {
-		s.discoveries[name] = &discovery{init: -1, verdict: invariants.Error, reason: reason}
+		run := search.Finding{Init: -1}
 		if t != nil {
-			s.discoveries[name].init, s.discoveries[name].steps = t.Init, t.Actions()
+			run.Init, run.Actions = t.Init, t.Actions()
 		}
+		s.discoveries[name] = &discovery{run: run, verdict: invariants.Error, reason: reason}
 	}
 	if r.Failure != nil {
 		keep(actionFault, r.Failure.Message, r.Failure.Trace)
@@ -118,22 +119,21 @@ func (s *simulator[S]) audit(m model.Machine[S], props []invariants.Property[S])
 
 // walk takes one random walk, and keeps what it finds.
 func (s *simulator[S]) walk(random *rand.Rand) {
-	init := random.IntN(len(s.machine.Init))
-	player := s.start(init, s.wanted()...)
-	var steps []string
+	run := search.Finding{Init: random.IntN(len(s.machine.Init))}
+	player := s.start(run.Init, s.wanted)
 	seen := map[string]bool{}
 	for {
-		s.at = search.Finding{Init: init, Actions: steps}
-		s.count(len(steps))
+		s.at = run
+		s.count(len(run.Actions))
 		for _, f := range player.Findings() {
 			if !seen[f.Name] {
 				seen[f.Name] = true
-				s.keep(f.Name, discovery{init: init, steps: steps, verdict: f.Verdict, reason: f.Reason})
+				s.keep(f.Name, discovery{run: run, verdict: f.Verdict, reason: f.Reason})
 			}
 		}
-		s.at = search.Finding{Init: init, Actions: steps} // keep plays other runs
+		s.at = run // keep plays other runs
 		enabled, err := player.Enabled()
-		if err == nil && (len(enabled) == 0 || len(steps) == cmp.Or(s.MaxDepth, DefaultWalkLength) || s.ctx.Err() != nil) {
+		if err == nil && (len(enabled) == 0 || len(run.Actions) == s.MaxDepth || s.ctx.Err() != nil) {
 			return
 		}
 		var name string
@@ -141,25 +141,22 @@ func (s *simulator[S]) walk(random *rand.Rand) {
 			name = enabled[random.IntN(len(enabled))].Name
 			err = player.Fire(name)
 		}
+		if errors.Is(err, traces.ErrNotEnabled) {
+			err = fmt.Errorf("the model is not deterministic: %w, though it just was", err)
+		}
 		if err != nil {
-			s.keep(actionFault, discovery{init: init, steps: steps, verdict: invariants.Error, reason: faultText(err)})
+			s.keep(actionFault, discovery{run: run, verdict: invariants.Error, reason: err.Error()})
 			return
 		}
-		steps = append(steps, name)
+		run.Actions = append(run.Actions, name)
 		s.result.Transitions++
 	}
 }
 
-// faultText describes the error of a step that had just been found enabled.
-func faultText(err error) string {
-	if errors.Is(err, traces.ErrNotEnabled) {
-		return fmt.Sprintf("the model is not deterministic: %v, though it just was", err)
-	}
-	return err.Error()
-}
-
-// start cannot fail, since audit has tried each initial state.
-func (s *simulator[S]) start(init int, props ...invariants.Property[S]) *traces.Player[S] {
+// start returns a player that watches the properties whose names pass watched. It
+// cannot fail, since audit has tried each initial state.
+func (s *simulator[S]) start(init int, watched func(name string) bool) *traces.Player[S] {
+	props := slices.DeleteFunc(slices.Clone(s.props), func(p invariants.Property[S]) bool { return !watched(p.Info().Name) })
 	player, _ := traces.Start(s.machine, init, props...)
 	return player
 }
@@ -169,9 +166,9 @@ func (s *simulator[S]) cutShort(fault *watchdog.Fault) {
 	reason := fault.Where(watchdog.After(s.at.Actions))
 	switch {
 	case fault.Exited:
-		s.discoveries[actionFault] = &discovery{init: s.at.Init, steps: s.at.Actions, verdict: invariants.Error, reason: reason}
+		s.discoveries[actionFault] = &discovery{run: s.at, verdict: invariants.Error, reason: reason}
 	case fault.Function != "":
-		s.result.Stuck = &Failure{Message: reason, Trace: replayFault(s.watch, s.plain, nil, &s.at)}
+		s.result.Stuck = &Failure{Message: reason, Trace: record(s.watch, s.plain, &s.at, nil, traces.ModelError)}
 	}
 }
 
@@ -208,7 +205,7 @@ func (s *simulator[S]) conclude(walks int64) *Result {
 		r.Stopped = watchdog.Interruption(s.ctx) + "; " + r.Stopped
 	}
 	if f := s.discoveries[actionFault]; f != nil {
-		r.Failure = &Failure{Message: f.reason, Trace: s.record(f, nil, traces.ModelError)}
+		r.Failure = &Failure{Message: f.reason, Trace: record(s.watch, s.plain, &f.run, nil, traces.ModelError)}
 	}
 	r.Properties = make([]Outcome, len(s.props))
 	for i, p := range s.props {
@@ -229,21 +226,14 @@ func (s *simulator[S]) outcome(info invariants.Info) Outcome {
 	case f == nil:
 		o.Reason = s.result.Stopped
 	case f.verdict == invariants.Error:
-		o.Verdict, o.Reason, o.Trace = f.verdict, f.reason, s.record(f, &info, traces.ModelError)
+		o.Verdict, o.Reason, o.Trace = f.verdict, f.reason, record(s.watch, s.plain, &f.run, &info, traces.ModelError)
 	case f.verdict == invariants.Violated:
-		o.Verdict, o.Trace = f.verdict, s.record(f, &info, traces.Counterexample)
+		o.Verdict, o.Trace = f.verdict, record(s.watch, s.plain, &f.run, &info, traces.Counterexample)
 	default:
-		o.Verdict, o.Trace = invariants.Tested, s.record(f, &info, traces.Witness)
+		o.Verdict, o.Trace = invariants.Tested, record(s.watch, s.plain, &f.run, &info, traces.Witness)
 	}
 	if f != nil && o.Trace == nil && o.Verdict != invariants.Error {
-		o.Verdict, o.Reason = invariants.Undecided, "a function did not return "+replayOf(f.steps)
+		o.Verdict, o.Reason = invariants.Undecided, "a function did not return "+replayOf(f.run.Actions)
 	}
 	return o
-}
-
-// record returns as much of f's run as can be played; keep has replayed it.
-// It returns nil if one of the machine's functions does not return.
-func (s *simulator[S]) record(f *discovery, info *invariants.Info, purpose traces.Purpose) (t *traces.Trace) {
-	s.watch.Run(func() { t, _ = traces.Record(s.machine, f.init, f.steps, info, purpose) })
-	return t
 }

@@ -3,7 +3,6 @@ package explore
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
 	"github.com/latebrake-tools/modelcheck/internal/minimize"
@@ -13,8 +12,7 @@ import (
 
 // A discovery is a run that settles a property, or ends where an action fails.
 type discovery struct {
-	init     int
-	steps    []string
+	run      search.Finding
 	verdict  invariants.Verdict
 	reason   string
 	attempts int // how many discoveries it is the shortest of
@@ -28,19 +26,17 @@ const (
 	maxAttempts = 8
 )
 
-// wanted returns the properties that the next walk should watch.
-func (s *simulator[S]) wanted() []invariants.Property[S] {
-	return slices.DeleteFunc(slices.Clone(s.props), func(p invariants.Property[S]) bool {
-		f := s.discoveries[p.Info().Name]
-		return f != nil && (f.attempts == maxAttempts || f.verdict == invariants.Error)
-	})
+// wanted reports whether the next walk should watch the named property.
+func (s *simulator[S]) wanted(name string) bool {
+	f := s.discoveries[name]
+	return f == nil || f.attempts != maxAttempts && f.verdict != invariants.Error
 }
 
 // keep replays and shortens f, and keeps it if it beats what was found before.
 func (s *simulator[S]) keep(name string, f discovery) {
 	try := func(steps []string) ([]string, bool) { return s.replay(name, f, steps) }
-	if steps, again := try(f.steps); again {
-		f.steps = minimize.Run(s.ctx, steps, try)
+	if steps, again := try(f.run.Actions); again {
+		f.run.Actions = minimize.Run(s.ctx, steps, try)
 	} else if f.verdict != invariants.Error {
 		f.verdict, f.reason = invariants.Error, fmt.Sprintf("the model is not deterministic: the trace for property %q does not replay", name)
 	}
@@ -48,7 +44,7 @@ func (s *simulator[S]) keep(name string, f discovery) {
 	if best != nil {
 		f.attempts = best.attempts
 	}
-	if best == nil || f.verdict == invariants.Error || len(f.steps) < len(best.steps) {
+	if best == nil || f.verdict == invariants.Error || len(f.run.Actions) < len(best.run.Actions) {
 		best, s.discoveries[name] = &f, &f
 	}
 	best.attempts++
@@ -56,22 +52,19 @@ func (s *simulator[S]) keep(name string, f discovery) {
 
 // replay plays those of steps that are enabled, until it reproduces f.
 func (s *simulator[S]) replay(name string, f discovery, steps []string) (taken []string, met bool) {
-	player := s.start(f.init, slices.DeleteFunc(slices.Clone(s.props), func(p invariants.Property[S]) bool { return p.Info().Name != name })...)
-	s.at = search.Finding{Init: f.init}
-	for !reproduces(player, name, f) {
-		var err error
-		for err = traces.ErrNotEnabled; errors.Is(err, traces.ErrNotEnabled) && len(steps) > 0; steps = steps[1:] {
-			err = player.Fire(steps[0])
-			if err == nil {
-				taken = append(taken, steps[0])
-				s.at.Actions = taken
-			}
-		}
-		if err != nil {
+	player := s.start(f.run.Init, func(other string) bool { return other == name })
+	s.at = search.Finding{Init: f.run.Init}
+	met = reproduces(player, name, f)
+	for ; !met && len(steps) > 0; steps = steps[1:] {
+		switch err := player.Fire(steps[0]); {
+		case err == nil:
+			s.at.Actions = append(s.at.Actions, steps[0])
+			met = reproduces(player, name, f)
+		case !errors.Is(err, traces.ErrNotEnabled):
 			return nil, false
 		}
 	}
-	return taken, true
+	return s.at.Actions, met
 }
 
 // reproduces reports whether player stands where the same thing happens as at the end of f.

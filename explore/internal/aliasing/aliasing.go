@@ -319,18 +319,9 @@ func (c *comparer[S]) stop(sum *search.Summary, fault *watchdog.Fault) {
 		steps = append(steps, start.action)
 	}
 	slices.Reverse(steps)
-	f := &search.Finding{Init: start.init}
+	run := &search.Finding{Init: start.init}
 	if start.state != notStored {
-		f = c.search.PathTo(start.state)
+		run = c.search.PathTo(start.state)
 	}
-	f.Fault = fault.Error()
-	if f.Init >= 0 {
-		f.Actions = append(f.Actions, steps...)
-		f.Fault = fault.Where(watchdog.After(f.Actions))
-	}
-	if fault.Exited {
-		sum.Stopped, sum.Failure = search.ModelFailed, f
-	} else {
-		sum.Stopped, sum.Stuck = f.Fault, f
-	}
+	sum.Stalled(fault, run, steps...)
 }

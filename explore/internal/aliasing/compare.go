@@ -2,6 +2,7 @@ package aliasing
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/snapshot"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -57,25 +58,18 @@ func (v forms[S]) differs(test func(*S) bool) bool {
 func (c *comparer[S]) compareState(n *node[S]) forms[S] {
 	c.at = n.route
 	v := c.formsOf(n.State)
+	enabled := func(a model.Action[S]) bool { return evaluate(a.When, v.stored) == yes }
 	for _, p := range c.props {
 		state, _, goal := p.Funcs()
-		if p.Info().Kind == invariants.KindNoDeadlock && c.enablesAny(v.stored) {
+		if p.Info().Kind == invariants.KindNoDeadlock && slices.ContainsFunc(c.machine.Actions, enabled) {
 			continue
 		}
-		if v.differs(state) || v.differs(goal) {
-			c.report(n, fmt.Sprintf("property %q", p.Info().Name), func(v forms[S]) bool { return v.differs(state) || v.differs(goal) })
+		differs := func(v forms[S]) bool { return v.differs(state) || v.differs(goal) }
+		if differs(v) {
+			c.report(n, fmt.Sprintf("property %q", p.Info().Name), differs)
 		}
 	}
 	return v
-}
-
-func (c *comparer[S]) enablesAny(s *S) bool {
-	for _, a := range c.machine.Actions {
-		if evaluate(a.When, s) == yes {
-			return true
-		}
-	}
-	return false
 }
 
 // compareStep compares a's step from n, and returns where it leads, or nil.

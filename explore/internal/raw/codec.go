@@ -45,7 +45,6 @@ type shared struct {
 	flat         bool
 	care         []uint64     // a mask over an image
 	effectWords  []maskedWord // where a flat state has its effects
-	hasEffects   bool
 	layouts      int
 	dictionaries []dictionary // by refType
 	bytes        atomic.Int64
@@ -76,9 +75,6 @@ func NewCodec[S any]() *Codec[S] {
 		if !r.effect {
 			span{r.offset, 4}.mark(sh.care)
 		}
-	}
-	for _, f := range c.layouts {
-		sh.hasEffects = sh.hasEffects || f.hasEffects()
 	}
 	for i := range sh.dictionaries {
 		sh.dictionaries[i].bytes = &sh.bytes
@@ -142,9 +138,6 @@ func (c *Codec[S]) Recycle() {
 
 // Care returns the bits of an image that tell states apart.
 func (c *Codec[S]) Care() []uint64 { return c.care }
-
-// HasEffects reports whether S has a field that is an effect, at any depth.
-func (c *Codec[S]) HasEffects() bool { return c.hasEffects }
 
 // Bytes returns the memory that the dictionaries of c and its forks take.
 func (c *Codec[S]) Bytes() int64 { return c.bytes.Load() }

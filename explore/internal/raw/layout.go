@@ -2,7 +2,6 @@ package raw
 
 import (
 	"reflect"
-	"slices"
 	"unsafe"
 )
 
@@ -93,8 +92,6 @@ func (s *scalars) add(kind reflect.Kind, at span) {
 	}
 }
 
-func (s *scalars) empty() bool { return len(s.exact)+len(s.floats) == 0 }
-
 // each calls visit for every span, exact or not.
 func (s *scalars) each(visit func(span)) {
 	for _, at := range s.exact {
@@ -103,10 +100,6 @@ func (s *scalars) each(visit func(span)) {
 	for _, at := range s.floats {
 		visit(at)
 	}
-}
-
-func (f *layout) hasEffects() bool {
-	return !f.effects.empty() || slices.ContainsFunc(f.refs, func(r ref) bool { return r.effect })
 }
 
 func (s span) bytes(base unsafe.Pointer) []byte { return bytesAt(unsafe.Add(base, s.offset), s.size) }

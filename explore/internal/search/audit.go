@@ -21,14 +21,6 @@ func nextSample(id int) int {
 	return (id + 2047) &^ 2047
 }
 
-// auditAll audits every state of c, and reports whether it found a fault.
-func (x *expander[S]) auditAll(c *chunk) (found bool) {
-	for i := 0; i < c.n; i++ {
-		found = x.audit(c, i) || found
-	}
-	return found
-}
-
 // An auditor goes through one state the slow way: each call gets a copy of its
 // own and is watched for panics and edits, and each action runs twice.
 type auditor[S any] struct {
@@ -77,21 +69,13 @@ func (x *expander[S]) protect(r role, index int, call func()) (fault string) {
 			fault = x.panicked(cause)
 		}
 	}()
-	if x.halt.Load() {
-		x.callAfterHalt(r, index, call)
-		return ""
-	}
-	x.role, x.index = r, index
-	call()
-	return ""
-}
-
-// callAfterHalt gives up a worker's chunk. Work that comes after the search goes on,
-// with each call watched by itself.
-func (x *expander[S]) callAfterHalt(r role, index int, call func()) {
 	x.stopIfHalted()
 	x.role, x.index = r, index
-	x.watch.Call(anyCall, call)
+	if x.afterSearch { // a worker has its whole chunk watched as one call
+		defer x.watch.Leave(x.watch.Enter(anyCall))
+	}
+	call()
+	return ""
 }
 
 const editedIt = " edited its state; only Do may"
@@ -165,7 +149,8 @@ func (a *auditor[S]) stepTwice(after *slot[S], action uint32) (fault string) {
 		}
 	}
 	same := false
-	if fault := a.protect(inDo, int(action), func() { same = a.codec.Same(&after.Cell, &again.Cell) }); fault != "" || !same {
+	fault = a.protect(inDo, int(action), func() { same = a.codec.Same(&after.Cell, &again.Cell) })
+	if !same {
 		return cmp.Or(fault, a.notDeterministic())
 	}
 	if a.reduced {
@@ -204,7 +189,7 @@ func (a *auditor[S]) auditStep(p, action int, after *raw.Cell[S]) {
 		a.settle(p, answer == prop.Kind.IsWitness(), action, fault)
 		return
 	}
-	if len(prop.tests) == 0 || !a.codec.HasEffects() {
+	if len(prop.tests) == 0 || !a.typ.HasEffects() {
 		return
 	}
 	if hadEffects := bare.strip(after); !hadEffects {

@@ -41,8 +41,8 @@ type chunk struct {
 	// n counts the states that were expanded: all, or those before a failure.
 	n           int
 	transitions int
-	enabled     []uint32 // as in an expander
-	ends        []int
+	enabled     []uint32     // for one action after another, the states that enable it
+	ends        []int        // for each action, the end of its part of enabled
 	discoveries []*discovery // for each property, the first
 	marks       [][2][]bool  // for each property that needs the graph, its tests on each state
 	failure     *discovery
@@ -72,6 +72,20 @@ func (c *chunk) fail(i int, fault string, inStep bool) {
 			c.discoveries[p] = nil
 		}
 	}
+}
+
+// deadEnds returns the states of c that enable no action.
+func (c *chunk) deadEnds() (states []uint32) {
+	var live [maxChunk]bool
+	for _, i := range c.enabled {
+		live[i] = true
+	}
+	for i, isLive := range live[:c.n] {
+		if !isLive {
+			states = append(states, uint32(i))
+		}
+	}
+	return states
 }
 
 func zeroed[T any](buf []T, n int) []T {

@@ -2,9 +2,9 @@ package search
 
 import (
 	"fmt"
+	"math"
 	"time"
 
-	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 )
 
@@ -33,43 +33,32 @@ type commitLog struct {
 }
 
 // addInitialStates stores the initial states.
-func (s *Search[S]) addInitialStates(x *expander[S]) {
-	l, inits, at := &s.log, x.codec.CopyAll(nil, s.inits), 0
-	if s.reduced {
-		fault, err := x.reduceInits(inits, &at)
-		if err != nil {
-			l.stopped = s.stopReason(err)
-			return
-		}
-		if fault != "" {
-			l.initFailure = &Finding{Fault: fault, Init: at}
-			return
+func (x *expander[S]) addInitialStates() (err error) {
+	defer recoverAbort(&err)
+	inits := x.codec.CopyAll(nil, x.inits)
+	if x.reduced {
+		f := new(Finding)
+		x.watch.Call(anyCall, func() {
+			f.Fault = x.protect(inSymmetry, 0, func() { x.reduce(x.codec, inits, func(i int) { f.Init = i }) })
+		})
+		if f.Fault != "" {
+			x.log.initFailure = f
+			return nil
 		}
 	}
 	var batch store.Batch
 	abortOn(x.packer.Begin(nil, 0, 0))
-	err := x.packer.Append(x.codec.Encode(inits, nil, nil), len(inits))
-	if err == nil {
-		x.packer.Roots(&batch)
-		err = s.add(&batch, 0)
-	}
-	if err != nil {
-		l.stopped = s.stopReason(err)
-	}
-	s.roots, l.levelEnd = batch.IDs, s.store.Len()
-}
-
-// reduceInits keeps *at at the one of inits that it has reached.
-func (x *expander[S]) reduceInits(inits []raw.Cell[S], at *int) (fault string, err error) {
-	defer recoverAbort(&err)
-	defer x.watch.Leave(x.watch.Enter(anyCall))
-	return x.protect(inSymmetry, 0, func() { x.reduce(x.codec, inits, func(i int) { *at = i }) }), nil
+	abortOn(x.packer.Append(x.codec.Encode(inits, nil, nil), len(inits)))
+	x.packer.Roots(&batch)
+	err = x.add(&batch, 0)
+	x.roots, x.log.levelEnd = batch.IDs, x.store.Len()
+	return err
 }
 
 // add stores the new states of a batch, which lie at the given depth, as far as
 // the limits allow.
 func (s *Search[S]) add(batch *store.Batch, depth int) error {
-	l, limit := &s.log, min(store.Capacity, int64(int(^uint(0)>>1)))
+	l, limit := &s.log, min(store.Capacity, int64(math.MaxInt))
 	if s.config.MaxStates > 0 {
 		limit = min(limit, s.config.MaxStates)
 	}

@@ -103,14 +103,8 @@ func (s *Search[S]) checkDeterminism() {
 			r.run(trials[i])
 		}
 	})
-	if l.stall != nil {
-		return
-	}
-	l.failure, l.discoveries = r.failure, r.discoveries
-	for p, e := range l.discoveries {
-		if r.nondeterministic[p] {
-			e.depth = len(s.store.Path(uint32(e.state))) - 1
-		}
+	if l.stall == nil {
+		l.failure, l.discoveries = r.failure, r.discoveries
 	}
 }
 
@@ -122,7 +116,8 @@ type determinismCheck[S any] struct {
 	// matched how much of that the pass in hand has given too.
 	results []byte
 	matched int
-	again   bool
+	again   bool          // the first pass is over
+	differs bool          // the last call gave another result; the pass then makes no more
 	slow    int           // trials
 	until   time.Duration // since the search started
 
@@ -135,20 +130,30 @@ func (r *determinismCheck[S]) run(t trial) {
 	r.codec.Recycle()
 	r.load(&chunk{first: t.state, n: 1})
 	r.results, r.again = r.results[:0], false
-	pace := passTimer{since: time.Since(r.started)}
+	stretchBegan, slowStretches := time.Since(r.started), 0
 	for pass := range t.times {
-		if pass >= t.least && time.Since(r.started) > r.until {
+		now := time.Since(r.started)
+		if pass >= t.least && now > r.until {
 			return
 		}
-		if !r.typ.HasMaps() && pace.slow(pass, r.started) {
+		// Passes are timed in stretches that double in length. It takes two slow
+		// ones, since one may have had to wait for a core.
+		if !r.typ.HasMaps() && bits.OnesCount(uint(pass)) == 1 {
+			if now-stretchBegan > slowPass*time.Duration(pass+1)/2 {
+				slowStretches++
+			}
+			stretchBegan = now
+		}
+		if slowStretches == 2 {
 			r.slow++
 			return
 		}
 		r.setPosition(0)
 		abortOn(r.Context.Err())
-		r.matched = 0
-		if steady := r.pass(t); steady {
-			r.again = true
+		r.matched, r.differs = 0, false
+		r.pass(t)
+		r.again = !r.differs
+		if !r.differs {
 			continue
 		}
 		e := &discovery{state: t.state, action: r.via, fault: r.notDeterministic()}
@@ -156,56 +161,34 @@ func (r *determinismCheck[S]) run(t trial) {
 			r.failure = e
 			return
 		}
+		e.depth = len(r.store.Path(uint32(t.state))) - 1
 		r.discoveries[r.index], r.nondeterministic[r.index] = e, true
-		r.results, r.again = r.results[:0], false
+		r.results = r.results[:0] // begin again without that property
 	}
 }
 
-// A passTimer times the passes of one trial, in stretches that double in length.
-type passTimer struct {
-	since         time.Duration
-	slowStretches int
-}
-
-// slow is told how many passes are done. It takes two slow stretches, since one may
-// have had to wait for a core.
-func (p *passTimer) slow(passes int, origin time.Time) bool {
-	if bits.OnesCount(uint(passes)) == 1 {
-		now := time.Since(origin)
-		if now-p.since > slowPass*time.Duration(passes+1)/2 {
-			p.slowStretches++
-		}
-		p.since = now
-	}
-	return p.slowStretches >= 2
-}
-
-// agrees consumes the next result of the first pass, and reports whether it is this
-// one. In the first pass it records it.
-func (r *determinismCheck[S]) agrees(result []byte) bool {
+// expect compares a result with the next one of the first pass. In the first pass
+// it records it.
+func (r *determinismCheck[S]) expect(result ...byte) {
 	if !r.again {
 		r.results = append(r.results, result...)
 	}
-	same := bytes.HasPrefix(r.results[r.matched:], result)
+	r.differs = !bytes.HasPrefix(r.results[r.matched:], result)
 	r.matched += len(result)
-	return same
 }
 
-// The first byte of a result.
+// The first byte of a result, beside the 0 and 1 of a When or a property.
 const (
-	_ = iota // false
-	yes
-	panicked
+	returned = 1 // a Do, whose state follows
+	panicked = 2
 )
-
-func (r *determinismCheck[S]) agreesOn(result byte) bool { return r.agrees([]byte{result}) }
 
 // pass makes each of t's calls once, and stops at one whose result differs from
 // the first pass's. A panic counts as a result, since the search has judged those.
-func (r *determinismCheck[S]) pass(t trial) (steady bool) {
+func (r *determinismCheck[S]) pass(t trial) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			steady = r.agreesOn(panicked)
+		if recover() != nil {
+			r.expect(panicked)
 		}
 	}()
 	r.before.set(&r.states[0])
@@ -215,58 +198,52 @@ func (r *determinismCheck[S]) pass(t trial) (steady bool) {
 		first, end = 0, len(r.machine.Actions)
 	}
 	for a := first; a < end; a++ {
-		r.role, r.index, r.via = inWhen, a, noAction
+		r.role, r.index = inWhen, a
 		when := r.machine.Actions[a].When
 		on := when == nil || when(state)
-		if !r.agreesOn(bit(on)) || on && !r.stepAgrees(t, a) {
-			return false
+		r.expect(bit(on))
+		if on && !r.differs {
+			r.repeatStep(t, a)
 		}
-		deadEnd = deadEnd && !on
+		if r.differs {
+			return
+		}
+		r.via, deadEnd = noAction, deadEnd && !on
 	}
-	r.via = noAction
-	for p := range r.props {
-		if r.watches(p, t.state) && (deadEnd || r.props[p].Kind != invariants.KindNoDeadlock) && !r.testsAgree(p, state) {
-			return false
+	for p := 0; p < len(r.props) && !r.differs; p++ {
+		if r.watches(p, t.state) && (deadEnd || r.props[p].Kind != invariants.KindNoDeadlock) {
+			r.repeatTests(p, state)
 		}
 	}
-	return true
 }
 
-func (r *determinismCheck[S]) stepAgrees(t trial, a int) bool {
+func (r *determinismCheck[S]) repeatStep(t trial, a int) {
 	action := &r.machine.Actions[a]
 	r.after.set(&r.states[0])
 	r.role = inDo
 	action.Do(&r.after.State)
-	r.key = r.codec.AppendWhole(append(r.key[:0], yes), &r.after.Cell)
-	if !r.agrees(r.key) {
-		return false
-	}
-	r.via = a
-	for p := range r.props {
-		prop, e, steady := &r.props[p], r.discoveries[p], true
-		switch {
+	r.key = r.codec.AppendWhole(append(r.key[:0], returned), &r.after.Cell)
+	r.expect(r.key...)
+	for p := 0; p < len(r.props) && !r.differs; p++ {
+		r.via = a
+		switch prop, e := &r.props[p], r.discoveries[p]; {
 		case !r.watches(p, t.state) || prop.Kind == invariants.KindNoDeadlock:
 		case prop.step != nil:
 			r.role, r.index = inProperty, p
-			steady = r.agreesOn(bit(prop.step(&r.before.State, action.Name, &r.after.State)))
+			r.expect(bit(prop.step(&r.before.State, action.Name, &r.after.State)))
 		case e == nil && t.action == a, e != nil && e.state == t.state && e.action == a:
-			steady = r.testsAgree(p, &r.after.State) // no trial may be planned for it
-		}
-		if !steady {
-			return false
+			r.repeatTests(p, &r.after.State) // no trial may be planned for it
 		}
 	}
-	return true
 }
 
-func (r *determinismCheck[S]) testsAgree(p int, state *S) bool {
+func (r *determinismCheck[S]) repeatTests(p int, state *S) {
 	r.role, r.index = inProperty, p
 	for _, test := range r.props[p].tests {
-		if !r.agreesOn(bit(test(state))) {
-			return false
+		if !r.differs {
+			r.expect(bit(test(state)))
 		}
 	}
-	return true
 }
 
 // watches reports whether the search called property p on the given state, and

@@ -63,14 +63,10 @@ func listTrue(list []uint32, answers []byte) (n int) {
 	return n
 }
 
-// evaluate calls test on each of cells, which are at most maxChunk.
-func (x *expander[S]) evaluate(cells []raw.Cell[S], test func(*S) bool) []byte {
-	return x.evaluateInto(x.answers[:len(cells)], cells, test)
-}
-
-// evaluateInto is evaluate with a part of x.answers that is as long as cells.
-func (x *expander[S]) evaluateInto(answers []byte, cells []raw.Cell[S], test func(*S) bool) []byte {
-	x.evaluating = answers[:copy(answers, noAnswers)]
+// evaluate calls test on each of cells, which are at most maxChunk, and returns
+// the answers. They go to the start of room, which is a part of x.answers.
+func (x *expander[S]) evaluate(room []byte, cells []raw.Cell[S], test func(*S) bool) []byte {
+	x.evaluating = room[:copy(room, noAnswers[:len(cells)])]
 	evaluateAll(x.evaluating, cells, test)
 	return x.evaluating
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,10 +33,8 @@ type expander[S any] struct {
 	symmetry    symmetryCheck[S]
 	afterSearch bool // the workers have stopped
 
-	enabled []uint32 // for one action after another, the states that enable it
-	ends    []int    // for each action, the end of its part of enabled
-	labels  []uint32 // for each of enabled, the action
-	live    []bool   // for each state, whether it enables any
+	enabled []uint32 // as in a chunk, with room for every action in every state
+	labels  []uint32 // for each of enabled, the action; nil unless the graph is labelled
 	answers [2 * maxChunk]byte
 
 	// openStates is, for each property, the number of the chunk's states that can
@@ -63,7 +62,7 @@ func (s *Search[S]) newExpander() *expander[S] {
 	}
 	x.setPosition(0)
 	if s.reduced {
-		x.permuter.x, x.permuter.codec, x.symmetry.codec = x, s.codec.Fork(), s.codec.Fork()
+		x.permuter.x, x.permuter.codec, x.symmetry.member.codec = x, s.codec.Fork(), s.codec.Fork()
 		x.symmetry.after.codec = x.codec.Scratch()
 	}
 	return x
@@ -103,7 +102,10 @@ func (x *expander[S]) diagnose(c *chunk, fault string) {
 	on, index, openStates := x.position().state-c.first, x.index, slices.Clone(x.openStates)
 	testingStep := x.role == inProperty && x.stepping != noStep
 	x.load(c)
-	explained := x.auditAll(c)
+	explained := false
+	for i := 0; i < c.n; i++ {
+		explained = x.audit(c, i) || explained
+	}
 	if explained || c.n == 0 {
 		return
 	}
@@ -184,9 +186,7 @@ func (x *expander[S]) expandBatched(c *chunk) (fault string) {
 		}
 	}
 	for p, found := range x.found {
-		if found != nil {
-			c.discoveries[p] = found
-		}
+		c.discoveries[p] = cmp.Or(found, c.discoveries[p])
 	}
 	return ""
 }
@@ -204,40 +204,36 @@ func (x *expander[S]) panicked(cause any) string {
 // findEnabled calls every When on every state.
 func (x *expander[S]) findEnabled(c *chunk) {
 	actions := x.machine.Actions
-	x.enabled, x.ends = raw.Sized(x.enabled, c.n*len(actions)), raw.Sized(x.ends, len(actions))
+	x.enabled, c.ends = raw.Sized(x.enabled, c.n*len(actions)), raw.Sized(c.ends, len(actions))
 	x.role, c.transitions = inWhen, 0
 	for a := range actions {
 		list, n := x.enabled[c.transitions:], c.n
 		x.index = a
 		if actions[a].When != nil {
-			n = listTrue(list, x.evaluate(x.states, actions[a].When))
+			n = listTrue(list, x.evaluate(x.answers[:], x.states, actions[a].When))
 		} else {
 			for i := range list[:n] {
 				list[i] = uint32(i)
 			}
 		}
 		c.transitions += n
-		x.ends[a] = c.transitions
+		c.ends[a] = c.transitions
 	}
 	x.enabled = x.enabled[:c.transitions]
-	c.enabled, c.ends = append(c.enabled[:0], x.enabled...), append(c.ends[:0], x.ends...)
+	c.enabled = append(c.enabled[:0], x.enabled...)
 }
 
 // sort makes the packed successors into c's batch.
 func (x *expander[S]) sort(c *chunk) {
-	var labels []uint32
 	if x.graph.labelled {
-		x.labels = raw.Sized(x.labels, c.transitions)
-		labels = x.labels
-		start := 0
-		for a, end := range x.ends {
-			for t := start; t < end; t++ {
-				labels[t] = uint32(a)
+		x.labels = x.labels[:0]
+		for a, end := range c.ends {
+			for len(x.labels) < end {
+				x.labels = append(x.labels, uint32(a))
 			}
-			start = end
 		}
 	}
-	x.packer.Sort(&c.batch, x.enabled, labels)
+	x.packer.Sort(&c.batch, x.enabled, x.labels)
 	if c.lookUpEarly {
 		x.store.Find(&c.batch)
 	}
@@ -261,25 +257,22 @@ func (x *expander[S]) testStates(c *chunk) {
 		case prop.needsGraph():
 			for k, test := range prop.tests {
 				marks := zeroed(c.marks[p][k], c.n)
-				for i, answer := range x.evaluate(states, test) {
+				for i, answer := range x.evaluate(x.answers[:], states, test) {
 					marks[i] = answer == 1
 				}
 				c.marks[p][k] = marks
 			}
 		case prop.Kind == invariants.KindNoDeadlock:
-			x.live = zeroed(x.live, c.n)
-			for _, i := range x.enabled {
-				x.live[i] = true
-			}
-			for i := range states {
-				x.on = i
-				if !x.live[i] && (prop.tests == nil || !prop.tests[0](&states[i].State)) {
-					x.found[p] = c.at(i, noAction, "")
+			for _, i := range c.deadEnds() {
+				x.on = int(i)
+				if x.on < len(states) && (prop.tests == nil || !prop.tests[0](&states[i].State)) {
+					x.found[p] = c.at(x.on, noAction, "")
 					break
 				}
 			}
 		case prop.step == nil:
-			if x.findState(states, prop.tests[0], prop.Kind.IsWitness()) {
+			settled := x.findState(states, prop.tests[0], prop.Kind.IsWitness())
+			if settled {
 				x.found[p] = c.at(x.on, noAction, "")
 			}
 		}

@@ -48,10 +48,7 @@ func (g *graph) add(c *chunk) error {
 			return err
 		}
 	}
-	err := g.to.Append(c.batch.IDs...)
-	if err == nil && g.labelled {
-		err = g.action.Append(c.batch.Labels...)
-	}
+	err := errors.Join(g.to.Append(c.batch.IDs...), g.action.Append(c.batch.Labels...))
 	bytes := g.first.Bytes() + g.to.Bytes() + g.action.Bytes()
 	for p := range g.marks {
 		for k, marks := range c.marks[p] {

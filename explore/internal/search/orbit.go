@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"hash/maphash"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -85,29 +86,23 @@ type canonicalCache struct {
 // A permuter is one worker's means of applying the machine's symmetries. It has a
 // codec of its own, whose states last only until the next call.
 type permuter[S any] struct {
-	x          *expander[S]
-	codec      *raw.Codec[S]
-	cell       raw.Cell[S]
+	x *expander[S]
+	slot[S]
 	orbit      orbit
 	best, move []byte
-}
-
-func (r *permuter[S]) load(key []byte) {
-	r.codec.Recycle()
-	r.codec.ReadKey(&r.cell, key)
 }
 
 // apply renames the loaded state.
 func (r *permuter[S]) apply(symmetry, times int) {
 	r.x.role, r.x.index = inSymmetry, symmetry
 	for range times {
-		r.x.machine.Symmetries[symmetry](&r.cell.State)
+		r.x.machine.Symmetries[symmetry](&r.State)
 	}
 }
 
 // result returns the key of the loaded state, valid until the next call.
 func (r *permuter[S]) result() []byte {
-	r.move = r.codec.AppendKey(r.move[:0], &r.cell)
+	r.move = r.codec.AppendKey(r.move[:0], &r.Cell)
 	return r.move
 }
 
@@ -149,22 +144,18 @@ func (r *permuter[S]) canonical(cell *raw.Cell[S]) []byte {
 	if least, known := cache.least.Load(string(r.best)); known {
 		return least.([]byte)
 	}
-	r.list(&r.orbit, r.best, noLimit)
+	r.list(&r.orbit, r.best, math.MaxInt)
 	least := bytes.Clone(r.orbit.least())
 	cache.least.Store(string(r.best), least)
 	cache.bytes.Add(int64(2*len(least)) + 160) // with the map's own share
 	return least
 }
 
-const (
-	noLimit   = int(^uint(0) >> 1)
-	maxPeriod = 64
-)
-
 // descend tries each symmetry on r.best, also as seen through each power of
 // every other: a swap seen through a rotation is any swap of neighbours. It
 // reports whether r.best got less.
 func (r *permuter[S]) descend() (improved bool) {
+	const maxPeriod = 64
 	for outer := range r.x.machine.Symmetries {
 		period := r.period(r.best, outer, maxPeriod)
 		for inner := range r.x.machine.Symmetries {
@@ -173,8 +164,9 @@ func (r *permuter[S]) descend() (improved bool) {
 				r.apply(outer, turns)
 				r.apply(inner, 1)
 				r.apply(outer, (period-turns)%period)
-				if bytes.Compare(r.result(), r.best) < 0 {
-					r.best, improved = append(r.best[:0], r.move...), true
+				moved := r.result()
+				if bytes.Compare(moved, r.best) < 0 {
+					r.best, improved = append(r.best[:0], moved...), true
 				}
 			}
 		}
@@ -189,7 +181,8 @@ func (r *permuter[S]) period(key []byte, symmetry, limit int) int {
 	r.load(key)
 	for n := 1; n <= limit; n++ {
 		r.apply(symmetry, 1)
-		if bytes.Equal(r.result(), key) {
+		moved := r.result()
+		if bytes.Equal(moved, key) {
 			return n
 		}
 	}

@@ -1,6 +1,9 @@
 package search
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+)
 
 // A role is a kind of function in a model.
 type role uint8
@@ -30,13 +33,7 @@ type position struct {
 //go:norace
 func (x *expander[S]) position() position {
 	p := position{x.role, x.index, x.first + x.on, x.via}
-	asked, t, b := -1, x.stepping, &x.block
-	for i, answer := range x.evaluating {
-		if answer == unanswered {
-			asked = i
-			break
-		}
-	}
+	asked, t, b := bytes.IndexByte(x.evaluating, unanswered), x.stepping, &x.block
 	if t == noStep {
 		if asked >= 0 {
 			p.state = x.first + asked

@@ -85,7 +85,9 @@ func (s *Search[S]) runWorkers() {
 	q.size, q.maxSize = 1, max(1, min(maxChunk, max(64, stateBytes/size&^7), stepBytes/size/max(1, len(s.machine.Actions))))
 	defer q.helpers.Wait()
 	s.idle = s.runWorker(func(x *expander[S]) {
-		s.addInitialStates(x)
+		if err := x.addInitialStates(); err != nil {
+			s.log.stopped = s.stopReason(err)
+		}
 		q.stored, q.levelEnd, q.done = s.store.Len(), s.store.Len(), s.log.stopped != ""
 		s.work(x, true)
 	})
@@ -110,7 +112,6 @@ func (s *Search[S]) runWorker(work func(x *expander[S])) *expander[S] {
 }
 
 func (s *Search[S]) work(x *expander[S], first bool) {
-	q := &s.queue
 	var finished *chunk
 	for {
 		c, commit := s.assign(finished, first)
@@ -119,7 +120,7 @@ func (s *Search[S]) work(x *expander[S], first bool) {
 		}
 		if commit {
 			goOn := s.commit(x, c)
-			q.retire(c, goOn, &s.log, s.maxCopies())
+			s.retire(c, goOn)
 			finished = nil
 			continue
 		}
@@ -207,7 +208,8 @@ func (q *queue) claim() *chunk {
 }
 
 // retire publishes what committing c has changed.
-func (q *queue) retire(c *chunk, goOn bool, l *commitLog, maxCopies int) {
+func (s *Search[S]) retire(c *chunk, goOn bool) {
+	q, l := &s.queue, &s.log
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.inFlight, q.spare = slices.Delete(q.inFlight, 0, 1), append(q.spare, c)
@@ -219,5 +221,5 @@ func (q *queue) retire(c *chunk, goOn bool, l *commitLog, maxCopies int) {
 	} else if c.took < chunkTime/4 {
 		q.size = min(q.maxSize, q.size*2)
 	}
-	q.size = min(q.size, maxCopies)
+	q.size = min(q.size, s.maxCopies())
 }

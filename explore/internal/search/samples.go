@@ -42,20 +42,6 @@ func (s *Search[S]) endStates() (states []int) {
 	return states
 }
 
-// deadEnds returns the states of c that enable no action.
-func (c *chunk) deadEnds() (states []uint32) {
-	var live [maxChunk]bool
-	for _, i := range c.enabled {
-		live[i] = true
-	}
-	for i := range c.n {
-		if !live[i] {
-			states = append(states, uint32(i))
-		}
-	}
-	return states
-}
-
 // A Firing is an action, and the number of a stored state that enables it.
 type Firing struct{ State, Action int }
 

@@ -30,6 +30,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -149,18 +150,13 @@ func (p *property[S]) needsGraph() bool {
 
 // New prepares a search, or says why the machine cannot be searched.
 func New[S any](m model.Machine[S], props []invariants.Property[S], config Config) (*Search[S], error) {
-	if err := Validate(m, props); err != nil {
-		return nil, err
-	}
-	typ, err := deep.For[S]()
+	fairness, fairnessErr := liveness.NewFairness(m.Actions)
+	typ, typeErr := deep.For[S]()
+	err := cmp.Or(validateMachine(m), fairnessErr, validateProperties(props), typeErr)
 	if err != nil {
 		return nil, err
 	}
-	s := &Search[S]{machine: m, config: config, props: make([]property[S], len(props))}
-	s.typ, s.codec = typ, raw.NewCodec[S]()
-	if s.fairness, err = liveness.NewFairness(m.Actions); err != nil {
-		return nil, err
-	}
+	s := &Search[S]{machine: m, config: config, typ: typ, codec: raw.NewCodec[S](), fairness: fairness, props: make([]property[S], len(props))}
 	s.inits = make([]raw.Cell[S], len(m.Init))
 	for i := range m.Init {
 		if s.inits[i].State, err = typ.Stored(&m.Init[i]); err != nil {
@@ -175,7 +171,7 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 				s.props[i].tests = append(s.props[i].tests, test)
 			}
 		}
-		if step != nil || state != nil && s.codec.HasEffects() {
+		if step != nil || state != nil && typ.HasEffects() {
 			s.stepProps = append(s.stepProps, i)
 		}
 	}

@@ -73,19 +73,30 @@ func (s *Search[S]) runAfterSearch(w *watchdog.Watchdog, work func(x *expander[S
 	return nil
 }
 
-// explain says what stalled, with the steps to it if they can be played again.
-func (s *Search[S]) explain(st *stall) *Finding {
-	f := &Finding{Init: -1}
+// explain enters a worker's stall in sum.
+func (s *Search[S]) explain(st *stall, sum *Summary) {
+	run := &Finding{Init: -1}
 	if st.Function != "" && st.role != inProgress && st.state < s.store.Len() {
-		f = s.PathTo(st.state)
-	}
-	if f.Init < 0 {
-		f.Fault = st.Error()
-		return f
+		run = s.PathTo(st.state)
 	}
 	if st.action != noAction && !s.reduced {
-		f.Actions = append(f.Actions, s.machine.Actions[st.action].Name)
+		sum.Stalled(st.Fault, run, s.machine.Actions[st.action].Name)
+	} else {
+		sum.Stalled(st.Fault, run)
 	}
-	f.Fault = st.Where(watchdog.After(f.Actions))
-	return f
+}
+
+// Stalled enters in sum that a function of the user's was stuck or ended its goroutine,
+// after run, which may be unknown, and some further steps.
+func (sum *Summary) Stalled(fault *watchdog.Fault, run *Finding, further ...string) {
+	run.Fault = fault.Error()
+	if run.Init >= 0 {
+		run.Actions = append(run.Actions, further...)
+		run.Fault = fault.Where(watchdog.After(run.Actions))
+	}
+	if fault.Exited {
+		sum.Stopped, sum.Failure = modelFailed, run
+	} else {
+		sum.Stopped, sum.Stuck = run.Fault, run
+	}
 }

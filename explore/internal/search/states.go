@@ -1,21 +1,25 @@
 package search
 
-import "github.com/latebrake-tools/modelcheck/explore/internal/raw"
+import (
+	"iter"
 
-// States calls visit with a copy of each of the first n stored states. It stops
-// early, and returns false, if visit does.
-func (s *Search[S]) States(n int, visit func(*S) bool) bool {
-	size := min(maxChunk, s.maxCopies(), max(1, copiedBytes/8/max(1, len(s.codec.Care()))))
-	for first := 0; first < n; first += size {
-		cells := make([]raw.Cell[S], min(size, n-first))
-		s.decode(s.codec.Fork(), cells, first) // a new codec, since visit may keep them
-		for i := range cells {
-			if !visit(&cells[i].State) {
-				return false
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+)
+
+// States yields a copy of each of the first n stored states.
+func (s *Search[S]) States(n int) iter.Seq[*S] {
+	return func(yield func(*S) bool) {
+		size := min(maxChunk, s.maxCopies(), max(1, copiedBytes/8/max(1, len(s.codec.Care()))))
+		for first := 0; first < n; first += size {
+			cells := make([]raw.Cell[S], min(size, n-first))
+			s.decode(s.codec.Fork(), cells, first) // a new codec, since the caller may keep them
+			for i := range cells {
+				if !yield(&cells[i].State) {
+					return
+				}
 			}
 		}
 	}
-	return true
 }
 
 // Reader returns a function that gives a copy of the stored state with a number,
@@ -44,6 +48,13 @@ type slot[S any] struct {
 
 // set makes s a copy of src, which must be another cell.
 func (s *slot[S]) set(src *raw.Cell[S]) { s.codec.Replace(&s.Cell, src) }
+
+// load makes s the state with the given key, and returns that.
+func (s *slot[S]) load(key []byte) *S {
+	s.codec.Recycle()
+	s.codec.ReadKey(&s.Cell, key)
+	return &s.State
+}
 
 // strip is set without the effects, and reports whether src has any.
 func (s *slot[S]) strip(src *raw.Cell[S]) bool {

@@ -41,10 +41,10 @@ func (x *expander[S]) takeSteps(c *chunk) bool {
 		end := min(start+size, c.transitions)
 		b.from, b.ranges = x.enabled[start:end], b.ranges[:0]
 		for at := start; at < end; {
-			for x.ends[action] <= at {
+			for c.ends[action] <= at {
 				action++
 			}
-			stop := min(x.ends[action], end)
+			stop := min(c.ends[action], end)
 			b.ranges, at = append(b.ranges, actionRange{action, at - start, stop - start}), stop
 		}
 		x.makeSuccessors()
@@ -107,23 +107,18 @@ func (x *expander[S]) testSteps(c *chunk) bool {
 	return !watched || x.codec.SameAll(b.backup, b.next)
 }
 
-// below returns how many of the sorted states in from come before limit.
-func below(from []uint32, limit int) int {
-	n := len(from)
-	for n > 0 && int(from[n-1]) >= limit {
-		n--
-	}
-	return n
-}
-
 // testStep keeps the first step that settles p. Actions come in order, so a later
 // one counts only from an earlier state.
 func (x *expander[S]) testStep(c *chunk, p int) {
 	b, prop := &x.block, &x.props[p]
 	for _, r := range b.ranges {
-		end := r.start + below(b.from[r.start:r.end], x.open(c, p))
+		end, open := r.end, x.open(c, p)
+		for end > r.start && int(b.from[end-1]) >= open {
+			end--
+		}
 		x.stepping = r.start
-		if x.findStep(prop.step, x.machine.Actions[r.action].Name, prop.Kind.IsWitness(), end) {
+		settled := x.findStep(prop.step, x.machine.Actions[r.action].Name, prop.Kind.IsWitness(), end)
+		if settled {
 			x.found[p] = c.at(int(b.from[x.stepping]), r.action, "")
 		}
 	}
@@ -150,8 +145,10 @@ func (x *expander[S]) testEffects(c *chunk, p int) {
 		n := b.codec.StripAll(b.bare, b.next, b.affected)
 		b.stripped, b.bare, b.affected = true, b.bare[:n], b.affected[:n]
 	}
-	if x.open(c, p) == c.n && len(b.bare) == len(b.next) && !x.effectsMatter(p) {
-		return
+	if x.open(c, p) == c.n && len(b.bare) == len(b.next) {
+		if matter := x.effectsMatter(p); !matter {
+			return
+		}
 	}
 	r := b.ranges
 	for k, t := range b.affected {
@@ -173,8 +170,8 @@ func (x *expander[S]) effectsMatter(p int) bool {
 	x.stepping = 0
 	with, without := x.answers[:len(b.next)], x.answers[maxChunk:][:len(b.next)]
 	for _, test := range x.props[p].tests {
-		x.evaluateInto(with, b.next, test)
-		x.evaluateInto(without, b.bare, test)
+		x.evaluate(with, b.next, test)
+		x.evaluate(without, b.bare, test)
 		if !bytes.Equal(with, without) {
 			return true
 		}

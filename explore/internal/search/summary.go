@@ -23,11 +23,8 @@ func (s *Search[S]) summarize() *Summary {
 		sum.Failure = s.trace(l.failure, noProperty)
 	case l.initFailure != nil:
 		sum.Failure = l.initFailure
-	case l.stall != nil && l.stall.Exited:
-		sum.Failure = s.explain(l.stall)
-	case l.stall != nil && l.stall.Function != "":
-		sum.Stuck = s.explain(l.stall)
-		sum.Stopped = sum.Stuck.Fault
+	case l.stall != nil && (l.stall.Exited || l.stall.Function != ""):
+		s.explain(l.stall, sum)
 	}
 	for p, e := range l.discoveries {
 		switch {
@@ -72,7 +69,7 @@ func (s *Search[S]) whyStopped() (reason string, limited bool) {
 	l := &s.log
 	switch {
 	case l.failure != nil || l.initFailure != nil || l.stall != nil && l.stall.Exited:
-		return ModelFailed, false
+		return modelFailed, false
 	case l.stopped != "":
 		return l.stopped, true
 	case l.stall != nil:
@@ -85,5 +82,5 @@ func (s *Search[S]) whyStopped() (reason string, limited bool) {
 	return l.limitReached, l.limitReached != ""
 }
 
-// ModelFailed is why a search with a Failure stopped.
-const ModelFailed = "the model failed"
+// modelFailed is why a search with a Failure stopped.
+const modelFailed = "the model failed"

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
@@ -26,12 +27,10 @@ const maxMembers = 720
 
 // A symmetryCheck is one worker's scratch space for those tests.
 type symmetryCheck[S any] struct {
-	orbit  orbit
-	steps  [2]stepSet
-	key    []byte
-	member raw.Cell[S]
-	after  slot[S]
-	codec  *raw.Codec[S]
+	orbit         orbit
+	steps         [2]stepSet
+	key           []byte
+	member, after slot[S]
 }
 
 // A stepSet is what can happen in one state.
@@ -51,7 +50,8 @@ func (x *expander[S]) checkSymmetry(c *chunk, i int) {
 		whole = x.permuter.list(&m.orbit, m.key, maxMembers)
 	})
 	for symmetry := 0; symmetry < len(x.machine.Symmetries) && fault == "" && whole; symmetry++ {
-		if x.permuter.period(m.key, symmetry, m.orbit.size()) == 0 {
+		period := x.permuter.period(m.key, symmetry, m.orbit.size())
+		if period == 0 {
 			fault = x.currentFunction() + " is not a renaming: applied again and again, it never gives the first state back"
 		}
 	}
@@ -78,12 +78,6 @@ func (x *expander[S]) notSymmetric() string {
 	return x.currentFunction() + " tells apart states that the symmetries call the same; make it symmetric, or drop the symmetries"
 }
 
-func (m *symmetryCheck[S]) load(key []byte) *S {
-	m.codec.Recycle()
-	m.codec.ReadKey(&m.member, key)
-	return &m.member.State
-}
-
 func (a *auditor[S]) checkStateSymmetry(p int) {
 	m := &a.symmetry
 	for _, test := range a.props[p].tests {
@@ -92,9 +86,9 @@ func (a *auditor[S]) checkStateSymmetry(p int) {
 		}
 		differs := false
 		fault := a.protect(inProperty, p, func() {
-			answer := test(m.load(m.orbit.key(0)))
+			answer := test(m.member.load(m.orbit.key(0)))
 			for t := 1; t < m.orbit.size() && !differs; t++ {
-				differs = test(m.load(m.orbit.key(t))) != answer
+				differs = test(m.member.load(m.orbit.key(t))) != answer
 			}
 		})
 		if differs {
@@ -129,7 +123,7 @@ func (a *auditor[S]) checkStepSymmetry(key []byte) (mismatch string) {
 // collectSteps takes every step from the state with the given key.
 func (a *auditor[S]) collectSteps(s *stepSet, key []byte) {
 	m := &a.symmetry
-	state := m.load(key)
+	state := m.member.load(key)
 	s.successors.reset()
 	s.actions, s.settles = s.actions[:0], zeroed(s.settles, len(a.props))
 	for index := range a.machine.Actions {
@@ -139,16 +133,16 @@ func (a *auditor[S]) collectSteps(s *stepSet, key []byte) {
 			continue
 		}
 		a.role = inDo
-		m.after.set(&m.member)
+		m.after.set(&m.member.Cell)
 		action.Do(&m.after.State)
-		m.key = m.codec.AppendKey(m.key[:0], &m.after.Cell)
+		m.key = m.member.codec.AppendKey(m.key[:0], &m.after.Cell)
 		s.successors.add(m.key)
 		if s.successors.size() > len(s.actions) {
 			s.actions = append(s.actions, index)
 		}
 		for p := range a.props {
 			if prop := &a.props[p]; prop.step != nil && a.i < a.openStates[p] {
-				answer, fault := a.checkedStepCall(p, &m.member, index, &m.after.Cell)
+				answer, fault := a.checkedStepCall(p, &m.member.Cell, index, &m.after.Cell)
 				s.settles[p] = s.settles[p] || answer == prop.Kind.IsWitness()
 				a.settle(p, false, noAction, fault)
 			}
@@ -195,20 +189,19 @@ func (x *expander[S]) checkLimits(extra int64) {
 // markEnabledInOrbits marks the actions that are enabled only in states that were not stored.
 func (x *expander[S]) markEnabledInOrbits(fired []bool) {
 	m := &x.symmetry
-	x.States(x.store.Len(), func(s *S) bool {
+	for s := range x.States(x.store.Len()) {
 		if !slices.Contains(fired, false) {
-			return false
+			return
 		}
 		x.checkLimits(0)
 		m.key = x.codec.AppendKey(m.key[:0], &raw.Cell[S]{State: *s})
-		x.permuter.list(&m.orbit, m.key, noLimit)
+		x.permuter.list(&m.orbit, m.key, math.MaxInt)
 		for t := range m.orbit.size() {
-			state := m.load(m.orbit.key(t))
+			state := m.member.load(m.orbit.key(t))
 			for a, action := range x.machine.Actions {
 				x.role, x.index = inWhen, a
 				fired[a] = fired[a] || action.When(state)
 			}
 		}
-		return true
-	})
+	}
 }

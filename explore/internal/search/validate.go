@@ -4,14 +4,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/latebrake-tools/modelcheck/explore/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-// Validate returns an error if a machine or a property is incomplete or
-// ambiguous. It does not look at the type of the states.
-func Validate[S any](m model.Machine[S], props []invariants.Property[S]) error {
+// validateMachine returns an error if m is incomplete or ambiguous.
+func validateMachine[S any](m model.Machine[S]) error {
 	if len(m.Init) == 0 {
 		return errors.New("the machine has no initial state; put at least one in Init")
 	}
@@ -20,15 +18,8 @@ func Validate[S any](m model.Machine[S], props []invariants.Property[S]) error {
 			return fmt.Errorf("symmetry %d is nil", i)
 		}
 	}
-	if err := validateActions(m.Actions); err != nil {
-		return err
-	}
-	return validateProperties(props)
-}
-
-func validateActions[S any](actions []model.Action[S]) error {
-	names := make(map[string]bool, len(actions))
-	for i, a := range actions {
+	names := make(map[string]bool, len(m.Actions))
+	for i, a := range m.Actions {
 		switch {
 		case a.Name == "":
 			return fmt.Errorf("action %d has no name", i)
@@ -39,8 +30,7 @@ func validateActions[S any](actions []model.Action[S]) error {
 		}
 		names[a.Name] = true
 	}
-	_, err := liveness.NewFairness(actions)
-	return err
+	return nil
 }
 
 func validateProperties[S any](props []invariants.Property[S]) error {

@@ -80,7 +80,7 @@ func (p *Packer) Sort(b *Batch, from, labels []uint32) {
 	for i, count := range p.cursors {
 		p.cursors[i], n = n, n+count
 	}
-	b.layout, b.filtered = p.layout, false
+	b.layout, b.filtered, b.Labels = p.layout, false, b.Labels[:0]
 	b.Parents, b.IDs, b.query.Keys = raw.Sized(b.Parents, len(changed)), raw.Sized(b.IDs, len(changed)), raw.Sized(b.query.Keys, len(changed)*width)
 	// IDs is free until the batch is looked up, and holds the sorted order.
 	order := b.IDs

@@ -192,3 +192,22 @@ func TestStoreSaysWhyItCannotGoOn(t *testing.T) {
 		t.Errorf("after Free: %v", err)
 	}
 }
+
+// A worker whose first states are all dead ends has no labels to give, and may be
+// handed a batch that another has used.
+func TestABatchThatIsUsedAgainKeepsNoOldLabels(t *testing.T) {
+	p := &pair{T: t, random: rand.New(rand.NewPCG(1, 0)), care: []uint64{^uint64(0)}, limit: 100, numbers: map[image]uint32{}}
+	p.store = store.New(p.care, 1, func(int64) bool { return true })
+	defer p.store.Free()
+	packer := p.store.NewPacker()
+	p.addRoots(packer)
+	used := p.expand(packer, 0, 2)
+	if len(used.Labels) == 0 {
+		t.Fatal("the first use gave no labels")
+	}
+	p.must(packer.Begin(make([]uint64, 1), 2, 1))
+	packer.Sort(&used.Batch, nil, nil)
+	if len(used.Labels) != 0 {
+		t.Errorf("a batch of no states has the labels %v", used.Labels)
+	}
+}

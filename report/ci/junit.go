@@ -70,7 +70,8 @@ func junitCase(e present.Entry, place, text string) string {
 	if result := junitResults[e.Standing]; result != "" {
 		body = fmt.Sprintf("<%[1]s type=%q message=%s>%s</%[1]s>", result, e.Standing, attribute(e.Lead(), maxSentence), text)
 	}
-	return fmt.Sprintf("    <testcase classname=%s name=%s time=\"0\"%s>\n      %s\n    </testcase>\n", attribute(class, maxName), attribute(e.ID, maxSentence), place, body)
+	start := fmt.Sprintf(`<testcase classname=%s name=%s time="0"%s>`, attribute(class, maxName), attribute(e.ID, maxSentence), place)
+	return "    " + start + "\n      " + body + "\n    </testcase>\n"
 }
 
 func describeSearch(f files, r *report.Report) string {

@@ -7,6 +7,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -130,7 +131,8 @@ func OpenLines(ctx context.Context, path string, stdin io.Reader) (_ *Scanner, c
 		w.CloseWithError(err)
 	}()
 	release := context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
-	return NewScanner(name, r), func() {
+	// Each read of the pipe switches goroutines, so it takes all that was written.
+	return NewScanner(name, bufio.NewReaderSize(r, 32<<10)), func() {
 		release()
 		r.Close()
 		source.Close()

@@ -102,7 +102,9 @@ func Entries(r *report.Report) []Entry {
 		entries = append(entries, Entry{Name: w.Subject, Standing: Refused, Label: "weakens the check", Summary: w.Message, Details: w.Details, At: w.At})
 	}
 	for _, t := range ChangeOf(r).Differences {
-		entries = append(entries, Entry{Name: "difference", Model: t.Model, Standing: Differs, Label: "behaves differently" + length(t), Summary: t.Summary, Trace: t})
+		entries = append(entries, Entry{
+			Name: "difference", Model: t.Model, Standing: Differs, Label: "behaves differently" + length(t), Summary: t.Summary, Trace: t,
+		})
 	}
 	if !Passed(r) && !slices.ContainsFunc(entries, func(e Entry) bool { return e.Standing.Fails() }) {
 		standing := Refused // of a run that fails although none of its parts does

@@ -1,7 +1,7 @@
 // Package racelog tells package audit what the records of the game's log mean.
 //
 // A session is decided in three stages. Its records are read into details
-// (read.go). The calls are then linked: results to their moves, and names to pawns
+// (call.go). The calls are then linked: results to their moves, and names to pawns
 // (link.go). Last, package history searches for an order of the calls, and each
 // call is run through the policy's handlers by package game, as in the proof
 // (step.go). Whatever the log leaves out may be anything that the race model

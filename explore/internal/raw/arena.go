@@ -15,13 +15,12 @@ const (
 // An arena makes, copies and compares the values that states refer to. It recycles
 // their memory at each reset, so that a step allocates nothing.
 type arena struct {
-	blocks       []block          // by layout
-	maps         []mapPool        // by refType
-	entryBuffers [][]*entryBuffer // by refType
-	depth        int
-	entries      []span // a stack of the map entries being sorted
-	sorted       []byte
-	shuffles     bool // clone fills maps in a random order
+	blocks   []block   // by layout
+	maps     []mapPool // by refType
+	depth    int
+	entries  []span // a stack of the map entries being sorted
+	sorted   []byte
+	shuffles bool // clone fills maps in a random order
 }
 
 // A block is an array of one type, handed out from the front.

@@ -93,7 +93,6 @@ func (s span) mark(mask []uint64) {
 func (c *Codec[S]) Fork() *Codec[S] {
 	fork := &Codec[S]{shared: c.shared, caches: make([]cache, len(c.dictionaries))}
 	fork.blocks, fork.maps = make([]block, c.layouts), make([]mapPool, len(c.dictionaries))
-	fork.entryBuffers = make([][]*entryBuffer, len(c.dictionaries))
 	for i := range fork.caches {
 		fork.caches[i].dictionary = &c.dictionaries[i]
 	}

@@ -12,6 +12,7 @@ type mapPool struct {
 	used int
 	// holder turns a map into a reflect.Value, which reflect.NewAt is slow to do.
 	holder variable
+	spare  []*entryBuffer
 }
 
 // A variable is a place for one key or element, as memory and for reflect.
@@ -26,23 +27,23 @@ func newVariable(t reflect.Type) variable {
 }
 
 // An entryBuffer holds one entry of a map while it is read or written. Maps nest,
-// so an arena keeps a stack of them for each type.
+// so a pool keeps a stack of them.
 type entryBuffer struct {
 	key, elem variable
 	iterator  reflect.MapIter
 }
 
 func (h *arena) takeEntryBuffer(t *refType) *entryBuffer {
-	spare := h.entryBuffers[t.number]
+	spare := h.maps[t.number].spare
 	if len(spare) == 0 {
 		return &entryBuffer{key: newVariable(t.key.typ), elem: newVariable(t.elem.typ)}
 	}
-	h.entryBuffers[t.number] = spare[:len(spare)-1]
+	h.maps[t.number].spare = spare[:len(spare)-1]
 	return spare[len(spare)-1]
 }
 
 func (h *arena) returnEntryBuffer(t *refType, entry *entryBuffer) {
-	h.entryBuffers[t.number] = append(h.entryBuffers[t.number], entry)
+	h.maps[t.number].spare = append(h.maps[t.number].spare, entry)
 }
 
 // mapAt returns the map that the variable at p holds now.

@@ -127,7 +127,6 @@ type determinismCheck[S any] struct {
 }
 
 func (r *determinismCheck[S]) run(t trial) {
-	r.codec.Recycle()
 	r.load(&chunk{first: t.state, n: 1})
 	r.results, r.again = r.results[:0], false
 	stretchBegan, slowStretches := time.Since(r.started), 0

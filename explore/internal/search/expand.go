@@ -72,7 +72,6 @@ func (s *Search[S]) newExpander() *expander[S] {
 func (x *expander[S]) expand(c *chunk) {
 	defer x.watch.Leave(x.watch.Enter(anyCall))
 	defer recoverAbort(&c.err)
-	x.codec.Recycle()
 	c.reset(len(x.props))
 	x.openStates = zeroed(x.openStates, len(x.props))
 	for p := range x.props {
@@ -149,10 +148,11 @@ func recoverAbort(err *error) {
 	}
 }
 
+// load makes x.states the states of c, in place of all that x.codec has made.
 func (x *expander[S]) load(c *chunk) {
 	x.setPosition(0)
 	x.states, x.first = raw.Sized(x.states, c.n), c.first
-	x.codec.Decode(x.states, func(images []uint64) { abortOn(x.packer.Begin(images, c.first, c.n)) })
+	decode(x.codec, x.packer, x.states, c.first)
 }
 
 // expandBatched expands c the fast way, and says what went wrong if it cannot.

@@ -88,7 +88,6 @@ func (x *expander[S]) extend(f *Finding, here, next *slot[S], fits func(action i
 }
 
 func (x *expander[S]) storedKey(buf []byte, id uint32) []byte {
-	x.codec.Recycle()
 	x.load(&chunk{first: int(id), n: 1})
 	return x.codec.AppendKey(buf, &x.states[0])
 }

@@ -27,13 +27,12 @@ func (s *Store) NewPacker() *Packer { return &Packer{store: s, needed: make([]ui
 func (p *Packer) Begin(images []uint64, first, n int) error {
 	s := p.store
 	s.mu.RLock()
+	defer s.mu.RUnlock()
 	if s.err == ErrFreed {
-		s.mu.RUnlock()
 		return ErrFreed
 	}
 	l := s.layout
 	p.sources = append(p.sources[:0], s.keys.Items[first*l.width:][:n*l.width]...)
-	s.mu.RUnlock()
 	p.layout, p.first, p.keys = l, first, p.keys[:0]
 	l.unpack(images, p.sources, n)
 	return nil

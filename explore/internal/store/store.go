@@ -41,7 +41,7 @@ var ErrMemory = errors.New("memory limit reached")
 var ErrFreed = errors.New("the store has been freed")
 
 // A Store is a numbered set of states. Only one goroutine at a time may call
-// Add; any number may call Find and Load, and use Packers, meanwhile.
+// Add; any number may call Find, and use Packers, meanwhile.
 type Store struct {
 	care    []uint64
 	workers int
@@ -85,17 +85,6 @@ func (s *Store) Len() int { return s.count }
 
 // Bytes returns the memory in use.
 func (s *Store) Bytes() int64 { return s.bytes.Load() }
-
-// Load writes the images of n states, starting with number first.
-func (s *Store) Load(images []uint64, first, n int) error {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if s.err == ErrFreed {
-		return ErrFreed
-	}
-	s.layout.unpack(images, s.keys.Items[first*s.layout.width:], n)
-	return nil
-}
 
 // Path returns the states from an initial one to state id, each the first that
 // was found to lead to the next.

@@ -165,7 +165,7 @@ func TestStoreAgreesWithAMap(t *testing.T) {
 func (p *pair) checkEveryState() {
 	for id, want := range p.states {
 		var got image
-		p.must(p.store.Load(got[:], id, 1))
+		p.must(p.store.NewPacker().Begin(got[:], id, 1))
 		var path []uint32
 		for at := uint32(id); at != store.None; at = p.parents[at] {
 			path = slices.Insert(path, 0, at)

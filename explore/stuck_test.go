@@ -139,3 +139,20 @@ func TestASimulationOutlivesAFunctionThatDoesNotReturn(t *testing.T) {
 		}
 	}
 }
+
+// The search stores nil for an empty slice, so only the check of storage reaches the call.
+func TestAGoroutineThatEndsOnlyInPlainGoIsReportedWithItsSteps(t *testing.T) {
+	m := model.Machine[[]int]{Init: [][]int{{1}}, Actions: []model.Action[[]int]{
+		{Name: "empty", Do: func(s *[]int) { *s = (*s)[:0] }},
+		{Name: "look", Do: func(s *[]int) {
+			if *s != nil && len(*s) == 0 {
+				runtime.Goexit()
+			}
+		}},
+	}}
+	r := mustCheck(t, m, explore.Options{})
+	const want = `Do of action "look" ended its goroutine after the step empty;`
+	if r.Verdict != invariants.Error || r.Failure == nil || !strings.HasPrefix(r.Failure.Message, want) {
+		t.Errorf("got %s, want a failure that begins %q", asJSON(t, r), want)
+	}
+}

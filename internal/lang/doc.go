@@ -17,9 +17,8 @@
 //
 // Compile. cond.go turns a policy's expression into a decision diagram, which is
 // canonical: tools compare meanings by comparing those. code.go turns a handler into
-// [Code], a list of steps with forward jumps. What require, run and switch_to mean is
-// written only there; the interpreter and every analysis just follow the jumps. A
-// query reads numbers, text and lists, which no such diagram can hold, so eval.go
+// [Code], a list of steps with forward jumps. The interpreter, and each analysis
+// of the ways through a handler, just follow the jumps. A query reads numbers, text and lists, which no such diagram can hold, so eval.go
 // evaluates its checked tree.
 //
 // A stage of a policy runs only if those before it found nothing, since a later error

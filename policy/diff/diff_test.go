@@ -109,3 +109,16 @@ func TestEachEditOfAPatchAppliesAlone(t *testing.T) {
 		}
 	}
 }
+
+// An invariant whose meaning is too large to work out has its digest taken from another
+// condition. Stored proofs need that limit to fall where it always has.
+func TestADigestNearTheLimitIsKept(t *testing.T) {
+	_, parts := diff.Digest(edited(t, `
+		latches = ["l00", "l01", "l02", "l03", "l04", "l05", "l06", "l07", "l08", "l09", "l10", "l11", "l12", "l13"]
+		invariants.i = """l09 && placed || l00 && interrupted || l10 && restarted || l01 && ticked || l04 && focused ||
+			l05 && race_over || focus && teleported || l07 && car_moved || l12 && scored || l02 && clock_ran ||
+			has_pawn && may_race || l03 && in_menu || world_paused && motor_drove || pause && held || !l13"""`))
+	if got, want := parts["invariants.i"], "de563c6093d2fa3c64b8a2cdb17884a654ddcf521ec4432107d86d3309b1adde"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

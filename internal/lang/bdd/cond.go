@@ -26,22 +26,17 @@ func Const(b bool) Cond {
 // Is returns the condition that v is true.
 func Is(v Var) Cond { return Cond{nodes: []node{{v, [2]Node{False, True}}}, root: firstNode} }
 
-// build returns what an operation makes of some conditions, in a manager of its own.
-func build(budget int, operands []Cond, operation func(m *Manager, roots []Node) Node) Cond {
-	m, roots := NewManager(budget), make([]Node, len(operands))
-	for i, c := range operands {
-		if c.tooLarge {
-			return c
-		}
-		roots[i] = Fold(c, False, True, m.Branch)
-	}
-	return m.export(operation(m, roots))
-}
-
 // If returns the condition that is then where test holds, and otherwise elsewhere.
 func If(test, then, otherwise Cond) Cond {
-	return build(MaxSize, []Cond{test, then, otherwise}, func(m *Manager, n []Node) Node { return m.If(n[0], n[1], n[2]) })
+	if test.tooLarge || then.tooLarge || otherwise.tooLarge {
+		return Cond{tooLarge: true}
+	}
+	m := NewManager(MaxSize)
+	m.noShortcuts = true
+	return m.export(m.If(m.load(test), m.load(then), m.load(otherwise)))
 }
+
+func (m *Manager) load(c Cond) Node { return Fold(c, False, True, m.Branch) }
 
 // Not returns the opposite of c.
 func (c Cond) Not() Cond { return If(c, Const(false), Const(true)) }
@@ -58,21 +53,23 @@ func Iff(a, b Cond) Cond { return If(a, b, b.Not()) }
 // Table returns the condition that f is true of the values of args. It calls f
 // once for each combination.
 func Table(args []Cond, f func(values []bool) bool) Cond {
-	return build(MaxSize<<len(args), args, func(m *Manager, roots []Node) Node {
-		var from func(values []bool) Node
-		from = func(values []bool) Node {
-			if len(values) == len(args) {
-				return Const(f(values)).root
-			}
-			return m.If(roots[len(values)], from(append(values, true)), from(append(values, false)))
+	var from func(values []bool) Cond
+	from = func(values []bool) Cond {
+		if len(values) == len(args) {
+			return Const(f(values))
 		}
-		return from(make([]bool, 0, len(args)))
-	})
+		return If(args[len(values)], from(append(values, true)), from(append(values, false)))
+	}
+	return from(make([]bool, 0, len(args)))
 }
 
 // Restrict returns what is left of c where v has the given value.
 func Restrict(c Cond, v Var, value bool) Cond {
-	return build(2*MaxSize, []Cond{c}, func(m *Manager, n []Node) Node { return m.Restrict(n[0], v, value) })
+	if c.tooLarge {
+		return c
+	}
+	m := NewManager(2 * MaxSize) // more than c has nodes
+	return m.export(m.Restrict(m.load(c), v, value))
 }
 
 // Exists returns the condition that some values of vars satisfy c.
@@ -88,7 +85,10 @@ func Exists(c Cond, vars Vars) Cond {
 
 // Rename returns c with other variables.
 func Rename(c Cond, rename func(Var) Var) Cond {
-	return build(16*MaxSize, []Cond{c}, func(m *Manager, _ []Node) Node { return m.Import(c, rename) })
+	if c.tooLarge {
+		return c
+	}
+	return Fold(c, Const(false), Const(true), func(v Var, low, high Cond) Cond { return If(Is(rename(v)), high, low) })
 }
 
 // Fold works c out from its terminals: branch joins the results for where v is false

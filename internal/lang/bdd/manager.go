@@ -41,6 +41,10 @@ type Manager struct {
 	unique   map[node]Node
 	computed map[[3]Node]Node // the results of If
 	budget   int              // the nodes that may still be visited
+	// noShortcuts makes If visit, and so pay for, the parts of its operands that it could
+	// return at once. That is what [MaxSize] counts. A digest depends on whether a condition
+	// passes that limit, so the count must not change.
+	noShortcuts bool
 }
 
 // NewManager returns a manager that is exhausted after visiting budget nodes.
@@ -93,9 +97,20 @@ func (m *Manager) Branch(v Var, low, high Node) Node {
 // otherwise elsewhere.
 func (m *Manager) If(test, then, otherwise Node) Node {
 	switch {
+	case m.Exhausted():
+		return otherwise
+	case m.noShortcuts && max(test, then, otherwise) >= firstNode:
+		if test == True {
+			otherwise = False
+		} else if test == False {
+			then = False
+		}
+		if max(test, then, otherwise) < firstNode {
+			return then | otherwise
+		}
 	case test == True || then == otherwise:
 		return then
-	case test == False || m.Exhausted():
+	case test == False:
 		return otherwise
 	}
 	key := [3]Node{test, then, otherwise}
@@ -181,8 +196,5 @@ func (m *Manager) export(root Node) Cond {
 		c.nodes = append(c.nodes, copied)
 		return firstNode + Node(len(c.nodes)-1)
 	})
-	if len(c.nodes) > MaxSize {
-		return Cond{tooLarge: true}
-	}
 	return c
 }

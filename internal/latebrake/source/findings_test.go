@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -91,6 +92,29 @@ func TestWhatTheNumbersRuleOutNeverHappensInAStop(t *testing.T) {
 		}
 		if said := [2]bool{possible("estimate.max_deceleration_cm_s2"), possible("heat.gain")}; said != want || seen != want {
 			t.Errorf("%q: the estimate and heat are said to be possible: %v, and seen: %v; want %v", edit, said, seen, want)
+		}
+	}
+}
+
+// The handler of an event that no model raises could break any promise, and be proved.
+func TestSomeModelRaisesEachEvent(t *testing.T) {
+	const marker = "require true"
+	lines, base := "assume.pawns = 1\nassume.callbacks = 1\n", edited(t, "")
+	for e, event := range policy.Vocabulary().Events {
+		own, _ := base.Find(policy.HandlerTable + "." + event.Name)
+		lines += fmt.Sprintf("on.%s = [%q, 'run own%d']\non.own%[3]d = %s\n", event.Name, marker, e, own.Written())
+	}
+	s, err := edited(t, lines).Subject()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := s.Check(t.Context(), subject.Plan{})
+	if err != nil || !r.Verdict.Passed() {
+		t.Fatalf("the check ended in %+v, %v", r, err)
+	}
+	for _, f := range r.Vacuity {
+		if strings.Contains(f.Message, marker) {
+			t.Error(f.Message)
 		}
 	}
 }

@@ -22,7 +22,8 @@ func firstDifference(old, now *Trace) *Difference {
 	inOld := old.fieldNames()
 	was, is := map[string]model.Value{}, map[string]model.Value{}
 	for n := range min(len(old.Steps), len(now.Steps)) + 1 {
-		oldStep, newStep := old.advance(was, n), now.advance(is, n)
+		old.advance(was, n)
+		now.advance(is, n)
 		var parts, quiet []string
 		for _, f := range now.Fields {
 			before, had := was[f.Name]
@@ -45,29 +46,19 @@ func firstDifference(old, now *Trace) *Difference {
 			parts = quiet
 		}
 		if len(parts) > 0 {
-			return &Difference{Step: n, Action: oldStep.Action, Message: firstFew(parts)}
+			return &Difference{Step: n, Action: old.step(n).Action, Message: firstFew(parts)}
 		}
-		forget(was, oldStep.Effects)
-		forget(is, newStep.Effects)
 	}
 	return nil
 }
 
-// advance applies step n to values and returns it. Step 0 sets the first state.
-func (t *Trace) advance(values map[string]model.Value, n int) Step {
-	step := Step{Changes: t.Start}
-	if n > 0 {
-		step = t.Steps[n-1]
-	}
-	for _, b := range slices.Concat(step.Changes, step.Effects) {
-		values[b.Field] = b.Value
-	}
-	return step
-}
-
-func forget(values map[string]model.Value, effects []Binding) {
-	for _, b := range effects {
+// advance applies step n to values, and drops the effects of the step before.
+func (t *Trace) advance(values map[string]model.Value, n int) {
+	for _, b := range t.step(max(n-1, 0)).Effects {
 		delete(values, b.Field)
+	}
+	for _, b := range slices.Concat(t.step(n).Changes, t.step(n).Effects) {
+		values[b.Field] = b.Value
 	}
 }
 

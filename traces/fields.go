@@ -58,18 +58,22 @@ func (t *Trace) States() iter.Seq2[int, []model.Value] {
 			stored[i] = zeroLike(v)
 		}
 		for n := 0; n <= len(t.Steps); n++ {
-			step := Step{Changes: t.Start}
-			if n > 0 {
-				step = t.Steps[n-1]
-			}
-			bind(stored, step.Changes)
+			bind(stored, t.step(n).Changes)
 			values := append([]model.Value(nil), stored...)
-			bind(values, step.Effects)
+			bind(values, t.step(n).Effects)
 			if !yield(n, values) {
 				return
 			}
 		}
 	}
+}
+
+// step returns step n, from 1. Step 0 sets the first state.
+func (t *Trace) step(n int) Step {
+	if n == 0 {
+		return Step{Changes: t.Start}
+	}
+	return t.Steps[n-1]
 }
 
 func zeroLike(v model.Value) model.Value {

@@ -61,28 +61,28 @@ func (p *Player[S]) Lasso(prop invariants.Property[S], loop int) (*Trace, error)
 	if !waits {
 		return nil, notALasso("the run no longer waits forever")
 	}
-	passed, err := p.untakenActions(loop)
+	untaken, err := p.untakenActions(loop)
 	if err != nil {
 		return nil, err
 	}
-	for _, n := range passed {
+	for _, n := range untaken {
 		if group, fair := n.fair.Group(); fair && (n.throughout || n.fair.IsStrong()) {
 			return nil, notALasso(fmt.Sprintf("the run cannot go on forever, because that is unfair to %q", group))
 		}
 	}
 	t := p.Trace(&info, Counterexample)
-	t.Loop, t.Summary = &loop, cmp.Or(t.Summary, lassoSummary(since, passed))
+	t.Loop, t.Summary = &loop, cmp.Or(t.Summary, lassoSummary(since, untaken))
 	return t, nil
 }
 
 // lassoSummary says when the wait begins, and which fairness would forbid the loop.
-func lassoSummary(since int, passed []untakenAction) string {
+func lassoSummary(since int, untaken []untakenAction) string {
 	summary := "The wait begins in the initial state and never ends."
 	if since > 0 {
 		summary = fmt.Sprintf("The wait begins at step %d and never ends.", since)
 	}
 	var unfair, weak []string
-	for _, n := range passed {
+	for _, n := range untaken {
 		if _, fair := n.fair.Group(); fair {
 			weak = append(weak, n.action)
 		} else {
@@ -155,11 +155,11 @@ func (p *Player[S]) untakenActions(loop int) ([]untakenAction, error) {
 		fair   model.Fairness
 		action string
 	}
-	groupOf := func(action string, fair model.Fairness) group {
-		if _, grouped := fair.Group(); grouped {
-			return group{fair: fair}
+	groupOf := func(a model.Action[S]) group {
+		if _, grouped := a.Fair.Group(); grouped {
+			return group{fair: a.Fair}
 		}
-		return group{action: action}
+		return group{action: a.Name}
 	}
 	enabledIn, taken, possible := map[group]int{}, map[group]bool{}, map[string]bool{}
 	for n := loop; n <= p.Len(); n++ {
@@ -169,8 +169,8 @@ func (p *Player[S]) untakenActions(loop int) ([]untakenAction, error) {
 		}
 		here := map[group]bool{}
 		for _, move := range moves {
-			g := groupOf(move.action, move.fair)
-			here[g], possible[move.action] = true, true
+			g := groupOf(move.Action)
+			here[g], possible[move.Name] = true, true
 			// As in TLA+, a step takes every action that could have made it.
 			if n < p.Len() {
 				same, _ := p.typ.Equal(&move.to, p.stored(n+1))
@@ -181,20 +181,19 @@ func (p *Player[S]) untakenActions(loop int) ([]untakenAction, error) {
 			enabledIn[g]++
 		}
 	}
-	var passed []untakenAction
+	var untaken []untakenAction
 	for _, a := range p.machine.Actions {
-		if g := groupOf(a.Name, a.Fair); possible[a.Name] && !taken[g] {
-			passed = append(passed, untakenAction{a.Name, a.Fair, enabledIn[g] == p.Len()-loop+1})
+		if g := groupOf(a); possible[a.Name] && !taken[g] {
+			untaken = append(untaken, untakenAction{a.Name, a.Fair, enabledIn[g] == p.Len()-loop+1})
 		}
 	}
-	return passed, nil
+	return untaken, nil
 }
 
 // A move is a step that changes the state.
 type move[S any] struct {
-	action string
-	fair   model.Fairness
-	to     S
+	model.Action[S]
+	to S
 }
 
 // moves returns the moves from the state after n steps.
@@ -211,7 +210,7 @@ func (p *Player[S]) moves(n int) ([]move[S], error) {
 		}
 		p.typ.ClearEffects(&next)
 		if same, _ := p.typ.Equal(&next, p.stored(n)); !same {
-			moves = append(moves, move[S]{a.Name, a.Fair, next})
+			moves = append(moves, move[S]{a, next})
 		}
 	}
 	return moves, nil

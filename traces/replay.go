@@ -1,6 +1,7 @@
 package traces
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,7 +91,8 @@ func (r *replay[S]) cutShort(w *watchdog.Watchdog, fault *watchdog.Fault) *Repla
 
 func (r *replay[S]) play(m model.Machine[S], props []invariants.Property[S]) (err error) {
 	t := r.saved
-	if r.Player, err = startLike(t, m, props); err != nil {
+	r.Player, err = startLike(t, m, props)
+	if err != nil {
 		return err
 	}
 	if t.Property != nil && (t.Purpose == Counterexample || t.Purpose == Witness) {
@@ -147,10 +149,7 @@ func (r *replay[S]) run() error {
 	if err == nil {
 		err = r.follow(r.saved.Steps)
 	}
-	r.Difference = firstDifference(r.saved, r.plainTrace())
-	if r.Difference == nil {
-		r.Difference = r.blocked
-	}
+	r.Difference = cmp.Or(firstDifference(r.saved, r.plainTrace()), r.blocked)
 	switch {
 	case r.settled > 0:
 		r.judgeSettled()

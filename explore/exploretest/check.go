@@ -65,13 +65,13 @@ func search[S any](t testing.TB, o explore.Options, m model.Machine[S], props []
 	if err != nil {
 		t.Fatalf("the machine cannot be checked: %v", err)
 	}
-	passOnSkip(t)
+	propagateSkip(t)
 	return r
 }
 
-// passOnSkip ends the test if one of its functions has skipped it. That ended only
+// propagateSkip ends the test if one of its functions has skipped it. That ended only
 // the goroutine on which the function was called.
-func passOnSkip(t testing.TB) {
+func propagateSkip(t testing.TB) {
 	if t.Skipped() {
 		t.SkipNow()
 	}

@@ -84,7 +84,7 @@ func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[
 	} else {
 		found = c.randomRuns(t)
 	}
-	passOnSkip(t)
+	propagateSkip(t)
 	if found != nil {
 		t.Fatal(c.explain(found))
 	}
@@ -136,18 +136,14 @@ func (c *conformer[S, I, V]) run(init int, next func(p *traces.Player[S]) string
 		return nil
 	}
 	if fault != nil && found.message == "" {
-		found.message = fault.Where(placeOf(fault, found.steps))
+		place := watchdog.After(found.steps)
+		if last := len(found.steps) - 1; fault.Function == ofImplementation+"Do" { // it is still in its last step
+			place = fmt.Sprintf("on the action %s %s", found.steps[last], watchdog.After(found.steps[:last]))
+		}
+		found.message = fault.Where(place)
 	}
 	found.final = found.final || fault != nil
 	return found
-}
-
-// placeOf says where a run was. The implementation's Do is still in its last step.
-func placeOf(fault *watchdog.Fault, steps []string) string {
-	if last := len(steps) - 1; fault.Function == ofImplementation+"Do" {
-		return fmt.Sprintf("on the action %s %s", steps[last], watchdog.After(steps[:last]))
-	}
-	return watchdog.After(steps)
 }
 
 const ofImplementation = "the implementation's "
@@ -208,10 +204,11 @@ func (c *conformer[S, I, V]) play(init int, steps []string) *mismatch {
 // compare returns how impl differs from the player's state, or "".
 func (c *conformer[S, I, V]) compare(p *traces.Player[S], impl I) string {
 	var diff string
-	if fault := c.attempt("Observe, Expect or the comparison", func() error {
+	fault := c.attempt("Observe, Expect or the comparison", func() error {
 		diff = gocmp.Diff(c.Expect(new(p.State())), c.Observe(impl), c.Compare...)
 		return nil
-	}); diff == "" {
+	})
+	if diff == "" {
 		return fault
 	}
 	return "the implementation differs (-machine +implementation):\n" + diff
@@ -250,7 +247,8 @@ func (c *conformer[S, I, V]) explain(found *mismatch) string {
 		return found.steps, true
 	}
 	if !found.final {
-		if steps, fails := try(found.steps); fails {
+		steps, fails := try(found.steps)
+		if fails {
 			minimize.Run(ctx, steps, try)
 		}
 	}

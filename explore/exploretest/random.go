@@ -44,13 +44,13 @@ func (c *conformer[S, I, V]) randomRuns(t testing.TB) *mismatch {
 	found = cmp.Or(found, last)
 	switch {
 	case found != nil:
-		if seed := seedFlag.FindString(quiet.complaint); seed != "" {
+		if seed := seedFlag.FindString(quiet.errors); seed != "" {
 			found.repeat = "\nTo repeat these random runs, add " + seed
 		}
 	case stuck != nil:
 		t.Fatalf("the machine failed: %v", stuck)
-	case quiet.complaint != "":
-		t.Fatal(quiet.complaint)
+	case quiet.errors != "":
+		t.Fatal(quiet.errors)
 	case c.Runs == 0:
 		t.Fatal("rapid made no runs, so nothing was tested")
 	}
@@ -63,10 +63,10 @@ var seedFlag = regexp.MustCompile(`-rapid\.seed=\d+`)
 // log, where the trace says the same in the machine's words.
 type quietTB struct {
 	testing.TB
-	complaint string
+	errors string
 }
 
-func (q *quietTB) Errorf(format string, args ...any) { q.complaint += fmt.Sprintf(format, args...) }
+func (q *quietTB) Errorf(format string, args ...any) { q.errors += fmt.Sprintf(format, args...) }
 func (q *quietTB) Logf(string, ...any)               {}
 func (q *quietTB) Log(...any)                        {}
 func (q *quietTB) Fail()                             {}

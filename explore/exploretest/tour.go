@@ -35,7 +35,7 @@ func graphOf[S any](ctx context.Context, t testing.TB, m model.Machine[S], most 
 	t.Helper()
 	var states []*S
 	r, err := explore.Visit(ctx, m, nil, explore.Options{MaxStates: int64(max(most, 0) + len(m.Init))}, func(s *S) { states = append(states, s) })
-	passOnSkip(t)
+	propagateSkip(t)
 	switch {
 	case err != nil:
 		t.Fatalf("the machine cannot be checked: %v", err)

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -17,17 +18,15 @@ import (
 )
 
 // Do fires an event or tests an expectation, and ignores other lines. It leaves
-// the properties that an event breaks to the caller: see [Session.News].
+// the properties that an event breaks to the caller: see [Session.NewFindings].
 func (s *Session) Do(line Line) error {
 	switch line.Kind {
-	case Event:
+	case Event, Disabled:
 		return s.fire(line)
 	case Expect:
 		return s.expect(line)
 	case Violated, Reached:
 		return s.expectSettled(line)
-	case Disabled:
-		return s.expectDisabled(line)
 	}
 	return nil
 }
@@ -55,33 +54,27 @@ func (s *Session) within(ctx context.Context, at *Line, work func() error) error
 	return &textfile.Error{File: at.At.File, Line: at.At.Line, Column: at.At.Column, Message: message, Err: ctx.Err()}
 }
 
+// fire takes the step of an Event line. For a Disabled line it only tries it.
 func (s *Session) fire(line Line) error {
-	name := s.names.find(line.Text)
-	switch err := s.advance(name); {
-	case errors.Is(err, traces.ErrNotEnabled):
+	name, fire := s.names.find(line.Text), s.advance
+	if line.Kind == Disabled {
+		fire = s.player.Fire
+	}
+	switch err := fire(name); {
+	case errors.Is(err, traces.ErrUnknownAction):
+		return s.unknownAction(line)
+	case err != nil && !errors.Is(err, traces.ErrNotEnabled):
+		return line.modelError(err.Error())
+	case err != nil && line.Kind == Event:
 		return line.failf("%s cannot happen in this state%s", name, s.enabledLike(name))
-	case err != nil:
-		return s.fireError(line, err)
+	case err == nil && line.Kind == Disabled:
+		s.player.Undo()
+		return line.failf("%s can happen in this state", name)
 	}
 	return nil
 }
 
-func (s *Session) expectDisabled(line Line) error {
-	name := s.names.find(line.Text)
-	switch err := s.player.Fire(name); {
-	case errors.Is(err, traces.ErrNotEnabled):
-		return nil
-	case err != nil:
-		return s.fireError(line, err)
-	}
-	s.player.Undo()
-	return line.failf("%s can happen in this state", name)
-}
-
-func (s *Session) fireError(line Line, err error) error {
-	if !errors.Is(err, traces.ErrUnknownAction) {
-		return line.modelError(err.Error())
-	}
+func (s *Session) unknownAction(line Line) error {
 	// An action's name seldom has a space, so this may be a misspelt keyword.
 	if word, _, spaced := strings.Cut(stripSpaces(line.Text), " "); spaced && line.Kind == Event {
 		keywords := []string{string(Expect), string(Given), string(Assume), string(Policy), string(Model), string(format), string(Init)}
@@ -145,11 +138,7 @@ func (s *Session) expectSettled(line Line) error {
 func (s *Session) checkProperty(line Line) error {
 	i := slices.IndexFunc(s.props, func(p invariants.Info) bool { return p.Name == line.Text })
 	if i < 0 {
-		names := make([]string, len(s.props))
-		for i, p := range s.props {
-			names[i] = p.Name
-		}
-		return line.errorf(0, "%s", strings.TrimSuffix("unknown property "+line.Text+"; "+suggest.Hint(line.Text, names), "; "))
+		return line.errorf(0, "%s", strings.TrimSuffix("unknown property "+line.Text+"; "+suggest.Hint(line.Text, namesOf(s.props)), "; "))
 	}
 	switch kind := s.props[i].Kind; {
 	case !oneRunDecides(kind):
@@ -160,6 +149,13 @@ func (s *Session) checkProperty(line Line) error {
 		return line.errorf(0, "%s is not a witness; write %s", line.Text, Line{Kind: Violated, Text: line.Text})
 	}
 	return nil
+}
+
+func namesOf(props []invariants.Info) (names []string) {
+	for _, p := range props {
+		names = append(names, p.Name)
+	}
+	return names
 }
 
 func oneRunDecides(kind invariants.Kind) bool {
@@ -182,12 +178,10 @@ func newActionNames(names []string) actionNames {
 
 // find returns the machine's spelling of a name, or the one to offer its Resolve.
 func (known actionNames) find(name string) string {
-	for _, form := range []string{name, stripSpaces(name)} {
-		if spelling, ok := known[form]; ok {
-			return spelling
-		}
+	if spelling, ok := known[name]; ok {
+		return spelling
 	}
-	return stripSpaces(name)
+	return cmp.Or(known[stripSpaces(name)], stripSpaces(name))
 }
 
 // stripSpaces drops the spaces inside a name's brackets, and those before them.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -59,14 +60,14 @@ func (s *Session) checkText(line Line) error {
 // watch fails, at line, if the last step broke a promise that the lines before
 // the next event do not expect it to.
 func (s *Session) watch(line Line, rest []Line) error {
-	if len(s.News()) == 0 {
+	if len(s.NewFindings()) == 0 {
 		return nil
 	}
 	if next := slices.IndexFunc(rest, func(l Line) bool { return l.Kind == Event }); next >= 0 {
 		rest = rest[:next]
 	}
 	var broken []invariants.Info
-	for _, f := range s.News() {
+	for _, f := range s.NewFindings() {
 		expected := slices.ContainsFunc(rest, func(l Line) bool { return l.Kind == Violated && l.Text == f.Name })
 		if f.Verdict == invariants.Error {
 			return line.modelError(f.Reason)
@@ -77,16 +78,11 @@ func (s *Session) watch(line Line, rest []Line) error {
 	if len(broken) == 0 {
 		return nil
 	}
-	failure := line.failf("this event breaks ")
+	culprit := "this event"
 	if s.Steps() == 0 {
-		failure.Message = "the initial state breaks "
+		culprit = "the initial state"
 	}
-	for i, info := range broken {
-		if i > 0 {
-			failure.Message += ", "
-		}
-		failure.Message += info.Name
-	}
+	failure := line.failf("%s breaks %s", culprit, strings.Join(namesOf(broken), ", "))
 	failure.Property = &broken[max(slices.IndexFunc(broken, func(p invariants.Info) bool { return !p.Symptom }), 0)]
 	return failure
 }
@@ -113,7 +109,7 @@ func Header(t *traces.Trace) []Line {
 // pass: one for each promise that the step broke.
 func (s *Session) Expectations() []Line {
 	var lines []Line
-	for _, f := range s.News() {
+	for _, f := range s.NewFindings() {
 		if breaksPromise(f) {
 			lines = append(lines, Line{Kind: Violated, Text: f.Name})
 		}

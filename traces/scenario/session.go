@@ -57,7 +57,7 @@ type Action struct{ Name, Description string }
 // Start returns a session in the initial state that the scenario's init and
 // given lines choose. It runs none of the other lines.
 func Start[S any](sc *Scenario, m model.Machine[S], props []invariants.Property[S]) (*Session, error) {
-	first, last := 0, len(m.Init)-1
+	first, last, given := 0, len(m.Init)-1, sc.All(Given)
 	for _, line := range sc.All(Init) {
 		first, _ = strconv.Atoi(line.Text)
 		if first > last {
@@ -70,7 +70,9 @@ func Start[S any](sc *Scenario, m model.Machine[S], props []invariants.Property[
 		if err != nil {
 			return nil, err
 		}
-		err = s.satisfies(sc.All(Given))
+		for i := 0; i < len(given) && err == nil; i++ {
+			err = s.expect(given[i])
+		}
 		failure, failed := errors.AsType[*Failure](err)
 		if failed && init >= last {
 			failure.Message = "no initial state is as given; in the last one tried, " + failure.Message
@@ -98,15 +100,6 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	return s, nil
 }
 
-func (s *Session) satisfies(lines []Line) error {
-	for _, line := range lines {
-		if err := s.expect(line); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // advance fires an event.
 func (s *Session) advance(action string) error {
 	s.judgeStart()
@@ -127,25 +120,30 @@ func (s *Session) judgeStart() {
 }
 
 func (s *Session) judge() {
-	news := slices.DeleteFunc(s.player.Findings(), func(f traces.Finding) bool {
+	found := slices.DeleteFunc(s.player.Findings(), func(f traces.Finding) bool {
 		return s.settled[f.Name] && f.Verdict != invariants.Error
 	})
-	for _, f := range news {
+	for _, f := range found {
 		s.settled[f.Name] = s.settled[f.Name] || f.Verdict != invariants.Error
 	}
-	if len(news) > 0 {
-		s.newFindings[s.Steps()] = news
+	if len(found) > 0 {
+		s.newFindings[s.Steps()] = found
 	}
 }
 
 // Steps returns the number of events so far.
 func (s *Session) Steps() int { return len(s.player.Events()) }
 
-// News returns what the last step, or the initial state, was the first to settle.
-func (s *Session) News() []traces.Finding {
+// NewFindings returns what the last step, or the initial state, was the first to settle.
+func (s *Session) NewFindings() []traces.Finding {
 	s.judgeStart()
 	return s.newFindings[s.Steps()]
 }
+
+// News is an older name.
+//
+// Deprecated: Use [Session.NewFindings].
+func (s *Session) News() []traces.Finding { return s.NewFindings() }
 
 // Enabled returns the actions that can fire now.
 func (s *Session) Enabled() ([]Action, error) { return s.player.Enabled() }
@@ -164,7 +162,7 @@ func (s *Session) Undo() bool {
 	if s.Steps() == 0 {
 		return false
 	}
-	for _, f := range s.News() {
+	for _, f := range s.NewFindings() {
 		if f.Verdict != invariants.Error {
 			delete(s.settled, f.Name)
 		}

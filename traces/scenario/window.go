@@ -52,13 +52,13 @@ func (t *windowedPlayer[S]) Watch(w *watchdog.Watchdog) {
 	t.watchdog = w
 	if w == nil {
 		t.player = nil
-		return
+	} else {
+		t.restart()
 	}
-	t.forget()
 }
 
-// forget starts a watched player in the current state.
-func (t *windowedPlayer[S]) forget() {
+// restart starts a watched player in the current state.
+func (t *windowedPlayer[S]) restart() {
 	m := watchdog.Machine(t.watchdog, t.machine)
 	m.Init = []S{t.current().State()}
 	t.player, _ = traces.Start(m, 0, watchdog.Properties(t.watchdog, t.props)...) // the machine and the state are as before
@@ -66,7 +66,7 @@ func (t *windowedPlayer[S]) forget() {
 
 func (t *windowedPlayer[S]) Fire(name string) error {
 	if t.watchdog != nil && t.player.Len() >= window {
-		t.forget()
+		t.restart()
 	}
 	err := t.current().Fire(name)
 	if err == nil {

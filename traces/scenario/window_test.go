@@ -42,8 +42,8 @@ func TestALongRunKeepsFewStatesAndLosesNone(t *testing.T) {
 	for range 2 {
 		session.Undo()
 	}
-	if err := session.Do(Line{Kind: Expect, Text: `Spilt && Level == 3070 && before(Level) == 3069 && action == "pour"`}); err != nil || len(session.News()) > 0 {
-		t.Errorf("after undoing: %v, %v", err, session.News())
+	if err := session.Do(Line{Kind: Expect, Text: `Spilt && Level == 3070 && before(Level) == 3069 && action == "pour"`}); err != nil || len(session.NewFindings()) > 0 {
+		t.Errorf("after undoing: %v, %v", err, session.NewFindings())
 	}
 }
 

@@ -110,7 +110,7 @@ func (st *stepper) show(expression string) error {
 }
 
 func (st *stepper) showFindings() {
-	for _, f := range st.session.News() {
+	for _, f := range st.session.NewFindings() {
 		lead, detail := style.Bad.Of("violated: "), f.Promise
 		switch {
 		case f.Verdict == invariants.Error:

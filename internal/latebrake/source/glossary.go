@@ -3,6 +3,7 @@ package source
 import (
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -20,7 +21,7 @@ var Topics = []struct {
 	Sections func(Policy) ([]Section, error)
 }{
 	{"policies", listPolicies},
-	{"properties", listProperties},
+	{"properties", byModel(listProperties)},
 	{"facts", always(listFacts)},
 	{"gates", always(func(w policy.Words) []Section { return []Section{{"Gates that the game reads", w.Outputs}} })},
 	{"handlers", always(func(w policy.Words) []Section { return []Section{{"Handlers that the game calls", w.Events}} })},
@@ -28,7 +29,7 @@ var Topics = []struct {
 		return []Section{{`Steps (all but require can end in "if EXPR")`, w.Steps}}
 	})},
 	{"settings", listSettings},
-	{"fields", listFields},
+	{"fields", byModel(listFields)},
 	{"events", func(p Policy) ([]Section, error) {
 		events, arguments, outcomes := race.New(p.Policy, race.Options{}).Glossary()
 		brakingEvents, brakingArguments := braking.Glossary()
@@ -62,59 +63,50 @@ func listPolicies(Policy) ([]Section, error) {
 	return []Section{sound, faults}, nil
 }
 
-func listProperties(p Policy) ([]Section, error) {
-	s, err := p.Subject()
-	if err != nil {
-		return nil, err
-	}
-	var all []Section
-	for _, m := range s.Models {
-		infos, err := m.Properties()
-		if err != nil {
-			return nil, err
+// byModel returns a topic that has some sections for each model.
+func byModel(list func(subject.Model) ([]Section, error)) func(Policy) ([]Section, error) {
+	return func(p Policy) (all []Section, err error) {
+		s, err := p.Subject()
+		for i := 0; err == nil && i < len(s.Models); i++ {
+			var sections []Section
+			sections, err = list(s.Models[i])
+			all = append(all, sections...)
 		}
-		of := " of the " + m.Name() + " model"
-		promises, witnesses, remarks := Section{Heading: "Promises" + of}, Section{Heading: "Witnesses" + of}, Section{Heading: "Non-promises" + of}
-		for _, info := range infos {
-			into := &promises
-			if info.NotPromised {
-				into = &remarks
-			} else if info.Kind.IsWitness() {
-				into = &witnesses
-			}
-			into.Terms = append(into.Terms, policy.Term{Name: info.Name, Meaning: info.Promise})
-		}
-		all = append(all, promises, witnesses, remarks)
+		return all, err
 	}
-	return all, nil
 }
 
-func listFields(p Policy) ([]Section, error) {
-	s, err := p.Subject()
-	if err != nil {
-		return nil, err
-	}
-	var all []Section
-	for _, m := range s.Models {
-		fields, err := m.Fields()
-		if err != nil {
-			return nil, err
+func listProperties(m subject.Model) ([]Section, error) {
+	infos, err := m.Properties()
+	of := " of the " + m.Name() + " model"
+	promises, witnesses, remarks := Section{Heading: "Promises" + of}, Section{Heading: "Witnesses" + of}, Section{Heading: "Non-promises" + of}
+	for _, info := range infos {
+		into := &promises
+		if info.NotPromised {
+			into = &remarks
+		} else if info.Kind.IsWitness() {
+			into = &witnesses
 		}
-		state := Section{Heading: "Fields of the " + m.Name() + " model, for find, graph and scenarios"}
-		effects := Section{Heading: "Effects of a step of the " + m.Name() + " model, for find and scenarios"}
-		for _, f := range fields {
-			into, term := &state, policy.Term{Name: f.Name, Meaning: f.Meaning}
-			if f.Effect {
-				into = &effects
-			}
-			if len(f.Choices) > 0 {
-				term.Meaning += " (" + strings.Join(f.Choices, ", ") + ")"
-			}
-			into.Terms = append(into.Terms, term)
-		}
-		all = append(all, state, effects)
+		into.Terms = append(into.Terms, policy.Term{Name: info.Name, Meaning: info.Promise})
 	}
-	return all, nil
+	return []Section{promises, witnesses, remarks}, err
+}
+
+func listFields(m subject.Model) ([]Section, error) {
+	fields, err := m.Fields()
+	state := Section{Heading: "Fields of the " + m.Name() + " model, for find, graph and scenarios"}
+	effects := Section{Heading: "Effects of a step of the " + m.Name() + " model, for find and scenarios"}
+	for _, f := range fields {
+		into, term := &state, policy.Term{Name: f.Name, Meaning: f.Meaning}
+		if f.Effect {
+			into = &effects
+		}
+		if len(f.Choices) > 0 {
+			term.Meaning += " (" + strings.Join(f.Choices, ", ") + ")"
+		}
+		into.Terms = append(into.Terms, term)
+	}
+	return []Section{state, effects}, err
 }
 
 func listFacts(words policy.Words) []Section {

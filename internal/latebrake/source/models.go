@@ -48,16 +48,17 @@ func (p Policy) Subject() (*subject.Subject, error) {
 	s.Vacuity = func(_ context.Context, r *report.Report) []report.Finding {
 		// The actions are not the policy's, and some are there only for faulty ones.
 		r.Vacuity = slices.DeleteFunc(r.Vacuity, func(f report.Finding) bool { return f.Kind == "action" })
-		var seen coverage
+		var inRace *race.Coverage
+		var inBraking *braking.Coverage
 		for _, m := range r.Models {
 			switch m.Name {
 			case race.Name:
-				seen.race = world.Coverage()
+				inRace = world.Coverage()
 			case braking.Name:
-				seen.braking = brakes.Coverage()
+				inBraking = brakes.Coverage()
 			}
 		}
-		return append(premises.unmet(r), vacuity(p.Policy, seen)...)
+		return append(premises.unmet(r), vacuity(p.Policy, inRace, inBraking)...)
 	}
 	return s, checkNames(p.Policy, s)
 }

@@ -7,18 +7,14 @@ import (
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
+	"github.com/latebrake-tools/modelcheck/policy/rules"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-// coverage is what the complete searches saw. A model that was not searched is nil.
-type coverage struct {
-	race    *race.Coverage
-	braking *braking.Coverage
-}
-
 // vacuity lists the steps that never ran, and the gates and numbers that never
-// mattered. It says nothing of a part that a model left out could have used.
-func vacuity(p *policy.Policy, seen coverage) []report.Finding {
+// mattered in the complete searches. The coverage of a model that was not searched is
+// nil, and nothing is said of a part that it could have used.
+func vacuity(p *policy.Policy, inRace *race.Coverage, inBraking *braking.Coverage) []report.Finding {
 	var found []report.Finding
 	add := func(kind, subject string, at model.Span, format string, args ...any) {
 		found = append(found, report.Finding{Kind: kind, Subject: subject, Message: fmt.Sprintf(format, args...), At: &at})
@@ -31,32 +27,29 @@ func vacuity(p *policy.Policy, seen coverage) []report.Finding {
 	for _, h := range p.Handlers {
 		for i := range h.Steps {
 			step := &h.Steps[i]
-			if !(ofRace[h] && (seen.race == nil || seen.race.Ran(step)) || ofBraking[h] && (seen.braking == nil || seen.braking.Ran(step))) {
+			if !(ofRace[h] && (inRace == nil || inRace.Ran(step)) || ofBraking[h] && (inBraking == nil || inBraking.Ran(step))) {
 				add("step", policy.HandlerTable+"."+h.Name, step.Text.Span(), "Step %q of %s never ran.", step.Text, h.Name)
 			}
 		}
 	}
 	for _, gate := range p.Gates {
-		if value, constant := seen.constant(gate); !gate.Read {
+		var value, constant bool
+		if inRace != nil {
+			value, constant = inRace.Constant(gate)
+		}
+		if !constant && inBraking != nil {
+			value, constant = inBraking.Constant(gate)
+		}
+		if !gate.Read {
 			add("gate", policy.GateTable+"."+gate.Name, gate.At, "Gate %s has no effect: nothing reads it.", gate.Name)
 		} else if constant {
 			add("gate", policy.GateTable+"."+gate.Name, gate.At, "Gate %s never changed value: it was never %t.", gate.Name, !value)
 		}
 	}
-	if seen.braking != nil {
+	if inBraking != nil {
 		found = append(found, brakeFindings(p)...)
 	}
 	return found
-}
-
-func (c coverage) constant(gate *policy.Gate) (value, ok bool) {
-	if c.race != nil {
-		value, ok = c.race.Constant(gate)
-	}
-	if !ok && c.braking != nil {
-		return c.braking.Constant(gate)
-	}
-	return value, ok
 }
 
 // reach adds h and each handler that it can run to a set.
@@ -67,4 +60,40 @@ func reach(h *policy.Handler, set map[*policy.Handler]bool) {
 			reach(step.Target, set)
 		}
 	}
+}
+
+// brakeFindings says what a policy's own numbers rule out. The braking model is given
+// each frame's speed, so it reaches things that no car with these brakes does: a brake
+// takes its rate times the forward speed off that speed each second.
+func brakeFindings(p *policy.Policy) []report.Finding {
+	var found []report.Finding
+	add := func(key, format string, args ...any) {
+		entry, _ := p.Find(key) // every policy states it
+		found = append(found, report.Finding{Kind: "number", Subject: key, Message: fmt.Sprintf(format, args...), At: &entry.Value.At})
+	}
+	heat, estimate := p.Heat(), p.Estimate()
+	faded := rules.BrakeHeat{Heat: 1, Valid: true} // the service brake is weakest at full heat
+	service := faded.Resistance(heat, true, false)
+	if service >= heat.HandbrakeRate {
+		add("heat.handbrake_rate", "The handbrake's floor of %v never binds: the service brake at its weakest still gives %v × %v = %.4g.",
+			heat.HandbrakeRate, heat.ServiceRate, faded.Multiplier(heat), service)
+	}
+
+	// In a slide only a share of the speed is braked, and only that share of the loss
+	// comes off the planar speed.
+	rate, share := min(service, heat.HandbrakeRate), estimate.MinForwardShare
+	if gentlest := rate * estimate.MinSpeedCMS * share * share; gentlest > estimate.MaxDecelerationCMS2 {
+		add("estimate.max_deceleration_cm_s2", "The braking distance never shows in a real stop: the estimate takes up to %v cm/s², and at its lowest speed "+
+			"the weakest brake gives %.4g × %v = %.0f, or %.0f in the widest slide.",
+			estimate.MaxDecelerationCMS2, rate, estimate.MinSpeedCMS, rate*estimate.MinSpeedCMS, gentlest)
+	}
+
+	// Heat grows with the distance braked, which is at most the speed over the rate.
+	// A frame can take off no more than the whole speed.
+	gained := heat.Gain / heat.FullSpeedCMS * heat.MaxSpeedCMS / min(service, 1/heat.MaxFrameS)
+	if needed := min(heat.WarnAt, heat.FadeAbove) - heat.Ambient; gained < needed {
+		add("heat.gain", "No single stop from cold brings the heat warning or fade: one from %v cm/s adds at most %s heat, and they need %s.",
+			heat.MaxSpeedCMS, braking.Percent(gained), braking.Percent(needed))
+	}
+	return found
 }

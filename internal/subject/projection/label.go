@@ -2,6 +2,8 @@ package projection
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,30 +33,27 @@ type labeller struct {
 }
 
 func newLabeller(events map[string]model.Event) labeller {
-	l := labeller{events, map[string][]variant{}}
-	for _, e := range events {
-		if len(e.Args) > 0 {
-			l.variants[e.Name] = append(l.variants[e.Name], variantOf(e))
-		}
-	}
-	return l
+	return labeller{events, variantsOf(events, maps.Keys(events))}
 }
 
-func variantOf(e model.Event) (v variant) {
-	for _, arg := range e.Args {
-		v = append(v, arg.Text)
+// variantsOf groups the actions that have arguments by their event.
+func variantsOf(events map[string]model.Event, actions iter.Seq[string]) map[string][]variant {
+	variants := map[string][]variant{}
+	for action := range actions {
+		var v variant
+		for _, arg := range events[action].Args {
+			v = append(v, arg.Text)
+		}
+		if name := events[action].Name; v != nil {
+			variants[name] = append(variants[name], v)
+		}
 	}
-	return v
+	return variants
 }
 
 // merge returns the lines of a label that names the event of several actions once.
 func (l labeller) merge(actions []string) []string {
-	some := map[string][]variant{}
-	for _, action := range actions {
-		if e := l.events[action]; len(e.Args) > 0 {
-			some[e.Name] = append(some[e.Name], variantOf(e))
-		}
-	}
+	some := variantsOf(l.events, slices.Values(actions))
 	var lines []string
 	for _, action := range actions {
 		switch e := l.events[action]; {

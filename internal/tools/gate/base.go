@@ -100,7 +100,7 @@ func (r revision) predecessor(ctx context.Context, rev, path string) (Base, erro
 
 func (r revision) doubts(rev string, lost []vanishedFile) (all []string) {
 	for _, l := range lost {
-		if l.forwards {
+		if l.stillSource {
 			continue
 		}
 		doubt := fmt.Sprintf("The %s %s has vanished since %s.", r.kind.Noun, filepath.ToSlash(relative(l.path)), rev)
@@ -110,14 +110,6 @@ func (r revision) doubts(rev string, lost []vanishedFile) (all []string) {
 		all = append(all, doubt)
 	}
 	return all
-}
-
-// relative returns an absolute path as it is from the working folder, if it can be.
-func relative(path string) string {
-	if name, err := filepath.Rel(absolute("."), path); err == nil {
-		return name
-	}
-	return path
 }
 
 // asFile keeps a path from being taken for the name of a built-in source.

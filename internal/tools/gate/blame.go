@@ -52,7 +52,7 @@ type blamer struct {
 	// megabytes and thousands are tried.
 	whole *subject.Subject
 	// searched has what a search of each set found of the properties in needSearch.
-	searched map[string]map[string]report.Property
+	searched map[string]*report.Report
 	// needSearch names the broken properties that only a complete search decides.
 	// One search of a set serves them all.
 	needSearch []string
@@ -61,7 +61,7 @@ type blamer struct {
 
 // blame finds a smallest set of edits for each property that the change breaks.
 func (g *run) blame(ctx context.Context, patch subject.Patch, before *report.Report) {
-	b := blamer{run: g, patch: patch, whole: g.candidate.Bare(), searched: map[string]map[string]report.Property{}}
+	b := blamer{run: g, patch: patch, whole: g.candidate.Bare(), searched: map[string]*report.Report{}}
 	for i := range patch.Edits {
 		b.all = append(b.all, i)
 	}
@@ -160,10 +160,10 @@ func (b *blamer) breaksInSearch(ctx context.Context, edits set, p report.Propert
 		return true
 	}
 	var found report.Property
-	if !replayable(p) {
-		found = b.searchOnce(ctx, edits)[p.Name]
-	} else if s := b.apply(edits); s != nil {
-		found = outcome(b.check(ctx, s, []string{p.Name}, true), p.Name)
+	if replayable(p) {
+		found = outcome(b.check(ctx, b.apply(edits), []string{p.Name}, true), p.Name)
+	} else {
+		found = outcome(b.searchOnce(ctx, edits), p.Name)
 	}
 	if found.Name != "" && found.Verdict == invariants.Undecided {
 		b.cutShort(smallerSet)
@@ -171,22 +171,19 @@ func (b *blamer) breaksInSearch(ctx context.Context, edits set, p report.Propert
 	return found.Verdict == invariants.Violated && (!replayable(p) || reproduces(b.whole, found.Trace))
 }
 
-func (b *blamer) searchOnce(ctx context.Context, edits set) map[string]report.Property {
+// searchOnce searches the base with the edits for every property in needSearch.
+func (b *blamer) searchOnce(ctx context.Context, edits set) *report.Report {
 	key := fmt.Sprint(edits)
-	if b.searched[key] != nil {
-		return b.searched[key]
-	}
-	found := map[string]report.Property{}
-	if s := b.apply(edits); s != nil {
-		r := b.check(ctx, s, b.needSearch, false)
+	if b.searched[key] == nil {
+		r, kept := b.check(ctx, b.apply(edits), b.needSearch, false), &report.Report{}
 		for _, name := range b.needSearch {
 			p := outcome(r, name)
-			p.Trace = nil
-			found[name] = p
+			p.Trace = nil // only the verdict is worth its memory
+			kept.Properties = append(kept.Properties, p)
 		}
+		b.searched[key] = kept
 	}
-	b.searched[key] = found
-	return found
+	return b.searched[key]
 }
 
 // apply returns the base with a set of edits, or nil if that is no valid source.

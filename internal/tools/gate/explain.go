@@ -76,6 +76,9 @@ func (g *run) bounded() explore.Options {
 // check searches a subject other than the candidate's for the named properties, or
 // for all. It returns nil if that cannot be done.
 func (g *run) check(ctx context.Context, s *subject.Subject, properties []string, failFast bool) *report.Report {
+	if s == nil {
+		return nil
+	}
 	plan := subject.Plan{Models: g.Models, Properties: properties, Options: g.bounded()}
 	plan.Options.FailFast = failFast
 	r, _ := s.Check(ctx, plan)

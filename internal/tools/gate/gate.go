@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -135,38 +134,6 @@ func unlessDone[T any](ctx context.Context, work func() T) (result T, err error)
 	case <-ctx.Done():
 		return result, context.Cause(ctx)
 	}
-}
-
-// weakenings adds to those of the files the doubts about the base, and the keys that
-// the command line narrowed.
-func (g *run) weakenings(list, narrowed []report.Finding) []report.Finding {
-	if g.base.Fault != nil {
-		list = append(list, report.Finding{
-			Kind: "file", Subject: baseKey, Details: strings.Split(g.base.Fault.Error(), "\n"),
-			Message: "What " + g.base.Name + " assumed and promised is unknown, because it cannot be loaded.",
-		})
-	}
-	if doubts := g.base.Doubts; doubts != nil {
-		const most = 10
-		if len(doubts) > most+1 {
-			doubts = append(doubts[:most:most], fmt.Sprintf("There are %d more.", len(doubts)-most))
-		}
-		list = append(list, report.Finding{
-			Kind: "file", Subject: baseKey, Details: doubts,
-			Message: fmt.Sprintf("%s may replace a %s that it was not compared with. `gate BASE CANDIDATE` compares any two files.", g.report.Policy, g.kind.Noun),
-		})
-	}
-	for _, f := range narrowed {
-		if !hasKey(list, f.Subject) {
-			f.Message = "With --assume, " + f.Message
-			list = append(list, f)
-		}
-	}
-	return list
-}
-
-func hasKey(list []report.Finding, key string) bool {
-	return slices.ContainsFunc(list, func(f report.Finding) bool { return f.Subject == key })
 }
 
 // declaration returns where the candidate declares a property, or else the base. It is

@@ -25,9 +25,9 @@ type revision struct {
 }
 
 // A gitError is a fault of git or of the clone, as opposed to one in a source.
-type gitError struct{ message string }
+type gitError string
 
-func (e gitError) Error() string { return e.message }
+func (e gitError) Error() string { return string(e) }
 
 // pipeDelay is how long a program that git started may hold its output open.
 const pipeDelay = 200 * time.Millisecond
@@ -44,9 +44,9 @@ func (r revision) git(ctx context.Context, input string, args ...string) (string
 	out, err := cmd.Output()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return "", gitError{"--base needs git: install it, or give the earlier " + r.kind.Noun + " as a file, as in `gate BASE CANDIDATE`"}
+		return "", gitError("--base needs git: install it, or give the earlier " + r.kind.Noun + " as a file, as in `gate BASE CANDIDATE`")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", gitError{strings.TrimSpace(fmt.Sprintf("git %s failed (%v): %s", args[0], err, &stderr))}
+		return "", gitError(strings.TrimSpace(fmt.Sprintf("git %s failed (%v): %s", args[0], err, &stderr)))
 	}
 	return string(out), nil
 }
@@ -123,17 +123,10 @@ func (r revision) ahead(ctx context.Context) bool {
 func (r revision) submodule(ctx context.Context, name, commit string) (revision, error) {
 	sub := revision{r.kind, filepath.Join(r.root, name), commit}
 	if !hasRepository(sub.root) {
-		return sub, absentSubmodule{name}
+		return sub, fmt.Errorf("submodule %s is not checked out, so what it held is unknown", name)
 	}
 	if _, err := sub.git(ctx, "", "cat-file", "-e", commit); err != nil {
-		return sub, gitError{fmt.Sprintf("submodule %s lacks its earlier commit %.12s: run `git -C %s fetch origin %[2]s`", name, commit, escape.ShellWord(sub.root))}
+		return sub, gitError(fmt.Sprintf("submodule %s lacks its earlier commit %.12s: run `git -C %s fetch origin %[2]s`", name, commit, escape.ShellWord(sub.root)))
 	}
 	return sub, nil
-}
-
-// An absentSubmodule is one that was removed, or is not checked out.
-type absentSubmodule struct{ name string }
-
-func (e absentSubmodule) Error() string {
-	return "submodule " + e.name + " is not checked out, so what it held is unknown"
 }

@@ -122,7 +122,7 @@ func sameName(a, b string) bool {
 func (e entry) content(ctx context.Context) (string, error) {
 	answer, err := e.in.git(ctx, "", "cat-file", "-s", e.id)
 	if err != nil {
-		return "", gitError{fmt.Sprintf("this clone lacks the content of %s at commit %.12s: run `git fetch --refetch`", e.name, e.in.commit)}
+		return "", gitError(fmt.Sprintf("this clone lacks the content of %s at commit %.12s: run `git fetch --refetch`", e.name, e.in.commit))
 	}
 	if size, _ := strconv.Atoi(strings.TrimSpace(answer)); size > e.in.kind.MaxFileSize {
 		return "", fmt.Errorf("%s had %d bytes, and a %s file may have up to %s", e.name, size, e.in.kind.Noun, style.Size(int64(e.in.kind.MaxFileSize)))

@@ -15,11 +15,11 @@ import (
 // A vanishedFile is a source that a revision had and the work tree lacks, or a
 // submodule that may have held one.
 type vanishedFile struct {
-	path      string // absolute
-	renamedTo string // if git finds it so, or it forwards
-	forwards  bool   // the file is still there, but now does nothing but extend renamedTo
-	unread    error  // why a submodule could not be looked into
-	id        string // of its earlier content
+	path        string // absolute
+	renamedTo   string // if git finds it so, or the file now does nothing but extend that one
+	stillSource bool   // the file was only edited, which is no cause for doubt
+	unread      error  // why a submodule could not be looked into
+	id          string // of its earlier content
 }
 
 // vanished returns what has vanished since the revision, in its submodules too.
@@ -45,10 +45,14 @@ func (r revision) vanished(ctx context.Context) ([]vanishedFile, error) {
 				return nil, err
 			}
 			lost = append(lost, inside...)
-		case status != 'M', r.hasExtension(name) && mode != linkMode && !r.holdsSource(gone.path):
+		case status != 'M':
 			files = append(files, gone)
-		case r.hasExtension(name) && mode != linkMode:
-			gone.renamedTo, gone.forwards = r.forwardsTo(gone.path), true
+		case r.hasExtension(name) && mode != linkMode: // edited, perhaps into something else
+			text, err := r.kind.ReadFile(gone.path)
+			gone.stillSource = err == nil && r.kind.Recognises(gone.path, text)
+			if target := r.kind.Forwards(text); gone.stillSource && target != "" {
+				gone.renamedTo = linked(gone.path, target)
+			}
 			files = append(files, gone)
 		}
 	}
@@ -81,7 +85,7 @@ func (r revision) sourcesAmong(ctx context.Context, files []vanishedFile) ([]van
 	for i, line := range strings.Split(strings.TrimSpace(answer), "\n") {
 		size, err := strconv.Atoi(line)
 		if err != nil {
-			return nil, gitError{fmt.Sprintf("this clone lacks the content of %s at commit %.12s: run `git fetch --refetch`", files[i].path, r.commit)}
+			return nil, gitError(fmt.Sprintf("this clone lacks the content of %s at commit %.12s: run `git fetch --refetch`", files[i].path, r.commit))
 		}
 		if size <= r.kind.MaxFileSize {
 			small = append(small, files[i])
@@ -119,19 +123,4 @@ func ids(files []vanishedFile) string {
 
 func (r revision) hasExtension(name string) bool {
 	return strings.EqualFold(filepath.Ext(name), r.kind.Extension)
-}
-
-// holdsSource reports whether the work tree has a source at path.
-func (r revision) holdsSource(path string) bool {
-	text, err := r.kind.ReadFile(path)
-	return err == nil && r.kind.Recognises(path, text)
-}
-
-// forwardsTo returns the file that the source at path extends, if it says nothing else.
-func (r revision) forwardsTo(path string) string {
-	text, _ := r.kind.ReadFile(path) // with no text, it extends nothing
-	if target := r.kind.Forwards(text); target != "" {
-		return linked(path, target)
-	}
-	return ""
 }

@@ -132,3 +132,11 @@ func prefixes(path string) []string {
 	slices.Reverse(all)
 	return all
 }
+
+// relative returns an absolute path as it is from the working folder, if it can be.
+func relative(path string) string {
+	if name, err := filepath.Rel(absolute("."), path); err == nil {
+		return name
+	}
+	return path
+}

@@ -181,9 +181,7 @@ func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
 
 func (r Result) killedBy(check *report.Report) Result {
 	broken := check.Violations()
-	for _, p := range broken {
-		r.killers = append(r.killers, p.Name)
-	}
+	r.killers = namesOf(broken)
 	r.Property, r.Model = broken[0].Name, broken[0].Model
 	if broken[0].Trace != nil {
 		r.Steps = new(len(broken[0].Trace.Steps))

@@ -52,18 +52,17 @@ func Parse(path, text string) (*File, error) {
 		return nil, err
 	}
 	format, stated := f["format"]
+	marksRecord := func(path string) bool {
+		return strings.HasPrefix(path, "policy.") || strings.HasPrefix(path, checksumField)
+	}
 	switch {
-	case !f.has("policy.") && !f.has("checksum"):
+	case !slices.ContainsFunc(f.paths(), marksRecord):
 		return nil, &textfile.Error{File: path, Message: "this is not a proof record; " + remedy}
 	case !stated || format.json != strconv.Itoa(Format):
 		return nil, &textfile.Error{File: path, Line: format.line, Message: fmt.Sprintf(
 			`this modelcheck reads records with "format": %d; upgrade it for a newer one, or write the record again with check --proof`, Format)}
 	}
 	return &File{path, f}, nil
-}
-
-func (f fields) has(prefix string) bool {
-	return slices.ContainsFunc(f.paths(), func(path string) bool { return strings.HasPrefix(path, prefix) })
 }
 
 func (f fields) paths() []string { return slices.Sorted(maps.Keys(f)) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"regexp"
 	"slices"
@@ -237,4 +238,25 @@ func (v *verifier) confirmation(r *Record, narrowed bool) string {
 		sentence += ", which is less than the " + v.kind.Noun + " itself claims"
 	}
 	return sentence + "."
+}
+
+var tones = map[Status]style.Tone{
+	Verified: style.Good, Undecided: style.Warn, Stale: style.Bad, Edited: style.Bad, Refuted: style.Bad, Broken: style.Bad,
+}
+
+// WriteText writes each difference, and then the status with its summary.
+func (r *Result) WriteText(w io.Writer, s style.Style) error {
+	page := style.NewPage(s)
+	for _, d := range r.Differences {
+		place := r.Record
+		if d.Line > 0 {
+			place += fmt.Sprint(":", d.Line)
+		}
+		page.Line(style.Plain.Of(place+": "), style.Bold.Of(d.Field))
+		page.Indent(4).Line(style.Dim.Of("recorded "), style.Plain.Of(cmp.Or(d.Recorded, "nothing")))
+		page.Indent(4).Line(style.Dim.Of("derived  "), style.Plain.Of(cmp.Or(d.Derived, "nothing")))
+	}
+	page.Gap()
+	page.Hang(tones[r.Status].Of(string(r.Status)+": "), style.Bold.Of(r.Summary))
+	return page.Flush(w)
 }

@@ -1,11 +1,16 @@
 package subject
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/subject/projection"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -38,7 +43,7 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 			}
 		}
 	}
-	return &Found{report.ModelOf(m.name, s.stampAll(result)), s.stamp(t)}, nil
+	return &Found{s.queried(m, result), s.stamp(t)}, nil
 }
 
 func (m *machine[S]) find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error) {
@@ -64,14 +69,10 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	}
 	o.FailFast = true
 	result, err := explore.Check(ctx, m.forQuery(), []invariants.Property[S]{never}, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	if failure.err != nil {
-		return nil, nil, failure.err
+	if err != nil || failure.err != nil {
+		return nil, nil, cmp.Or(err, failure.err)
 	}
 	outcome := result.Properties[0]
-	promoteError(result)
 	if outcome.Verdict != invariants.Violated {
 		return result, nil, nil
 	}
@@ -92,14 +93,15 @@ func (m *machine[S]) forQuery() model.Machine[S] {
 	return plain
 }
 
-// promoteError turns an error in an observing property, which can come only from one
-// of the machine's fields, into a failure of the model.
-func promoteError(result *explore.Result) {
+// queried describes such a search. An error in an observing property can come only from
+// one of the machine's fields, so it counts as a failure of the model.
+func (s *Subject) queried(m Model, result *explore.Result) report.Model {
 	for _, outcome := range result.Properties {
 		if outcome.Verdict == invariants.Error && result.Failure == nil {
 			result.Failure = &explore.Failure{Message: outcome.Reason, Trace: outcome.Trace}
 		}
 	}
+	return report.ModelOf(m.name, s.stampAll(result))
 }
 
 // leastError keeps the least of the errors that several goroutines meet, so that
@@ -134,4 +136,86 @@ func (s *step[S]) Field(i int, before bool) model.Value {
 		return s.fields[i].Get(s.before)
 	}
 	return s.fields[i].Get(s.after)
+}
+
+// Project searches the named model and returns what the view shows of it.
+func (s *Subject) Project(ctx context.Context, model string, view projection.View, o explore.Options) (*projection.Graph, report.Model, error) {
+	m, b, err := s.built(model)
+	if err != nil {
+		return nil, report.Model{}, err
+	}
+	graph, result, err := b.project(ctx, view, o)
+	if err != nil {
+		return nil, report.Model{}, err
+	}
+	return graph, s.queried(m, result), nil
+}
+
+func (m *machine[S]) project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error) {
+	return projection.Build(ctx, m.forQuery(), view, o)
+}
+
+// Fields builds the model and describes what expressions can read.
+func (m Model) Fields() ([]model.FieldInfo, error) {
+	scope, err := m.scope()
+	return scope.Fields, err
+}
+
+func (m Model) scope() (lang.QueryScope, error) {
+	b, err := m.build()
+	if err != nil {
+		return lang.QueryScope{}, err
+	}
+	return b.scope()
+}
+
+func (m *machine[S]) scope() (lang.QueryScope, error) {
+	player, err := traces.Start(m.Machine, 0)
+	if err != nil {
+		return lang.QueryScope{}, err
+	}
+	return lang.ScopeOf(m.Actions, player.Fields(), player.Values()), nil
+}
+
+// ModelFor names the first model in which the expression makes sense. If there
+// is none, it names the one in which the most of it does.
+func (s *Subject) ModelFor(expression string) string {
+	return s.bestModel(expression, len(expression), func(scope lang.QueryScope) int {
+		_, err := lang.NewCondition(expression, scope)
+		if problem, ok := errors.AsType[*syntax.Error](err); ok {
+			return min(problem.Offset, len(expression)-1)
+		}
+		return len(expression)
+	})
+}
+
+// ModelWith names the first of the models that have the most of the fields.
+func (s *Subject) ModelWith(fields []string) string {
+	return s.bestModel("", len(fields), func(scope lang.QueryScope) (known int) {
+		for _, name := range fields {
+			if slices.ContainsFunc(scope.Fields, func(f model.FieldInfo) bool { return f.Name == name }) {
+				known++
+			}
+		}
+		return known
+	})
+}
+
+// bestModel builds no model after one that has the perfect score. It names one
+// that cannot be built, so that the caller meets its error.
+func (s *Subject) bestModel(expression string, perfect int, score func(lang.QueryScope) int) (name string) {
+	best := 0
+	for i, m := range s.Models {
+		scope, err := m.reading(expression).scope()
+		if err != nil {
+			return m.name
+		}
+		if n := score(scope); i == 0 || n > best {
+			name, best = m.name, n
+		}
+		if best == perfect {
+			break
+		}
+	}
+	return name
 }

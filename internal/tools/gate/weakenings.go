@@ -1,0 +1,191 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// baseKey accepts a base that cannot be read or found.
+const baseKey = "base"
+
+// Keys returns what can be accepted for any source of a kind.
+func Keys(kind *subject.Kind) []string {
+	keys := []string{baseKey}
+	for _, table := range kind.Spec {
+		keys = append(keys, table.Keys...)
+	}
+	return keys
+}
+
+// fullKeys returns each of given with its table. A name alone will do if only
+// one key has it.
+func fullKeys(given []string, kind *subject.Kind, declared []subject.Declaration) ([]string, error) {
+	known := Keys(kind)
+	for _, d := range declared {
+		if !slices.Contains(known, d.Key) {
+			known = append(known, d.Key)
+		}
+	}
+	var keys []string
+	for _, name := range given {
+		matches := slices.DeleteFunc(slices.Clone(known), func(key string) bool {
+			_, short, _ := strings.Cut(key, ".")
+			return short != name || name == ""
+		})
+		couldBeDeclared := slices.ContainsFunc(kind.Spec, func(t subject.Table) bool {
+			return t.Keys == nil && strings.HasPrefix(name, t.Name+".")
+		})
+		switch {
+		case slices.Contains(known, name), couldBeDeclared:
+			keys = append(keys, name)
+		case len(matches) == 1:
+			keys = append(keys, matches[0])
+		case len(matches) > 1:
+			return nil, fmt.Errorf("--accept %q could be %s: give the one that you mean", name, strings.Join(matches, " or "))
+		default:
+			return nil, fmt.Errorf("--accept %q is no key of %s; %s", name, tableNames(kind), suggest.Hint(name, known))
+		}
+	}
+	return keys, nil
+}
+
+// tableNames reads "[a], [b] or [c]".
+func tableNames(kind *subject.Kind) string {
+	var names []string
+	for _, table := range kind.Spec {
+		names = append(names, "["+table.Name+"]")
+	}
+	return english.WordSeries(names, "or")
+}
+
+// weakenings adds to those of the files the doubts about the base, and the keys that
+// the command line narrowed.
+func (g *run) weakenings(list, narrowed []report.Finding) []report.Finding {
+	if g.base.Fault != nil {
+		list = append(list, report.Finding{
+			Kind: "file", Subject: baseKey, Details: strings.Split(g.base.Fault.Error(), "\n"),
+			Message: "What " + g.base.Name + " assumed and promised is unknown, because it cannot be loaded.",
+		})
+	}
+	if doubts := g.base.Doubts; doubts != nil {
+		const most = 10
+		if len(doubts) > most+1 {
+			doubts = append(doubts[:most:most], fmt.Sprintf("There are %d more.", len(doubts)-most))
+		}
+		list = append(list, report.Finding{
+			Kind: "file", Subject: baseKey, Details: doubts,
+			Message: fmt.Sprintf("%s may replace a %s that it was not compared with. `gate BASE CANDIDATE` compares any two files.", g.report.Policy, g.kind.Noun),
+		})
+	}
+	for _, f := range narrowed {
+		if !hasKey(list, f.Subject) {
+			f.Message = "With --assume, " + f.Message
+			list = append(list, f)
+		}
+	}
+	return list
+}
+
+func hasKey(list []report.Finding, key string) bool {
+	return slices.ContainsFunc(list, func(f report.Finding) bool { return f.Subject == key })
+}
+
+// sortWeakenings puts each weakening among the accepted or the refused.
+func sortWeakenings(change *report.Change, weakenings []report.Finding, accepted []string) {
+	for _, w := range weakenings {
+		if slices.Contains(accepted, w.Subject) {
+			change.Accepted = append(change.Accepted, w)
+			continue
+		}
+		w.Details = append(slices.Clip(w.Details), "If that is meant, pass --accept "+escape.ShellWord(w.Subject))
+		change.Weakenings = append(change.Weakenings, w)
+	}
+}
+
+// Unused returns the keys among accept that let nothing through in change.
+func Unused(accept []string, change *report.Change) []string {
+	return slices.DeleteFunc(slices.Clone(accept), func(key string) bool {
+		return slices.ContainsFunc(change.Accepted, func(f report.Finding) bool {
+			_, short, _ := strings.Cut(f.Subject, ".")
+			return key == f.Subject || key == short
+		})
+	})
+}
+
+// madeVacuous returns a weakening for each invariant that holds, but no longer meets a
+// case in which it constrains the design: one of its probes is violated in the base and
+// holds in the candidate. A change after which the door never locks does that to
+// "!(locked && opened)". known has the weakenings so far. A limit that leaves the
+// answer open makes the run undecided.
+func (g *run) madeVacuous(ctx context.Context, diff subject.Diff, known []report.Finding, accepted []string) ([]report.Finding, error) {
+	if diff.SameDesign || diff.Probes == nil {
+		return nil, nil
+	}
+	base, _, err := diff.Base.Assuming(g.Assume...)
+	if err != nil {
+		return nil, err
+	}
+	probes := slices.DeleteFunc(slices.Clone(diff.Probes), func(p subject.Probe) bool {
+		return !outcome(g.report, p.Invariant).Verdict.Passed() || hasKey(known, g.declaration(p.Invariant).Key)
+	})
+	now := g.checkProbes(ctx, g.candidate, probes)
+	probes = slices.DeleteFunc(probes, func(p subject.Probe) bool { return now[p] == invariants.Violated })
+	before := g.checkProbes(ctx, base, probes)
+
+	var list []report.Finding
+	for _, p := range probes {
+		declared := g.declaration(p.Invariant)
+		if before[p].Passed() || hasKey(list, declared.Key) {
+			continue
+		}
+		if (now[p] == invariants.Undecided || before[p] == invariants.Undecided) && !slices.Contains(accepted, declared.Key) {
+			g.report.Verdict, g.unprobed = g.report.Verdict.And(invariants.Undecided), true
+			continue
+		}
+		message := "Invariant %s no longer judges %s: no run now meets a case in which that matters to it."
+		if !now[p].Passed() || before[p] != invariants.Violated {
+			message = "Invariant %s may no longer judge %s: that could not be worked out."
+		}
+		output := p.Negated
+		if p.Where != "" {
+			output += " where " + p.Where
+		}
+		list = append(list, report.Finding{Kind: "invariant", Subject: declared.Key, Message: fmt.Sprintf(message, p.Invariant, output), At: &declared.At})
+	}
+	return list, nil
+}
+
+// checkProbes returns the verdict on each probe under a source.
+func (g *run) checkProbes(ctx context.Context, source subject.Editable, probes []subject.Probe) map[subject.Probe]invariants.Verdict {
+	verdicts := map[subject.Probe]invariants.Verdict{}
+	if len(probes) == 0 || ctx.Err() != nil {
+		return verdicts
+	}
+	probed, properties, err := source.Probed(probes)
+	switch half := len(probes) / 2; {
+	case err == nil:
+		plan := subject.Plan{Properties: properties, Options: g.Search}
+		plan.Options.Strict = false
+		r, _ := probed.Check(ctx, plan) // with no report, each is undecided
+		for i, p := range probes {
+			verdicts[p] = outcome(r, properties[i]).Verdict
+		}
+	case half == 0:
+		verdicts[probes[0]] = invariants.Error
+	default: // too many for one subject
+		maps.Copy(verdicts, g.checkProbes(ctx, source, probes[:half]))
+		maps.Copy(verdicts, g.checkProbes(ctx, source, probes[half:]))
+	}
+	return verdicts
+}

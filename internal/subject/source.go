@@ -1,7 +1,7 @@
 package subject
 
-// This file is the seam between the tools and what they work on. gate, mutate, proof
-// and lockstep know a file only as a [Source] or an [Editable] of some [Kind]. A new
+// This file is the seam between the tools and what they work on. gate, mutate and
+// proof know a file only as a [Source] or an [Editable] of some [Kind]. A new
 // kind of file implements these, and gets every tool. internal/testkit/lockfile is
 // a small example.
 
@@ -48,9 +48,10 @@ type Editable interface {
 	Diff(base Editable) Diff
 	// Patch cuts the change from base to this source into edits.
 	Patch(base Editable) Patch
-	// Pair sets the named model of base beside this source's. Both run in this
-	// source's environment.
-	Pair(base Editable, model string) (Pair, error)
+	// Compare searches for the shortest run on which the named model behaves differently
+	// under base. Both run in this source's environment. Package lockstep does it for
+	// two machines. The error is for an unknown model or one that failed.
+	Compare(ctx context.Context, base Editable, model string, o explore.Options) (Comparison, error)
 	// Probed returns a subject with a property for each probe, and their names in the
 	// same order. An error has the caller try again with fewer probes.
 	Probed(probes []Probe) (_ *Subject, properties []string, _ error)
@@ -137,19 +138,14 @@ type Patch struct {
 	Apply func(edits []int) (Source, error)
 }
 
-// A Pair is one model of two sources. Package lockstep makes one from two machines.
-type Pair interface {
-	// Compare searches for the shortest run on which the two behave differently.
-	Compare(ctx context.Context, o explore.Options) (Comparison, error)
-}
-
-// A Comparison is the outcome of [Pair.Compare].
+// A Comparison is the outcome of [Editable.Compare].
 type Comparison struct {
 	// Verdict is on the claim that no order of events tells the two apart: proved,
 	// violated or undecided.
 	Verdict invariants.Verdict
 	Stopped string // why it is undecided
-	// Trace shows a violation. It runs under the candidate, and its Summary says what differs.
+	// Trace shows a violation. It runs under the candidate, has no Origin, and its
+	// Summary says what differs.
 	Trace *traces.Trace
 }
 

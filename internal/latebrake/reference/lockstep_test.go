@@ -10,7 +10,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/reference"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
-	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -47,7 +46,7 @@ func TestPoliciesThatAreAlikeInLockstepWalkAlike(t *testing.T) {
 			continue // other numbers make the walks draw other readings
 		}
 		differs := func(model string) bool {
-			r, err := lockstep.Compare(t.Context(), source.Policy{Policy: base}, source.Policy{Policy: e.Policy}, model, explore.Options{MaxStates: 50_000})
+			r, err := source.Policy{Policy: e.Policy}.Compare(t.Context(), source.Policy{Policy: base}, model, explore.Options{MaxStates: 50_000})
 			if err != nil {
 				t.Fatalf("-seed %d: %v", seed, err)
 			}

@@ -11,7 +11,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
-	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/internal/tools/mutate"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -132,7 +131,7 @@ func TestShortcutsAgreeWithSearching(t *testing.T) {
 			continue
 		}
 		retraced++
-		if got, err := lockstep.Compare(t.Context(), p, Policy{q}, race.Name, explore.Options{}); err != nil || got.Verdict != alike {
+		if got, err := (Policy{q}).Compare(t.Context(), p, race.Name, explore.Options{}); err != nil || got.Verdict != alike {
 			t.Errorf("%s is taken to change nothing, and lockstep gives %+v, %v", m.name, got, err)
 		}
 	}

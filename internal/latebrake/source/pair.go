@@ -1,9 +1,11 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/model/braking"
@@ -11,18 +13,18 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-// Pair runs both policies in the world that p's [assume] and [promises] describe.
-func (p Policy) Pair(base subject.Editable, model string) (subject.Pair, error) {
+// Compare runs both policies in the world that p's [assume] and [promises] describe.
+func (p Policy) Compare(ctx context.Context, base subject.Editable, model string, o explore.Options) (subject.Comparison, error) {
 	old, err := inWorldOf(p.Policy, base.(Policy).Policy)
 	switch {
 	case err != nil:
-		return nil, err
+		return subject.Comparison{}, err
 	case model == race.Name:
-		return pairRace(old, p.Policy, false), nil
+		return pairRace(old, p.Policy, false).Compare(ctx, o)
 	case model == braking.Name:
-		return pairBraking(old, p.Policy), nil
+		return pairBraking(old, p.Policy).Compare(ctx, o)
 	}
-	return nil, fmt.Errorf("unknown model %q", model)
+	return subject.Comparison{}, fmt.Errorf("unknown model %q", model)
 }
 
 // inWorldOf returns p with the assumptions and promises of world.
@@ -45,7 +47,7 @@ func describesWorld(e policy.Entry) bool {
 	return table == policy.AssumeTable || table == policy.PromiseTable
 }
 
-func pairRace(base, candidate *policy.Policy, unreduced bool) subject.Pair {
+func pairRace(base, candidate *policy.Policy, unreduced bool) *lockstep.Pair[race.State] {
 	lead := race.New(candidate, race.Options{Beside: base, Unreduced: unreduced})
 	return &lockstep.Pair[race.State]{
 		Candidate: lead.Machine(), Base: lead.Beside().Machine(),
@@ -54,7 +56,7 @@ func pairRace(base, candidate *policy.Policy, unreduced bool) subject.Pair {
 	}
 }
 
-func pairBraking(base, candidate *policy.Policy) subject.Pair {
+func pairBraking(base, candidate *policy.Policy) *lockstep.Pair[braking.State] {
 	lead := braking.New(candidate, braking.Options{Beside: base})
 	return &lockstep.Pair[braking.State]{
 		Candidate: lead.Machine(), Base: braking.New(base, braking.Options{Beside: candidate}).Machine(),

@@ -8,7 +8,6 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -16,9 +15,12 @@ import (
 
 func compareIn(t *testing.T, model string, base, candidate Policy, o explore.Options) subject.Comparison {
 	t.Helper()
-	compared, err := lockstep.Compare(t.Context(), base, candidate, model, o)
+	compared, err := candidate.Compare(t.Context(), base, model, o)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if compared.Trace != nil {
+		compared.Trace.Origin = candidate.Origin() // as the gate does
 	}
 	return compared
 }
@@ -125,14 +127,14 @@ func TestALimitLeavesItUndecided(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if r, err := lockstep.Compare(ctx, base, candidate, race.Name, explore.Options{}); err != nil || r.Verdict != undecided {
+	if r, err := candidate.Compare(ctx, base, race.Name, explore.Options{}); err != nil || r.Verdict != undecided {
 		t.Errorf("after an interrupt: %+v, %v", r, err)
 	}
 }
 
 func TestAnUnknownModelIsAnError(t *testing.T) {
 	p := loaded(t, "")
-	if _, err := lockstep.Compare(t.Context(), p, p, "rase", explore.Options{}); err == nil || !strings.Contains(err.Error(), "unknown model") {
+	if _, err := p.Compare(t.Context(), p, "rase", explore.Options{}); err == nil || !strings.Contains(err.Error(), "unknown model") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -5,6 +5,7 @@
 package lockfile
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"math/bits"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -174,10 +176,11 @@ func (l lock) Patch(base subject.Editable) subject.Patch {
 	}}
 }
 
-func (l lock) Pair(base subject.Editable, _ string) (subject.Pair, error) {
+func (l lock) Compare(ctx context.Context, base subject.Editable, _ string, o explore.Options) (subject.Comparison, error) {
 	old := base.(lock)
 	old.value[clients] = l.value[clients]
-	return &lockstep.Pair[state]{Base: old.machine(), Candidate: l.machine(), Behaviour: fields, Alike: func(a, b *state) bool { return *a == *b }}, nil
+	pair := lockstep.Pair[state]{Base: old.machine(), Candidate: l.machine(), Behaviour: fields, Alike: func(a, b *state) bool { return *a == *b }}
+	return pair.Compare(ctx, o)
 }
 
 // Probed is never called, since a lock file declares no invariant and so has no probe.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 )
@@ -38,9 +37,10 @@ func (g *run) explain(ctx context.Context, sameDesign bool) {
 func (g *run) compareBehaviour(ctx context.Context) {
 	g.alike = true
 	for _, m := range g.report.Models {
-		compared, err := lockstep.Compare(ctx, g.original, g.candidate, m.Name, g.bounded())
+		compared, err := g.candidate.Compare(ctx, g.original, m.Name, g.bounded())
 		g.alike = g.alike && err == nil && compared.Verdict == invariants.Proved
 		if compared.Trace != nil {
+			compared.Trace.Origin = g.candidate.Origin()
 			g.report.Change.Differences = append(g.report.Change.Differences, compared.Trace)
 		} else if err != nil || compared.Verdict == invariants.Undecided {
 			g.cutShort("the comparison of behaviour")

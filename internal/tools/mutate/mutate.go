@@ -16,7 +16,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/internal/tools/lockstep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 )
@@ -161,13 +160,12 @@ func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
 		return result.with(Undecided, open)
 	}
 	for _, name := range touched {
-		compared, err := lockstep.Compare(ctx, t.source, mutant, name, t.search)
+		compared, err := mutant.Compare(ctx, t.source, name, t.search)
 		switch {
 		case err != nil:
-			return result.with(Error, err.Error())
+			return result.with(Error, fmt.Sprintf("model %s in lockstep: %v", name, err))
 		case compared.Verdict == invariants.Violated:
-			result.Model, result.Trace = name, compared.Trace
-			result.Trace.Origin = nil // the files do not hold the edit
+			result.Model, result.Trace = name, compared.Trace // with no Origin, since the files do not hold the edit
 			return result.with(Survived, "")
 		case compared.Verdict == invariants.Undecided:
 			open = compared.Stopped

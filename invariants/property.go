@@ -121,7 +121,10 @@ func (p Property[S]) Funcs() (state func(*S) bool, step func(*S, string, *S) boo
 }
 
 // WithFuncs returns p with other functions in place of those that [Property.Funcs]
-// returns, for checkers that wrap them. Those that were nil must be nil.
+// returns, for checkers that wrap them. It panics unless the same ones are nil.
 func (p Property[S]) WithFuncs(state func(*S) bool, step func(*S, string, *S) bool, goal func(*S) bool) Property[S] {
+	if (state == nil) != (p.state == nil) || (step == nil) != (p.step == nil) || (goal == nil) != (p.goal == nil) {
+		panic("invariants: WithFuncs would change the kind of property " + p.info.Name)
+	}
 	return Property[S]{p.info, state, step, goal}
 }

@@ -110,7 +110,8 @@ func (r *evaluator) call(e *Expr) model.Value {
 		return model.Int(int64(len(items)))
 	}
 	outer, passed := r.element, 0
-	for _, r.element = range items {
+	for _, item := range items {
+		r.element = item
 		r.elements++
 		if r.elements > maxElements {
 			r.report(typeErrorf(e.Args[0], "the expression looks at more than a million elements of one state"))

@@ -134,7 +134,9 @@ func Shared[S any](t *deep.Type[S], s *S) (first, second string, found bool) {
 		}
 		here := span{v.Addr().UnsafePointer(), sh, 1}
 		if other, seen := places[here]; seen {
-			first, second, found = other.path, at.path, other.pointed || at.pointed
+			if other.pointed || at.pointed {
+				first, second, found = other.path, at.path, true
+			}
 			return
 		}
 		places[here] = at

@@ -15,7 +15,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 )
 
-var byteOrderMark = []byte("\ufeff")
+var byteOrderMark, replacement = []byte("\ufeff"), []byte("\ufffd")
 
 // Scanner reads numbered lines from a stream of any length in constant memory.
 // It drops a byte order mark at the start of any line, where joining files leaves one.
@@ -26,7 +26,9 @@ type Scanner struct {
 
 	name       string
 	maxLine    int
-	lines      *bufio.Scanner
+	source     io.Reader
+	utf16      bool           // the source begins with such a byte order mark
+	lines      *bufio.Scanner // nil until the first Scan
 	line       []byte
 	number     int
 	before     int // bytes before the line, counting each line end as one
@@ -39,12 +41,21 @@ type Scanner struct {
 func NewScanner(name string, r io.Reader) *Scanner { return newScanner(name, r, MaxLine) }
 
 func newScanner(name string, r io.Reader, maxLine int) *Scanner {
+	return &Scanner{name: name, source: r, maxLine: maxLine}
+}
+
+// start waits for the first two bytes, on which the errors for damaged text depend.
+func (s *Scanner) start() {
 	const bufferSize, roomForLineEnd = 16 << 10, 8
-	s := &Scanner{name: name, maxLine: maxLine}
-	s.lines = bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	s.lines.Buffer(make([]byte, min(bufferSize, maxLine)), maxLine+roomForLineEnd)
+	buffered := bufio.NewReaderSize(s.source, 16)
+	mark, _ := buffered.Peek(2) // reading meets any error again
+	s.source, s.utf16 = buffered, string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff"
+	if s.utf16 {
+		s.source = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+	}
+	s.lines = bufio.NewScanner(s.source)
+	s.lines.Buffer(make([]byte, min(bufferSize, s.maxLine)), s.maxLine+roomForLineEnd)
 	s.lines.Split(s.split)
-	return s
 }
 
 // Scan moves to the next line. It returns false at the end and at an error: see Err.
@@ -52,7 +63,9 @@ func (s *Scanner) Scan() bool {
 	if s.err != nil {
 		return false
 	}
-	if s.number > 0 {
+	if s.lines == nil {
+		s.start()
+	} else if s.number > 0 {
 		s.before += len(s.line) + 1
 	}
 	more := s.lines.Scan()
@@ -67,8 +80,10 @@ func (s *Scanner) Scan() bool {
 		s.err = s.Errorf(0, "the line is longer than the limit of %s", style.Size(int64(s.maxLine)))
 	case failure != nil && !(more && s.terminated):
 		s.err = systemError(s.name, failure)
-	case hidesJSON(s.line):
+	case s.utf16 && hidesJSON(s.line):
 		s.err = s.Errorf(0, "the file begins in UTF-16 and goes on in another encoding, such as UTF-8; convert each part to UTF-8 before joining them")
+	case s.utf16 && !s.Lenient && bytes.Contains(s.line, replacement): // which the decoder put there
+		s.err = s.ErrorAt(bytes.Index(s.line, replacement), "half a UTF-16 character: the file is cut off or damaged")
 	case !utf8.Valid(s.line) || bytes.IndexByte(s.line, 0) >= 0:
 		s.notText()
 	}
@@ -106,8 +121,8 @@ func (s *Scanner) Zero() (err *Error, trailing bool) {
 }
 
 func (s *Scanner) zeroError(column int) *Error {
-	if s.before+column <= 2 { // half of the first character
-		return s.Errorf(column, "a zero byte (NUL) at the start: the file is UTF-16 with no byte order mark, is UTF-32, or is not text; save it as UTF-8")
+	if s.before+column <= 2 || s.number == 1 && !s.utf16 {
+		return s.Errorf(column, "a zero byte (NUL) near the start: the file is UTF-16 with no byte order mark, is UTF-32, or is not text; save it as UTF-8")
 	}
 	return s.Errorf(column, "a zero byte (NUL): the file is damaged, is not text, or mixes UTF-8 with UTF-16; save it as UTF-8")
 }
@@ -159,7 +174,6 @@ func indexLineEnd(data []byte, from int) int {
 // notText repairs or reports the first byte of the line that is no text.
 func (s *Scanner) notText() {
 	if s.Lenient {
-		replacement := []byte("\ufffd")
 		s.line = bytes.ReplaceAll(bytes.ToValidUTF8(s.line, replacement), []byte{0}, replacement)
 		return
 	}

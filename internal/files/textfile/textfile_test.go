@@ -51,7 +51,7 @@ func TestEveryWayOfSavingGivesTheSameText(t *testing.T) {
 }
 
 func TestWhatIsNoTextIsNamedWithItsPlace(t *testing.T) {
-	const unmarked = "a zero byte (NUL) at the start: the file is UTF-16 with no byte order mark"
+	const unmarked = "a zero byte (NUL) near the start: the file is UTF-16 with no byte order mark"
 	wide := inUTF16("\ufeffa\nbc", binary.LittleEndian)
 	for data, want := range map[string]string{
 		"ok\nZoë caf\xe9\n":                       "f:2:8: byte 0xE9 is not UTF-8",
@@ -60,7 +60,11 @@ func TestWhatIsNoTextIsNamedWithItsPlace(t *testing.T) {
 		inUTF16("a = 1", binary.BigEndian):        "f:1:1: " + unmarked,
 		inUTF16("\r\na = 1", binary.LittleEndian): "f:2:1: " + unmarked,
 		"\xff\xfe\x00\x00a\x00\x00\x00":           "f:1:1: " + unmarked + ", is UTF-32",
-		wide + `{"key": 1}`:                       "f:2: the file begins in UTF-16 and goes on in another encoding",
+		inUTF16("日本 = 1", binary.BigEndian)[2:]:   "f:1:3: " + unmarked,
+		wide + "d":             "f:2:3: half a UTF-16 character",
+		wide + "\x00\xd8":      "f:2:3: half a UTF-16 character",
+		wide + "\x00\xd8x\x00": "f:2:3: half a UTF-16 character",
+		wide + `{"key": 1}`:    "f:2: the file begins in UTF-16 and goes on in another encoding",
 	} {
 		if _, err := textfile.Decode("f", []byte(data)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("Decode(%q) = %v, want %s", data, err, want)
@@ -156,4 +160,27 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("Decode(%q) = %q", data, text)
 		}
 	})
+}
+
+// As UTF-16, these characters would be the bytes of a JSON key.
+func TestUTF8IsNeverTakenForWronglyDecodedJSON(t *testing.T) {
+	const line = "fps ≥ 60 数据 • 场景"
+	s := textfile.NewScanner("f", strings.NewReader(line))
+	if more := s.Scan(); !more || s.Text() != line {
+		t.Errorf("got %q, %v", s.Text(), s.Err())
+	}
+}
+
+func TestAShortFirstLineComesBeforeAnyMoreIsWritten(t *testing.T) {
+	s := textfile.NewScanner("f", io.MultiReader(strings.NewReader("1\n"), blocked{t}))
+	if more := s.Scan(); !more || s.Text() != "1" {
+		t.Errorf("got %q, %v", s.Text(), s.Err())
+	}
+}
+
+type blocked struct{ *testing.T }
+
+func (b blocked) Read([]byte) (int, error) {
+	b.Error("the scanner waited for more")
+	return 0, io.EOF
 }

@@ -84,7 +84,7 @@ func (r *reader[D]) parse(text []byte) record[D] {
 		line.Failf(line.Whole, `a record needs exactly one of "begin", "call" and "return"`)
 	case rec.kind == BeginRecord:
 		line.Find(parts[keyBegin], "model", []string{r.subject.Model})
-		r.checker = r.subject.NewChecker()
+		r.checker = r.subject.NewChecker() // the session that is still open keeps its own
 	default:
 		rec.call = line.Find(parts[rec.kind], "call", r.subject.Calls)
 	}

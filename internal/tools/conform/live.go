@@ -188,7 +188,8 @@ func (t *tester) roundNumbers() (rounded bool) {
 // roundNumber rounds double k of input j of call i.
 func (t *tester) roundNumber(i, j, k int) (failed bool) {
 	x, n := doubles(t.failure[i].In[j])
-	for _, x[k] = range roundings(x[k]) {
+	for _, rounded := range roundings(x[k]) {
+		x[k] = rounded
 		calls := slices.Clone(t.failure)
 		calls[i].In = slices.Clone(calls[i].In)
 		calls[i].In[j] = fromDoubles(x, n)

@@ -1,7 +1,7 @@
 package race
 
 import (
-	"hash/maphash"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -58,10 +58,9 @@ type response struct {
 func (m *Model) cachedResponse(a *action, s *gameState, in input) *response {
 	var cell *atomic.Pointer[response]
 	if a.index >= 0 && !m.options.Unreduced {
-		key := cacheKey{*s, in}
-		row := m.responses.find(key)
+		row := m.responses.find(s, in)
 		if row == nil {
-			row = m.responses.add(key, len(m.actions))
+			row = m.responses.add(cacheKey{*s, in}, len(m.actions))
 		}
 		if row != nil {
 			cell = &row.cells[a.index]
@@ -78,7 +77,22 @@ func (m *Model) cachedResponse(a *action, s *gameState, in input) *response {
 	return cell.Load()
 }
 
-var hashSeed = maphash.MakeSeed()
+// hash spreads keys over the table. A field that it leaves out, or that outgrows its
+// bits, costs only time.
+func (s *gameState) hash(in input) uint64 {
+	bit := func(b bool) (one uint64) {
+		if b {
+			one = 1
+		}
+		return one
+	}
+	r := in.result
+	h := bit(s.CircuitReady) | bit(s.WorldPaused)<<1 | bit(s.Healthy)<<2 | bit(s.MenuOpen)<<3 | bit(s.Finished)<<4 |
+		uint64(s.Guard)<<9 | uint64(s.Possessed)<<11 | uint64(s.Handle)<<14 | uint64(s.sample.pawn)<<22 | uint64(s.Latches)<<26 |
+		uint64(r.flags)<<42 | uint64(r.pawn)<<50 | uint64(r.time&3)<<58 | uint64(r.fees&7)<<60
+	h |= bit(s.sample.oldRevision)<<5 | bit(s.sample.oldEpoch)<<6 | bit(in.noHandler)<<7
+	return bits.RotateLeft64((h^h>>32)*0x9E3779B97F4A7C15, 24)
+}
 
 // A responseCache holds the responses so far. Any number of workers can read it with no
 // lock. The zero value is empty.
@@ -109,19 +123,19 @@ const (
 )
 
 // probe returns the row of a key, or else nil and the slot where it belongs.
-func probe(table []atomic.Pointer[cacheRow], key cacheKey) (*cacheRow, *atomic.Pointer[cacheRow]) {
-	for i := maphash.Comparable(hashSeed, key); ; i++ {
+func probe(table []atomic.Pointer[cacheRow], s *gameState, in input) (*cacheRow, *atomic.Pointer[cacheRow]) {
+	for i := s.hash(in); ; i++ {
 		slot := &table[i&uint64(len(table)-1)]
-		if row := slot.Load(); row == nil || row.cacheKey == key {
+		if row := slot.Load(); row == nil || row.gameState == *s && row.input == in {
 			return row, slot
 		}
 	}
 }
 
 // find returns the row of a key, or nil.
-func (c *responseCache) find(key cacheKey) (row *cacheRow) {
+func (c *responseCache) find(s *gameState, in input) (row *cacheRow) {
 	if table := c.table.Load(); table != nil {
-		row, _ = probe(*table, key)
+		row, _ = probe(*table, s, in)
 	}
 	return row
 }
@@ -133,7 +147,7 @@ func (c *responseCache) add(key cacheKey, width int) *cacheRow {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if row := c.find(key); row != nil {
+	if row := c.find(&key.gameState, key.input); row != nil {
 		return row
 	}
 	if len(c.rows)*width >= maxCells {
@@ -146,7 +160,7 @@ func (c *responseCache) add(key cacheKey, width int) *cacheRow {
 		table, missing = new(make([]atomic.Pointer[cacheRow], max(firstSlots, 4*(len(c.rows)-1)))), c.rows
 	}
 	for _, row := range missing {
-		_, slot := probe(*table, row.cacheKey)
+		_, slot := probe(*table, &row.gameState, row.input)
 		slot.Store(row)
 	}
 	c.table.Store(table)

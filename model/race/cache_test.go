@@ -7,6 +7,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 )
 
+// Gates is no part of the hash, so keys that differ only there collide.
 func TestTheCacheKeepsOneRowForEachKey(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var cache responseCache
@@ -15,7 +16,7 @@ func TestTheCacheKeepsOneRowForEachKey(t *testing.T) {
 		var key cacheKey
 		key.Latches, key.Gates = uint16(random.IntN(50)), game.Gates(random.IntN(4))
 		key.noHandler, key.result.fees = random.IntN(2) == 0, int8(8*random.IntN(3))
-		if found := cache.find(key); found != rows[key] {
+		if found := cache.find(&key.gameState, key.input); found != rows[key] {
 			t.Fatalf("%+v has the row %+v, want %+v", key, found, rows[key])
 		}
 		rows[key] = cache.add(key, 1)

@@ -260,15 +260,10 @@ func (s *session) pawn(id uint32) game.Pawn {
 }
 
 func readsAddresses(p *policy.Policy) bool {
-	reads := func(e *policy.Expr) bool {
-		if e == nil {
-			return false
-		}
-		facts := e.Cond.Support()
+	inGate := func(g *policy.Gate) bool {
+		facts := g.Expr.Cond.Support()
 		return facts.Has(policy.SameAddress)
 	}
-	return slices.ContainsFunc(p.Gates, func(g *policy.Gate) bool { return reads(g.Expr) }) ||
-		slices.ContainsFunc(p.Handlers, func(h *policy.Handler) bool {
-			return slices.ContainsFunc(h.Steps, func(step policy.Step) bool { return reads(step.When) })
-		})
+	inHandler := func(h *policy.Handler) bool { return game.Reads(h, policy.SameAddress) }
+	return slices.ContainsFunc(p.Gates, inGate) || slices.ContainsFunc(p.Handlers, inHandler)
 }

@@ -39,6 +39,10 @@ type Machine[S any] struct {
 	// Narrate puts a path into plain words. Without it a trace shows each
 	// action's Description.
 	Narrate func(p Path[S]) Story
+
+	// Expression lets queries and scenarios use a language of the machine's own.
+	// Without it they are expressions over Fields.
+	Expression func(text string) (Expression[S], error)
 }
 
 // An Action is one event, with its arguments fixed.

@@ -94,7 +94,7 @@ func (c *checker) expr(node ast.Node) *Expr {
 		if n.Operator == "!" {
 			return c.apply(n, NotExpr, "", someBool, c.operand(n.Node, boolType))
 		}
-		return c.apply(n, arithmeticExpr, n.Operator, someNumber, c.constant(n, model.Int(0)), c.operand(n.Node, numberType))
+		return c.apply(n, ArithmeticExpr, n.Operator, someNumber, c.constant(n, model.Int(0)), c.operand(n.Node, numberType))
 	case *ast.BinaryNode:
 		return c.binary(n)
 	case *ast.BuiltinNode:
@@ -144,20 +144,20 @@ func (c *checker) binary(n *ast.BinaryNode) *Expr {
 	case "in":
 		left := c.expr(n.Left)
 		if items, ok := n.Right.(*ast.ArrayNode); ok {
-			return c.apply(n, inExpr, "", someBool, left, c.list(items, func(item ast.Node) *Expr { return c.comparand(left, item) }))
+			return c.apply(n, InExpr, "", someBool, left, c.list(items, func(item ast.Node) *Expr { return c.comparand(left, item) }))
 		}
-		return c.apply(n, inExpr, "", someBool, left, c.operand(n.Right, collectionType))
+		return c.apply(n, InExpr, "", someBool, left, c.operand(n.Right, collectionType))
 	case "<", "<=", ">", ">=":
-		return c.apply(n, orderExpr, op, someBool, c.operand(n.Left, numberType), c.operand(n.Right, numberType))
+		return c.apply(n, OrderExpr, op, someBool, c.operand(n.Left, numberType), c.operand(n.Right, numberType))
 	case "+", "-", "*", "/", "%":
-		return c.apply(n, arithmeticExpr, op, someNumber, c.operand(n.Left, numberType), c.operand(n.Right, numberType))
+		return c.apply(n, ArithmeticExpr, op, someNumber, c.operand(n.Left, numberType), c.operand(n.Right, numberType))
 	}
 	return c.invalid(n, "the operator %s is not supported", n.Operator)
 }
 
 func (c *checker) list(n *ast.ArrayNode, check func(ast.Node) *Expr) *Expr {
 	items := mapped(n.Nodes, check)
-	return c.apply(n, listExpr, "", model.List(mapped(items, func(item *Expr) model.Value { return item.sample })...), items...)
+	return c.apply(n, ListExpr, "", model.List(mapped(items, func(item *Expr) model.Value { return item.sample })...), items...)
 }
 
 // bareWord matches text as traces show it without quotes, hyphens included.

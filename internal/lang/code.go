@@ -12,6 +12,7 @@ type Handler[O Op] struct {
 	Name  string
 	At    model.Span // of the name
 	Steps []Step[O]
+	Key   string // in a machine: that of its entry
 
 	code Code[O]
 }
@@ -26,7 +27,15 @@ type Step[O Op] struct {
 	Text   Text
 	// Action is Text without the condition: "clear focus".
 	Action string
-	Index  int // among all the steps of the policy
+	Index  int // among all the steps of the file, as written
+
+	// Only a machine's steps have the rest.
+	Each []Local // of each "for", outermost first; When is asked anew for each value
+	// Place and Value are those of [Assign], and also of [Set] and [Clear].
+	Place, Value *Expr
+	Operator     string  // "=", "+=" or "-="
+	Call         *Call   // of [MakeCall] and [NewTag]
+	Args         []*Expr // of [MakeCall]
 }
 
 // Reaches reports whether h, or a handler that it runs, has a step with one of ops.

@@ -51,6 +51,12 @@ func written(v Value) string {
 		return FormatNumber(v.Number)
 	case tomldoc.List:
 		return "[" + strings.Join(mapped(v.Items, written), ", ") + "]"
+	case tomldoc.Table:
+		pairs := mapped(v.Items, written)
+		for i, key := range v.Keys {
+			pairs[i] = key.String() + " = " + pairs[i]
+		}
+		return "{ " + strings.Join(pairs, ", ") + " }"
 	}
 	return strconv.Quote(strings.Join(strings.Fields(v.Text.String()), " "))
 }

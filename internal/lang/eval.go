@@ -55,15 +55,15 @@ func (r *evaluator) value(e *Expr) (v model.Value) {
 		return r.element
 	case CallExpr:
 		return r.call(e)
-	case listExpr:
+	case ListExpr:
 		items := make([]model.Value, len(e.Args))
 		for i, item := range e.Args {
 			items[i] = r.value(item)
 		}
 		return model.List(items...)
-	case indexExpr:
+	case IndexExpr:
 		v, problem = e.index(r.value(e.Args[0]), r.value(e.Args[1]))
-	case arithmeticExpr:
+	case ArithmeticExpr:
 		v, problem = e.arithmetic(r.operand(e.Args[0], numberType), r.operand(e.Args[1], numberType))
 	default:
 		return model.Bool(r.test(e))
@@ -84,7 +84,7 @@ func (r *evaluator) test(e *Expr) bool {
 		return r.holds(left) || r.holds(right)
 	case EqualExpr, UnequalExpr:
 		return r.same(r.value(left), right, r.value(right)) == (e.Kind == EqualExpr)
-	case inExpr:
+	case InExpr:
 		wanted, among := r.value(left), r.operand(right, collectionType)
 		if among.Kind == model.MapValue {
 			among.Items = among.Keys

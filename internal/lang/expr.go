@@ -16,6 +16,13 @@ type Expr struct {
 	Text Text
 	Cond bdd.Cond // in a policy: its meaning, with every gate and function worked out
 
+	// Only a machine's expressions have the next four. A [ConstExpr] there is true or
+	// false, none, the value of an enumeration that Name gives, or the number Type.Lo.
+	Type     *Type
+	Variable *Variable // of a [FactExpr]
+	Constant *Constant // of a [ConstExpr] that names one
+	Bound    Local     // of a [QuantifierExpr]
+
 	// sample is a constant's value, or else some value of the expression's type. It is
 	// nil where the type is not known beforehand.
 	sample   model.Value
@@ -43,13 +50,19 @@ const (
 	OrExpr
 	ChoiceExpr // a ? b : c
 
-	// Only a query has the rest. Name is the operator, if there are several.
-	orderExpr      // a < b
-	arithmeticExpr // a + b
-	inExpr         // a in b
-	listExpr       // [a, b]
-	indexExpr      // a[b] or a.b
+	// A policy has none of the rest. Name is the operator, if there are several.
+	OrderExpr      // a < b
+	ArithmeticExpr // a + b; in a machine, -a has one operand
+	InExpr         // a in b
+	ListExpr       // [a, b]
+	IndexExpr      // a[b] or a.b
 	elementExpr    // # in any(list, # > 0)
+
+	// Only a machine has these. Its functions are min, max, implies, before and did, whose
+	// argument is a [ConstExpr] with the event's name.
+	LocalExpr
+	QuantifierExpr // all, any or count; its one operand is the body
+	RangeExpr      // a..b, after in
 )
 
 // A Gate is a named expression.

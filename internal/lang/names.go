@@ -125,7 +125,7 @@ func (c *checker) member(n *ast.MemberNode) *Expr {
 		return c.name(n, c.path(n))
 	}
 	whole, key := c.expr(n.Node), c.expr(n.Property)
-	e := c.apply(n, indexExpr, "", model.Value{}, whole, key)
+	e := c.apply(n, IndexExpr, "", model.Value{}, whole, key)
 	sample, problem := e.index(whole.sample, key.sample)
 	c.report(problem)
 	if collectionType.has(whole.sample) && len(whole.sample.Items) > 0 {

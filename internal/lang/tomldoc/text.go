@@ -1,6 +1,7 @@
 package tomldoc
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -10,20 +11,22 @@ import (
 // Text is a string that knows where each of its characters stood.
 type Text struct {
 	value  string
-	file   string
 	places []place // one for each character, and one for the end
 }
 
-type place struct{ line, column int32 }
+type place struct {
+	file         *string
+	line, column int32
+}
 
 // Placed returns a Text that was never in a file. All of it counts as standing at at.
 func Placed(value string, at model.Span) Text {
 	places := make([]place, utf8.RuneCountInString(value)+1)
 	for i := range places {
-		places[i] = place{int32(at.Line), int32(at.Column)}
+		places[i] = place{&at.File, int32(at.Line), int32(at.Column)}
 	}
 	places[len(places)-1].column = int32(at.EndColumn)
-	return Text{value, at.File, places}
+	return Text{value, places}
 }
 
 // OneLine returns a Text that was never in a file. Its i-th character stands in column i+1.
@@ -48,9 +51,22 @@ func (t Text) Slice(from, to int) Text {
 	to = max(0, min(to, t.Len()))
 	from = max(0, min(from, to))
 	if len(t.value) == t.Len() { // ASCII
-		return Text{t.value[from:to], t.file, t.places[from : to+1]}
+		return Text{t.value[from:to], t.places[from : to+1]}
 	}
-	return Text{string([]rune(t.value)[from:to]), t.file, t.places[from : to+1]}
+	return Text{string([]rune(t.value)[from:to]), t.places[from : to+1]}
+}
+
+// Replace returns t with other text in the place of its characters from up to to. Each
+// character keeps its own position.
+func (t Text) Replace(from, to int, with Text) Text {
+	head, tail := t.Slice(0, from), t.Slice(to, t.Len())
+	return Text{head.value + with.value + tail.value, slices.Concat(head.places[:head.Len()], with.places[:with.Len()], tail.places)}
+}
+
+// Offset returns where part begins in t, if it was sliced from t.
+func (t Text) Offset(part Text) (int, bool) {
+	i := cap(t.places) - cap(part.places)
+	return i, len(part.places) > 0 && i >= 0 && i+len(part.places) <= len(t.places) && &t.places[i] == &part.places[0]
 }
 
 // Trim returns t without the white space around it.
@@ -69,12 +85,12 @@ func (t Text) Span() model.Span {
 	first := t.places[0]
 	end := first.column + 1
 	for _, p := range t.places[1:] {
-		if p.line != first.line {
+		if p.line != first.line || *p.file != *first.file {
 			break
 		}
 		end = max(end, p.column)
 	}
-	return model.Span{File: t.file, Line: int(first.line), Column: int(first.column), EndColumn: int(end)}
+	return model.Span{File: *first.file, Line: int(first.line), Column: int(first.column), EndColumn: int(end)}
 }
 
 // A locator turns byte offsets into lines and columns. It is linear as long as
@@ -86,17 +102,17 @@ type locator struct {
 }
 
 func newLocator(file, source string) *locator {
-	return &locator{file: file, source: source, here: place{1, 1}}
+	return &locator{file: file, source: source, here: place{&file, 1, 1}}
 }
 
 func (l *locator) at(offset int) place {
 	if offset < l.offset {
-		l.offset, l.here = 0, place{1, 1}
+		l.offset, l.here = 0, place{l.here.file, 1, 1}
 	}
 	for _, r := range l.source[l.offset:offset] {
 		l.here.column++
 		if r == '\n' {
-			l.here = place{l.here.line + 1, 1}
+			l.here = place{l.here.file, l.here.line + 1, 1}
 		}
 	}
 	l.offset = offset
@@ -124,7 +140,7 @@ func (l *locator) text(value string, offset, length int) Text {
 		places = append(places, l.at(offset+i))
 		i = min(len(raw), i+width(raw[i:], escapes))
 	}
-	return Text{value, l.file, append(places, l.at(offset+i))}
+	return Text{value, append(places, l.at(offset+i))}
 }
 
 // opening returns the length of what comes before a string's first character.

@@ -4,6 +4,7 @@ package tomldoc
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -27,6 +28,16 @@ type Value struct {
 	Number float64
 	Text   Text
 	Items  []Value
+	// Keys names the Items of a table that a reader has put together from its entries.
+	Keys []Text
+}
+
+// Get returns the value of a key in such a table.
+func (v Value) Get(key string) (Value, bool) {
+	if i := slices.IndexFunc(v.Keys, func(k Text) bool { return k.String() == key }); i >= 0 {
+		return v.Items[i], true
+	}
+	return Value{}, false
 }
 
 // Kind is the type of a [Value].

@@ -1,0 +1,165 @@
+package lang
+
+import "github.com/latebrake-tools/modelcheck/model"
+
+// MachineFormat is the version of the language in which machines are written.
+const MachineFormat = 2
+
+// NameKey is the key of the entry that names a machine.
+const NameKey = "machine"
+
+// The tables that a machine has beside [GateTable], [HandlerTable], [InvariantTable] and
+// [WaiverTable]. A latch is an entry of StateTable.
+const (
+	ConstantTable   = "constants"
+	TypeTable       = "types"
+	StateTable      = "state"
+	TruthTable      = "truth"
+	EffectTable     = "effects"
+	EventTable      = "events"
+	CallTable       = "calls"
+	WatchTable      = "watch"
+	WitnessTable    = "witnesses"
+	PossibleTable   = "always_possible"
+	LeadsToTable    = "leads_to"
+	NoDeadlockTable = "no_deadlock"
+)
+
+// The names that a call gives to its steps and to the handler of its result.
+const (
+	OutcomeName = "outcome"
+	CurrentName = "current_attempt"
+	LatestName  = "latest"
+	// ResultSuffix follows a call's name in that of its result.
+	ResultSuffix = "_result"
+)
+
+// A Machine is a checked machine file. Its lists are in the order of the file, an
+// extended file's entries first.
+type Machine struct {
+	Name, Description string
+
+	Constants []*Constant
+	Types     []*NamedType
+	Variables []*Variable // state, then truth, then effects
+	Gates     []*Gate
+	Events    []*Event
+	Calls     []*Call
+	Watches   []*Procedure
+	Promises  []*Promise
+	Waivers   []Entry
+
+	// Handlers has the design's lists of steps. A handler can read the arguments of
+	// whatever runs it, so it is here once for each distinct list of those.
+	Handlers []*Procedure
+	// Unreached has the handlers that nothing runs. They have not been checked.
+	Unreached []Entry
+	// StepCount is the number of steps as written: see [Step.Index].
+	StepCount int
+
+	scope *environment // for [Machine.Query]
+}
+
+// A Declaration is what all entries of a machine have.
+type Declaration struct {
+	Table, Name string
+	At          model.Span // of the name
+	Means       string
+}
+
+// Key returns the key of the declaration's entry.
+func (d Declaration) Key() string { return d.Table + "." + d.Name }
+
+// A Constant is a named whole number.
+type Constant struct {
+	Declaration
+	Value int64
+}
+
+// A NamedType is an entry of [TypeTable].
+type NamedType struct {
+	Declaration
+	Type *Type
+}
+
+// A Variable is an entry of [StateTable], [TruthTable] or [EffectTable].
+type Variable struct {
+	Declaration
+	Type  *Type
+	Start Start
+	// ByDesign and BySpec are a step of that half that writes the variable, or nil.
+	ByDesign, BySpec *Statement
+}
+
+// A Start is the first value of a variable, or of an element. The zero Start is the
+// first value of the type. Any and a scalar Value apply to each element of an array.
+type Start struct {
+	Any   bool
+	Value *Expr
+	Items []Start // one for each element
+}
+
+// A Local is an argument, or the variable of a quantifier or of a for. It is known by
+// its name, and hides an outer local of that name.
+type Local struct {
+	Name string
+	Type *Type
+}
+
+// Fairness is what a file assumes of an event or a call: "", "weak" or "strong".
+type Fairness string
+
+// An Event is something that the world can do.
+type Event struct {
+	Declaration
+	Args    []Local
+	When    *Expr // nil for always
+	Do      *Procedure
+	Handler *Procedure // nil if the design has none
+	Fair    Fairness
+	Actor   string
+}
+
+// A Call is something that the design can ask of the world.
+type Call struct {
+	Declaration
+	Args          []Local
+	Outcomes      *Type // an enumeration
+	Late          bool
+	Fair          Fairness
+	Do, Delivered *Procedure
+	Handler       *Procedure // of the result; nil if the design has none
+
+	// Tagged is whether some step is a new_tag of the call.
+	Tagged bool
+	// TracksLatest is whether it matters which pending result is the latest call's.
+	TracksLatest bool
+	// MaxNesting is how deep the call may go within its own results, in one step.
+	MaxNesting int
+}
+
+// A Promise is an entry of one of the five tables of promises.
+type Promise struct {
+	Declaration
+	Holds *Expr   // in [LeadsToTable]: from
+	To    *Expr   // only there
+	Each  []Local // only there
+}
+
+// MachineOp is the [Op] of a machine's steps: [Require], [Run], [SwitchTo], [Set], [Clear]
+// or one of the following.
+type MachineOp uint8
+
+// The steps that format 2 adds. They leave the low numbers to a vocabulary.
+const (
+	Assign = iota + 253
+	MakeCall
+	NewTag
+)
+
+type (
+	// A Procedure is a handler, a watch, or the do or delivered of an event or a call.
+	Procedure = Handler[MachineOp]
+	// A Statement is one of its steps.
+	Statement = Step[MachineOp]
+)

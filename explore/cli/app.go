@@ -58,7 +58,10 @@ type App struct {
 type Argument struct {
 	// Name stands for it in help, such as "POLICY". In lower case it also names
 	// the flag of the commands that take other arguments: --policy.
-	Name    string
+	Name string
+	// Aliases are further names, each with its flag, for an argument that may be one of
+	// several kinds of file. A [Subject] says in its Noun, in lower case, which it is.
+	Aliases []string
 	Default string
 	// Names are the values that are not files, and Extension that of the files,
 	// without a dot. The shell completes both.
@@ -71,6 +74,7 @@ type Argument struct {
 //	Origin  *traces.Origin // travels with every trace; nil if there is no argument
 //	Models  []Model        // the first is the default of run, find and graph
 //	Vacuity func(context.Context, *report.Report) []report.Finding
+//	Noun    string         // optional: see [Argument.Aliases]
 //
 // Vacuity may be nil. After a complete search it lists what never happened,
 // beyond actions that never fired. No two models may share a property's name.

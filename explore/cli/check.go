@@ -52,6 +52,7 @@ find a violation, and never prove anything.`,
 		if err != nil {
 			return err
 		}
+		reports.ArgumentFlag = a.flagFor(s)
 		after := a.afterCheck(cmd, s, r)
 		return errors.Join(reports.Write(cmd, r), after)
 	}

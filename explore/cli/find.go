@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -36,6 +38,9 @@ names an effect, the action or before(FIELD) is a question about a step.`,
 	out := console.OutFlag(cmd)
 	console.SearchFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if _, err := os.Stat(args[0]); err == nil && a.isArgumentFile(args[0]) {
+			return console.UsageError(cmd, "the expression goes first, as in: %s 'EXPR' %s", cmd.CommandPath(), escape.ShellWord(args[0]))
+		}
 		s, err := loader.load(cmd, args)
 		if err != nil {
 			return err

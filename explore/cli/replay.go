@@ -56,7 +56,7 @@ dead end. The limits apply to that search.`,
 		code := describeReplay(page, s, t, replayed)
 		err = console.Print(cmd, page.Flush)
 		if o := t.Origin; code == console.Failed && *instead == "" && a.hasArgument() && o.IsFile() {
-			console.Note(cmd, "This ran the copy of %s that the trace carries. To try a fix, add --%s %s", o.Name, a.flag(), escape.ShellWord(o.Name))
+			console.Note(cmd, "This ran the copy of %s that the trace carries. To try a fix, add --%s %s", o.Name, a.flagFor(s), escape.ShellWord(o.Name))
 		}
 		return errors.Join(console.Exit(code), err)
 	}

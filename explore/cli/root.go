@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -24,7 +26,7 @@ func (a App) root() *cobra.Command {
 		Version: cmp.Or(a.Version, moduleVersion()),
 		Example: a.examples("check", "check --out traces", "trace show traces/PROPERTY.json"),
 	}
-	root.Annotations = map[string]string{console.ArgumentFlag: a.flag(), console.InputExtension: a.Argument.Extension}
+	root.Annotations = map[string]string{console.InputExtension: a.Argument.Extension}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.AddCommand(a.checkCommand(), a.traceCommand(), a.runCommand(), a.findCommand(), a.graphCommand())
 	if a.Extend != nil {
@@ -47,6 +49,20 @@ func (a App) hasArgument() bool { return a.Argument.Name != "" }
 // flag returns the name of the flag that stands for the argument.
 func (a App) flag() string { return strings.ToLower(a.Argument.Name) }
 
+// flagFor returns the one of the argument's flags that suits s.
+func (a App) flagFor(s *Subject) string { return cmp.Or(s.Noun, a.flag()) }
+
+// placeholder stands for the argument in help and in messages.
+func (a App) placeholder() string {
+	return strings.Join(slices.Concat(a.Argument.Aliases, []string{a.Argument.Name}), "|")
+}
+
+// isArgumentFile reports whether a word names a file of the kind that the argument takes.
+func (a App) isArgumentFile(word string) bool {
+	info, err := os.Stat(word)
+	return a.Argument.Extension != "" && strings.EqualFold(filepath.Ext(word), "."+a.Argument.Extension) && (err != nil || !info.IsDir())
+}
+
 // examples returns help's example lines. In each, $ARG stands for a file of the
 // user's; such a line is left out if the app has no argument.
 func (a App) examples(lines ...string) string {
@@ -60,12 +76,19 @@ func (a App) examples(lines ...string) string {
 	return strings.Join(shown, "\n")
 }
 
-// argumentFlag adds the flag that stands for the app's argument, if it has one.
+// argumentFlag adds the flags that stand for the app's argument, if it has one.
 func (a App) argumentFlag(cmd *cobra.Command, usage string) *string {
 	name := new(string)
-	if a.hasArgument() {
-		console.PathFlag(cmd, name, a.flag(), a.Argument.Name, usage)
-		_ = cmd.RegisterFlagCompletionFunc(a.flag(), a.completeArgument) // the flag is new
+	if !a.hasArgument() {
+		return name
+	}
+	console.PathFlag(cmd, name, a.flag(), a.Argument.Name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(a.flag(), a.completeArgument) // the flag is new
+	for _, alias := range a.Argument.Aliases {
+		flag := strings.ToLower(alias)
+		console.PathFlag(cmd, name, flag, alias, usage)
+		_ = cmd.MarkFlagFilename(flag, a.Argument.Extension) // likewise
+		cmd.MarkFlagsMutuallyExclusive(a.flag(), flag)
 	}
 	return name
 }
@@ -86,10 +109,10 @@ func (a App) takeArgument(cmd *cobra.Command, after int) *loader {
 		return l
 	}
 	if a.Argument.Default == "" {
-		cmd.Use, cmd.Args = cmd.Use+" "+a.Argument.Name, cobra.ExactArgs(after+1)
+		cmd.Use, cmd.Args = cmd.Use+" "+a.placeholder(), cobra.ExactArgs(after+1)
 	} else {
-		cmd.Use, cmd.Args = cmd.Use+" ["+a.Argument.Name+"]", cobra.RangeArgs(after, after+1)
-		cmd.Long += "\n\nWithout " + a.Argument.Name + " it takes " + a.Argument.Default + "."
+		cmd.Use, cmd.Args = cmd.Use+" ["+a.placeholder()+"]", cobra.RangeArgs(after, after+1)
+		cmd.Long += "\n\nWithout " + a.placeholder() + " it takes " + a.Argument.Default + "."
 	}
 	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if len(args) != after {
@@ -107,7 +130,7 @@ func (l *loader) load(cmd *cobra.Command, args []string) (*Subject, error) {
 		// An unset variable in a script must not check the default instead.
 		name = args[l.after]
 		if name == "" {
-			return nil, errors.New(l.app.Argument.Name + " is empty")
+			return nil, errors.New(l.app.placeholder() + " is empty")
 		}
 	}
 	return l.app.load(cmd, traces.Origin{Name: name, Assume: l.assume})

@@ -43,7 +43,7 @@ property watching. A scenario has an action's name or an expectation on each lin
   expect reached WITNESS    they reach the witness
   expect disabled ACTION    the action cannot happen now
 
-With no file, step through events by hand, and save them as a scenario.`,
+With no scenario, step through events by hand, and save them as a scenario.`,
 		Example: a.examples("run bug.scenario", "run scenarios $FLAG $ARG", "run"),
 		ValidArgsFunction: func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 			return console.CompleteFiles(typed, scenarioExtension)
@@ -54,11 +54,18 @@ With no file, step through events by hand, and save them as a scenario.`,
 	if a.hasArgument() {
 		console.AssumeFlag(cmd, &r.assume)
 	}
+	if a.Argument.Extension != "" {
+		cmd.Long += "\n\nA ." + a.Argument.Extension + " file among the arguments is what to run on."
+	}
 	var format string
 	console.ChoiceFlag(cmd, &format, "format", "what to print", "text", "json")
 	show := cmd.Flags().Bool("show", false, "print the steps of the scenarios that pass, too")
 	console.LimitFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		args, err := r.takeArgument(cmd, args)
+		if err != nil {
+			return err
+		}
 		if len(args) == 0 {
 			return r.interact(cmd)
 		}
@@ -66,6 +73,21 @@ With no file, step through events by hand, and save them as a scenario.`,
 		return errors.Join(problems, console.Exit(results.code()), console.PrintAs(cmd, format, results))
 	}
 	return cmd
+}
+
+// takeArgument takes the app's own argument out of args, and returns the scenarios.
+func (r *runner) takeArgument(cmd *cobra.Command, args []string) (scenarios []string, _ error) {
+	for _, arg := range args {
+		switch {
+		case !r.app.isArgumentFile(arg):
+			scenarios = append(scenarios, arg)
+		case *r.argument != "":
+			return nil, console.UsageError(cmd, "%s and %s both say what to run on; name one", *r.argument, arg)
+		default:
+			*r.argument = arg
+		}
+	}
+	return scenarios, nil
 }
 
 func (r *runner) interact(cmd *cobra.Command) error {
@@ -196,12 +218,12 @@ func suggestModel(ctx context.Context, s *Subject, sc *scenario.Scenario, firstE
 // load builds the subject that the scenario in file asks for.
 func (r *runner) load(cmd *cobra.Command, file string, sc *scenario.Scenario) (*Subject, error) {
 	origin := traces.Origin{Name: r.app.Argument.Default}
-	for _, line := range slices.Concat(sc.All(scenario.Policy), sc.All(scenario.Assume)) {
+	for _, line := range slices.Concat(sc.All(scenario.Policy), sc.All(scenario.Machine), sc.All(scenario.Assume)) {
 		var err error
 		switch {
 		case !r.app.hasArgument():
 			err = fmt.Errorf("%s has its model built in, so a scenario for it states no %s", r.app.Name, line.Kind)
-		case line.Kind == scenario.Policy:
+		case line.Kind != scenario.Assume:
 			origin.Name = r.app.beside(file, line.Text)
 		default:
 			origin.Assume, err = console.AddAssumption(origin.Assume, line.Text)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore"
@@ -17,7 +18,7 @@ import (
 // A Plan says what [Subject.Check] checks, and how hard.
 type Plan struct {
 	Models     []string // none: all
-	Properties []string // none: all
+	Properties []string // none: all. A NAME that no property has selects each NAME(VALUE).
 	// Options apply to each model's search by itself.
 	Options explore.Options
 	// Walks, if not 0, replaces each search by that many random walks, which
@@ -31,10 +32,11 @@ type Plan struct {
 // subject lacks, or a machine that cannot be started.
 func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) {
 	started := time.Now()
-	models, err := s.planned(plan)
+	models, properties, err := s.planned(plan)
 	if err != nil {
 		return nil, err
 	}
+	plan.Properties = properties
 	r := &report.Report{Format: report.Format, Policy: s.Name(), Origin: s.Origin, Properties: []report.Property{}}
 	complete := true
 	for _, m := range models {
@@ -74,7 +76,7 @@ func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, err
 
 // Planned builds the models that plan would search, and describes their properties.
 func Planned(s *Subject, plan Plan) ([]invariants.Info, error) {
-	models, err := s.planned(plan)
+	models, _, err := s.planned(plan)
 	var all []invariants.Info
 	for _, m := range models {
 		infos, _ := m.Properties() // planned has met any error
@@ -83,29 +85,46 @@ func Planned(s *Subject, plan Plan) ([]invariants.Info, error) {
 	return all, err
 }
 
-// planned returns the models to search, in the subject's order.
-func (s *Subject) planned(plan Plan) ([]Model, error) {
+// planned returns the models to search, in the subject's order, and the full names of
+// the properties that plan selects.
+func (s *Subject) planned(plan Plan) (models []Model, properties []string, err error) {
 	for _, name := range append([]string{""}, plan.Models...) {
 		if _, err := s.Model(name); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	models := slices.DeleteFunc(slices.Clone(s.Models), func(m Model) bool {
+	models = slices.DeleteFunc(slices.Clone(s.Models), func(m Model) bool {
 		return len(plan.Models) > 0 && !slices.Contains(plan.Models, m.name)
 	})
 	owners, err := propertyOwners(models)
 	if err != nil || len(plan.Properties) == 0 {
-		return models, err
+		return models, nil, err
 	}
 	needed := map[string]bool{}
 	for _, name := range plan.Properties {
-		owner, ok := owners[name]
-		if !ok {
-			return nil, s.unknownProperty(name)
+		selected := selectedBy(name, owners)
+		if selected == nil {
+			return nil, nil, s.unknownProperty(name)
 		}
-		needed[owner] = true
+		for _, property := range selected {
+			needed[owners[property]] = true
+		}
+		properties = append(properties, selected...)
 	}
-	return slices.DeleteFunc(models, func(m Model) bool { return !needed[m.name] }), nil
+	return slices.DeleteFunc(models, func(m Model) bool { return !needed[m.name] }), properties, nil
+}
+
+// selectedBy returns the property of that name, or else each NAME(VALUE).
+func selectedBy(name string, owners map[string]string) (selected []string) {
+	if _, exact := owners[name]; exact {
+		return []string{name}
+	}
+	for property := range owners {
+		if strings.HasPrefix(property, name+"(") && strings.HasSuffix(property, ")") {
+			selected = append(selected, property)
+		}
+	}
+	return selected
 }
 
 // propertyOwners maps each property's name to its model's.

@@ -1,10 +1,12 @@
 package subject
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -67,6 +69,10 @@ func (s *Subject) Transcribe(t *traces.Trace) (*scenario.Scenario, error) {
 
 func (s *Subject) modelOf(t *traces.Trace) (built, error) {
 	m, err := s.Model(t.Model)
+	if err != nil && s.Noun != "" && t.Origin != nil && t.Origin.Name != s.Name() {
+		return nil, fmt.Errorf("the trace is of %s, in %s, and the %s %s has only %s; name a version of the file that the trace is of",
+			t.Model, t.Origin.Name, s.Noun, s.Name(), strings.Join(s.ModelNames(), ", "))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the trace is of the model %q, and this program has only %s; use the program that saved it",
 			t.Model, strings.Join(s.ModelNames(), ", "))
@@ -75,24 +81,38 @@ func (s *Subject) modelOf(t *traces.Trace) (built, error) {
 }
 
 // Relocate prepares a scenario for being saved at path: the file that the subject
-// is built from is then named from that scenario's folder. An empty path changes
-// nothing.
+// is built from is then named from that scenario's folder, unless path is empty.
+// A machine file is named as one.
 func (s *Subject) Relocate(sc *scenario.Scenario, path string) {
-	if path == "" || path == "-" || !s.Origin.IsFile() {
+	if !s.Origin.IsFile() {
 		return
+	}
+	name, isMachine := s.nameFrom(path), s.Noun == string(scenario.Machine)
+	for i, line := range sc.Lines {
+		if line.Kind == scenario.Policy && isMachine {
+			sc.Lines[i] = scenario.MachineLine(cmp.Or(name, line.Text))
+		} else if line.Kind == scenario.Policy {
+			sc.Lines[i].Text = cmp.Or(name, line.Text)
+		}
+	}
+	if isMachine { // it has one model
+		sc.Lines = slices.DeleteFunc(sc.Lines, func(line scenario.Line) bool { return line.Kind == scenario.Model })
+	}
+}
+
+// nameFrom returns the subject's file as seen from the folder of path, or "".
+func (s *Subject) nameFrom(path string) string {
+	if path == "" || path == "-" {
+		return ""
 	}
 	folder, errFolder := filepath.Abs(filepath.Dir(path))
 	file, errFile := filepath.Abs(s.Origin.Name)
 	relative, err := filepath.Rel(folder, file)
 	if errors.Join(errFolder, errFile, err) != nil {
-		return
+		return ""
 	}
 	if filepath.Base(relative) == relative {
 		relative = "./" + relative
 	}
-	for i, line := range sc.Lines {
-		if line.Kind == scenario.Policy {
-			sc.Lines[i].Text = filepath.ToSlash(relative)
-		}
-	}
+	return filepath.ToSlash(relative)
 }

@@ -76,8 +76,11 @@ func (s *Session) fire(line Line) error {
 
 func (s *Session) unknownAction(line Line) error {
 	// An action's name seldom has a space, so this may be a misspelt keyword.
-	if word, _, spaced := strings.Cut(stripSpaces(line.Text), " "); spaced && line.Kind == Event {
-		keywords := []string{string(Expect), string(Given), string(Assume), string(Policy), string(Model), string(format), string(Init)}
+	if word, rest, spaced := strings.Cut(stripSpaces(line.Text), " "); spaced && line.Kind == Event {
+		if word == string(Machine) {
+			return line.errorf(0, "machine takes the path of a file, as in: %s", MachineLine(strings.TrimSpace(rest)+".toml"))
+		}
+		keywords := []string{string(Expect), string(Given), string(Assume), string(Policy), string(Model), string(format), string(Init), string(Machine)}
 		return line.errorf(0, "unknown action or keyword %q; %s", word, suggest.Hint(word, append(keywords, s.scope.Actions...)))
 	}
 	typed, _ := model.ParseEvent(line.Text)

@@ -41,6 +41,9 @@ func Parse(file, text string) (*Scenario, error) {
 		case seen[line.Kind] > 0 && line.Kind != Assume && line.Kind != Given:
 			return nil, line.errorf(0, "%s is already stated on line %d", line.Kind, seen[line.Kind])
 		}
+		if line.Kind == Policy && seen[Machine] > 0 || line.Kind == Machine && seen[Policy] > 0 {
+			return nil, line.errorf(0, "line %d already says what to run on; keep one of the two", seen[Machine]+seen[Policy])
+		}
 		if line.Kind == Assume {
 			assumed++
 		}
@@ -60,11 +63,14 @@ func Parse(file, text string) (*Scenario, error) {
 
 // keyword matches a line's keyword and the space after it. The two-word ones need
 // a name to follow, so that a field may be called "reached" or "disabled".
-var keyword = regexp.MustCompile(`^(?:(expect\s+(?:violated|reached|disabled))\s+[\pL\pN_"./]|(format|policy|model|assume|init|given|expect)\s+\S)`)
+var keyword = regexp.MustCompile(`^(?:(expect\s+(?:violated|reached|disabled))\s+[\pL\pN_"./]|(format|policy|machine|model|assume|init|given|expect)\s+\S)`)
 
 var operatorWord = regexp.MustCompile(`^(and|or|in|not in)\s`)
 
-func isKeyword(word string) bool { return Kind(word).inHeader() || Kind(word) == Expect }
+// isKeyword reports whether an action of this name must be quoted.
+func isKeyword(word string) bool {
+	return Kind(word).inHeader() && Kind(word) != Machine || Kind(word) == Expect
+}
 
 // ParseLine reads one line. A blank line is a [Comment].
 func ParseLine(file string, number int, raw string) (Line, error) {
@@ -78,7 +84,7 @@ func ParseLine(file string, number int, raw string) (Line, error) {
 		line.Kind = Comment
 		return line, nil
 	}
-	if match := keyword.FindStringSubmatch(text); match != nil {
+	if match := keyword.FindStringSubmatch(text); match != nil && (Kind(match[2]) != Machine || strings.ContainsAny(text, pathSigns)) {
 		words := match[1] + match[2]
 		if match[1] != "" && operatorWord.MatchString(strings.TrimSpace(text[len(words):])) {
 			words = string(Expect)

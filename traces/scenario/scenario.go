@@ -51,13 +51,14 @@ type Line struct {
 // Kind is what a [Line] does. Its value is the line's keyword.
 type Kind string
 
-// The kinds of [Line]. The first five stand before all events and expectations.
+// The kinds of [Line]. The first six stand before all events and expectations.
 const (
-	Policy Kind = "policy" // what the machine is built from, for the caller to load
-	Model  Kind = "model"  // which of its models, likewise
-	Assume Kind = "assume" // a key=value override, likewise
-	Init   Kind = "init"   // start in the initial state with this index
-	Given  Kind = "given"  // start in the first initial state where this holds
+	Policy  Kind = "policy"  // what the machine is built from, for the caller to load
+	Machine Kind = "machine" // the same, for a machine file: see [MachineLine]
+	Model   Kind = "model"   // which of its models, likewise
+	Assume  Kind = "assume"  // a key=value override, likewise
+	Init    Kind = "init"    // start in the initial state with this index
+	Given   Kind = "given"   // start in the first initial state where this holds
 
 	Event    Kind = ""                // fire this action
 	Expect   Kind = "expect"          // this expression holds
@@ -69,7 +70,7 @@ const (
 	format Kind = "format"
 )
 
-var headerKinds = []Kind{format, Policy, Model, Assume, Init, Given}
+var headerKinds = []Kind{format, Policy, Machine, Model, Assume, Init, Given}
 
 func (k Kind) inHeader() bool { return slices.Contains(headerKinds, k) }
 
@@ -101,6 +102,17 @@ func (s *Scenario) String() string {
 	}
 	return b.String()
 }
+
+// MachineLine returns the line that names a machine file. Only a path with a dot or a
+// slash in it makes such a line, so that an action may be called "machine stops".
+func MachineLine(path string) Line {
+	if !strings.ContainsAny(path, pathSigns) {
+		path = "./" + path
+	}
+	return Line{Kind: Machine, Text: path}
+}
+
+const pathSigns = `./\`
 
 // Expectation returns the line that expects an expression to hold. One that a
 // line cannot hold as it is, such as one of several lines, becomes a comment.

@@ -82,6 +82,7 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 		if base.Ahead && len(r.Change.Weakenings) > 0 && !strings.Contains(revision, "...") {
 			console.Note(cmd, "%s has commits that this branch lacks. To judge only the branch's own, use --base %s.", revision, escape.ShellWord(revision+"..."))
 		}
+		reports.ArgumentFlag = candidate.Kind().Noun
 		return reports.Write(cmd, r)
 	}
 	return cmd

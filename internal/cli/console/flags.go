@@ -78,6 +78,18 @@ func AssumeFlag(cmd *cobra.Command, overrides *[]string) {
 	Complete(cmd, "assume")
 }
 
+// SetFlag adds --set to a command that has --assume. It is that flag, in the words of
+// a file that has constants.
+func SetFlag(cmd *cobra.Command) {
+	assume := cmd.Flags().Lookup("assume").Value
+	addFlag(cmd, new(string), "set", "NAME=NUMBER", "override one of a machine's constants (repeatable)", func(text string) error {
+		if _, err := AddAssumption(nil, text); err != nil {
+			return errors.New("write it as NAME=NUMBER, such as N=5")
+		}
+		return assume.Set(text)
+	})
+}
+
 // AddAssumption appends one override, without the spaces around its parts.
 func AddAssumption(overrides []string, text string) ([]string, error) {
 	key, setting, _ := strings.Cut(text, "=")

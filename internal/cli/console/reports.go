@@ -42,6 +42,9 @@ func writeReport(w io.Writer, format string, r *report.Report, s style.Style) er
 
 // Reports holds the flags that say where a report goes.
 type Reports struct {
+	// ArgumentFlag names the flag that stands for what was checked, such as "policy".
+	ArgumentFlag string
+
 	format string
 	files  []reportFile
 	traces traceFolder
@@ -162,10 +165,6 @@ func (o *Reports) Write(cmd *cobra.Command, r *report.Report) error {
 	return errors.Join(problems...)
 }
 
-// ArgumentFlag is the key of the root command's annotation that names the flag
-// which stands for the program's argument, such as "policy".
-const ArgumentFlag = "argument-flag"
-
 // advise says what to run after a check that did not pass.
 func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
 	limited := slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Spread) > 0 })
@@ -173,8 +172,8 @@ func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
 	case len(saved) > 0:
 		trace, file := r.Tool.Name+" trace ", escape.ShellWord(saved[0])
 		replay := trace + "replay " + file
-		if flag := cmd.Root().Annotations[ArgumentFlag]; flag != "" && r.Origin.IsFile() {
-			replay += " --" + flag + " " + escape.ShellWord(r.Origin.Name)
+		if o.ArgumentFlag != "" && r.Origin.IsFile() {
+			replay += " --" + o.ArgumentFlag + " " + escape.ShellWord(r.Origin.Name)
 		}
 		Note(cmd, "Saved %s in %s. Next, step through the first in a browser, and replay it after a fix:\n  %sview %s --out trace.html\n  %s",
 			style.Count(len(saved), "trace"), o.traces, trace, file, replay)

@@ -119,7 +119,7 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		file.source(".toml")
+		file.Source(".toml")
 		file.overrides()
 		file.fields.checksum()
 	})

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -85,9 +86,9 @@ func (f fields) checksum() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// source returns the built-in name or the path of the source that the record
+// Source returns the built-in name or the path of the source that the record
 // names, or "" if it names none.
-func (f *File) source(extension string) string {
+func (f *File) Source(extension string) string {
 	name := f.fields.text("policy.name")
 	if !strings.HasPrefix(name, ".") {
 		return name
@@ -97,6 +98,28 @@ func (f *File) source(extension string) string {
 		return "./" + name // it could be taken for a built-in name
 	}
 	return name
+}
+
+// Models returns the names of the record's models.
+func (f *File) Models() (names []string) {
+	for _, path := range f.fields.paths() {
+		if name, isVersion := modelOfVersion(path); isVersion {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+var versionField = regexp.MustCompile(`^models\.([^."]+|"(?:[^"\\]|\\.)*")\.version$`)
+
+// modelOfVersion returns the model whose version is at path.
+func modelOfVersion(path string) (name string, isVersion bool) {
+	match := versionField.FindStringSubmatch(path)
+	if match == nil {
+		return "", false
+	}
+	name, _ = strconv.Unquote(match[1]) // only an unusual name is quoted
+	return cmp.Or(name, match[1]), true
 }
 
 // overrides returns the key=value pairs under which the record was made.

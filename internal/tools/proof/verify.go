@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +59,7 @@ type Difference struct {
 // name is empty. The error is for a source that cannot be loaded.
 func Verify(ctx context.Context, kind *subject.Kind, f *File, name string, o explore.Options) (*Result, error) {
 	v := verifier{File: f, kind: kind, intact: f.fields.text(checksumField) == f.fields.checksum()}
-	v.Result = Result{Format: Format, Record: f.Path, Policy: cmp.Or(name, f.source(kind.Extension)), Differences: []Difference{}}
+	v.Result = Result{Format: Format, Record: f.Path, Policy: cmp.Or(name, f.Source(kind.Extension)), Differences: []Difference{}}
 	v.compareVersions()
 	if v.Status != "" {
 		return &v.Result, nil
@@ -112,21 +111,17 @@ type verifier struct {
 	found  report.Report // by the naive search
 }
 
-var versionField = regexp.MustCompile(`^models\.([^."]+|"(?:[^"\\]|\\.)*")\.version$`)
-
 // compareVersions sets the status if the record has a model in
 // another version than this program. No search could confirm or refute it then.
 func (v *verifier) compareVersions() {
 	var changes []string
 	newer := false
 	for _, path := range v.fields.paths() {
-		match := versionField.FindStringSubmatch(path)
+		name, isVersion := modelOfVersion(path)
 		recorded, err := strconv.Atoi(v.fields[path].json)
-		if match == nil || err != nil {
+		if !isVersion || err != nil {
 			continue
 		}
-		name, _ := strconv.Unquote(match[1]) // only an unusual name is quoted
-		name = cmp.Or(name, match[1])
 		if current := v.kind.Version(name); current != 0 && current != recorded {
 			v.differ(path, strconv.Itoa(current))
 			changes = append(changes, fmt.Sprintf("%s was %d and is %d", name, recorded, current))

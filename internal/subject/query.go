@@ -10,6 +10,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/query"
 	"github.com/latebrake-tools/modelcheck/internal/subject/projection"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -47,11 +48,7 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 }
 
 func (m *machine[S]) find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error) {
-	player, err := traces.Start(m.Machine, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	q, err := lang.NewCondition(expression, lang.ScopeOf(m.Actions, player.Fields(), player.Values()))
+	eval, onStep, err := m.condition(expression)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,12 +56,12 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	// opposite. A state in which the expression fails stops it too.
 	var failure leastError
 	misses := func(before *S, action string, after *S) bool {
-		holds, err := q.Holds(&step[S]{player.Fields(), before, after, action})
+		holds, err := eval(query.Step[S]{Before: before, After: after, Action: action})
 		failure.keep(err)
 		return !holds && err == nil
 	}
 	never := invariants.Always(expression, func(s *S) bool { return misses(s, "", s) })
-	if q.OnStep {
+	if onStep {
 		never = invariants.Step(expression, misses)
 	}
 	o.FailFast = true
@@ -82,6 +79,31 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	}
 	t.Summary = "At the end, this holds: " + expression
 	return result, t, nil
+}
+
+// condition compiles an expression in the machine's own language, or else over its fields.
+func (m *machine[S]) condition(expression string) (eval func(query.Step[S]) (bool, error), onStep bool, _ error) {
+	if m.Expression != nil {
+		q, err := query.NewCondition(m.Machine, expression)
+		if err != nil {
+			return nil, false, err
+		}
+		return func(at query.Step[S]) (bool, error) {
+			v, err := q.Eval(at)
+			return v.Bool, err
+		}, q.OnStep, nil
+	}
+	player, err := traces.Start(m.Machine, 0)
+	if err != nil {
+		return nil, false, err
+	}
+	q, err := lang.NewCondition(expression, lang.ScopeOf(m.Actions, player.Fields(), player.Values()))
+	if err != nil {
+		return nil, false, err
+	}
+	return func(at query.Step[S]) (bool, error) {
+		return q.Holds(&step[S]{player.Fields(), at.Before, at.After, at.Action})
+	}, q.OnStep, nil
 }
 
 // forQuery returns the machine for a search whose properties only observe it. It has

@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
-	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -111,15 +110,15 @@ func (s *Session) enabledLike(name string) string {
 }
 
 func (s *Session) expect(line Line) error {
-	q, err := lang.NewCondition(line.Text, s.scope)
+	e, err := s.compile(line, true)
 	if err != nil {
+		return err
+	}
+	holds, err := e.eval()
+	if err != nil || holds.Bool {
 		return line.place(err)
 	}
-	holds, err := q.Holds(s.last)
-	if err != nil || holds {
-		return line.place(err)
-	}
-	if values := q.Explain(s.last); values != "" {
+	if values := e.explain(); values != "" {
 		return line.failf("this is false: %s", values)
 	}
 	return line.failf("this is false")

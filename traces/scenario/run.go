@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -49,8 +48,8 @@ func (s *Session) run(ctx context.Context, body []Line, at *Line) error {
 func (s *Session) checkText(line Line) error {
 	switch line.Kind {
 	case Expect:
-		_, err := lang.NewCondition(line.Text, s.scope)
-		return line.place(err)
+		_, err := s.compile(line, true)
+		return err
 	case Violated, Reached:
 		return s.checkProperty(line)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
+	"github.com/latebrake-tools/modelcheck/internal/query"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -65,7 +66,7 @@ func Start[S any](sc *Scenario, m model.Machine[S], props []invariants.Property[
 		}
 		last = first
 	}
-	for init := first; ; init++ {
+	for init := firstCandidate(m, given, first, last); ; init++ {
 		s, err := startAt(m, props, init)
 		if err != nil {
 			return nil, err
@@ -81,6 +82,34 @@ func Start[S any](sc *Scenario, m model.Machine[S], props []invariants.Property[
 			return s, err
 		}
 	}
+}
+
+// firstCandidate passes over the initial states before last that are plainly not as given.
+// A machine with a language of its own can have very many, and a session for each is dear.
+func firstCandidate[S any](m model.Machine[S], given []Line, init, last int) int {
+	if m.Expression == nil {
+		return init
+	}
+	var conditions []*query.Query[S]
+	for _, line := range given {
+		q, err := query.NewCondition(m, line.Text)
+		if err != nil {
+			return init
+		}
+		conditions = append(conditions, q)
+	}
+states:
+	for ; init < last; init++ {
+		for _, q := range conditions {
+			if v, err := q.Eval(still(&m.Init[init])); err != nil {
+				return init
+			} else if !v.Bool {
+				continue states
+			}
+		}
+		break
+	}
+	return init
 }
 
 func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int) (*Session, error) {
@@ -103,7 +132,7 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 // advance fires an event.
 func (s *Session) advance(action string) error {
 	s.judgeStart()
-	if err := s.player.Fire(action); err != nil {
+	if err := s.player.Advance(action); err != nil {
 		return err
 	}
 	s.last = step{action, s.last.after, s.player.Values()}
@@ -174,7 +203,7 @@ func (s *Session) Undo() bool {
 		s.last.action = s.player.Events()[n-1]
 		s.player.Undo()
 		s.last.before = s.player.Values()
-		_ = s.player.Fire(s.last.action) // as it did before
+		_ = s.player.Advance(s.last.action) // as it did before
 	}
 	return true
 }
@@ -189,12 +218,42 @@ func (s *Session) Trace(broken *invariants.Info) *traces.Trace {
 
 // Eval returns the value of the expression that is the line's text.
 func (s *Session) Eval(line Line) (model.Value, error) {
-	q, err := lang.NewQuery(line.Text, s.scope)
+	e, err := s.compile(line, false)
 	if err != nil {
-		return model.Value{}, line.place(err)
+		return model.Value{}, err
 	}
-	v, err := q.Eval(s.last)
+	v, err := e.eval()
 	return v, line.place(err)
+}
+
+// An expression is a line's text, about the step that was the last when it was compiled.
+type expression struct {
+	eval    func() (model.Value, error)
+	explain func() string // the values that it reads
+}
+
+// compile reads a line in the machine's own language, or else as a query over its fields.
+func (s *Session) compile(line Line, condition bool) (*expression, error) {
+	if own, err := s.player.Compile(line.Text, condition); own != nil || err != nil {
+		return own, line.place(err)
+	}
+	compile := lang.NewQuery
+	if condition {
+		compile = lang.NewCondition
+	}
+	q, err := compile(line.Text, s.scope)
+	if err != nil {
+		return nil, line.place(err)
+	}
+	last := s.last
+	e := &expression{func() (model.Value, error) { return q.Eval(last) }, func() string { return q.Explain(last) }}
+	if condition {
+		e.eval = func() (model.Value, error) {
+			holds, err := q.Holds(last)
+			return model.Bool(holds), err
+		}
+	}
+	return e, nil
 }
 
 // place moves an expression's error to where the expression is written.

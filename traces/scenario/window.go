@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/query"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -10,7 +11,11 @@ import (
 // player is a [windowedPlayer] without its type parameter.
 type player interface {
 	Fire(name string) error
+	// Advance is Fire for a step that is kept: the one that expressions are about.
+	Advance(name string) error
 	Undo() bool
+	// Compile returns an expression in the machine's own language, or nil if it has none.
+	Compile(text string, condition bool) (*expression, error)
 	Values() []model.Value
 	Findings() []traces.Finding
 	Enabled() ([]Action, error)
@@ -32,6 +37,7 @@ type windowedPlayer[S any] struct {
 	props   []invariants.Property[S]
 	init    int
 	events  []string
+	last    query.Step[S] // kept only for a machine that has an Expression
 
 	player   *traces.Player[S] // nil if it must be rebuilt
 	watchdog *watchdog.Watchdog
@@ -74,6 +80,40 @@ func (t *windowedPlayer[S]) Fire(name string) error {
 	}
 	return err
 }
+
+func (t *windowedPlayer[S]) Advance(name string) error {
+	if t.machine.Expression == nil {
+		return t.Fire(name)
+	}
+	before := t.current().State()
+	err := t.Fire(name)
+	if err == nil {
+		t.last = query.Step[S]{Before: &before, After: new(t.current().State()), Action: name}
+	}
+	return err
+}
+
+func (t *windowedPlayer[S]) Compile(text string, condition bool) (*expression, error) {
+	if t.machine.Expression == nil {
+		return nil, nil
+	}
+	compile := query.New[S]
+	if condition {
+		compile = query.NewCondition[S]
+	}
+	q, err := compile(t.machine, text)
+	if err != nil {
+		return nil, err
+	}
+	at := t.last
+	if len(t.events) == 0 {
+		at = still(&t.machine.Init[t.init])
+	}
+	return &expression{func() (model.Value, error) { return q.Eval(at) }, func() string { return q.Explain(at) }}, nil
+}
+
+// still returns the step that stands for a state before any event.
+func still[S any](s *S) query.Step[S] { return query.Step[S]{Before: s, After: s} }
 
 func (t *windowedPlayer[S]) Undo() bool {
 	undone := t.current().Undo()

@@ -6,7 +6,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-// A node is one schema. The policy's is in draft 7, which TOML editors read.
+// A node is one schema. Those of TOML files are in draft 7, which TOML editors read.
 type node map[string]any
 
 // describePolicy derives policy.schema.json.

@@ -1,64 +1,21 @@
 package schema_test
 
 import (
-	"bytes"
-	"encoding/json"
-	"flag"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/pelletier/go-toml/v2"
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
-	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 const policySchema = "policy.schema.json"
 
-var update = flag.Bool("update", false, "write "+policySchema+" again")
-
-func TestPolicySchemaIsCurrent(t *testing.T) {
-	var want bytes.Buffer
-	if err := jsonfile.Write(&want, describePolicy(policy.Vocabulary())); err != nil {
-		t.Fatal(err)
-	}
-	if *update {
-		if err := os.WriteFile(policySchema, want.Bytes(), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got, err := os.ReadFile(policySchema)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if strings.ReplaceAll(string(got), "\r\n", "\n") != want.String() {
-		t.Error(policySchema + " is behind the vocabulary; run: go test ./schema -run Current -update")
-	}
-}
-
 // judgePolicy returns a function that gives the schema's and the loader's
 // complaints about a policy's text.
 func judgePolicy(t *testing.T) func(text string) (bySchema, byLoader error) {
-	t.Helper()
-	schema, err := jsonschema.NewCompiler().Compile(policySchema)
-	if err != nil {
-		t.Fatal(err)
-	}
+	validate := validator(t, policySchema)
 	return func(text string) (bySchema, byLoader error) {
 		t.Helper()
-		document := map[string]any{}
-		if err := toml.Unmarshal([]byte(text), &document); err != nil {
-			t.Fatalf("%v in %q", err, text)
-		}
-		data, err := json.Marshal(document)
-		if err != nil {
-			t.Fatal(err)
-		}
 		_, byLoader = policy.LoadWith(func(string) (string, error) { return text, nil }, "race.toml")
-		return schema.Validate(parseJSON(t, string(data))), byLoader
+		return validate(text), byLoader
 	}
 }
 
@@ -67,16 +24,6 @@ func TestEveryShippedPolicyFitsTheSchema(t *testing.T) {
 	for _, b := range policy.Builtins() {
 		if err, _ := judge(b.Source.Text); err != nil {
 			t.Errorf("%s: %v", b.Name, err)
-		}
-	}
-	examples, _ := filepath.Glob("../examples/*/*.toml") // the pattern is well formed
-	for _, path := range examples {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err, _ := judge(string(text)); err != nil {
-			t.Errorf("%s: %v", path, err)
 		}
 	}
 }

@@ -32,6 +32,10 @@ type Chain struct {
 	Description string
 	Sources     []Source // the file, then each that it extends
 	Entries     []Entry  // merged
+
+	// A machine's chain goes on after a mistake, so that one run finds the others.
+	mistakes []error
+	replaced []Entry // by a file that extends theirs
 }
 
 // An Opener finds the source that name refers to in the file from, which is nil
@@ -41,8 +45,12 @@ type Opener func(name string, from *Source) (Source, error)
 // Files returns an opener of built-in policies and of files, whose text, with LF line
 // ends, comes from read. For a file that does not exist, read returns an [fs.ErrNotExist].
 func (v *Vocabulary) Files(read func(path string) (string, error)) Opener {
+	return files(v.Builtins, read)
+}
+
+func files(allBuiltins func() []Builtin, read func(path string) (string, error)) Opener {
 	return func(name string, from *Source) (Source, error) {
-		builtins := v.Builtins()
+		builtins := allBuiltins()
 		if i := slices.IndexFunc(builtins, func(b Builtin) bool { return b.Name == name }); i >= 0 {
 			return builtins[i].Source, nil
 		}
@@ -78,37 +86,64 @@ func (v *Vocabulary) defaultPolicy() Builtin { return v.Builtins()[0] }
 
 // Load parses the named file and each that it extends.
 func (v *Vocabulary) Load(name string, open Opener) (Chain, error) {
-	src, err := open(name, nil)
+	return loader{
+		noun: "policy", open: open,
+		nameAParent: fmt.Sprintf("name a built-in policy, such as %q, or a path", v.defaultPolicy().Name),
+		endACycle:   fmt.Sprintf("make one of them extend %q", v.defaultPolicy().Name),
+		parse: func(src Source) (Chain, *Text, error) {
+			f, err := v.parse(src)
+			return Chain{Description: f.description, Entries: f.entries}, f.extends, err
+		},
+		extend: func(base, c Chain) Chain {
+			c.Entries = Merge(base.Entries, c.Entries)
+			return c
+		},
+	}.first(name)
+}
+
+// A loader follows a chain of extends.
+type loader struct {
+	noun                   string
+	nameAParent, endACycle string // advice
+	open                   Opener
+	// parse returns one file as a chain with no sources, and what it extends, if anything.
+	parse  func(Source) (Chain, *Text, error)
+	extend func(base, c Chain) Chain
+}
+
+func (l loader) first(name string) (Chain, error) {
+	src, err := l.open(name, nil)
 	if err != nil {
 		return Chain{}, err
 	}
-	return v.load([]Source{src}, open)
+	return l.load([]Source{src})
 }
 
 // load parses the last of sources, which the others extend, and then its own parents.
-func (v *Vocabulary) load(sources []Source, open Opener) (Chain, error) {
+func (l loader) load(sources []Source) (Chain, error) {
 	src := sources[len(sources)-1]
 	if len(src.Text) > MaxFileSize {
-		return Chain{}, fmt.Errorf("%s: a policy file may be up to 1 MiB, and this one has %d bytes: check that it is the right file", src.Name, len(src.Text))
+		return Chain{}, fmt.Errorf("%s: a %s file may be up to 1 MiB, and this one has %d bytes: check that it is the right file", src.Name, l.noun, len(src.Text))
 	}
-	f, err := v.parse(src)
-	if err != nil || f.extends == nil {
-		return Chain{f.description, sources, f.entries}, err
+	c, extends, err := l.parse(src)
+	if c.Sources = sources; err != nil || extends == nil {
+		return c, err
 	}
-	parent, err := v.openParent(*f.extends, sources, open)
+	parent, err := l.openParent(*extends, sources)
 	if err != nil {
 		return Chain{}, err
 	}
-	base, err := v.load(append(sources, parent), open)
-	return Chain{f.description, base.Sources, Merge(base.Entries, f.entries)}, err
+	base, err := l.load(append(sources, parent))
+	c.Sources = base.Sources
+	return l.extend(base, c), err
 }
 
-func (v *Vocabulary) openParent(extends Text, chain []Source, open Opener) (Source, error) {
+func (l loader) openParent(extends Text, chain []Source) (Source, error) {
 	at := extends.Span()
 	if strings.TrimSpace(extends.String()) == "" {
-		return Source{}, tomldoc.ErrorAt(at, "extends is empty: name a built-in policy, such as %q, or a path", v.defaultPolicy().Name)
+		return Source{}, tomldoc.ErrorAt(at, "extends is empty: %s", l.nameAParent)
 	}
-	src, err := open(extends.String(), &chain[len(chain)-1])
+	src, err := l.open(extends.String(), &chain[len(chain)-1])
 	if err != nil {
 		return src, tomldoc.ErrorAt(at, "cannot extend %q: %v", extends, err)
 	}
@@ -117,7 +152,7 @@ func (v *Vocabulary) openParent(extends Text, chain []Source, open Opener) (Sour
 	}
 	if i := slices.IndexFunc(chain, same); i >= 0 {
 		cycle := mapped(chain[i:], func(s Source) string { return s.Name })
-		return src, tomldoc.ErrorAt(at, "extends goes round in a cycle: %s -> %s; make one of them extend %q", strings.Join(cycle, " -> "), src.Name, v.defaultPolicy().Name)
+		return src, tomldoc.ErrorAt(at, "extends goes round in a cycle: %s -> %s; %s", strings.Join(cycle, " -> "), src.Name, l.endACycle)
 	}
 	if len(chain) == MaxExtends {
 		return src, tomldoc.ErrorAt(at, "extends goes more than %d files deep: merge some of them", MaxExtends)
@@ -140,6 +175,9 @@ func (e notFound) Error() string {
 		if filepath.Ext(n.Name()) == ".toml" {
 			known = append(known, strings.TrimSuffix(e.name, filepath.Base(e.name))+n.Name())
 		}
+	}
+	if e.builtins == nil {
+		return fmt.Sprintf("there is no file %q; %s", filepath.ToSlash(e.path), suggest.HintOr(e.name, known, "check the path"))
 	}
 	return fmt.Sprintf("%q is neither a file nor a built-in policy; %s", filepath.ToSlash(e.path), suggest.Hint(e.name, known))
 }

@@ -57,7 +57,7 @@ type Machine struct {
 	// StepCount is the number of steps as written: see [Step.Index].
 	StepCount int
 
-	scope *environment // for [Machine.Query]
+	names *namespace // for [Machine.Query]
 }
 
 // A Declaration is what all entries of a machine have.

@@ -22,6 +22,14 @@ const (
 type Error struct {
 	Offset  int // characters, not bytes, before the fault
 	Message string
+	// Symbol is the operator or word that cannot stand there, if that is the fault. A
+	// language with more to offer can then give better advice.
+	Symbol string
+}
+
+func (e *Error) about(symbol string) *Error {
+	e.Symbol = symbol
+	return e
 }
 
 // Error returns the message alone: only the caller knows where the text came from.

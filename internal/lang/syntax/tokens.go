@@ -79,13 +79,13 @@ func checkSymbol(offset int, symbol string) *Error {
 	}
 	switch symbol {
 	case "=>", "->":
-		return errorAt(offset, `%s is not an operator: write "a implies b" as !a || b, and "at least" as >=`, symbol)
+		return errorAt(offset, `%s is not an operator: write "a implies b" as !a || b, and "at least" as >=`, symbol).about(symbol)
 	case ";":
 		return errorAt(offset, "; cannot be part of an expression: remove it, or join conditions with && or ||")
 	case "{", "}":
 		return errorAt(offset, "braces cannot be part of an expression: group with ( and )")
 	case "if", "else", "let":
-		return errorAt(offset, "%q cannot be part of an expression: combine conditions with &&, || and !", symbol)
+		return errorAt(offset, "%q cannot be part of an expression: combine conditions with &&, || and !", symbol).about(symbol)
 	}
 	return nil
 }
@@ -182,5 +182,5 @@ func (s *source) explain(err error) *Error {
 	case before.Is(lexer.Operator) || before.Is(lexer.Bracket, "(", "["):
 		return errorAt(offset, "%s cannot follow %s: a name or a value is missing", s.written(t), s.written(before))
 	}
-	return errorAt(offset, "%s cannot follow %s: an operator such as && is missing", s.written(t), s.written(before))
+	return errorAt(offset, "%s cannot follow %s: an operator such as && is missing", s.written(t), s.written(before)).about(s.written(t))
 }

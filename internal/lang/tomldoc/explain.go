@@ -19,6 +19,8 @@ var slips = []struct {
 	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "this is a merge conflict marker: finish the merge"},
 	{regexp.MustCompile(`^[^#]*[“”„‘’]`), `curly quotes are not TOML: write straight ones (")`},
 	{regexp.MustCompile(`^[^#]*\x{a0}`), "this line has a no-break space: replace it with a plain one"},
+	{regexp.MustCompile(`=\s*-?\w+\.{2,3}-?\w[^"']*$`), `a range needs quotes around it, as in key = "0..3"`},
+	{regexp.MustCompile(`=\s*\[\s*[a-zA-Z_]\w*\s*[,\]]\s*[\w\s,\]]*(#|$)`), `text needs quotes around it, as in key = ["one", "two"] or key = "[index]type"`},
 	{regexp.MustCompile(`=\s*[-+]?\d+,\d`), "a number takes a decimal point and no comma: write 5.5 or 1350"},
 	{regexp.MustCompile(`=\s*[-+]?(\.\d+|\d+\.)\s*(#|$)`), "a decimal point needs a digit on each side: write 0.5 or 5.0"},
 	{regexp.MustCompile(`=\s*[-+]?[\d.]+\s*[a-zA-Z°%][a-zA-Z/]*\s*(#|$)`), "a number takes no unit: the key names it"},

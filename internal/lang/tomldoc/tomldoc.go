@@ -51,10 +51,11 @@ const (
 	Number
 	String
 	List
+	Faulty // see [ParseAll]
 )
 
 func (k Kind) String() string {
-	return [...]string{"a date or a table", "a table", "true or false", "a number", "text in quotes", "a list"}[k]
+	return [...]string{"a date or a table", "a table", "true or false", "a number", "text in quotes", "a list", "faulty"}[k]
 }
 
 // Parse reads text, which must have LF line ends. Its errors are [textfile.Error]s.
@@ -137,6 +138,8 @@ func (r *reader) path(prefix []Text, n *unstable.Node) []Text {
 	return path
 }
 
+const duplicateKey = "duplicate key"
+
 func (r *reader) add(path []Text, v Value) {
 	var id strings.Builder
 	for _, part := range path {
@@ -144,7 +147,7 @@ func (r *reader) add(path []Text, v Value) {
 	}
 	key := path[len(path)-1]
 	if first, twice := r.seen[id.String()]; twice {
-		r.fail(key.Span(), "duplicate key %q: line %d already has it; keep one of the two", key, first.Line)
+		r.fail(key.Span(), "%s %q: line %d already has it; keep one of the two", duplicateKey, key, first.Line)
 	}
 	r.seen[id.String()] = key.Span()
 	r.entries = append(r.entries, Entry{path, v})

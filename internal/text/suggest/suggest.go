@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -40,4 +41,36 @@ func Hint(word string, names []string) string {
 	default:
 		return fmt.Sprintf("did you mean %q?", name)
 	}
+}
+
+// Close is [Nearest] among the names that word is likely a slip for, if there are any.
+func Close(word string, names []string) string {
+	lower := strings.ToLower(word[:min(len(word), longest)])
+	return Nearest(word, slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !isClose(lower, strings.ToLower(name))
+	}))
+}
+
+func isClose(word, name string) bool {
+	short, long := word, name
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	if len(short) > 3 && 2*len(short) >= len(long) && (strings.HasPrefix(long, short) || strings.HasSuffix(long, short)) {
+		return true
+	}
+	if len(long)-len(short) > 3 {
+		return false
+	}
+	distance := levenshtein.ComputeDistance(word, name)
+	swapped := distance == 2 && len(word) > 2 && slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(name))))
+	return swapped || distance <= min(3, (len(long)+1)/4)
+}
+
+// HintOr is [Hint] if a name is [Close], and otherwise the given advice.
+func HintOr(word string, names []string, advice string) string {
+	if name := Close(word, names); name != "" {
+		return Hint(word, []string{name})
+	}
+	return advice
 }

@@ -1,0 +1,213 @@
+package lang
+
+// This file checks a machine's events, calls, watches and promises.
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// MaxArguments is the most that an event or a call can have.
+const MaxArguments = 8
+
+// declareWorld names the events, calls and handlers, and gives arguments and outcomes their types.
+func (c *machineChecker) declareWorld(top model.Span) {
+	for _, e := range c.byTable[CallTable] {
+		call := &Call{Declaration: c.declareHappening(e)}
+		c.Calls, c.calls[call.Name] = append(c.Calls, call), call
+		c.claim(call.Name+ResultSuffix, call.At)
+	}
+	for i, e := range c.byTable[CallTable] {
+		call := c.Calls[i]
+		call.Args, call.Fair = c.arguments(e), c.fairness(e)
+		call.Outcomes = c.enumeration("outcomes", c.required(e, "outcomes", `["done", "failed"]`))
+		late, stated := e.Value.Get("late")
+		if stated && late.Kind != tomldoc.Faulty {
+			c.note(WantKind("late", late, tomldoc.Bool))
+		}
+		call.Late = late.Bool
+		if fair, _ := e.Value.Get("fair"); call.Fair != "" && !call.Late && (!stated || late.Kind == tomldoc.Bool) {
+			c.failf(fair.At, "fair assumes that a late result comes in the end, but %s is never late; add late = true, or remove fair", call.Name)
+		}
+	}
+	for _, e := range c.byTable[EventTable] {
+		actor, _ := c.option(e, "actor")
+		c.Events = append(c.Events, &Event{Declaration: c.declareHappening(e), Args: c.arguments(e), Fair: c.fairness(e), Actor: actor.String()})
+	}
+	for _, e := range c.byTable[HandlerTable] {
+		c.handlers[c.declare(e, identifier).Name] = e
+	}
+	if c.Events == nil && c.byTable[unknownTable] == nil {
+		c.failf(top, "the machine has no events, so nothing can happen; add a table such as [events.tick]")
+	}
+}
+
+func (c *machineChecker) declareHappening(e Entry) Declaration {
+	d := c.declare(e, identifier)
+	if e.Value.Kind != tomldoc.Table && e.Value.Kind != tomldoc.Faulty {
+		c.failf(e.At, "%s must be a table; write [%[1]s] on a line of its own, and keys such as do below it", e.Key)
+	}
+	c.claim(d.Name, d.At)
+	return d
+}
+
+func (c *machineChecker) claim(name string, at model.Span) {
+	if c.happenings[name] {
+		c.failf(at, "%q already names a call or its result: give this another name", name)
+	}
+	c.happenings[name] = true
+}
+
+func (c *machineChecker) arguments(e Entry) (args []Local) {
+	list, stated := e.Value.Get("args")
+	if !stated {
+		return nil
+	}
+	for i, text := range c.texts("args", list) {
+		name, rest := firstWord(text.Trim())
+		switch {
+		case i == MaxArguments:
+			c.failf(text.Span(), "%s can have up to %d arguments; split it", e.Key, MaxArguments)
+			return args
+		case !strings.HasPrefix(rest.String(), ":"):
+			kind := strings.TrimPrefix(rest.String(), "in ")
+			c.failf(text.Span(), "an argument is a name, a colon and a type; write \"%s: %s\"", cmp.Or(name.String(), "x"), cmp.Or(kind, "TYPE"))
+			args = append(args, Local{Name: name.String()})
+		case slices.ContainsFunc(args, func(l Local) bool { return l.Name == name.String() }):
+			c.failf(name.Span(), "%s has two arguments called %s; rename one", e.Key, name)
+		default:
+			args = append(args, c.local(name, rest.Slice(1, rest.Len())))
+		}
+	}
+	return args
+}
+
+func (c *machineChecker) fairness(e Entry) Fairness {
+	v, stated := e.Value.Get("fair")
+	if s := v.Text.String(); s == "weak" || s == "strong" {
+		return Fairness(s)
+	}
+	if stated && v.Kind != tomldoc.Faulty {
+		c.failf(v.At, "this is no kind of fairness; write fair = \"weak\" or fair = \"strong\", or leave it out to assume none")
+	}
+	return ""
+}
+
+// stateCondition checks a condition that is about one state.
+func (c *machineChecker) stateCondition(key string, v Value, r reader, words string) *Expr {
+	e := c.mustBe(c.value(key, v, r, boolean), Boolean)
+	c.mustRead(e, inState, words)
+	return e
+}
+
+func (c *machineChecker) defineWorld() {
+	for i, e := range c.byTable[EventTable] {
+		event := c.Events[i]
+		r := reader{locals: event.Args}
+		if when, stated := e.Value.Get("when"); stated {
+			event.When = c.stateCondition("when", when, r, "when")
+		}
+		event.Do, event.Handler = c.procedure(e, "do", eventList, r), c.handler(event.Name, r)
+	}
+	for i, e := range c.byTable[CallTable] {
+		call := c.Calls[i]
+		r := reader{locals: call.Args}.with(Local{OutcomeName, call.Outcomes})
+		call.Do = c.procedure(e, "do", callList, r)
+		r = r.with(Local{CurrentName, boolean})
+		call.Delivered = c.procedure(e, "delivered", callList, r.with(Local{LatestName, boolean}))
+		call.Handler = c.handler(call.Name+ResultSuffix, r)
+	}
+	for _, e := range c.byTable[WatchTable] {
+		c.declare(e, propertyName)
+		c.Watches = append(c.Watches, c.procedure(e, "", watchList, reader{}))
+	}
+}
+
+func (c *machineChecker) definePromises() {
+	tables := map[string]string{}
+	for _, e := range slices.Concat(c.byTable[InvariantTable], c.byTable[WitnessTable], c.byTable[PossibleTable], c.byTable[LeadsToTable], c.byTable[NoDeadlockTable]) {
+		p := &Promise{Declaration: c.declare(e, propertyName)}
+		if other, taken := tables[strings.ToLower(p.Name)]; taken {
+			c.failf(p.At, "[%s] already has a promise called %s; rename one", other, p.Name)
+		}
+		tables[strings.ToLower(p.Name)], c.Promises = p.Table, append(c.Promises, p)
+		holds := e.Value
+		if p.Table != LeadsToTable && holds.Kind == tomldoc.Table {
+			holds = c.required(e, "holds", `"EXPR"`)
+		}
+		switch p.Table {
+		case InvariantTable, WitnessTable:
+			p.Holds = c.mustBe(c.value(e.Key, holds, reader{}, boolean), Boolean)
+			c.mustRead(p.Holds, Invariants, "a promise")
+		case LeadsToTable:
+			c.defineLeadsTo(p, e)
+		default:
+			p.Holds = c.stateCondition(e.Key, holds, reader{}, p.Table)
+		}
+	}
+}
+
+func (c *machineChecker) defineLeadsTo(p *Promise, e Entry) {
+	if e.Value.Kind != tomldoc.Table && e.Value.Kind != tomldoc.Faulty {
+		c.failf(e.Value.At, "%s has two parts; write %s = { from = \"EXPR\", to = \"EXPR\" }", e.Key, p.Name)
+	}
+	if each, stated := c.option(e, "for"); stated {
+		p.Each = []Local{c.binding(each)}
+	}
+	r := reader{locals: p.Each}
+	p.Holds = c.stateCondition("from", c.required(e, "from", `"EXPR"`), r, p.Table)
+	p.To = c.stateCondition("to", c.required(e, "to", `"EXPR"`), r, p.Table)
+}
+
+var runsHandler = regexp.MustCompile(`^\s*(?:run|switch_to)\s+(\w+)`)
+
+// findUnreached lists the handlers that nothing runs. With lint they are mistakes: a
+// misspelt one would get a design proved that does nothing. One is excused if a step names
+// it, even a step that was replaced, or that is itself unreached.
+func (c *machineChecker) findUnreached(replaced []Entry, lint bool) {
+	reached, named := map[string]bool{}, map[string]bool{}
+	for _, h := range c.Handlers {
+		reached[h.Name] = true
+	}
+	var expected []string
+	for _, name := range slices.Sorted(maps.Keys(c.happenings)) {
+		if c.calls[name] == nil {
+			expected = append(expected, name)
+		}
+	}
+	for _, e := range slices.Concat(c.byTable[HandlerTable], replaced) {
+		for _, item := range e.Value.Items {
+			if match := runsHandler.FindStringSubmatch(item.Text.String()); match != nil && e.Key != HandlerTable+"."+match[1] {
+				named[match[1]] = true
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if _, declared := c.handlers[name]; !declared { // that step has its own error
+			named[suggest.Close(name, slices.Sorted(maps.Keys(c.handlers)))] = true
+		} else {
+			expected = append(expected, name)
+		}
+	}
+	for _, e := range c.byTable[HandlerTable] {
+		_, name := e.Split()
+		if reached[name] {
+			continue
+		}
+		switch c.Unreached = append(c.Unreached, e); {
+		case !lint || named[name] || c.unplaced[name] || c.unplaced[strings.TrimSuffix(name, ResultSuffix)] || c.full():
+		case c.calls[name] != nil:
+			c.failf(e.At, "%s is a call, so nothing runs a handler of that name; name it %[1]s%s", name, ResultSuffix)
+		default:
+			c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name,
+				suggest.HintOr(name, expected, "add [events."+name+"], or remove the handler"))
+		}
+	}
+}

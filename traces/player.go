@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -189,7 +190,7 @@ func (p *Player[S]) Undo() bool {
 func protect(role, name string, call func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s %q panicked: %v", role, name, cause)
+			err = errors.New(panics.Describe(fmt.Sprintf("%s %q", role, name), cause))
 		}
 	}()
 	call()

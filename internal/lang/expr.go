@@ -125,3 +125,6 @@ func (e *Expr) quote() string {
 	}
 	return e.Text.String()
 }
+
+// Written returns e as it stands in its file, on one line.
+func (e *Expr) Written() string { return strings.Join(strings.Fields(e.Text.String()), " ") }

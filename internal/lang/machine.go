@@ -1,6 +1,10 @@
 package lang
 
-import "github.com/latebrake-tools/modelcheck/model"
+import (
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/model"
+)
 
 // MachineFormat is the version of the language in which machines are written.
 const MachineFormat = 2
@@ -54,10 +58,23 @@ type Machine struct {
 	Handlers []*Procedure
 	// Unreached has the handlers that nothing runs. They have not been checked.
 	Unreached []Entry
+	// Asked names the events, calls and results that some did asks about.
+	Asked []string
 	// StepCount is the number of steps as written: see [Step.Index].
 	StepCount int
 
 	names *namespace // for [Machine.Query]
+}
+
+// Procedures returns every list of steps.
+func (m *Machine) Procedures() (all []*Procedure) {
+	for _, event := range m.Events {
+		all = append(all, event.Do)
+	}
+	for _, call := range m.Calls {
+		all = append(all, call.Do, call.Delivered)
+	}
+	return slices.Concat(all, m.Handlers, m.Watches)
 }
 
 // A Declaration is what all entries of a machine have.
@@ -163,3 +180,22 @@ type (
 	// A Statement is one of its steps.
 	Statement = Step[MachineOp]
 )
+
+// Written returns a promise on one line, for one that has no words of its own.
+func (p *Promise) Written() string {
+	switch holds := p.Holds.Written(); p.Table {
+	case WitnessTable:
+		return "Some run reaches " + holds
+	case PossibleTable:
+		return "From every state, some run reaches " + holds
+	case LeadsToTable:
+		return "Whenever " + holds + ", then or later " + p.To.Written()
+	case NoDeadlockTable:
+		if holds == "false" {
+			return "Something can always happen"
+		}
+		return "Something can always happen, unless " + holds
+	default:
+		return holds
+	}
+}

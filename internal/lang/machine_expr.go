@@ -182,7 +182,11 @@ func (t typer) expr(node ast.Node, hint *Type) *Expr {
 	case *ast.BoolNode:
 		return t.node(n, ConstExpr, strconv.FormatBool(n.Value), boolean)
 	case *ast.IntegerNode:
-		if v := int64(n.Value); v <= MaxNumber {
+		if v := int64(n.Value); t.inQuery() && hint.Plain().is(Interchangeable) && v <= hint.Plain().Hi {
+			return t.node(n, ConstExpr, strconv.Itoa(n.Value), hint.Plain())
+		} else if t.inQuery() && hint.Plain().is(Interchangeable) {
+			return t.faulty(n, "there is no %s %d; they are numbered from 0 to %d", hint.Plain(), v, hint.Plain().Hi)
+		} else if v <= MaxNumber {
 			return t.node(n, ConstExpr, strconv.Itoa(n.Value), between(v, v))
 		}
 		return t.faulty(n, "this number is too large; the limit is %d", MaxNumber)

@@ -19,7 +19,7 @@ func (e *Expr) OnStep() bool { return e.scope&inState == 0 }
 
 // mustRead checks that e can be evaluated at a place, and marks the gates under it as read.
 func (c *machineChecker) mustRead(e *Expr, place Scope, reader string) {
-	if c.Machine != nil { // a query leaves the machine as it is
+	if !c.inQuery() {
 		markRead(e)
 	}
 	c.checkPlace(e, place, reader, "")

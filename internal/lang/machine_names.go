@@ -27,6 +27,10 @@ func (t typer) certainty(node ast.Node) int {
 	switch n := node.(type) {
 	case *ast.StringNode:
 		return 0
+	case *ast.IntegerNode:
+		if t.inQuery() {
+			return 0
+		}
 	case *ast.ConditionalNode:
 		return max(t.certainty(n.Exp1), t.certainty(n.Exp2))
 	case *ast.IdentifierNode:
@@ -206,6 +210,9 @@ func (t typer) did(n, arg ast.Node) *Expr {
 		return t.faulty(arg, "did takes an event's name alone; to see an argument, have its do put that in an effect")
 	case !t.happenings[name]:
 		return t.faulty(arg, "unknown event %q; %s", name, suggest.HintOr(name, slices.Sorted(maps.Keys(t.happenings)), "did takes an event, a call or CALL_result"))
+	}
+	if !t.inQuery() && !slices.Contains(t.Asked, name) {
+		t.Asked = append(t.Asked, name)
 	}
 	e := t.node(n, CallExpr, "did", boolean, t.node(arg, ConstExpr, name, enumeration(name)))
 	e.scope = Invariants

@@ -50,13 +50,6 @@ func (a aliases) without(locals ...Local) aliases {
 func (a aliases) has(e *Expr) bool { return e.Kind == LocalExpr && a[e.Name] }
 
 func (c *machineChecker) checkOrder() {
-	procedures := slices.Concat(c.Handlers, c.Watches)
-	for _, event := range c.Events {
-		procedures = append(procedures, event.Do)
-	}
-	for _, call := range c.Calls {
-		procedures = append(procedures, call.Do, call.Delivered)
-	}
 	InspectSteps(func(step *Statement) {
 		for i, l := range step.Each {
 			if !l.Type.Plain().is(Interchangeable) || !c.afford(step.Text) {
@@ -70,7 +63,7 @@ func (c *machineChecker) checkOrder() {
 					"to pick one, give the event an argument, or make the type a range", l.Name, l.Type, reason)
 			}
 		}
-	}, procedures...)
+	}, c.Procedures()...)
 }
 
 func (a *loopAnalysis) conflict(m *Machine, name string) string {

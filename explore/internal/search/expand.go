@@ -3,12 +3,12 @@ package search
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -198,7 +198,7 @@ func (x *expander[S]) panicked(cause any) string {
 	if _, is := cause.(aborted); is || x.role == inSearch {
 		panic(cause)
 	}
-	return fmt.Sprintf("%s panicked: %v", x.currentFunction(), cause)
+	return panics.Describe(x.currentFunction(), cause)
 }
 
 // findEnabled calls every When on every state.

@@ -20,6 +20,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -178,7 +179,7 @@ func (c *checker[S]) expand(id int) (fault string) {
 	var role, name string
 	defer func() {
 		if cause := recover(); cause != nil {
-			fault = fmt.Sprintf("%s of action %q panicked: %v", role, name, cause)
+			fault = panics.Describe(fmt.Sprintf("%s of action %q", role, name), cause)
 		}
 	}()
 	c.at, c.judging = id, none

@@ -7,6 +7,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
+	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/invariants"
 )
 
@@ -73,7 +74,7 @@ func (c *checker[S]) judge(id, action int, settles func(w *watcher[S]) (settled 
 func (w *watcher[S]) protect(settles func(w *watcher[S]) (bool, string)) (settled bool, fault string) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			fault = fmt.Sprintf("property %q panicked: %v", w.Name, cause)
+			fault = panics.Describe(fmt.Sprintf("property %q", w.Name), cause)
 		}
 	}()
 	return settles(w)

@@ -1,0 +1,88 @@
+package machine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// The groups in which a trace shows fields, in their order.
+const (
+	beliefGroup = "believes"
+	stateGroup  = "state" // all of it, in a machine with no design half
+	truthGroup  = "in truth"
+	worldGroup  = "world"
+	gateGroup   = "decides"
+	effectGroup = "effects"
+)
+
+var groups = []string{beliefGroup, stateGroup, truthGroup, worldGroup, gateGroup, effectGroup}
+
+// A field is a [model.Field] of any size of state.
+type field struct {
+	model.FieldInfo
+	get func(packed.State) model.Value
+}
+
+// fields returns the variables, the pending results, and the gates that are about a state.
+func fields(p *packed.Program) (all []field) {
+	m := p.Machine
+	for _, v := range m.Variables {
+		info := model.FieldInfo{Name: v.Name, Meaning: v.Means, Group: groupOf(m, v), Effect: v.Table == lang.EffectTable, Choices: choices(v.Type)}
+		all = append(all, field{info, func(s packed.State) model.Value { return p.Value(v, s) }})
+	}
+	for _, call := range m.Calls {
+		if call.Late {
+			info := model.FieldInfo{Name: "pending " + call.Name, Meaning: "the results of " + call.Name + " that can still come", Group: worldGroup}
+			all = append(all, field{info, func(s packed.State) model.Value { return pending(p, call, s) }})
+		}
+	}
+	for _, gate := range m.Gates {
+		if q, err := p.Query(gate.Name); err == nil && !gate.Expr.OnStep() {
+			info := model.FieldInfo{Name: gate.Name, Meaning: gate.Expr.Written(), Group: gateGroup, Choices: choices(gate.Expr.Type)}
+			all = append(all, field{info, func(s packed.State) model.Value {
+				value, _ := q.Eval(nil, s) // a gate has no value where reading it would be an error
+				return value
+			}})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b field) int { return slices.Index(groups, a.Group) - slices.Index(groups, b.Group) })
+	return all
+}
+
+func groupOf(m *lang.Machine, v *lang.Variable) string {
+	switch {
+	case v.Table == lang.EffectTable:
+		return effectGroup
+	case v.Table == lang.TruthTable:
+		return truthGroup
+	case m.Handlers == nil:
+		return stateGroup
+	case v.BySpec != nil:
+		return worldGroup
+	}
+	return beliefGroup
+}
+
+func choices(t *lang.Type) []string {
+	if t.Kind == lang.Optional && t.Plain().Kind == lang.Enumeration {
+		return append([]string{"none"}, t.Plain().Values...)
+	}
+	return t.Values
+}
+
+// pending lists results by what their actions' names have in brackets.
+func pending(p *packed.Program, call *lang.Call, s packed.State) model.Value {
+	list := model.List()
+	for _, t := range p.Pending(call, s) {
+		words := make([]string, len(t.Label.Args))
+		for i, arg := range t.Label.Args {
+			words[i] = arg.Text
+		}
+		list.Items = append(list.Items, model.Text(strings.Join(words, ",")))
+	}
+	return list
+}

@@ -1,0 +1,116 @@
+package narrate
+
+// This file finds the lines that let a promise fail. It slices the run backwards: from each
+// value that the promise read to the step that last wrote it, or that was kept from doing
+// so, and on from what that step read. The nearest come first.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+const (
+	maxCauses = 4
+	// maxSlice bounds the reads that are followed.
+	maxSlice = 200
+)
+
+// A lead is a read that is still to be followed, from before one of the run's records.
+type lead struct {
+	read
+	record, step int
+}
+
+type slicer struct {
+	*run
+	leads []lead
+	found []int // records
+}
+
+func (r *run) causes(reads []read) (notes []model.Note) {
+	s := slicer{run: r}
+	for _, read := range reads {
+		s.leads = append(s.leads, lead{read, len(r.records), len(r.states) - 1})
+	}
+	for i := 0; i < min(len(s.leads), maxSlice); i++ {
+		if s.leads[i].variable != nil {
+			s.follow(s.leads[i])
+		}
+	}
+	// Where the design had a part in it, the world is not to blame.
+	ofSpec := func(i int) bool { return !strings.HasPrefix(r.records[i].procedure.Key, lang.HandlerTable+".") }
+	if design := slices.DeleteFunc(slices.Clone(s.found), ofSpec); len(design) > 0 {
+		s.found = design
+	}
+	for _, i := range s.found {
+		rec := r.records[i]
+		rec.note.Text = fmt.Sprintf("in step %d, %s", rec.step, rec.note.Text)
+		for _, note := range []*model.Note{&rec.note, rec.decided} {
+			if note != nil && !slices.ContainsFunc(notes, func(known model.Note) bool { return known.Span == note.Span }) {
+				notes = append(notes, *note)
+			}
+		}
+	}
+	return notes[:min(len(notes), maxCauses+1)]
+}
+
+// follow takes the last write of a lead's variable, and the last step since then that was
+// kept from writing it.
+func (s *slicer) follow(l lead) {
+	kept := false
+	for i := l.record - 1; i >= 0; i-- {
+		switch rec := s.records[i]; {
+		case l.variable.Table == lang.EffectTable && rec.step < l.step:
+			return
+		case rec.statement == nil, l.before && rec.step == l.step:
+		case rec.ran && rec.place != "" && overlaps(rec.place, l.name):
+			s.take(i)
+			s.admit(i)
+			return
+		case !rec.ran && !kept && rec.keptFromWriting(l.read):
+			kept = true
+			s.take(i)
+		}
+	}
+}
+
+func (s *slicer) take(i int) {
+	if slices.Contains(s.found, i) {
+		return
+	}
+	rec := s.records[i]
+	s.found = append(s.found, i)
+	for _, read := range slices.Concat(rec.condition, rec.operands) {
+		s.leads = append(s.leads, lead{read, i, rec.step})
+	}
+}
+
+// admit takes the nearest test that let a record's list get so far: a require or a when.
+func (s *slicer) admit(i int) {
+	for j := i - 1; j >= 0 && s.records[j].step == s.records[i].step; j-- {
+		if rec := s.records[j]; rec.procedure == s.records[i].procedure && (rec.statement == nil || rec.statement.Op == lang.Require) {
+			s.take(j)
+			return
+		}
+	}
+}
+
+// keptFromWriting reports whether a step that did not run could have led to a write.
+func (rec record) keptFromWriting(r read) (could bool) {
+	if rec.place != "" {
+		return overlaps(rec.place, r.name)
+	}
+	lost := []lang.Statement{*rec.statement}
+	if rec.statement.Op == lang.Require {
+		steps := rec.procedure.Steps
+		lost = steps[rec.statement.Index-steps[0].Index:]
+	}
+	lang.InspectSteps(func(step *lang.Statement) {
+		could = could || step.Place != nil && step.Place.Root() == r.variable
+	}, &lang.Procedure{Steps: lost})
+	return could
+}

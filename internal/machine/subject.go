@@ -1,0 +1,93 @@
+package machine
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
+	"github.com/latebrake-tools/modelcheck/internal/machine/narrate"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Subject has one model, which is named as the machine is.
+func (s *Source) Subject() (*subject.Subject, error) {
+	sub := s.subject(true)
+	sub.Vacuity = s.vacuity
+	return sub, nil
+}
+
+// Bare does not explain its traces.
+func (s *Source) Bare() *subject.Subject { return s.subject(false) }
+
+// modelsByWords has a constructor for each size of state.
+var modelsByWords = map[int]func(*Source, bool) subject.Model{
+	1: modelOf[packed.Words1], 2: modelOf[packed.Words2], 4: modelOf[packed.Words4],
+	16: modelOf[packed.Words16], 64: modelOf[packed.Words64], 320: modelOf[packed.Words320],
+}
+
+func (s *Source) subject(narrated bool) *subject.Subject {
+	return &subject.Subject{Origin: s.Origin(), Models: []subject.Model{modelsByWords[s.program.Words()](s, narrated)}}
+}
+
+func modelOf[S packed.Words](s *Source, narrated bool) subject.Model {
+	return subject.NewModel(s.Machine().Name, func() (model.Machine[S], []invariants.Property[S], error) {
+		m, properties := packed.Bind[S](s.program)
+		m.Assumptions, m.Expression = s.assumptions(), expression[S](s.program)
+		if s.asymmetric {
+			m.Symmetries = nil
+		}
+		m.Fields = []model.Field[S]{} // nil would show the words
+		for _, f := range fields(s.program) {
+			m.Fields = append(m.Fields, model.Field[S]{FieldInfo: f.FieldInfo, Get: func(s *S) model.Value { return f.get(packed.StateOf(s)) }})
+		}
+		if narrated {
+			m.Narrate = func(path model.Path[S]) model.Story {
+				states := make([]packed.State, len(path.States))
+				for i := range states {
+					states[i] = packed.StateOf(&path.States[i])
+				}
+				return narrate.Story(s.program, path.Property, path.Actions, states)
+			}
+		}
+		return m, properties, nil
+	})
+}
+
+// assumptions are the constants, and the size of each interchangeable type that no
+// constant gives. The search adds fairness and symmetry.
+func (s *Source) assumptions() (all []model.Assumption) {
+	for _, k := range s.Machine().Constants {
+		all = append(all, model.Assumption{Name: k.Name, Value: strconv.FormatInt(k.Value, 10)})
+	}
+	for _, t := range s.Machine().Types {
+		entry, _ := lang.Find(s.entries(), t.Key())
+		size, _ := entry.Value.Get("interchangeable")
+		isConstant := func(k *lang.Constant) bool { return k.Name == strings.TrimSpace(size.Text.String()) }
+		if t.Type.Name == t.Name && !slices.ContainsFunc(s.Machine().Constants, isConstant) {
+			all = append(all, model.Assumption{Name: t.Name, Value: strconv.FormatInt(t.Type.Size(), 10), Meaning: "interchangeable values"})
+		}
+	}
+	return all
+}
+
+func expression[S packed.Words](p *packed.Program) func(string) (model.Expression[S], error) {
+	return func(text string) (model.Expression[S], error) {
+		q, err := p.Query(text)
+		if err != nil {
+			return model.Expression[S]{}, err
+		}
+		return model.Expression[S]{
+			OnStep: q.Expr.OnStep(), Condition: q.Expr.Type.Kind == lang.Boolean,
+			Eval: func(before, after *S) (model.Value, error) {
+				return q.Eval(packed.StateOf(before), packed.StateOf(after))
+			},
+			Reads: func(before, after *S) string {
+				return narrate.Reads(p.View(packed.StateOf(before), packed.StateOf(after)), q.Expr)
+			},
+		}, nil
+	}
+}

@@ -1,0 +1,124 @@
+package machine
+
+// This file says what never happened in a complete search.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+type findings []report.Finding
+
+func (f *findings) add(kind, subject string, at model.Span, format string, args ...any) {
+	*f = append(*f, report.Finding{Kind: kind, Subject: subject, Message: fmt.Sprintf(format, args...), At: &at})
+}
+
+func (s *Source) vacuity(_ context.Context, r *report.Report) []report.Finding {
+	// Many actions are for answers that no state allows. A file has events.
+	r.Vacuity = slices.DeleteFunc(r.Vacuity, func(f report.Finding) bool { return f.Kind == "action" })
+	m, found := s.Machine(), findings(nil)
+	ran, fired := s.program.Coverage()
+	written := map[*lang.Variable]bool{}
+	lang.InspectSteps(func(step *lang.Statement) {
+		if ran[step.Index] && step.Place != nil {
+			written[step.Place.Root()] = true
+		}
+	}, m.Procedures()...)
+	for _, p := range s.program.Properties {
+		if slices.ContainsFunc(r.Properties, func(q report.Property) bool { return q.Name == p.Name && q.Verdict == invariants.Proved }) {
+			found.untested(p, written)
+		}
+	}
+	silent := map[*lang.Procedure]bool{} // an event that never fired speaks for its own steps
+	for i, e := range m.Events {
+		if !fired[i] {
+			silent[e.Do] = true
+			found.add("event", e.Key(), e.At, "Event %s never fired: its when, %s, is never true.", e.Name, e.When.Written())
+		}
+	}
+	found.unrun(slices.DeleteFunc(m.Procedures(), func(p *lang.Procedure) bool { return silent[p] }), ran)
+	for _, e := range m.Unreached {
+		_, name := e.Split()
+		found.add("step", e.Key, e.At, "Handler %s never ran: nothing runs it.", name)
+	}
+	for _, gate := range m.Gates {
+		if !gate.Read {
+			found.add("gate", lang.GateTable+"."+gate.Name, gate.At, "Gate %s has no effect: nothing reads it.", gate.Name)
+		}
+	}
+	return found
+}
+
+func (f *findings) unrun(procedures []*lang.Procedure, ran []bool) {
+	told := map[int]bool{} // a handler may be there several times
+	for _, p := range procedures {
+		if len(p.Steps) == 0 || told[p.Steps[0].Index] {
+			continue
+		}
+		told[p.Steps[0].Index] = true
+		if len(p.Steps) > 1 && !slices.ContainsFunc(p.Steps, func(step lang.Statement) bool { return ran[step.Index] }) {
+			f.add("step", p.Key, p.Steps[0].Text.Span(), "None of the %d steps of %s ever ran.", len(p.Steps), p.Key)
+			continue
+		}
+		for _, step := range p.Steps {
+			if !ran[step.Index] {
+				f.add("step", p.Key, step.Text.Span(), "Step %q of %s never ran.", step.Text, p.Key)
+			}
+		}
+	}
+}
+
+// untested reports a promise that holds because what it is about never happens.
+func (f *findings) untested(p *packed.Property, written map[*lang.Variable]bool) {
+	if p.Kind.IsWitness() || p.Promise.Table == lang.NoDeadlockTable {
+		return
+	}
+	for _, premise := range p.Premises {
+		if premise.Met() || premise.Outer != nil && !premise.Outer.Met() {
+			continue
+		}
+		why := fmt.Sprintf("%s is never %t", premise.Expr.Written(), premise.Value)
+		if premise.Outer != nil {
+			why += fmt.Sprintf(" while %s is %t", premise.Outer.Expr.Written(), premise.Outer.Value)
+		}
+		if premise.Whole && premise.Outer == nil {
+			f.add(report.KindPremise, p.Name, p.Promise.At, "Promise %s was never put to the test: %s.", p.Name, why)
+			return
+		}
+		f.add("promise", p.Promise.Key(), premise.Expr.Text.Span(), "A part of promise %s was never put to the test: %s.", p.Name, why)
+	}
+	var names []string
+	changes := false
+	for _, e := range []*lang.Expr{p.Promise.Holds, p.Promise.To} {
+		changes = changes || e != nil && readsDid(e, map[*lang.Gate]bool{})
+		lang.InspectReads(e, func(read *lang.Expr) {
+			if changes = changes || written[read.Variable]; !slices.Contains(names, read.Name) {
+				names = append(names, read.Name)
+			}
+		})
+	}
+	if !changes && names == nil {
+		f.add(report.KindPremise, p.Name, p.Promise.At, "Promise %s was never put to the test: it reads no variable.", p.Name)
+	} else if !changes {
+		f.add(report.KindPremise, p.Name, p.Promise.At, "Promise %s was never put to the test: no step that ran writes %s.", p.Name, strings.Join(names, " or "))
+	}
+}
+
+func readsDid(e *lang.Expr, seen map[*lang.Gate]bool) (found bool) {
+	lang.Inspect(e, func(part *lang.Expr) {
+		if part.Gate != nil && !seen[part.Gate] {
+			seen[part.Gate] = true
+			found = found || readsDid(part.Gate.Expr, seen)
+		}
+		found = found || part.Kind == lang.CallExpr && part.Name == "did"
+	})
+	return found
+}

@@ -33,6 +33,8 @@ archives:
       - { src: "LICENSE*", info: *plain }
       - { src: "docs/*.{md,png,svg}", info: *plain }
       - { src: "schema/*.json", info: *plain }
+      - { src: "examples/machines/*.toml", info: *plain }
+      - { src: "examples/machines/faults/*.toml", info: *plain }
       - { src: "examples/ci/*.y*ml", info: *plain }
 
 checksum:

@@ -30,7 +30,7 @@ func TestLayers(t *testing.T) {
 	const (
 		outside = `^[^/]*\.` // the standard library has no dot there
 		generic = "./model ./invariants ./explore/... ./traces/... ./report/... ./internal/subject/... ./internal/files/... " +
-			"./internal/text/... ./internal/values/... ./internal/limits/... ./internal/minimize ./internal/cli/console ./internal/cli/stepper"
+			"./internal/text/... ./internal/values/... ./internal/limits/... ./internal/minimize ./internal/query ./internal/cli/console ./internal/cli/stepper"
 	)
 	for _, c := range []struct{ packages, edges, forbidden, except string }{
 		{generic, "Deps", own + "(" + game + "|internal/tools/)", "^$"},
@@ -40,6 +40,7 @@ func TestLayers(t *testing.T) {
 		{"./explore", "Deps", outside, own + `|^golang\.org/x/`},
 		{"./policy/rules", "Deps", outside, "^$"},
 		{"./internal/latebrake/reference", "Deps", own + `(model/|invariants|explore|internal/latebrake/)`, "^$"},
+		{"./internal/machine/reference", "Deps", outside, "^$"},
 		{"./internal/subject/naive", "Imports", own + `explore/`, "^$"},
 		{"./cmd/modelcheck", "Deps", `/reference$|/testkit/|rapid|chromedp|^testing$`, "^$"},
 	} {

@@ -1,5 +1,5 @@
 // Package command is the modelcheck program. It wires the generic command line and
-// the tools to a kind of source, and adds the game's own commands.
+// the tools to the kinds of source, and adds the game's own commands.
 package command
 
 import (
@@ -9,42 +9,54 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
-	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
-	"github.com/latebrake-tools/modelcheck/internal/subject"
-	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // App returns the program.
 func App() cli.App {
-	app := policies.app(conformCommand, auditCommand, initCommand, listCommand)
-	app.Summary = "Prove that a race policy keeps the game's promises"
-	app.Description = "modelcheck runs a LateBrake policy under every order of events. It proves the game's\n" +
-		"promises, or shows the shortest order that breaks one.\n\n" +
-		"POLICY is a TOML file or a built-in name; `modelcheck list policies` shows those."
+	app := machinesAndPolicies.app(conformCommand, auditCommand, initCommand, listCommand)
+	app.Summary = "Prove that a state machine keeps its promises"
+	app.Description = `modelcheck runs a state machine under every order of events. It proves its
+promises, or shows the shortest order that breaks one.
+
+MACHINE is a TOML file that describes a machine; "modelcheck init --machine" writes one.
+POLICY is a TOML file or a built-in name for the racing game LateBrake;
+"modelcheck list policies" shows the names.`
+	extend := app.Extend
+	app.Extend = func(root *cobra.Command) {
+		extend(root)
+		useExamples(root)
+		for _, path := range takeConstants {
+			cmd, _, _ := root.Find(strings.Fields(path)) // the program has each
+			console.SetFlag(cmd)
+			_ = cmd.RegisterFlagCompletionFunc("set", completeConstants) // the flag is new
+		}
+	}
 	return app
 }
 
-// sources are what a command line can name: the files of one kind, and built-in names.
-type sources struct {
-	kind     *subject.Kind
-	builtins []string
-	fallback string // for a command that is given none
-}
-
-var policies = sources{source.Kind, builtinNames(), policy.Default}
+// takeConstants are the commands that load a machine under --set.
+var takeConstants = []string{"check", "find", "graph", "run", "trace replay", "gate", "mutate", "list"}
 
 // app returns a program with every command that works on any source, and more.
 func (s sources) app(more ...func() *cobra.Command) cli.App {
+	names := s.arguments()
+	last := len(names) - 1
 	return cli.App{
 		Name:     "modelcheck",
-		Argument: cli.Argument{Name: s.argument(), Default: s.fallback, Names: s.builtins, Extension: s.extension()},
+		Argument: cli.Argument{Name: names[last], Aliases: names[:last], Default: s.fallback, Names: s.builtins, Extension: s.extension()},
 		Load: func(o traces.Origin) (*cli.Subject, error) {
-			loaded, err := s.kind.Open(o)
+			loaded, err := s.open(o)
 			if err != nil {
 				return nil, err
 			}
-			return loaded.Subject()
+			built, err := loaded.Subject()
+			if err != nil {
+				return nil, err
+			}
+			named := *built
+			named.Noun = loaded.Kind().Noun
+			return &named, nil
 		},
 		AfterCheck: s.writeProof,
 		Extend: func(root *cobra.Command) {
@@ -52,27 +64,7 @@ func (s sources) app(more ...func() *cobra.Command) cli.App {
 			for _, command := range more {
 				root.AddCommand(command())
 			}
-			useGameExamples(root)
 			addProofFlag(root)
 		},
 	}
-}
-
-func (s sources) argument() string { return strings.ToUpper(s.kind.Noun) }
-
-func (s sources) extension() string { return strings.TrimPrefix(s.kind.Extension, ".") }
-
-func (s sources) complete(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return console.CompleteFiles(typed, s.extension(), s.builtins...)
-}
-
-// load loads a source, and claims its files as inputs.
-func (s sources) load(cmd *cobra.Command, name string, assume ...string) (subject.Editable, error) {
-	loaded, err := console.Load(cmd, name, func() (subject.Editable, error) {
-		return s.kind.Open(traces.Origin{Name: name, Assume: assume})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return loaded, console.Sources(cmd, loaded.Origin())
 }

@@ -18,18 +18,23 @@ import (
 func (s sources) gateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gate (BASE CANDIDATE | --base GITREV FILE)",
-		Short: "Say whether a change to a policy may merge, and why not",
-		Long: `Check the candidate, and compare it with the policy that it replaces: what differs
+		Short: "Say whether a change to a " + s.nouns() + " may merge, and why not",
+		Long: `Check the candidate, and compare it with the file that it replaces: what differs
 in meaning, the shortest run on which the two behave differently, the edits to
-blame and what was fixed. With --base, the earlier policy is FILE and all that it
+blame and what was fixed. With --base, the earlier version is FILE and all that it
 extends as of that git revision. REV... is the commit at which this branch left REV.
 
 The change is allowed only if every property holds and every witness is reached.
-Narrowed [assume], changed [promises], a removed, edited or hollowed-out entry of
-[invariants] and a new waiver each refuse it, unless --accept names the key. So does
-a FILE that seems new while another policy has vanished: its key is "base".`,
+A weakening refuses it, unless --accept names the key:
+
+  in a machine  any change to the world or the promises that does more than add
+  in a policy   narrowed [assume], changed [promises], or a removed, edited or
+                hollowed-out entry of [invariants]
+  in both       a new waiver, or a FILE that seems new while another of its kind
+                has vanished: its key is "base"`,
 		Example: `  modelcheck gate --base origin/main... race.toml
   modelcheck gate old.toml new.toml --accept assume.pawns
+  modelcheck gate --base HEAD editor.toml --accept calls.write
   modelcheck gate --base HEAD race.toml --format github --report junit=gate.xml`,
 		ValidArgsFunction: s.complete,
 	}
@@ -41,7 +46,11 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 	console.PathFlag(cmd, &revision, "base", "GITREV", "compare FILE with what it was at this git revision; REV... is the merge base")
 	cmd.Flags().StringArrayVar(&options.Accept, "accept", nil, "allow the weakening of this `KEY`, such as assume.pawns (repeatable)")
 	console.Complete(cmd, "base", "HEAD", "origin/main", "origin/main...")
-	console.Complete(cmd, "accept", gate.Keys(s.kind)...)
+	var keys []string
+	for _, kind := range s.kinds {
+		keys = append(keys, gate.Keys(kind)...)
+	}
+	console.Complete(cmd, "accept", slices.Compact(slices.Sorted(slices.Values(keys)))...)
 	console.AssumeFlag(cmd, &options.Assume)
 	console.ModelFlag(cmd, &options.Models)
 	console.PropertyFlag(cmd, &properties)
@@ -90,17 +99,27 @@ a FILE that seems new while another policy has vanished: its key is "base".`,
 
 // loadBase returns the named source, or what it was at a revision.
 func (s sources) loadBase(cmd *cobra.Command, revision, name string, candidate subject.Source) (gate.Base, error) {
+	kind := candidate.Kind()
+	unlike := func(base string, other *subject.Kind) error {
+		return fmt.Errorf("%s is a %s and %s is a %s, so neither is a change to the other; `modelcheck check` takes each by itself",
+			base, other.Noun, candidate.Origin().Name, kind.Noun)
+	}
 	if revision != "" && !candidate.Origin().IsFile() {
-		return gate.Base{}, fmt.Errorf("%s is a built-in %s, which has no git history: give a file, such as ./%[1]s", name, s.kind.Noun)
+		return gate.Base{}, fmt.Errorf("%s is a built-in %s, which has no git history: give a file, such as ./%[1]s", name, kind.Noun)
 	}
 	if revision != "" {
 		ctx := cmd.Context()
-		base, err := gate.AtRevision(ctx, s.kind, revision, name)
+		base, err := gate.AtRevision(ctx, s.only(kind), revision, name)
 		if ctx.Err() != nil { // whatever git seemed to say
-			err = console.Fail(console.Undecided, fmt.Errorf("git had not given the earlier %s: %w", s.kind.Noun, context.Cause(ctx)))
+			err = console.Fail(console.Undecided, fmt.Errorf("git had not given the earlier %s: %w", kind.Noun, context.Cause(ctx)))
+		} else if other, is := errors.AsType[otherKind](base.Fault); is && err == nil {
+			err = unlike(base.Name, other.kind)
 		}
 		return base, err
 	}
 	base, err := s.load(cmd, name)
+	if err == nil && base.Kind() != kind {
+		err = unlike(name, base.Kind())
+	}
 	return gate.Base{Name: name, Source: base}, err
 }

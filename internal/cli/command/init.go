@@ -11,41 +11,46 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/files/safefile"
+	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-const defaultFile = "policy.toml"
-
 func initCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "init [FILE]",
-		Short: "Write a commented copy of the default policy",
-		Long: "Write a commented copy of the default policy to FILE (" + defaultFile + " by default), for you to\n" +
-			"edit and check. It never overwrites a file. With -, it prints the policy.",
-		Example: "  modelcheck init race.toml\n  modelcheck check race.toml",
+		Short: "Write a small machine, or a copy of the default policy, to start from",
+		Long: `Write a commented file for you to edit and check: with --machine a small machine,
+and otherwise a copy of the default policy. FILE is machine.toml or policy.toml by
+default. It never overwrites a file. With -, it prints the text.`,
+		Example: "  modelcheck init --machine editor.toml\n  modelcheck check editor.toml\n  modelcheck init race.toml",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			path := append(args, defaultFile)[0]
-			output := policy.Builtins()[0].Source.Text
-			if path != "-" {
-				if err := create(path, output); err != nil {
-					return err
-				}
-				output = escape.Text(fmt.Sprintf("Wrote %s. Edit it, then run: modelcheck check %s\n", path, policyArgument(path)))
-			}
-			return console.Print(cmd, func(w io.Writer) error {
-				_, err := io.WriteString(w, output)
-				return err
-			})
-		},
 	}
+	isMachine := cmd.Flags().Bool("machine", false, "write a machine that stands alone")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		defaultFile, output := "policy.toml", policy.Builtins()[0].Source.Text
+		if *isMachine {
+			defaultFile, output = "machine.toml", machine.Starter()
+		}
+		path := append(args, defaultFile)[0]
+		if path == "" {
+			return errors.New("the file name is empty: name a file, or leave it out for " + defaultFile)
+		}
+		if path != "-" {
+			if err := create(path, output); err != nil {
+				return err
+			}
+			output = escape.Text(fmt.Sprintf("Wrote %s. Edit it, then run: modelcheck check %s\n", path, fileArgument(path)))
+		}
+		return console.Print(cmd, func(w io.Writer) error {
+			_, err := io.WriteString(w, output)
+			return err
+		})
+	}
+	return cmd
 }
 
 func create(path, text string) error {
-	if path == "" {
-		return errors.New("the file name is empty: name a file, or leave it out for " + defaultFile)
-	}
 	if err := console.PrepareFile(path); err != nil {
 		return err
 	}
@@ -56,9 +61,9 @@ func create(path, text string) error {
 	return err
 }
 
-// policyArgument returns path as it must be typed to name the file.
-func policyArgument(path string) string {
-	if slices.Contains(policies.builtins, path) {
+// fileArgument returns path as it must be typed to name the file.
+func fileArgument(path string) string {
+	if slices.Contains(builtinPolicies, path) {
 		return "./" + path
 	}
 	return escape.ShellWord(path)

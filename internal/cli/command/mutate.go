@@ -14,11 +14,12 @@ import (
 
 func (s sources) mutateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "mutate [POLICY]",
-		Short: "Show that the properties notice every small edit of a policy",
+		Use:   "mutate [" + s.argument() + "]",
+		Short: "Show that the properties notice every small edit of the design",
 		Long: `Drop and negate each condition, drop each step, swap neighbouring steps and nudge
-each number. Each mutant is killed by a property, is equivalent to the policy, or
-survives. A survivor gives exit code 1, unless [waivers] says why it may.`,
+each number; in a machine, also flip comparisons and exchange enumeration values.
+Each mutant is killed by a property, is equivalent to the original, or survives.
+A survivor gives exit code 1, unless [waivers] says why it may.`,
 		Example: `  modelcheck mutate race.toml
   modelcheck mutate --shard 2/4 --format json`,
 		Args:              cobra.MaximumNArgs(1),

@@ -1,6 +1,10 @@
 package command
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
@@ -12,8 +16,10 @@ import (
 func policyFlag(cmd *cobra.Command, name *string, usage string) {
 	*name = policy.Default
 	console.PathFlag(cmd, name, "policy", "POLICY", usage+" (default "+*name+")")
-	_ = cmd.RegisterFlagCompletionFunc("policy", policies.complete) // fails only for an unknown flag
+	_ = cmd.RegisterFlagCompletionFunc("policy", machinesAndPolicies.complete) // fails only for an unknown flag
 }
+
+var builtinPolicies = builtinNames()
 
 func builtinNames() []string {
 	var names []string
@@ -23,11 +29,24 @@ func builtinNames() []string {
 	return names
 }
 
+// policyTables returns the tables of settings, which no machine has.
+func policyTables() (tables []string) {
+	for _, setting := range policy.Vocabulary().Settings {
+		table, _, _ := strings.Cut(setting.Key, ".")
+		tables = append(tables, table)
+	}
+	return slices.Compact(tables)
+}
+
 // loadPolicy is for the commands that work only on a race policy.
 func loadPolicy(cmd *cobra.Command, name string, assume ...string) (*policy.Policy, error) {
-	loaded, err := policies.load(cmd, name, assume...)
+	loaded, err := machinesAndPolicies.load(cmd, name, assume...)
 	if err != nil {
 		return nil, err
 	}
-	return loaded.(source.Policy).Policy, nil
+	p, is := loaded.(source.Policy)
+	if !is {
+		return nil, fmt.Errorf("%s is a %s, and %s works only on a policy of the game", name, loaded.Kind().Noun, cmd.Name())
+	}
+	return p.Policy, nil
 }

@@ -1,18 +1,22 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/tools/proof"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // addProofFlag gives check its --proof, which [sources.writeProof] carries out.
@@ -33,7 +37,7 @@ func addProofFlag(root *cobra.Command) {
 			}
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !proof.Replaceable(path) {
-			return fmt.Errorf("will not write over %s, which is not a proof record; the policy goes first, as in `check POLICY --proof FILE`", path)
+			return fmt.Errorf("will not write over %s, which is not a proof record; what is to be checked goes first, as in `check my.toml --proof FILE`", path)
 		}
 		return nil
 	}
@@ -44,7 +48,7 @@ func (s sources) writeProof(cmd *cobra.Command, checked *cli.Subject, r *report.
 	if path == "" {
 		return nil
 	}
-	loaded, err := s.kind.Open(*checked.Origin)
+	loaded, err := s.open(*checked.Origin)
 	if err != nil {
 		return err
 	}
@@ -62,6 +66,19 @@ func (s sources) writeProof(cmd *cobra.Command, checked *cli.Subject, r *report.
 	})
 }
 
+// kindOfRecord returns the kind of the named source, or of the one that the record names.
+// If that cannot be read, the record's models tell.
+func (s sources) kindOfRecord(file *proof.File, name string) *subject.Kind {
+	guess := s.usual()
+	if models := file.Models(); len(models) > 0 && !slices.ContainsFunc(models, func(m string) bool { return guess.Version(m) != 0 }) {
+		guess = s.kinds[0]
+	}
+	kind, read := s.kindOf(traces.Origin{Name: cmp.Or(name, file.Source(guess.Extension))}, guess.ReadFile, guess)
+	primed := *kind
+	primed.Load = func(o traces.Origin, _ reader) (subject.Editable, error) { return kind.Load(o, read) }
+	return &primed
+}
+
 var verifyCodes = map[proof.Status]console.Code{
 	proof.Verified: console.OK, proof.Stale: console.Failed, proof.Edited: console.Failed, proof.Refuted: console.Failed,
 	proof.Undecided: console.Undecided, proof.Broken: console.Broken,
@@ -69,12 +86,12 @@ var verifyCodes = map[proof.Status]console.Code{
 
 func (s sources) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "verify FILE [POLICY]",
+		Use:   "verify FILE [" + s.argument() + "]",
 		Short: "Derive a proof record again with a second, naive checker",
 		Long: `Derive a record of "check --proof" again, with a checker that shares no search code
 with check. Exit 1 names each field of a stale or edited record.
 
-Without POLICY it takes the one that the record names.`,
+With no second argument it takes the file that the record names.`,
 		Example: `  modelcheck check race.toml --proof race.proof.json
   modelcheck verify race.proof.json`,
 		Args: cobra.RangeArgs(1, 2),
@@ -100,7 +117,8 @@ Without POLICY it takes the one that the record names.`,
 		if len(args) > 1 && name == "" {
 			return errors.New(s.argument() + " is empty")
 		}
-		result, err := proof.Verify(cmd.Context(), s.kind, file, name, console.SearchOptions(cmd))
+		kind, _ := console.Load(cmd, args[0], func() (*subject.Kind, error) { return s.kindOfRecord(file, name), nil })
+		result, err := proof.Verify(cmd.Context(), kind, file, name, console.SearchOptions(cmd))
 		if err != nil {
 			return err
 		}

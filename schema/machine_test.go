@@ -1,0 +1,88 @@
+package schema_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/latebrake-tools/modelcheck/internal/machine"
+	"github.com/latebrake-tools/modelcheck/traces"
+)
+
+func TestEveryShippedMachineFitsTheSchema(t *testing.T) {
+	validate := validator(t, machineSchema)
+	if err := validate(machine.Starter()); err != nil {
+		t.Errorf("the machine that init writes: %v", err)
+	}
+	for _, pattern := range []string{"../examples/*/*.toml", "../examples/machines/faults/*.toml", "../testdata/formats/2/*.toml"} {
+		paths, _ := filepath.Glob(pattern) // the pattern is well formed
+		if len(paths) == 0 {
+			t.Errorf("no file is %s", pattern)
+		}
+		for _, path := range paths {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := validate(string(text)); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
+
+func TestMachineSchemaAgreesWithTheLoader(t *testing.T) {
+	validate := validator(t, machineSchema)
+	judge := func(text string, sound bool) {
+		t.Helper()
+		files := map[string]string{"editor.toml": machine.Starter(), "my.toml": text}
+		_, byLoader := machine.Kind.Load(traces.Origin{Name: "my.toml"}, func(path string) (string, error) { return files[path], nil })
+		if bySchema := validate(text); (bySchema == nil) != sound || (byLoader == nil) != sound {
+			t.Errorf("%s\nwant sound = %t; the schema says %v, the loader %v", text, sound, bySchema, byLoader)
+		}
+	}
+	for edit, sound := range map[string]bool{
+		``:                                   true,
+		`latches = ["busy"]`:                 true,
+		`constants = { N = 2, M = "N + 1" }`: true,
+		`types = { a = { interchangeable = 2 }, b = { interchangeable = "3" }, c = ["x"], d = "a?" }`: true,
+		`state.n = { type = "0..3", start = 2, means = "a number" }`:                                  true,
+		`state.n = { type = "[0..1]bool", start = [true, "any"] }`:                                    true,
+		`truth.n = { type = ["x", "y"], start = "y" }`:                                                true,
+		`events.e = { args = ["n: 0..1"], when = "n > 0", do = [], fair = "strong", actor = "a" }`:    true,
+		`calls.c = { outcomes = ["x"], late = true, fair = "weak", delivered = [], means = "m" }`:     true,
+		`watch.w = ["on_disk = on_disk"]`:                                                             true,
+		`witnesses."é-1" = { holds = "on_disk", means = "m" }`:                                        true,
+		`leads_to.p = { for = "n in 0..1", from = "!on_disk", to = "on_disk", means = "m" }`:          true,
+		`no_deadlock.p = "false"`: true,
+
+		`colour = "red"`:                               false,
+		`assume.pawns = 2`:                             false,
+		`constants.N = 1.5`:                            false,
+		`constants.N = true`:                           false,
+		`types.t = { interchangeable = 0 }`:            false,
+		`types.t = []`:                                 false,
+		`state.my-name = "bool"`:                       false,
+		`state.n = ["x", "x"]`:                         false,
+		`state.n = 3`:                                  false,
+		`state.n = { start = 1 }`:                      false,
+		`state.n = { type = "bool", init = 1 }`:        false,
+		`events.e = { guard = "true" }`:                false,
+		`events.e = { args = ["n"] }`:                  false,
+		`events.e = { fair = "very" }`:                 false,
+		`calls.c = { late = true }`:                    false,
+		`calls.c = { outcomes = ["x"], late = "yes" }`: false,
+		`on.edit = [1]`:                                false,
+		`invariants.p = ""`:                            false,
+		`invariants."a/b" = "on_disk"`:                 false,
+		`invariants.p = { means = "m" }`:               false,
+		`leads_to.p = "on_disk"`:                       false,
+		`leads_to.p = { from = "on_disk" }`:            false,
+		`waivers.any = " "`:                            false,
+	} {
+		judge("format = 2\nextends = 'editor.toml'\n"+edit, sound)
+	}
+	judge("format = 2\n[events.tick]", false)
+	judge("machine = 'm'\n[events.tick]", false)
+	judge("format = 3\nextends = 'editor.toml'", false)
+}

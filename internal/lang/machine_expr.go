@@ -114,6 +114,15 @@ var someRange = between(0, 0)
 func (t typer) condition(n ast.Node) *Expr { return t.mustBe(t.expr(n, boolean), Boolean) }
 func (t typer) number(n ast.Node) *Expr    { return t.mustBe(t.expr(n, someRange), Range) }
 
+// numbers checks the operands of one operator, which is one mistake if both are no numbers.
+func (t typer) numbers(a, b ast.Node) []*Expr {
+	left := t.number(a)
+	if left.Type == nil {
+		return []*Expr{left, t.expr(b, nil)}
+	}
+	return []*Expr{left, t.number(b)}
+}
+
 // mustBe returns e, which becomes faulty unless it is a [Boolean] or a [Range], as wanted.
 func (c *machineChecker) mustBe(e *Expr, want TypeKind) *Expr {
 	if e.Type == nil || e.Type.Plain().Kind == want {
@@ -244,9 +253,9 @@ func (t typer) binary(n *ast.BinaryNode) *Expr {
 		t.mustCompare(left, right)
 		return t.node(n, booleanOperators[op], "", boolean, left, right)
 	case "<", "<=", ">", ">=":
-		return t.node(n, OrderExpr, op, boolean, t.number(n.Left), t.number(n.Right))
+		return t.node(n, OrderExpr, op, boolean, t.numbers(n.Left, n.Right)...)
 	case "+", "-", "*", "%":
-		return t.arithmetic(n, op, t.number(n.Left), t.number(n.Right))
+		return t.arithmetic(n, op, t.numbers(n.Left, n.Right)...)
 	case "in":
 		return t.membership(n)
 	case "/":

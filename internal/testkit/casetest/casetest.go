@@ -19,7 +19,7 @@ import (
 // File is the name under which load must report errors in a case.
 const File = "case.toml"
 
-// Run loads each case of a file, after one line of head.
+// Run loads each case of a file, after the lines of head.
 func Run(t *testing.T, path, head string, load func(text string) error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -32,7 +32,7 @@ func Run(t *testing.T, path, head string, load func(text string) error) {
 		for i, line := range lines {
 			code, expected, _ := strings.Cut(line, "### ")
 			if expected != "" {
-				want = append(want, fmt.Sprintf("%s:%d:%s", File, i+2, expected))
+				want = append(want, fmt.Sprintf("%s:%d:%s", File, i+2+strings.Count(head, "\n"), expected))
 			}
 			lines[i] = strings.TrimRight(code, " ")
 		}

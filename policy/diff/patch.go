@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/values/align"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -27,7 +28,7 @@ type entryPatch struct {
 	// edits has the index of each slot's edit, or absent. Without slots, it has
 	// that of the whole entry.
 	edits []int
-	slots []slot
+	slots []align.Slot
 }
 
 // Patch cuts the change into its edits.
@@ -91,28 +92,28 @@ func (p *Patch) whole(old, new *policy.Entry, e Edit) {
 func (p *Patch) list(old, new *policy.Entry) {
 	oldItems, oldActions := p.c.old.items(old)
 	newItems, newActions := p.c.new.items(new)
-	slots := align(len(oldItems), len(newItems), func(i, j int) int { return likeness(oldActions[i] == newActions[j], oldItems[i] == newItems[j]) })
-	edits := slices.Repeat([]int{absent}, len(slots))
+	slots := align.Lists(len(oldItems), len(newItems), func(i, j int) (similar, same bool) { return oldActions[i] == newActions[j], oldItems[i] == newItems[j] })
+	edits := slices.Repeat([]int{align.Absent}, len(slots))
 	for i, s := range slots {
 		var what string
 		switch {
-		case s.new == absent && s.other == absent:
-			what = "drops " + oldItems[s.old]
-		case s.new == absent:
+		case s.New == align.Absent && s.Other == align.Absent:
+			what = "drops " + oldItems[s.Old]
+		case s.New == align.Absent:
 			continue // its other slot speaks for it
-		case s.old == absent && s.other == absent:
-			what = "adds " + newItems[s.new]
-		case s.old == absent:
-			what, edits[s.other] = "moves "+newItems[s.new], len(p.Edits)
-		case oldItems[s.old] != newItems[s.new]:
-			what = "has " + newItems[s.new] + " in place of " + oldItems[s.old]
+		case s.Old == align.Absent && s.Other == align.Absent:
+			what = "adds " + newItems[s.New]
+		case s.Old == align.Absent:
+			what, edits[s.Other] = "moves "+newItems[s.New], len(p.Edits)
+		case oldItems[s.Old] != newItems[s.New]:
+			what = "has " + newItems[s.New] + " in place of " + oldItems[s.Old]
 		default:
 			continue
 		}
 		edits[i] = len(p.Edits)
 		p.Edits = append(p.Edits, p.c.edit(kindOf(new.Key), new.Key, "%s %s.", new.Key, what))
-		if s.new != absent {
-			text := new.Value.Items[s.new].Text
+		if s.New != align.Absent {
+			text := new.Value.Items[s.New].Text
 			at := text.Span()
 			p.latest().At, p.latest().Details = &at, p.brings(text)
 		}
@@ -178,11 +179,11 @@ func (e entryPatch) mix(chosen []int) policy.Entry {
 	mixed := *e.new
 	mixed.Value.Items = nil
 	for i, s := range e.slots {
-		from, at := e.old, s.old
+		from, at := e.old, s.Old
 		if slices.Contains(chosen, e.edits[i]) {
-			from, at = e.new, s.new
+			from, at = e.new, s.New
 		}
-		if at != absent {
+		if at != align.Absent {
 			mixed.Value.Items = append(mixed.Value.Items, from.Value.Items[at])
 		}
 	}

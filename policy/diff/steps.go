@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 
+	"github.com/latebrake-tools/modelcheck/internal/values/align"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -11,9 +12,9 @@ import (
 func (c *Comparison) steps(event policy.Event) []Edit {
 	oldItems, newItems := flatten(c.old.On(event)), flatten(c.new.On(event))
 	oldWhen, newWhen := c.old.conditions(oldItems), c.new.conditions(newItems)
-	slots := align(len(oldItems), len(newItems), func(i, j int) int {
-		return likeness(oldItems[i].Action == newItems[j].Action || oldItems[i].Target != nil && oldItems[i].Op == newItems[j].Op && oldWhen[i].Equal(newWhen[j]),
-			oldWhen[i].Equal(newWhen[j]))
+	slots := align.Lists(len(oldItems), len(newItems), func(i, j int) (similar, same bool) {
+		return oldItems[i].Action == newItems[j].Action || oldItems[i].Target != nil && oldItems[i].Op == newItems[j].Op && oldWhen[i].Equal(newWhen[j]),
+			oldWhen[i].Equal(newWhen[j])
 	})
 	var edits []Edit
 	note := func(step *policy.Step, format string, args ...any) *Edit {
@@ -26,21 +27,21 @@ func (c *Comparison) steps(event policy.Event) []Edit {
 	}
 	for _, s := range slots {
 		switch {
-		case s.new == absent && s.other == absent:
-			e := note(nil, "%q is dropped", oldItems[s.old].Text)
-			if owner := findHandler(c.new.Policy, c.old.ownerOf(oldItems[s.old])); owner != nil {
+		case s.New == align.Absent && s.Other == align.Absent:
+			e := note(nil, "%q is dropped", oldItems[s.Old].Text)
+			if owner := findHandler(c.new.Policy, c.old.ownerOf(oldItems[s.Old])); owner != nil {
 				e.At = &owner.At
 			}
-		case s.old == absent && s.other == absent:
-			note(newItems[s.new], "%q is added %s", newItems[s.new].Text, place(newItems, s.new))
-		case s.old == absent:
-			s.old = slots[s.other].old
-			note(newItems[s.new], "%q moves: it now comes %s", newItems[s.new].Text, place(newItems, s.new))
+		case s.Old == align.Absent && s.Other == align.Absent:
+			note(newItems[s.New], "%q is added %s", newItems[s.New].Text, place(newItems, s.New))
+		case s.Old == align.Absent:
+			s.Old = slots[s.Other].Old
+			note(newItems[s.New], "%q moves: it now comes %s", newItems[s.New].Text, place(newItems, s.New))
 		}
-		if s.old == absent || s.new == absent || oldWhen[s.old].Equal(newWhen[s.new]) {
+		if s.Old == align.Absent || s.New == align.Absent || oldWhen[s.Old].Equal(newWhen[s.New]) {
 			continue
 		}
-		old, new, change := oldItems[s.old], newItems[s.new], deltaOf(oldWhen[s.old], newWhen[s.new])
+		old, new, change := oldItems[s.Old], newItems[s.New], deltaOf(oldWhen[s.Old], newWhen[s.New])
 		verb := "runs"
 		if new.Op == policy.Require {
 			verb = "passes"

@@ -49,8 +49,8 @@ type Editable interface {
 	// Patch cuts the change from base to this source into edits.
 	Patch(base Editable) Patch
 	// Compare searches for the shortest run on which the named model behaves differently
-	// under base. Both run in this source's environment. Package lockstep does it for
-	// two machines. The error is for an unknown model or one that failed.
+	// under base. Both run in this source's environment, if the kind can exchange those.
+	// Package lockstep does it for two machines. The error is for an unknown model or one that failed.
 	Compare(ctx context.Context, base Editable, model string, o explore.Options) (Comparison, error)
 	// Probed returns a subject with a property for each probe, and their names in the
 	// same order. An error has the caller try again with fewer probes.
@@ -120,6 +120,10 @@ type Diff struct {
 	// as they name things: with the candidate's name for whatever was only renamed.
 	Probes []Probe
 	Base   Editable
+	// Additions are parts of the environment that only the candidate has, and Unaided is the
+	// candidate without them. They are weakenings if a promise of the base needs them.
+	Additions []report.Finding
+	Unaided   Editable
 }
 
 // A Probe is a declared invariant with one output of the design negated. If the probe
@@ -128,6 +132,9 @@ type Probe struct {
 	Invariant, Negated string
 	// Where, if set, is a condition that limits the probe to one forbidden case.
 	Where string
+	// A kind that has other probes tells them apart by ID, and says in Lost what it means
+	// if one holds: "no run now sets open".
+	ID, Lost string
 }
 
 // A Patch is a change, cut into edits that can be made independently.
@@ -162,6 +169,9 @@ type Mutation struct {
 	Unchanged func(model string, mutant Editable) bool
 	// Quick has overrides under which a complete search takes a moment.
 	Quick []string
+	// ErrorsKill is set if a mutant can cause a run-time error, which then kills it.
+	// Otherwise an error is the model's own.
+	ErrorsKill bool
 }
 
 // A Mutant is a source with one small edit of its design.

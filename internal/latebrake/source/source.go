@@ -146,7 +146,7 @@ func (p Policy) Diff(base subject.Editable) subject.Diff {
 	d := subject.Diff{Edits: findings(c.Edits()), Weakenings: findings(c.Weakenings()), SameDesign: c.SameRules(), Base: Policy{c.Base()}}
 	for _, invariant := range c.Base().Invariants {
 		for _, found := range probe.Of(invariant, c.Forbidden(invariant.Name, maxCases)) {
-			d.Probes = append(d.Probes, subject.Probe(found))
+			d.Probes = append(d.Probes, subject.Probe{Invariant: found.Invariant, Negated: found.Negated, Where: found.Where})
 		}
 	}
 	return d
@@ -160,8 +160,8 @@ func (p Policy) Patch(base subject.Editable) subject.Patch {
 
 func (p Policy) Probed(probes []subject.Probe) (*subject.Subject, []string, error) {
 	own, names := make([]probe.Probe, len(probes)), make([]string, len(probes))
-	for i := range probes {
-		own[i], names[i] = probe.Probe(probes[i]), probe.Name(i)
+	for i, each := range probes {
+		own[i], names[i] = probe.Probe{Invariant: each.Invariant, Negated: each.Negated, Where: each.Where}, probe.Name(i)
 	}
 	probed, err := probe.Policy(p.Policy, own)
 	if err != nil {

@@ -83,7 +83,7 @@ func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) 
 	g.unchecked = slices.DeleteFunc(s.ModelNames(), func(name string) bool { return len(o.Models) == 0 || slices.Contains(o.Models, name) })
 
 	weakenings := g.weakenings(diff.Weakenings, narrowed)
-	vacuous, err := g.madeVacuous(ctx, diff, weakenings, accepted)
+	vacuous, err := g.hollowed(ctx, diff, weakenings, accepted)
 	if err != nil {
 		return nil, err
 	}

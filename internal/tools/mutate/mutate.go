@@ -148,6 +148,8 @@ func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
 		switch {
 		case err != nil:
 			return result.with(Error, err.Error())
+		case r.Verdict == invariants.Error && t.ErrorsKill:
+			return result.failedIn(r)
 		case r.Verdict == invariants.Error:
 			return result.with(Error, "the "+name+" model itself failed")
 		case r.Verdict == invariants.Violated:
@@ -185,4 +187,10 @@ func (r Result) killedBy(check *report.Report) Result {
 		r.Steps = new(len(broken[0].Trace.Steps))
 	}
 	return r.with(Killed, "")
+}
+
+// failedIn is killedBy for a check that ended in a run-time error.
+func (r Result) failedIn(check *report.Report) Result {
+	r.killers, r.Model = namesOf(check.Violations()), check.Models[0].Name
+	return r.with(Killed, "a run-time error")
 }

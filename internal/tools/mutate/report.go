@@ -23,7 +23,7 @@ type Status string
 
 // The statuses.
 const (
-	Killed     Status = "killed"     // it breaks a property
+	Killed     Status = "killed"     // it breaks a property, or fails when it runs
 	Equivalent Status = "equivalent" // no order of events tells it from the source
 	Survived   Status = "survived"   // it behaves otherwise, and breaks nothing
 	Waived     Status = "waived"     // it survived, and the source says why it may
@@ -62,7 +62,8 @@ type Result struct {
 	At     model.Span `json:"at"`
 	Value  string     `json:"value"` // of the edited key, as the file would spell it
 	Status Status     `json:"status"`
-	// Reason is a waiver's, or says why the mutant was not judged.
+	// Reason is a waiver's, or says why the mutant was not judged, or what other than a
+	// property killed it.
 	Reason string `json:"reason,omitempty"`
 
 	Model    string `json:"model,omitempty"`
@@ -168,12 +169,12 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 
 func (m Result) detail() string {
 	switch {
+	case m.Reason != "":
+		return " (" + m.Reason + ")"
 	case m.Status == Killed && m.Steps == nil:
 		return " (" + m.Property + " is out of reach)"
 	case m.Status == Killed:
 		return " (" + m.Property + ", " + style.Count(*m.Steps, "step") + ")"
-	case m.Reason != "":
-		return " (" + m.Reason + ")"
 	}
 	return ""
 }

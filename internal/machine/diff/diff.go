@@ -1,0 +1,175 @@
+// Package diff compares two machine files without a search: what changed in meaning, where
+// the spec may now ask for less, and the edits into which the change can be cut.
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/report"
+)
+
+// A File is a machine's merged entries, and what the checker made of them.
+type File struct {
+	Entries []lang.Entry
+	Machine *lang.Machine
+}
+
+// A side is one of the two files.
+type side struct {
+	File
+	form  *meaning.Form
+	byKey map[string]*lang.Entry
+}
+
+func newSide(f File) side {
+	s := side{f, meaning.Of(f.Machine), map[string]*lang.Entry{}}
+	for i, e := range f.Entries {
+		s.byKey[e.Key] = &f.Entries[i]
+	}
+	return s
+}
+
+// checked returns the side that entries make, if they are valid.
+func checked(entries []lang.Entry) (side, bool) {
+	m, err := lang.CheckMachine(lang.Chain{Sources: []lang.Source{{}}, Entries: entries}, false)
+	if err != nil {
+		return side{}, false
+	}
+	return newSide(File{entries, m}), true
+}
+
+// A Comparison is of a base with a candidate.
+type Comparison struct {
+	old, new side // the base has the candidate's name for each variable that was only renamed
+	renames  []report.Finding
+}
+
+// Compare compares two files.
+func Compare(base, candidate File) *Comparison {
+	c := &Comparison{old: newSide(base), new: newSide(candidate)}
+	c.followRenames()
+	return c
+}
+
+// Base returns the base's entries, with the candidate's name for each variable that was
+// only renamed.
+func (c *Comparison) Base() []lang.Entry { return c.old.Entries }
+
+// SameBehaviour reports whether the two differ in nothing but their promises.
+func (c *Comparison) SameBehaviour() bool {
+	_, old := meaning.Outputs(c.old.Machine)
+	_, new := meaning.Outputs(c.new.Machine)
+	return c.old.form.Behaviour == c.new.form.Behaviour && c.changedGates(slices.Concat(old, new)) == nil
+}
+
+// changedGates returns the keys of those that both files have, with different meanings.
+func (c *Comparison) changedGates(gates []*lang.Gate) (keys []string) {
+	for _, g := range gates {
+		part := meaning.Part{Key: lang.GateTable + "." + g.Name}
+		if c.old.byKey[part.Key] != nil && c.new.byKey[part.Key] != nil && c.old.form.Parts[part] != c.new.form.Parts[part] {
+			keys = append(keys, part.Key)
+		}
+	}
+	return keys
+}
+
+// Edits returns the edits that bear on a difference in meaning. A refactoring has none.
+func (c *Comparison) Edits() []report.Finding {
+	// A gate that nothing reads is there for whoever runs the machine.
+	changed := c.changedGates(slices.DeleteFunc(slices.Clone(c.new.Machine.Gates), func(g *lang.Gate) bool { return g.Read }))
+	if c.old.form.Whole == c.new.form.Whole && changed == nil {
+		return nil
+	}
+	changed = append(changed, differing(c.old.form, c.new.form)...)
+	relevant := c.old.mentioned(changed, designTables)
+	maps.Copy(relevant, c.new.mentioned(changed, designTables))
+	edits := slices.DeleteFunc(c.cut(true).Edits, func(e report.Finding) bool { return !relevant[e.Subject] && e.Kind != orderKind })
+	if len(edits) == 0 {
+		edits = c.Patch().Edits
+	}
+	if len(edits) == 0 { // a word has another meaning, or the names of helpers were swapped
+		for _, key := range changed {
+			edits = append(edits, c.finding(key, "%s is written as it was, but means something else.", key))
+		}
+	}
+	return slices.Concat(c.renames, edits)
+}
+
+// differing returns the keys of the entries that mean something else, or that one lacks.
+func differing(old, new *meaning.Form) []string {
+	both := maps.Clone(old.Entries)
+	maps.Copy(both, new.Entries)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(key string) bool {
+		return old.Entries[key] == new.Entries[key] || tableOf(key) == lang.WatchTable && old.Watch == new.Watch
+	})
+}
+
+func tableOf(key string) string {
+	table, _ := lang.Entry{Key: key}.Split()
+	return table
+}
+
+var (
+	variableTables = []string{lang.StateTable, lang.TruthTable, lang.EffectTable}
+	// valueTables share their names.
+	valueTables = append([]string{lang.ConstantTable, lang.GateTable}, variableTables...)
+	// specTables have what the spec can refer to, and designTables what the design can.
+	specTables   = append([]string{lang.TypeTable}, valueTables...)
+	designTables = append([]string{lang.HandlerTable}, specTables...)
+)
+
+var word = regexp.MustCompile(`\w+`)
+
+// mentioned returns keys, and those of the entries in tables that they name, directly or
+// not. It goes by spelling, and so may return too many.
+func (s side) mentioned(keys, tables []string) map[string]bool {
+	found := map[string]bool{}
+	for keys = slices.Clone(keys); len(keys) > 0; keys = keys[1:] {
+		e := s.byKey[keys[0]]
+		if e == nil || found[e.Key] {
+			continue
+		}
+		found[e.Key] = true
+		for _, name := range word.FindAllString(e.Written(), -1) {
+			for _, table := range tables {
+				keys = append(keys, table+"."+name)
+			}
+		}
+	}
+	return found
+}
+
+// kinds has the Kind of a finding about each table that is no promise.
+var kinds = map[string]string{
+	lang.ConstantTable: "number", lang.TypeTable: "type", lang.StateTable: "variable", lang.TruthTable: "variable",
+	lang.EffectTable: "variable", lang.EventTable: "event", lang.CallTable: "call", lang.GateTable: "gate",
+	lang.HandlerTable: "step", lang.WatchTable: "step", lang.WaiverTable: "waiver",
+}
+
+// finding returns one that points at the key in the candidate, or else in the base.
+func (c *Comparison) finding(key, format string, args ...any) report.Finding {
+	f := report.Finding{Kind: kinds[tableOf(key)], Subject: key, Message: fmt.Sprintf(format, args...)}
+	if f.Kind == "" {
+		f.Kind = "invariant"
+	}
+	for _, e := range []*lang.Entry{c.old.byKey[key], c.new.byKey[key]} {
+		if e != nil {
+			f = at(f, e.At)
+		}
+	}
+	return f
+}
+
+// at moves a finding, unless the span is of nothing that stands in a file.
+func at(f report.Finding, span model.Span) report.Finding {
+	if span.File != "" {
+		f.At = &span
+	}
+	return f
+}

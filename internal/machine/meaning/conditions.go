@@ -1,0 +1,68 @@
+package meaning
+
+import (
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+)
+
+// A Condition is a part of an expression that is true or false, and is not made of other
+// such parts alone: a variable or a comparison, say.
+type Condition struct {
+	Expr *lang.Expr
+	// Bound has the locals that it may read, the outermost first.
+	Bound []lang.Local
+	// Sum is the same for conditions that mean the same, and Opposite is its negation's.
+	Sum, Opposite Sum
+}
+
+// Conditions lists and negates those of one machine. It is not safe for concurrent use.
+type Conditions struct{ n *normaliser }
+
+// ConditionsOf returns the Conditions of m.
+func ConditionsOf(m *lang.Machine) Conditions { return Conditions{Options{}.normaliser(m)} }
+
+// In returns the distinct conditions of e and of the gates that it reads.
+func (c Conditions) In(e *lang.Expr, bound []lang.Local) (all []Condition) {
+	seen := map[Sum]bool{}
+	c.rewrite(e, bound, map[*lang.Gate]*lang.Gate{}, func(found Condition) bool {
+		if !seen[found.Sum] {
+			seen[found.Sum], seen[found.Opposite], all = true, true, append(all, found)
+		}
+		return false
+	})
+	return all
+}
+
+// Negating returns a copy of e in which one condition is negated wherever it stands.
+func (c Conditions) Negating(e *lang.Expr, bound []lang.Local, sum Sum) *lang.Expr {
+	return c.rewrite(e, bound, map[*lang.Gate]*lang.Gate{}, func(found Condition) bool { return found.Sum == sum || found.Opposite == sum })
+}
+
+// rewrite copies e and its gates, and negates the conditions that it is told to.
+func (c Conditions) rewrite(e *lang.Expr, s scope, gates map[*lang.Gate]*lang.Gate, negate func(Condition) bool) *lang.Expr {
+	if isCondition(e) {
+		if t := c.n.expr(e, s); t.op != "literal" && negate(Condition{e, s, t.sum, not(t).sum}) {
+			return &lang.Expr{Kind: lang.NotExpr, Args: []*lang.Expr{e}, Type: e.Type, Text: e.Text}
+		}
+	}
+	copied := *e
+	switch {
+	case e.Kind == lang.QuantifierExpr:
+		s = s.with(e.Bound)
+	case e.Kind == lang.GateExpr:
+		if gates[e.Gate] == nil {
+			gate := *e.Gate
+			gate.Expr = c.rewrite(gate.Expr, nil, gates, negate)
+			gates[e.Gate] = &gate
+		}
+		copied.Gate = gates[e.Gate]
+	}
+	copied.Args = mapped(e.Args, func(arg *lang.Expr) *lang.Expr { return c.rewrite(arg, s, gates, negate) })
+	return &copied
+}
+
+func isCondition(e *lang.Expr) bool {
+	compound := []lang.ExprKind{lang.ConstExpr, lang.GateExpr, lang.NotExpr, lang.AndExpr, lang.OrExpr, lang.ChoiceExpr, lang.QuantifierExpr}
+	return e.Type != nil && e.Type.Kind == lang.Boolean && !slices.Contains(compound, e.Kind) && !isCallOf(e, "implies", "before")
+}

@@ -1,0 +1,100 @@
+// Package probe lists what a machine's runs give its promises to judge.
+//
+// A probe is a claim that something never happens. If a run of the base refutes it and no
+// run of the candidate does, the change has hollowed the promise out. There are probes for
+//
+//   - each variable, event and call that bears on the promise: it never changes, or never happens;
+//   - each condition in the promise: it is never true, or never false;
+//   - each condition in an invariant: the invariant would hold with that one negated;
+//   - any other promise as a whole: no run reaches a state in which it asks for something.
+//
+// A witness has none, since it fails by itself where there is nothing to judge.
+package probe
+
+import (
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
+)
+
+// A Probe claims that Holds always does, or else that Variable never changes.
+type Probe struct {
+	Promise *lang.Promise
+	// ID is the same for probes that mean the same, in any machine.
+	ID string
+	// Lost says what it means if the claim has become true.
+	Lost string
+
+	Holds    *lang.Expr
+	Variable *lang.Variable
+	// Asks names an event or a call that Holds asks about, and the machine may not.
+	Asks string
+}
+
+// maxConditions is how many of one promise's conditions are probed.
+const maxConditions = 64
+
+// Of returns the probes of a machine, the most telling of each promise first.
+func Of(m *lang.Machine) (all []Probe) {
+	conditions := meaning.ConditionsOf(m)
+	for i, cone := range meaning.Cones(m) {
+		p := m.Promises[i]
+		if p.Table == lang.WitnessTable {
+			continue
+		}
+		add := func(id, lost string, holds *lang.Expr) {
+			all = append(all, Probe{Promise: p, ID: id, Lost: lost, Holds: holds})
+		}
+		for _, c := range cone.Calls {
+			all = append(all, never(p, c.Name, "no run now calls "))
+		}
+		for _, v := range cone.Variables {
+			all = append(all, Probe{Promise: p, ID: "changed " + v.Name, Lost: "no run now changes " + v.Name, Variable: v})
+		}
+		for _, e := range cone.Events {
+			if e.When != nil {
+				all = append(all, never(p, e.Name, "no run now has the event "))
+			}
+		}
+
+		whole := p.Holds
+		switch p.Table {
+		case lang.LeadsToTable:
+			whole = condition(lang.OrExpr, "", not(p.Holds), p.To)
+			add(p.Name, "no run now waits for "+p.To.Written()+" after "+p.Holds.Written(), forAll(p.Each, whole))
+		case lang.PossibleTable, lang.NoDeadlockTable:
+			add(p.Name, whole.Written()+" is now always true", whole)
+		}
+		found := conditions.In(whole, p.Each)
+		for _, c := range found[:min(len(found), maxConditions)] {
+			add(p.Name+" always "+c.Sum.String(), c.Expr.Written()+" is now always true", forAll(c.Bound, c.Expr))
+			add(p.Name+" always "+c.Opposite.String(), c.Expr.Written()+" is now never true", forAll(c.Bound, not(c.Expr)))
+			if p.Table == lang.InvariantTable {
+				id := p.Name + " negating " + min(c.Sum.String(), c.Opposite.String())
+				add(id, "no run now meets a case in which "+c.Expr.Written()+" matters to it", conditions.Negating(whole, nil, c.Sum))
+			}
+		}
+	}
+	return all
+}
+
+func condition(kind lang.ExprKind, name string, args ...*lang.Expr) *lang.Expr {
+	return &lang.Expr{Kind: kind, Name: name, Args: args, Type: &lang.Type{Kind: lang.Boolean}}
+}
+
+func not(e *lang.Expr) *lang.Expr { return condition(lang.NotExpr, "", e) }
+
+// never returns the probe of an event or a call.
+func never(p *lang.Promise, name, lost string) Probe {
+	symbol := &lang.Expr{Kind: lang.ConstExpr, Name: name, Type: &lang.Type{Kind: lang.Enumeration, Values: []string{name}}}
+	return Probe{Promise: p, ID: "did " + name, Lost: lost + name, Holds: not(condition(lang.CallExpr, "did", symbol)), Asks: name}
+}
+
+func forAll(locals []lang.Local, e *lang.Expr) *lang.Expr {
+	for _, local := range slices.Backward(locals) {
+		e = condition(lang.QuantifierExpr, "all", e)
+		e.Bound = local
+	}
+	return e
+}

@@ -1,0 +1,127 @@
+package machine
+
+// This file runs the probes of package probe.
+//
+// A probe counts only steps on which every invariant holds. Otherwise the repair of a
+// fault would be refused for no longer doing the wrong that the base did.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
+	"github.com/latebrake-tools/modelcheck/internal/machine/probe"
+	"github.com/latebrake-tools/modelcheck/internal/machine/product"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+func probesByID(m *lang.Machine) map[string]probe.Probe {
+	byID := map[string]probe.Probe{}
+	for _, p := range probe.Of(m) {
+		byID[p.ID] = p
+	}
+	return byID
+}
+
+// sharedProbes returns those of the base that this source has too.
+func (s *Source) sharedProbes(base *Source) (all []subject.Probe) {
+	own, property := probesByID(s.Machine()), map[*lang.Promise]string{}
+	for _, p := range base.program.Properties {
+		property[p.Promise] = p.Name
+	}
+	for _, p := range probe.Of(base.Machine()) {
+		if shared, has := own[p.ID]; has {
+			all = append(all, subject.Probe{Invariant: property[p.Promise], ID: p.ID, Lost: shared.Lost})
+		}
+	}
+	return all
+}
+
+// probeModels has a constructor for each size of state.
+var probeModels = map[int]func(*Source, map[string]*lang.Variable, []string) subject.Model{
+	1: probeModel[packed.Words1], 2: probeModel[packed.Words2], 4: probeModel[packed.Words4],
+	16: probeModel[packed.Words16], 64: probeModel[packed.Words64], 320: probeModel[packed.Words320],
+}
+
+// Probed gives probes with one ID one property.
+func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, error) {
+	m, own := *s.Machine(), probesByID(s.Machine())
+	m.Promises = slices.DeleteFunc(slices.Clone(m.Promises), func(p *lang.Promise) bool { return p.Table != lang.InvariantTable })
+	m.Asked = slices.Clone(m.Asked)
+	var names, distinct []string
+	nameOf, variables := map[string]string{}, map[string]*lang.Variable{}
+	for _, wanted := range probes {
+		p, known := own[wanted.ID]
+		if !known {
+			return nil, nil, fmt.Errorf("%s has no probe %q", s.name, wanted.ID)
+		}
+		if nameOf[p.ID] == "" {
+			name := fmt.Sprintf("probe(%d)", len(distinct)) // as no promise can be named
+			nameOf[p.ID], distinct, variables[name] = name, append(distinct, name), p.Variable
+			if p.Holds != nil {
+				m.Promises = append(m.Promises, &lang.Promise{Declaration: lang.Declaration{Table: lang.InvariantTable, Name: name, At: p.Promise.At}, Holds: p.Holds})
+			}
+			if p.Asks != "" && !slices.Contains(m.Asked, p.Asks) {
+				m.Asked = append(m.Asked, p.Asks)
+			}
+		}
+		names = append(names, nameOf[p.ID])
+	}
+	probed, err := s.recompiled(&m)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &subject.Subject{Models: []subject.Model{probeModels[probed.program.Words()](probed, variables, distinct)}}, names, nil
+}
+
+// probeModel has a property for each name: that of its variable, or else s's own.
+func probeModel[S packed.Words](s *Source, variables map[string]*lang.Variable, names []string) subject.Model {
+	return subject.NewModel(s.Machine().Name, func() (model.Machine[S], []invariants.Property[S], error) {
+		m, compiled := packed.Bind[S](s.program)
+		if m.Fields = []model.Field[S]{}; s.asymmetric {
+			m.Symmetries = nil
+		}
+		var promised, probes []invariants.Property[S]
+		claims := map[string]invariants.Property[S]{}
+		for _, p := range compiled {
+			if _, isProbe := variables[p.Info().Name]; isProbe {
+				claims[p.Info().Name] = p
+			} else {
+				promised = append(promised, p)
+			}
+		}
+		for _, name := range names {
+			claim := claims[name]
+			if v := variables[name]; v != nil {
+				claim = invariants.Step(name, func(before *S, _ string, after *S) bool {
+					return !product.Changed(s.program, v, packed.StateOf(before), packed.StateOf(after))
+				})
+			}
+			probes = append(probes, invariants.Step(name, func(before *S, action string, after *S) bool {
+				broken := func(p invariants.Property[S]) bool { return !holdsOver(p, before, action, after) }
+				return !broken(claim) || slices.ContainsFunc(promised, broken)
+			}))
+		}
+		return m, probes, nil
+	})
+}
+
+// holdsOver reports whether a property holds of a step, or at both of its ends. It does
+// not if it has a run-time error, as it may once a condition that guards it is negated.
+func holdsOver[S any](p invariants.Property[S], before *S, action string, after *S) (holds bool) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if _, isFault := cause.(*packed.Fault); !isFault {
+				panic(cause)
+			}
+		}
+	}()
+	state, step, _ := p.Funcs()
+	if step != nil {
+		return step(before, action, after)
+	}
+	return state(before) && state(after)
+}

@@ -3,6 +3,7 @@ package explore_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/examples/german"
@@ -115,5 +116,22 @@ func TestLeadsToIsJudgedWithoutSymmetry(t *testing.T) {
 	r := mustCheck(t, m, explore.Options{}, invariants.LeadsTo("to b", is(0), is(1)), invariants.LeadsTo("to a", is(1), is(0)))
 	if r.Verdict != invariants.Proved || r.States != 2 || len(r.Assumptions) != 1 || r.Assumptions[0].Name != "weak fairness" {
 		t.Errorf("got %+v, want a proof on both states", r)
+	}
+}
+
+func TestCanonicalSparesListingTheOrbits(t *testing.T) {
+	const n = 14 // an orbit has up to 252,252 members
+	m := counters(n)
+	m.Canonical = func(s *[]int) { slices.Sort(*s) }
+	m.Actions = append(m.Actions, model.Action[[]int]{Name: "never(0)", When: func(*[]int) bool { return false }, Do: func(*[]int) {}})
+	r := mustCheck(t, m, explore.Options{}, invariants.Always("below two", func(s *[]int) bool { return !slices.Contains(*s, 2) }))
+	wantOutcome(t, r.Properties[0], invariants.Violated, "inc(0)", "inc(0)")
+	if r.States != (n+1)*(n+2)/2 || !slices.Equal(r.Unfired, []string{"never(0)"}) {
+		t.Errorf("got %+v, want %d states and one action unfired", r, (n+1)*(n+2)/2)
+	}
+
+	m.Canonical = func(s *[]int) { slices.Sort((*s)[1:]) }
+	if r := mustCheck(t, m, explore.Options{}); r.Verdict != invariants.Error || !strings.HasPrefix(r.Failure.Message, "Canonical gives different states") {
+		t.Errorf("got %+v, want an error in Canonical", r)
 	}
 }

@@ -22,6 +22,10 @@ type Machine[S any] struct {
 	// Symmetries are renamings that generate a group, such as one swap and one
 	// rotation. The search then keeps one state of each orbit.
 	Symmetries []func(s *S)
+	// Canonical, if there are Symmetries, renames s so that all states of one orbit
+	// give the same. It spares the search from listing orbits, which is slow for more
+	// than a few things. The symmetries are then checked on a sample of the states only.
+	Canonical func(s *S)
 
 	// Assumptions are the bounds and abstractions under which a proof holds.
 	// They print beside every verdict and travel with every trace.

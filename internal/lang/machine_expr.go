@@ -249,7 +249,7 @@ func (t typer) binary(n *ast.BinaryNode) *Expr {
 	case "&&", "||":
 		return t.node(n, booleanOperators[op], "", boolean, t.condition(n.Left), t.condition(n.Right))
 	case "==", "!=":
-		left, right := t.pair(n.Left, n.Right, nil)
+		left, right := t.pair(n.Left, n.Right, nil, true)
 		t.mustCompare(left, right)
 		return t.node(n, booleanOperators[op], "", boolean, left, right)
 	case "<", "<=", ">", ">=":
@@ -267,10 +267,11 @@ func (t typer) binary(n *ast.BinaryNode) *Expr {
 }
 
 // pair checks two nodes that should have like types. One that may be an enumeration's
-// value goes second, so that the other can settle it.
-func (t typer) pair(a, b ast.Node, hint *Type) (left, right *Expr) {
+// value goes second, so that the other can settle it. Unless they are compared, it need
+// not be a value of the other's enumeration.
+func (t typer) pair(a, b ast.Node, hint *Type, compared bool) (left, right *Expr) {
 	after := func(first *Expr) *Type {
-		if hint != nil {
+		if hint != nil || !compared && first.Type.Plain().is(Enumeration) && !offers(first.Type, "none") {
 			return hint
 		}
 		return first.Type
@@ -317,7 +318,7 @@ func (t typer) membership(n *ast.BinaryNode) *Expr {
 
 func (t typer) choice(n *ast.ConditionalNode, hint *Type) *Expr {
 	test := t.condition(n.Cond)
-	a, b := t.pair(n.Exp1, n.Exp2, hint)
+	a, b := t.pair(n.Exp1, n.Exp2, hint, false)
 	either, alike := join(a.Type, b.Type)
 	if !alike {
 		return t.faulty(n.Exp2, "%s, but %s; give both branches one type", b.is(), a.is())

@@ -81,7 +81,9 @@ func (x *expander[S]) expand(c *chunk) {
 	}
 	x.load(c)
 	for i := 0; i < c.n && x.reduced; i++ {
-		x.checkSymmetry(c, i)
+		if x.machine.Canonical == nil || nextSample(c.first+i) == c.first+i {
+			x.checkSymmetry(c, i)
+		}
 	}
 	for i := nextSample(c.first) - c.first; i < c.n; i = nextSample(c.first+i+1) - c.first {
 		x.audit(c, i)

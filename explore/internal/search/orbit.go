@@ -18,7 +18,8 @@ import (
 // The symmetries are opaque functions, so the only way to the least member is to list
 // the orbit, breadth first. A small orbit is listed each time. A large one is listed
 // about once: a greedy descent takes nearly all its members to the same few local
-// minima, and the canonical member is cached for each of those.
+// minima, and the canonical member is cached for each of those. A machine that has a
+// Canonical function picks the member itself.
 
 // smallOrbit is the size up to which an orbit is simply listed each time.
 const smallOrbit = 24
@@ -131,9 +132,19 @@ func (r *permuter[S]) list(o *orbit, key []byte, limit int) bool {
 	return true
 }
 
-// canonical returns the least key in the orbit of cell, valid until the next call.
+// chosen returns the key that the machine's own Canonical gives, valid until the next call.
+func (r *permuter[S]) chosen(key []byte) []byte {
+	r.x.role, r.x.index = inSymmetry, len(r.x.machine.Symmetries)
+	r.x.machine.Canonical(r.load(key))
+	return r.result()
+}
+
+// canonical returns the key that stands for the orbit of cell, valid until the next call.
 func (r *permuter[S]) canonical(cell *raw.Cell[S]) []byte {
 	r.best = r.codec.AppendKey(r.best[:0], cell)
+	if r.x.machine.Canonical != nil {
+		return r.chosen(r.best)
+	}
 	if whole := r.list(&r.orbit, r.best, smallOrbit); whole {
 		return r.orbit.least()
 	}

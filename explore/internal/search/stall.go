@@ -70,6 +70,8 @@ func (s *Search[S]) function(r role, index int) string {
 		return fmt.Sprintf("Do of action %q", actions[index].Name)
 	case r == inProperty && index < len(s.props):
 		return fmt.Sprintf("property %q", s.props[index].Name)
+	case r == inSymmetry && index == len(s.machine.Symmetries):
+		return "Canonical"
 	case r == inSymmetry:
 		return fmt.Sprintf("symmetry %d", index)
 	case r == inProgress:

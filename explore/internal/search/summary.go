@@ -51,6 +51,9 @@ func (s *Search[S]) unfired() (names []string) {
 	for a, f := range s.log.firings {
 		fired[a] = f.count > 0
 	}
+	if s.reduced && s.machine.Canonical != nil {
+		return s.unfiredEvents(fired)
+	}
 	if s.reduced {
 		stalled := s.runAfterSearch(s.Watchdog, func(x *expander[S]) { fault = x.protect(inSymmetry, 0, func() { x.markEnabledInOrbits(fired) }) })
 		if stalled != nil || fault != "" {
@@ -59,6 +62,22 @@ func (s *Search[S]) unfired() (names []string) {
 	}
 	for a, action := range s.machine.Actions {
 		if !fired[a] {
+			names = append(names, action.Name)
+		}
+	}
+	return names
+}
+
+// unfiredEvents names the actions of each event none of whose actions fired. Any other
+// may be enabled in a member of an orbit that was never listed.
+func (s *Search[S]) unfiredEvents(fired []bool) (names []string) {
+	events, happened := s.machine.Events(), map[string]bool{}
+	for a, action := range s.machine.Actions {
+		name := events[action.Name].Name
+		happened[name] = happened[name] || fired[a]
+	}
+	for _, action := range s.machine.Actions {
+		if !happened[events[action.Name].Name] {
 			names = append(names, action.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -19,6 +20,7 @@ import (
 //     property is settled from both or from neither.
 //
 // The last is tested from s alone, and in audited states from its nearest members too.
+// A machine with a Canonical function is tested in audited states only.
 // A failure is a fault in the model, never a verdict.
 
 // maxMembers is how many members of each orbit the state properties are tried on:
@@ -55,6 +57,9 @@ func (x *expander[S]) checkSymmetry(c *chunk, i int) {
 			fault = x.currentFunction() + " is not a renaming: applied again and again, it never gives the first state back"
 		}
 	}
+	if fault == "" && x.machine.Canonical != nil {
+		fault = x.checkCanonical()
+	}
 	if fault != "" {
 		c.fail(i, fault, false)
 		return
@@ -72,6 +77,20 @@ func (x *expander[S]) checkSymmetry(c *chunk, i int) {
 			return
 		}
 	}
+}
+
+// checkCanonical tests that the nearest members of a stored state's orbit all give that state.
+func (x *expander[S]) checkCanonical() string {
+	orbit, agrees := &x.symmetry.orbit, true
+	fault := x.protect(inSymmetry, 0, func() {
+		for t := 0; t < min(smallOrbit, orbit.size()) && agrees; t++ {
+			agrees = bytes.Equal(x.permuter.chosen(orbit.key(t)), orbit.key(0))
+		}
+	})
+	if !agrees {
+		return "Canonical gives different states for two that the symmetries call the same"
+	}
+	return fault
 }
 
 func (x *expander[S]) notSymmetric() string {

@@ -46,6 +46,7 @@ type Program struct {
 	*layout
 	initial    []State
 	symmetries []renaming
+	canonizer  *canonizer
 	marks      []*mark
 }
 
@@ -75,7 +76,7 @@ func Compile(m *lang.Machine) (_ *Program, err error) {
 	p.initial = l.initialStates()
 	p.Actions = l.actions()
 	p.Properties = l.properties(p.Actions, p.initial)
-	p.symmetries, p.marks = p.renamings(), l.marks
+	p.symmetries, p.canonizer, p.marks = p.renamings(), p.newCanonizer(), l.marks
 	return p, nil
 }
 

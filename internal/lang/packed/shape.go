@@ -89,6 +89,7 @@ func Bind[S Words](p *Program) (model.Machine[S], []invariants.Property[S]) {
 			r.apply(words(s), words(&old))
 		})
 	}
+	m.Canonical = func(s *S) { p.canonizer.canonical(words(s)) }
 	var properties []invariants.Property[S]
 	for _, property := range p.Properties {
 		properties = append(properties, bindProperty[S](p.layout, property).Means(cmp.Or(property.Promise.Means, property.Promise.Written())))

@@ -23,6 +23,7 @@ const (
 type lead struct {
 	read
 	record, step int
+	operand      bool // of an assignment, and not a condition
 }
 
 type slicer struct {
@@ -34,7 +35,7 @@ type slicer struct {
 func (r *run) causes(reads []read) (notes []model.Note) {
 	s := slicer{run: r}
 	for _, read := range reads {
-		s.leads = append(s.leads, lead{read, len(r.records), len(r.states) - 1})
+		s.leads = append(s.leads, lead{read, len(r.records), len(r.states) - 1, false})
 	}
 	for i := 0; i < min(len(s.leads), maxSlice); i++ {
 		if s.leads[i].variable != nil {
@@ -55,21 +56,22 @@ func (r *run) causes(reads []read) (notes []model.Note) {
 			}
 		}
 	}
-	return notes[:min(len(notes), maxCauses+1)]
+	return notes[:min(len(notes), maxCauses)]
 }
 
 // follow takes the last write of a lead's variable, and the last step since then that was
-// kept from writing it.
+// kept from writing it. Of an operand only the write is telling.
 func (s *slicer) follow(l lead) {
-	kept := false
+	kept := l.operand
 	for i := l.record - 1; i >= 0; i-- {
 		switch rec := s.records[i]; {
 		case l.variable.Table == lang.EffectTable && rec.step < l.step:
 			return
 		case rec.statement == nil, l.before && rec.step == l.step:
 		case rec.ran && rec.place != "" && overlaps(rec.place, l.name):
-			s.take(i)
-			s.admit(i)
+			if s.take(i); rec.statement.Operator == "=" {
+				s.admit(i)
+			}
 			return
 		case !rec.ran && !kept && rec.keptFromWriting(l.read):
 			kept = true
@@ -84,8 +86,8 @@ func (s *slicer) take(i int) {
 	}
 	rec := s.records[i]
 	s.found = append(s.found, i)
-	for _, read := range slices.Concat(rec.condition, rec.operands) {
-		s.leads = append(s.leads, lead{read, i, rec.step})
+	for k, read := range slices.Concat(rec.condition, rec.operands) {
+		s.leads = append(s.leads, lead{read, i, rec.step, k >= len(rec.condition)})
 	}
 }
 

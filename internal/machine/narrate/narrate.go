@@ -140,6 +140,8 @@ func (r *run) call(n int, v packed.Visit) []string {
 	return []string{words}
 }
 
+var assignments = map[string]string{"=": "this set %s to %s", "+=": "this raised %s by %s", "-=": "this lowered %s by %s"}
+
 func recordOf(n int, v packed.Visit) record {
 	step := v.Step
 	rec := record{step: n, procedure: v.Procedure, statement: step, ran: v.Ran, condition: grounds(v.View, step.When)}
@@ -148,6 +150,13 @@ func recordOf(n int, v packed.Visit) record {
 		what += fmt.Sprintf(" for %s = %s", local.Name, v.Local(local))
 	}
 	rec.note = model.Note{Span: step.Text.Span(), Role: model.Ran, Text: what + " ran"}
+	if step.Place != nil {
+		rec.place = placeName(v.View, step.Place)
+	}
+	if step.Place != nil && v.Ran && step.Place.Type.Kind != lang.Array {
+		value, _ := v.Value(step.Value) // the path has no fault
+		rec.note.Text = fmt.Sprintf(assignments[step.Operator], rec.place, value)
+	}
 	switch {
 	case step.Op == lang.Require && v.Ran:
 		rec.note.Text = v.Procedure.Name + " went on, because " + reason(v.View, step.When)
@@ -163,9 +172,6 @@ func recordOf(n int, v packed.Visit) record {
 		if _, inStep := step.Text.Offset(e.Text); !inStep {
 			rec.decided = &model.Note{Span: e.Text.Span(), Role: model.Decided, Text: fmt.Sprintf("this decided that %s is %t", step.When.Written(), v.Ran)}
 		}
-	}
-	if step.Place != nil {
-		rec.place = placeName(v.View, step.Place)
 	}
 	if v.Ran {
 		for _, operand := range step.Operands() {

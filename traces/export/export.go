@@ -4,7 +4,11 @@
 package export
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/latebrake-tools/modelcheck/internal/values/change"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -22,6 +26,15 @@ func title(t *traces.Trace) string {
 		return "Witness of " + t.Property.Name
 	}
 	return "A run of " + t.Model
+}
+
+// sentence says what a step is, for a place that does not show its action. A description
+// that begins in lower case only goes on from the action's name.
+func sentence(step traces.Step) string {
+	if first, _ := utf8.DecodeRuneInString(step.Description); unicode.IsLower(first) && !strings.HasPrefix(step.Description, step.Action) {
+		return step.Action + ": " + step.Description
+	}
+	return cmp.Or(step.Description, step.Action)
 }
 
 // loopsAt reports whether t is a lasso whose cycle begins after this many steps.

@@ -70,7 +70,7 @@ func Mermaid(w io.Writer, t *traces.Trace) error {
 }
 
 func arrow(from string, step traces.Step, i int) string {
-	kind, label := "->>", fmt.Sprintf("%d. %s", i+1, cmp.Or(step.Description, step.Action))
+	kind, label := "->>", fmt.Sprintf("%d. %s", i+1, sentence(step))
 	if isLateAnswer(step, i) {
 		kind, label = "-->>", fmt.Sprintf("%s (answers step %d)", label, step.Answers)
 	}

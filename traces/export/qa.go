@@ -98,7 +98,7 @@ func (c checklist) step(step traces.Step, i int, outcome []traces.Binding) {
 		fmt.Fprintf(c, "This answers the request of step %d: hold that answer back until now.\n\n", step.Answers)
 	}
 	c.box("Force", escape.Markdown(step.Force))
-	c.box("Do", escape.Markdown(cmp.Or(step.Perform, step.Description, step.Action)))
+	c.box("Do", escape.Markdown(cmp.Or(step.Perform, sentence(step))))
 	if len(outcome) > 0 {
 		c.WriteString("- [ ] **Expect:**\n")
 		c.bindings(outcome)

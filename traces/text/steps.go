@@ -74,10 +74,10 @@ func (r *run) writeSteps(skip int, loop *int) {
 }
 
 // writeStart shows the initial state where it says something that the steps do
-// not, or costs only a line.
+// not, or costs only a line for each group.
 func (r *run) writeStart() {
 	rows := r.rows(nil, true)
-	short := len(rows) == 1 && style.Join(rows[0].items...).Width()+2*len(rows[0].items) <= r.body().Room()
+	short := !slices.ContainsFunc(rows, func(row row) bool { return style.Join(row.items...).Width()+2*len(row.items) > r.body().Room() })
 	if len(rows) > 0 && (r.whole || short || r.trace.Init != 0 || len(r.trace.Steps) == 0) {
 		r.page.Line(style.Dim.Of(r.number(0).String() + "At the start"))
 		writeRows(r.body().Indent(2), rows)

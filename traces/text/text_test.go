@@ -19,6 +19,9 @@ no-stranger is violated in 3 steps
   Promise  Only a checked badge opens the door.
   Problem  The door opened for a badge that nobody checked.
 
+  0. At the start
+       the door believes  asked = false
+       what is true       badge = none
   1. swipe(staff)  A staff badge is swiped.
        the door believes  asked → true
        what is true       badge: none → staff

@@ -57,7 +57,7 @@ var outsideTools = regexp.MustCompile(`(?:^|\| |&& )(g\+\+|dot|make) `)
 func (p *page) run(t *testing.T, bash string) string {
 	results, home := t.TempDir(), t.TempDir()
 	script := "git init -q -b main && git add -A && git commit -qm start || exit\n"
-	if p.path == "docs/tutorial.md" { // it starts beside a clone, and builds a module of its own
+	if p.path == "docs/go-tutorial.md" { // it starts beside a clone, and builds a module of its own
 		script += `git clone -q . "$GOBIN/modelcheck" && cd "$GOBIN" || exit` + "\n"
 	}
 	for i, s := range p.steps {

@@ -177,6 +177,60 @@ func payment(outcomes ...Symbol) *Machine {
 	}
 }
 
+// retrier calls again after each failure, until it has made so many tries. It tests a variable of
+// three values, so four calls can be open.
+func retrier(tries int) *Machine {
+	return &Machine{
+		Name:      "retrier",
+		Variables: []*Variable{variable(State, "low", span(0, 2)), variable(State, "high", span(0, 2))},
+		Events:    []*Event{{Name: "try"}},
+		Calls:     []*Call{{Name: "send", Outcomes: []Symbol{"ok", "failed"}}},
+		Handlers: []*List{
+			on("try", set("low", 0), set("high", 0), do("call", "send")),
+			on("send_result", add("high", 1).when(op("==", "low", 2)), set("low", op("%", op("+", "low", 1), 3)),
+				do("call", "send").when(op("&&", is("outcome", "failed"), op("<", op("+", op("*", "high", 3), "low"), tries)))),
+		},
+	}
+}
+
+// A faulty machine has a run-time error in the step that follows so many.
+type faulty struct {
+	machine *Machine
+	fault   Fault
+	depth   int
+}
+
+func faultyMachines() []faulty {
+	counter := func(fault Fault, depth int, step *Step) faulty {
+		return faulty{&Machine{
+			Name: "counter",
+			Variables: []*Variable{
+				variable(State, "n", span(0, 3)), variable(State, "small", span(0, 2)),
+				variable(State, "row", array(span(0, 1), boolean)), variable(State, "some", &Type{Kind: Optional, Element: boolean}),
+			},
+			Events: []*Event{{Name: "tick", Do: []*Step{set("n", op("min", op("+", "n", 1), 3)), step}}},
+		}, fault, depth}
+	}
+	asker := counter(BadArgument, 1, &Step{Verb: "call", Name: "ask", Args: []*Expr{name("n")}})
+	asker.machine.Calls = []*Call{{Name: "ask", Args: []Parameter{{"k", span(0, 1)}}, Outcomes: []Symbol{"ok"}}}
+	return []faulty{
+		counter(OutOfRange, 2, set("small", "n")),
+		counter(BadIndex, 1, set(op("index", "row", "n"), true)),
+		counter(UsedNone, 2, require(op("||", op("<", "n", 3), "some"))),
+		counter(ModuloZero, 1, set("small", op("%", 1, op("-", "n", 2)))),
+		asker,
+		{retrier(5), NestsTooDeep, 0},
+	}
+}
+
+func TestTheInterpreterFindsEachRunTimeError(t *testing.T) {
+	for _, f := range faultyMachines() {
+		if n := Search(f.machine, Options{MaxSteps: 100}).FirstFault(); n == nil || n.Fault != f.fault || n.Depth != f.depth {
+			t.Errorf("got %+v, want that after %d steps %s", n, f.depth, f.fault)
+		}
+	}
+}
+
 // An example is a machine whose answers were not found by this package.
 type example struct {
 	name    string
@@ -201,6 +255,7 @@ func examples() []example {
 		{"strongly fair door", door(Weak, Strong), Count{3, 3}, map[string]int{"can-shut": 2, "never-stops": 2}},
 		{"weakly fair door", door(Weak, Weak), Count{3, 3}, stuck},
 		{"door that may stay shut", door("", Strong), Count{3, 3}, stuck},
+		{"as many retries as can be open", retrier(4), Count{5, 25}, nil},
 		{"sure payment", payment("ok"), Count{3, 3}, nil},
 		{"unsure payment", payment("ok", "refused"), Count{4, 8}, map[string]int{"is-paid": 0}},
 	}

@@ -59,7 +59,7 @@ type Variable struct {
 // A Start has at most one field set. With none, a variable starts as its type does.
 type Start struct {
 	Any      bool
-	Value    *Expr   // of every element, in an array
+	Value    *Expr   // of an array: a whole one, or every element
 	Elements []Start // of an array
 }
 

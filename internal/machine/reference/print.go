@@ -186,7 +186,7 @@ func (s *Step) String() string {
 	case "require":
 		text = "require " + s.Value.String()
 	default:
-		text = s.Verb + " " + s.Name
+		text = strings.TrimSpace(s.Verb + " " + s.Name)
 	}
 	if len(s.Args) > 0 {
 		text += "(" + strings.Join(each(s.Args, (*Expr).String), ", ") + ")"

@@ -50,9 +50,10 @@ type generator struct {
 	small   []*Type // for indexes, arguments and loops
 	globals []source
 	// What each half may write.
-	designs, specs []*Variable
+	designs, specs []source
 	helpers        []helper
 	names          int
+	retries        bool // the only call is made again by its result handler
 }
 
 func (g *generator) chance(percent int) bool   { return g.IntN(100) < percent }
@@ -226,13 +227,14 @@ func (g *generator) declare(called string, table Table, t *Type) {
 	case table == Effects:
 		needs = inStep
 	}
+	whole := source{name(called), v.Type, needs}
 	if design {
-		g.designs = append(g.designs, v)
+		g.designs = append(g.designs, whole)
 	}
 	if spec {
-		g.specs = append(g.specs, v)
+		g.specs = append(g.specs, whole)
 	}
-	g.globals = append(g.globals, source{name(called), v.Type, needs})
+	g.globals = append(g.globals, whole)
 }
 
 func valuesIn(t *Type) float64 {
@@ -258,10 +260,16 @@ func (g *generator) start(t *Type, table Table, room float64) Start {
 		return Start{Value: g.constant(leaf)}
 	case t.Kind == ArrayOf && g.chance(50):
 		if listed, ok := g.listedStart(t); ok {
+			if valuesIn(t.Element) <= room && g.chance(40) {
+				listed.Elements[g.IntN(len(listed.Elements))] = Start{Any: true}
+			}
 			return listed
 		}
 	}
 	earlier := only(g.globals, func(s source) bool { return g.m.variable(s.expr.Name).Table != Latches })
+	if like := find(g.m.Variables, func(v *Variable) bool { return v.Type == t && v.Table != Latches }); like != nil && g.chance(50) {
+		return Start{Value: name(like.Name)}
+	}
 	careful := *g
 	careful.style = Careful
 	value := careful.value(scope{sources: earlier, may: inSpec}, leaf, 1)
@@ -311,6 +319,7 @@ func (g *generator) declareCalls() {
 		}
 		g.m.Calls = append(g.m.Calls, c)
 	}
+	g.retries = len(g.m.Calls) == 1 && len(g.m.Calls[0].Outcomes) < 3 && g.chance(35)
 }
 
 func (g *generator) defineGates() {

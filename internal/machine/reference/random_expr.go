@@ -9,7 +9,6 @@ const (
 	inSpec    access = 1 << iota // truth, and effects that the spec writes
 	inStep                       // effects
 	afterStep                    // before and did
-	inPresent                    // what is known only of the present state: not inside before
 
 	onStep = inStep | afterStep
 )
@@ -27,12 +26,14 @@ type scope struct {
 	may     access
 
 	// For steps:
-	targets []*Variable
+	targets []source
 	args    []Parameter
 	runs    int     // how deep handlers may still run handlers
 	calls   []*Call // those that can be made or tagged
 	budget  *int    // how many more calls may be made
 }
+
+func (s scope) canRead(from source) bool { return from.needs&^s.may == 0 }
 
 func (s scope) reading(sources ...source) scope {
 	s.sources = slices.Concat(s.sources, sources, sources) // twice, to be read often
@@ -54,7 +55,7 @@ func (g *generator) parameter() Parameter { return Parameter{g.fresh("i"), pick(
 // Here and below, depth says how large an expression may be.
 func (g *generator) read(s scope, depth int, wanted func(*Type) bool) (source, bool) {
 	if s.may&afterStep != 0 && g.chance(25) {
-		s.may &^= onStep | inPresent
+		s.may &^= onStep
 		earlier, ok := g.read(s, depth, wanted)
 		if ok {
 			earlier.expr = apply("before", earlier.expr)
@@ -62,7 +63,7 @@ func (g *generator) read(s scope, depth int, wanted func(*Type) bool) (source, b
 		return earlier, ok
 	}
 	for _, from := range shuffled(g, s.sources) {
-		if from.needs&^s.may != 0 {
+		if !s.canRead(from) {
 			continue
 		}
 		for {
@@ -95,7 +96,7 @@ func (g *generator) guarded(s scope, depth int) (*Expr, scope, bool) {
 	if !ok {
 		return nil, s, false
 	}
-	return apply("!=", optional.expr, literal(None{})), s.reading(source{optional.expr, optional.typ.Element, s.may & inPresent}), true
+	return apply("!=", optional.expr, literal(None{})), s.reading(source{optional.expr, optional.typ.Element, s.may}), true
 }
 
 // fits reports whether every value of one type is a value of another.
@@ -188,7 +189,7 @@ func (g *generator) condition(s scope, depth int) *Expr {
 		return apply(pick(g, "==", "!="), g.condition(s, depth-1), g.condition(s, depth-1))
 	case 8:
 		if s.may&afterStep != 0 {
-			s.may &^= onStep | inPresent
+			s.may &^= onStep
 			return apply("before", g.condition(s, depth))
 		}
 	case 9:
@@ -229,6 +230,9 @@ func (g *generator) atom(s scope, depth int) *Expr {
 		a, b := g.constant(t), g.constant(t)
 		if a.Value.(Number) > b.Value.(Number) {
 			a, b = b, a
+		}
+		if bound, ok := g.read(s, -1, ofKind(Range)); ok && g.chance(30) {
+			b = bound.expr
 		}
 		return apply("in range", left.expr, a, b)
 	case t.Kind == Range:

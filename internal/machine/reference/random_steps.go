@@ -9,11 +9,11 @@ type helper struct {
 }
 
 func (g *generator) specScope(may access) scope {
-	return scope{sources: g.globals, may: may | inSpec | inPresent, targets: g.specs}
+	return scope{sources: g.globals, may: may | inSpec, targets: g.specs}
 }
 
 func (g *generator) designScope(args []Parameter) scope {
-	return scope{sources: g.globals, may: inStep | inPresent, targets: g.designs, args: args, runs: 2}.with(args...)
+	return scope{sources: g.globals, may: inStep, targets: g.designs, args: args, runs: 2}.with(args...)
 }
 
 func (s scope) calling(calls []*Call, budget *int) scope {
@@ -34,6 +34,9 @@ func (g *generator) defineEvents() {
 			e.When = g.condition(g.specScope(0).with(e.Args...), 1)
 		}
 		budget := new(2)
+		if g.retries { // two such calls in a step pass the limit on operations
+			*budget = 1
+		}
 		e.Do = g.steps(g.specScope(inStep).with(e.Args...).calling(g.m.Calls, budget), 0, 2)
 		g.addHandler(e.Name, g.steps(g.designScope(e.Args).calling(g.m.Calls, budget), 2-len(e.Do), 3))
 	}
@@ -68,7 +71,7 @@ func (g *generator) defineCalls() {
 		if c.Late && g.chance(30) {
 			steps = []*Step{{Verb: "require", Value: name("current_attempt")}}
 		}
-		if len(c.Outcomes) < 3 && len(g.m.Calls) == 1 && g.chance(35) {
+		if g.retries {
 			steps = append(steps, g.retry(c, args)...)
 		} else {
 			steps = append(steps, g.steps(g.designScope(args).calling(g.m.Calls[i+1:], new(1)), 1, 2)...)
@@ -92,7 +95,7 @@ func (g *generator) retry(c *Call, args []Parameter) []*Step {
 	failed := apply("==", name("outcome"), literal(c.Outcomes[0]))
 	steps := append(g.steps(s, 0, 1), &Step{Verb: "=", Target: name(tries.Name), Value: number(0), If: apply("!", failed)})
 	steps = append(steps, &Step{Verb: "require", Value: apply("&&", failed, apply("<", name(tries.Name), number(most)))})
-	if !g.slips() {
+	if g.style != Reckless || g.chance(50) {
 		steps = append(steps, &Step{Verb: "+=", Target: name(tries.Name), Value: number(1)})
 	}
 	if g.chance(30) {
@@ -124,7 +127,11 @@ func (g *generator) conditional(s scope, makeStep func(scope) *Step) *Step {
 	}
 	condition, then := g.branch(s, g.between(1, 2))
 	step := makeStep(then)
-	if step != nil {
+	switch {
+	case step == nil:
+	case step.Verb == "require": // which takes no "if"
+		step.Value = apply("implies", condition, step.Value)
+	default:
 		step.If = both(condition, step.If)
 	}
 	return step
@@ -152,8 +159,7 @@ func (g *generator) repeatable(s scope) *Step {
 	case len(s.targets) == 0:
 		return nil
 	}
-	v := pick(g, s.targets...)
-	return g.assignment(s, source{expr: name(v.Name), typ: v.Type})
+	return g.assignment(s, pick(g, s.targets...))
 }
 
 func (g *generator) callStep(s scope) *Step {
@@ -203,14 +209,14 @@ func (g *generator) assignment(s scope, target source) *Step {
 		if index == nil {
 			return nil
 		}
-		target = source{expr: apply("index", target.expr, index), typ: target.typ.Element}
+		target.expr, target.typ = apply("index", target.expr, index), target.typ.Element
 	}
 	switch t := target.typ; {
 	case t.Kind == Boolean && target.expr.Op == "name" && g.chance(25):
 		return &Step{Verb: pick(g, "set", "clear"), Target: target.expr}
-	case t.Kind == Boolean && g.chance(25):
+	case t.Kind == Boolean && s.canRead(target) && g.chance(25):
 		return &Step{Verb: "=", Target: target.expr, Value: apply("!", target.expr)}
-	case t.Kind == Range && t.size() > 1 && !isWide(t) && g.chance(45):
+	case t.Kind == Range && t.size() > 1 && !isWide(t) && s.canRead(target) && g.chance(45):
 		by := 1 + g.Int64N(min(2, t.size()-1))
 		step := pick(g,
 			&Step{Verb: "+=", If: apply("<=", target.expr, number(t.High-by))},
@@ -232,8 +238,8 @@ func (g *generator) loop(s scope) *Step {
 	if len(s.targets) == 0 {
 		return nil
 	}
-	v := pick(g, s.targets...)
-	target, over := source{name(v.Name), v.Type, inPresent}, []Parameter{}
+	whole := pick(g, s.targets...)
+	target, over := whole, []Parameter{}
 	for target.typ.Kind == ArrayOf && (len(over) == 0 || g.chance(70)) {
 		p := Parameter{g.fresh("i"), target.typ.Index}
 		over, target.expr, target.typ = append(over, p), apply("index", target.expr, name(p.Name)), target.typ.Element
@@ -244,8 +250,8 @@ func (g *generator) loop(s scope) *Step {
 	s = s.with(over...)
 	body := func(s scope) *Step { return g.assignment(s, target) }
 	if slices.ContainsFunc(over, func(p Parameter) bool { return p.Type.plain().Kind == Interchangeable }) {
-		s = s.without(func(from source) bool { return g.m.reads(from.expr, v.Name) })
-		if v.Type.Kind == ArrayOf {
+		s = s.without(func(from source) bool { return g.m.reads(from.expr, whole.expr.Name) })
+		if whole.typ.Kind == ArrayOf {
 			s = s.reading(target)
 		} else {
 			body = func(scope) *Step { return g.constantAssignment(target) }
@@ -314,9 +320,8 @@ func (g *generator) disorderly(s scope) *Step {
 	if len(s.targets) == 0 || g.chance(25) {
 		return g.repeatable(s)
 	}
-	v := pick(g, s.targets...)
-	target := source{expr: name(v.Name), typ: v.Type}
-	if v.Type.Kind == Range && !isWide(v.Type) && g.chance(60) {
+	target := pick(g, s.targets...)
+	if target.typ.Kind == Range && !isWide(target.typ) && s.canRead(target) && g.chance(60) {
 		return &Step{Verb: pick(g, "+=", "-="), Target: target.expr, Value: g.value(s, span(int64(g.between(-1, 0)), 1), 1)}
 	}
 	return g.assignment(s.reading(target, target), target)

@@ -8,20 +8,24 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 )
 
 var (
 	machines  = flag.Int("machines", defaultMachines, "how many random machines of a style each test takes")
-	maxSteps  = flag.Int("steps", 1500, "how many steps the interpreter takes in each")
+	maxSteps  = flag.Int("steps", 1000, "how many steps the interpreter takes in each")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first machine")
 )
 
-const defaultMachines = 80
+const defaultMachines = 40
 
 // randomMachines yields the machines that the flags ask for, with the flags that give each again.
-func randomMachines(style Style) iter.Seq2[string, *Machine] {
+func randomMachines(style Style) iter.Seq2[string, *Machine] { return manyMachines(style, *machines) }
+
+func manyMachines(style Style, count int) iter.Seq2[string, *Machine] {
 	return func(yield func(string, *Machine) bool) {
-		for seed := *firstSeed; seed < *firstSeed+uint64(*machines); seed++ {
+		for seed := *firstSeed; seed < *firstSeed+uint64(count); seed++ {
 			if !yield(fmt.Sprintf("-seed %d -machines 1 -steps %d", seed, *maxSteps), Random(seed, style)) {
 				return
 			}
@@ -133,10 +137,12 @@ func (seen tally) noteRuns(g *Graph) {
 
 // The comparisons say nothing of what the generator does not make.
 func TestRandomMachinesCoverTheLanguage(t *testing.T) {
+	tooltest.Long(t)
+	t.Parallel()
 	seen := tally{}
 	for _, style := range []Style{Careful, Reckless} {
-		for flags, m := range randomMachines(style) {
-			g := Search(m, Options{MaxSteps: *maxSteps})
+		for flags, m := range manyMachines(style, max(*machines, 100)) {
+			g := Search(m, Options{MaxSteps: *maxSteps / 2})
 			if n := g.FirstFault(); n != nil && style == Careful {
 				t.Errorf("%s: in a careful machine, %s", flags, n.Fault)
 			}

@@ -12,7 +12,6 @@ type Options struct {
 	// Concrete counts as different any two states whose lists of late results, or counts of
 	// calls or tags, differ. Otherwise only their pending sets tell them apart.
 	Concrete bool
-	order    renaming // in which loops go through the interchangeable types
 }
 
 // A Graph is the states that a search found.
@@ -65,7 +64,7 @@ type searcher struct {
 
 // Search finds the machine's states, breadth first.
 func Search(m *Machine, o Options) *Graph {
-	s := &searcher{interpreter: newInterpreter(m, o.order), Options: o, known: map[string]*Node{}}
+	s := &searcher{interpreter: newInterpreter(m, nil), Options: o, known: map[string]*Node{}}
 	for _, w := range m.initial() {
 		s.node(w, 0)
 	}

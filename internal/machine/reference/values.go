@@ -153,7 +153,7 @@ func (t *Type) has(v Value) bool {
 		return v == None{} || t.Element.has(v)
 	case ArrayOf:
 		a, ok := v.(Array)
-		return ok && !slices.ContainsFunc(a.Items, func(item Value) bool { return !t.Element.has(item) })
+		return ok && a.Index == t.Index && !slices.ContainsFunc(a.Items, func(item Value) bool { return !t.Element.has(item) })
 	}
 	return slices.Contains(t.values(), v)
 }

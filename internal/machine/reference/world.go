@@ -111,6 +111,12 @@ func (m *Machine) initial() []world {
 
 // starts returns the values that a variable, or a part of one, can start with.
 func (m *Machine) starts(t *Type, s Start, earlier names) []Value {
+	if s.Value != nil {
+		ev := evaluator{Machine: m, now: earlier}
+		if v := ev.eval(s.Value, nil); t.has(v) {
+			return []Value{v}
+		}
+	}
 	switch {
 	case t.Kind == ArrayOf:
 		elements := s.Elements
@@ -122,8 +128,7 @@ func (m *Machine) starts(t *Type, s Start, earlier names) []Value {
 	case s.Any:
 		return t.values()
 	case s.Value != nil:
-		ev := evaluator{Machine: m, now: earlier}
-		return []Value{ev.eval(s.Value, nil)}
+		panic("a start is out of range: " + s.Value.String())
 	}
 	return []Value{t.first()}
 }

@@ -28,8 +28,9 @@ func (a App) findCommand() *cobra.Command {
 		Long: `Search for a state in which the expression holds. The exit code is 0 with a
 shortest trace to one, and 1 with the proof that there is none.
 
-An expression compares fields, and joins conditions with &&, || and !. One that
-names an effect, the action or before(FIELD) is a question about a step.`,
+An expression compares fields, and joins conditions with &&, || and !. For a file
+that has a language of its own, it is in that language. One that names an effect,
+the action or before(FIELD) is a question about a step.`,
 		Example: a.examples("find 'FIELD == VALUE && !OTHER'", "find 'FIELD != before(FIELD)' $ARG", "find 'EFFECT' --format trace --out found.json"),
 	}
 	var format string

@@ -43,6 +43,13 @@ func (p Policies) Recognise(o traces.Origin, read func(path string) (string, err
 	return isMachine, isMachine
 }
 
+// Unmarked reports whether a file is TOML that extends nothing, and has no mark of a machine
+// or a policy. It cannot be valid as either, and its author may have meant either.
+func (p Policies) Unmarked(text string) bool {
+	keys, err := keysOf(text)
+	return err == nil && !keys.has("machine", "extends") && !keys.has(p.Tables...) && !keys.inFormat2()
+}
+
 // chain returns the keys of the named file and of each that it extends, as far as
 // they can be read.
 func (p Policies) chain(o traces.Origin, read func(path string) (string, error)) (chain []topKeys, endsInBuiltin bool) {

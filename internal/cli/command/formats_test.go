@@ -9,12 +9,7 @@ import (
 // The samples are what users have stored. They are never edited: a new version of
 // a format adds a folder.
 func TestStoredFormatsStillOpen(t *testing.T) {
-	t.Chdir(filepath.Join("..", "..", "..", "testdata", "formats", "1"))
-	for _, c := range []struct {
-		line string
-		code int
-		says string
-	}{
+	opens(t, "1", []storedCase{
 		{"check child.toml", 0, "fee-needs-authority"},
 		{"trace show trace.json", 0, "deliver(stale1)"},
 		{"trace replay trace.json", 1, "no-race-without-placement"},
@@ -23,7 +18,29 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 		{"run run.scenario", 0, "passed"},
 		{"conform --calls calls.jsonl", 0, "42 calls"},
 		{"audit log.jsonl", 0, "32 calls"},
-	} {
+	})
+}
+
+func TestStoredMachinesStillOpen(t *testing.T) {
+	opens(t, "2", []storedCase{
+		{"check machine.toml", 0, "sample: 401 states"},
+		{"check child.toml", 1, "breaks 2 of 6 properties"},
+		{"trace show trace.json", 0, "ask(1,claim=ok)"},
+		{"trace replay trace.json", 1, "Every saved step happens as it did"},
+		{"verify proof.json", 0, "assuming TRIES=2"},
+		{"run run.scenario", 0, "passed"},
+	})
+}
+
+type storedCase struct {
+	line string
+	code int
+	says string
+}
+
+func opens(t *testing.T, version string, cases []storedCase) {
+	t.Chdir(filepath.Join("..", "..", "..", "testdata", "formats", version))
+	for _, c := range cases {
 		if got := run(t, c.code, strings.Fields(c.line)...); !strings.Contains(got, c.says) {
 			t.Errorf("%s does not say %q:\n%s", c.line, c.says, got)
 		}

@@ -1,12 +1,15 @@
 package command
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
 	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
@@ -20,24 +23,38 @@ type sources struct {
 	// any file that recognise does not know.
 	kinds     []*subject.Kind
 	recognise func(o traces.Origin, read reader) *subject.Kind // optional
-	builtins  []string
-	fallback  string // for a command that is given none
+	// advise, if set, may add to the errors of a file that the last kind cannot load.
+	advise   func(name, text string) error
+	builtins []string
+	fallback string // for a command that is given none
 }
 
 type reader = func(path string) (string, error)
 
 var machinesAndPolicies = sources{
-	kinds: []*subject.Kind{machine.Kind, source.Kind}, recognise: machineOrPolicy, builtins: builtinPolicies, fallback: policy.Default,
+	kinds: []*subject.Kind{machine.Kind, source.Kind}, recognise: machineOrPolicy, advise: adviseUnmarked,
+	builtins: builtinPolicies, fallback: policy.Default,
+}
+
+func policyMarks() machine.Policies {
+	return machine.Policies{Builtins: builtinPolicies, Tables: policyTables()}
 }
 
 func machineOrPolicy(o traces.Origin, read reader) *subject.Kind {
-	switch isMachine, known := (machine.Policies{Builtins: builtinPolicies, Tables: policyTables()}).Recognise(o, read); {
+	switch isMachine, known := policyMarks().Recognise(o, read); {
 	case !known:
 		return nil
 	case isMachine:
 		return machine.Kind
 	}
 	return source.Kind
+}
+
+func adviseUnmarked(name, text string) error {
+	if !policyMarks().Unmarked(text) {
+		return nil
+	}
+	return textfile.Errorf(name, 1, 1, `if this is meant to be a machine, begin it with format = 2 and machine = "NAME"`)
 }
 
 func (s sources) usual() *subject.Kind { return s.kinds[len(s.kinds)-1] }
@@ -88,7 +105,15 @@ func (s sources) kindOf(o traces.Origin, read reader, otherwise *subject.Kind) (
 // open loads what o names, as whichever kind it is.
 func (s sources) open(o traces.Origin) (subject.Editable, error) {
 	kind, read := s.kindOf(o, s.usual().ReadFile, s.usual())
-	return kind.Load(o, read)
+	loaded, err := kind.Load(o, read)
+	if err != nil && s.advise != nil && len(o.Sources) == 0 && !slices.Contains(s.builtins, o.Name) {
+		if text, unread := read(o.Name); unread == nil {
+			if advice := s.advise(o.Name, text); advice != nil {
+				err = errors.Join(err, advice)
+			}
+		}
+	}
+	return loaded, err
 }
 
 // load loads a source, and claims its files as inputs.

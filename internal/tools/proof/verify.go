@@ -88,7 +88,7 @@ func Verify(ctx context.Context, kind *subject.Kind, f *File, name string, o exp
 	v.compare(derived, "")
 	if v.intact && len(v.Differences) == 0 {
 		v.Counts = new(v.found.Counts())
-		v.Status, v.Summary = Verified, v.confirmation(derived, len(narrowed) > 0)
+		v.Status, v.Summary = Verified, v.confirmation(derived, narrowed)
 		return &v.Result, nil
 	}
 	if len(v.Differences) == 0 {
@@ -220,7 +220,7 @@ func (v *verifier) renewal() string {
 	return "Renew it with `" + command + " --proof " + escape.ShellWord(v.Path) + "`."
 }
 
-func (v *verifier) confirmation(r *Record, narrowed bool) string {
+func (v *verifier) confirmation(r *Record, narrowed []report.Finding) string {
 	var states int64
 	for _, m := range r.Models {
 		states += m.States
@@ -229,7 +229,10 @@ func (v *verifier) confirmation(r *Record, narrowed bool) string {
 	if len(r.Policy.Overrides) > 0 {
 		sentence += ", assuming " + strings.Join(r.Policy.Overrides, " and ")
 	}
-	if narrowed {
+	// Another value of a constant may ask for more, or for less.
+	if slices.ContainsFunc(narrowed, func(f report.Finding) bool { return strings.HasPrefix(f.Subject, "constants.") }) {
+		sentence += ", which is not what the " + v.kind.Noun + " itself states"
+	} else if len(narrowed) > 0 {
 		sentence += ", which is less than the " + v.kind.Noun + " itself claims"
 	}
 	return sentence + "."

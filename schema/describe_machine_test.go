@@ -45,7 +45,7 @@ func describeMachine() node {
 			lang.TypeTable: table("Names for types.", identifier, either(ref("type"), record(node{"interchangeable": node{
 				"description": "How many values there are. They have no order, so the search may use symmetry.",
 				"type":        []string{"integer", "string"}, "minimum": 1, "minLength": 1,
-			}}, "interchangeable"))),
+			}, "means": means}, "interchangeable"))),
 			lang.StateTable:  table("Variables. Each is written by the design or by the world, never by both.", identifier, variable),
 			lang.TruthTable:  table("Variables that the design cannot see.", identifier, variable),
 			lang.EffectTable: table("What one step did. They are reset before each step.", identifier, variable),

@@ -1,10 +1,13 @@
 package schema_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -31,6 +34,20 @@ func TestEveryShippedMachineFitsTheSchema(t *testing.T) {
 	}
 }
 
+func TestMachineSchemaHasEachTableWithItsKeys(t *testing.T) {
+	for _, table := range lang.MachineTables {
+		described, _ := describeMachine()["properties"].(node)[table.Name].(node)
+		entry, found := described["additionalProperties"].(node)
+		if forms, several := entry["anyOf"].([]node); several {
+			entry = forms[len(forms)-1] // the long one
+		}
+		keys, _ := entry["properties"].(node)
+		if got := slices.Sorted(maps.Keys(keys)); !found || !slices.Equal(got, slices.Sorted(slices.Values(table.Keys))) {
+			t.Errorf("[%s] has the keys %v, and in the schema %v", table.Name, table.Keys, got)
+		}
+	}
+}
+
 func TestMachineSchemaAgreesWithTheLoader(t *testing.T) {
 	validate := validator(t, machineSchema)
 	judge := func(text string, sound bool) {
@@ -45,15 +62,15 @@ func TestMachineSchemaAgreesWithTheLoader(t *testing.T) {
 		``:                                   true,
 		`latches = ["busy"]`:                 true,
 		`constants = { N = 2, M = "N + 1" }`: true,
-		`types = { a = { interchangeable = 2 }, b = { interchangeable = "3" }, c = ["x"], d = "a?" }`: true,
-		`state.n = { type = "0..3", start = 2, means = "a number" }`:                                  true,
-		`state.n = { type = "[0..1]bool", start = [true, "any"] }`:                                    true,
-		`truth.n = { type = ["x", "y"], start = "y" }`:                                                true,
-		`events.e = { args = ["n: 0..1"], when = "n > 0", do = [], fair = "strong", actor = "a" }`:    true,
-		`calls.c = { outcomes = ["x"], late = true, fair = "weak", delivered = [], means = "m" }`:     true,
-		`watch.w = ["on_disk = on_disk"]`:                                                             true,
-		`witnesses."é-1" = { holds = "on_disk", means = "m" }`:                                        true,
-		`leads_to.p = { for = "n in 0..1", from = "!on_disk", to = "on_disk", means = "m" }`:          true,
+		`types = { a = { interchangeable = 2 }, b = { interchangeable = "3", means = "m" }, c = ["x"], d = "a?" }`: true,
+		`state.n = { type = "0..3", start = 2, means = "a number" }`:                                               true,
+		`state.n = { type = "[0..1]bool", start = [true, "any"] }`:                                                 true,
+		`truth.n = { type = ["x", "y"], start = "y" }`:                                                             true,
+		`events.e = { args = ["n: 0..1"], when = "n > 0", do = [], fair = "strong", actor = "a" }`:                 true,
+		`calls.c = { outcomes = ["x"], late = true, fair = "weak", delivered = [], means = "m" }`:                  true,
+		`watch.w = ["on_disk = on_disk"]`:                                                                          true,
+		`witnesses."é-1" = { holds = "on_disk", means = "m" }`:                                                     true,
+		`leads_to.p = { for = "n in 0..1", from = "!on_disk", to = "on_disk", means = "m" }`:                       true,
 		`no_deadlock.p = "false"`: true,
 
 		`colour = "red"`:                               false,

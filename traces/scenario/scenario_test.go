@@ -26,7 +26,7 @@ func play(t *testing.T, text string) error {
 	m := model.Machine[tank]{
 		Init: []tank{{}, {Level: 2}, {Level: 9}},
 		Actions: []model.Action[tank]{
-			pour("pour(1, slow)", 1), pour("pour(2)", 2), pour("bob's turn", 0), pour("expect", 0),
+			pour("pour(1, slow)", 1), pour("pour(2)", 2), pour("bob's turn", 0), pour("expect", 0), pour("machine", 0), pour("machine stops", 0),
 			{Name: "pour(0)", When: func(*tank) bool { return false }, Do: func(*tank) {}},
 			{Name: "crack", Do: func(*tank) { panic("cracked") }},
 		},
@@ -54,6 +54,8 @@ func TestScenariosThatPass(t *testing.T) {
 		"  # first\nformat 1\n\tbob's turn # it's his\n\"expect\"",
 		"given Level > 0\ngiven Level < 9\nexpect Level == 2",
 		"init 2\nexpect violated fits",
+		"machine stops\nmachine", // actions, since they name no file
+		"machine my tank.toml\npour(2)",
 		"init 1\npour(2)\nexpect Spilt\nexpect violated no-spill\nexpect  violated  fits\npour(2)",
 		"expect disabled pour(0)\nexpect not Disabled\nexpect all(Marks, # == 0) # all",
 	} {

@@ -49,7 +49,7 @@ func (c comparison) run(m *Machine) error {
 	c.seen["machines"]++
 	c.seen["verdicts"] += len(judgements)
 	c.seen.note("run-time errors", g.FirstFault() != nil)
-	c.seen.note("counts", g.Complete && g.FirstFault() == nil)
+	c.seen.note("complete counts", g.Complete && g.FirstFault() == nil)
 	if len(m.renamings()) == 1 {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (c comparison) run(m *Machine) error {
 	if err := sameSearch(g, judgements, source.Bare(), count); err != nil {
 		return fmt.Errorf("with symmetry: %w", err)
 	}
-	c.seen.note("counts that symmetry lowers", g.Complete && g.FirstFault() == nil && count() != g.Count())
+	c.seen.note("counts that symmetry lowers", g.FirstFault() == nil && count().States < g.Count().States)
 	return nil
 }
 
@@ -76,9 +76,10 @@ func sameSearch(g *Graph, judgements []*Judgement, s *subject.Subject, count fun
 	if err := sameFailure(g, r.Models[0].Failure); err != nil {
 		return err
 	}
-	if g.Complete && g.FirstFault() == nil {
-		if got := countOf(r); got != count() || !r.Models[0].Complete {
-			return fmt.Errorf("counted %+v, want %+v", got, count())
+	if g.FirstFault() == nil && r.Models[0].Failure == nil && (g.Complete || g.Horizon > 0) {
+		got, want := countOf(r), count()
+		if got.States != want.States || g.Complete && (got != want || !r.Models[0].Complete) {
+			return fmt.Errorf("counted %+v, want %+v", got, want)
 		}
 	}
 	if err := sameVerdicts(g, judgements, r); err != nil {
@@ -162,7 +163,7 @@ func TestCarefulMachinesAgree(t *testing.T) {
 			t.Fatalf("%s: %v\n%s", flags, err, c.layOut(m))
 		}
 	}
-	seen.expect(t, "counts", "counts that symmetry lowers", "steps taken in a session")
+	seen.expect(t, "complete counts", "counts that symmetry lowers", "steps taken in a session")
 }
 
 func TestRecklessMachinesAgree(t *testing.T) {
@@ -178,5 +179,5 @@ func TestRecklessMachinesAgree(t *testing.T) {
 	if seen["refused"] > 1+*machines/10 {
 		t.Errorf("%d of %d machines were refused", seen["refused"], *machines)
 	}
-	seen.expect(t, "run-time errors", "counts")
+	seen.expect(t, "run-time errors", "complete counts")
 }

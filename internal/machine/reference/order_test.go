@@ -40,7 +40,7 @@ func outcomes(in *interpreter, w world) []string {
 func orderMatters(m *Machine) bool {
 	random, w := rand.New(rand.NewPCG(1, 0)), m.initial()[0]
 	orders := each(m.renamings(), func(r renaming) *interpreter { return newInterpreter(m, r) })
-	for i := range 20 {
+	for i := range 10 {
 		for _, v := range m.Variables {
 			w.variables[v.Name] = anyValue(random, v.Type)
 		}

@@ -17,6 +17,8 @@ const (
 	Reckless
 	// Disorderly machines have a loop over an interchangeable type, whose order may matter.
 	Disorderly
+	// Relational machines are careful ones that relate three to five members to each other.
+	Relational
 )
 
 // Random returns the machine of a seed.
@@ -31,8 +33,11 @@ func Random(seed uint64, style Style) *Machine {
 	g.defineGates()
 	g.defineEvents()
 	g.defineCalls()
-	if style == Disorderly {
+	switch style {
+	case Disorderly:
 		g.addDisorder()
+	case Relational:
+		g.addRelation()
 	}
 	for range g.between(0, 2) {
 		g.m.Watches = append(g.m.Watches, &List{g.fresh("watch"), g.steps(g.specScope(onStep), 1, 2)})
@@ -86,6 +91,9 @@ const shadowed = "held"
 
 func (g *generator) declareTypes() {
 	n := int64(g.between(2, 3))
+	if g.style == Relational {
+		n += int64(g.between(1, 2))
+	}
 	g.m.Constants = []Constant{{"N", n, ""}, {"LOW", 1 - n, "1 - N"}, {"TOP", n*2 - 3, "max(N * 2 - 3, LOW)"}}
 	g.small = []*Type{boolean, pick(g,
 		span(0, 1), span(1, 3), span(-2, -1), span(-1, 1), span(5, 5),
@@ -106,9 +114,12 @@ func (g *generator) declareTypes() {
 			g.small = append(g.small, g.named("part", &Type{Kind: Enumeration, Symbols: shuffled(g, symbols[:2])}))
 		}
 	}
-	if g.style == Disorderly || g.chance(50) {
+	if g.style == Disorderly || g.style == Relational || g.chance(50) {
 		worker := g.named("worker", &Type{Kind: Interchangeable, High: n - 1, Written: "N"})
 		g.small = append(g.small, worker, worker)
+		if g.style == Relational {
+			g.small = []*Type{boolean, worker, worker, worker}
+		}
 		if g.chance(25) {
 			g.small = append(g.small, g.named("key", &Type{Kind: Interchangeable, High: 1}))
 		}
@@ -169,7 +180,15 @@ func (g *generator) variableType() *Type {
 	return t
 }
 
+// declareBulk may fill whole words, so that the variables after it lie far into a large state.
+func (g *generator) declareBulk(table Table) {
+	if words := pick[int64](g, 2, 5, 14, 50); g.chance(6) {
+		g.declare(g.fresh("bulk"), table, &Type{Kind: ArrayOf, Index: span(1, 2*words), Element: span(0, 1<<32-1)})
+	}
+}
+
 func (g *generator) declareVariables() {
+	g.declareBulk(State)
 	for range g.between(2, 4) {
 		g.declare(g.fresh("s"), State, g.variableType())
 	}
@@ -178,7 +197,7 @@ func (g *generator) declareVariables() {
 			g.declare(g.fresh("wide"), State, g.wideType())
 		}
 	}
-	if g.style == Disorderly {
+	if g.style == Disorderly || g.style == Relational {
 		for range 2 {
 			row := &Type{Kind: ArrayOf, Index: g.worker(), Element: pick(g, boolean, g.scalarType())}
 			g.declare(g.fresh("s"), State, pick(g, row, row, &Type{Kind: ArrayOf, Index: g.worker(), Element: row}))
@@ -193,6 +212,7 @@ func (g *generator) declareVariables() {
 	for range g.between(0, 2) {
 		g.declare(g.fresh("t"), Truth, g.variableType())
 	}
+	g.declareBulk(Effects)
 	for range g.between(0, 2) {
 		if t := g.variableType(); t.leaf().Kind != Interchangeable {
 			g.declare(g.fresh("e"), Effects, t)
@@ -367,16 +387,18 @@ func (g *generator) addClock() *Expr {
 // they have.
 func (m *Machine) ration(events []*Event, times int64) *Expr {
 	left := &Variable{Name: fmt.Sprint("left", len(m.Variables)), Table: Truth, Type: span(0, times), Start: Start{Value: number(times)}}
-	after := slices.IndexFunc(m.Variables, func(v *Variable) bool { return v.Table == Effects })
-	if after < 0 {
-		after = len(m.Variables)
-	}
-	m.Variables = slices.Insert(m.Variables, after, left)
+	m.addTruth(left)
 	for _, e := range events {
 		e.When = both(apply(">", name(left.Name), number(0)), e.When)
 		e.Do = slices.Insert(e.Do, 0, &Step{Verb: "-=", Target: name(left.Name), Value: number(1)})
 	}
 	return apply("==", name(left.Name), number(0))
+}
+
+// addTruth declares a variable after all but the effects.
+func (m *Machine) addTruth(v *Variable) {
+	stored := only(m.Variables, func(v *Variable) bool { return v.Table != Effects })
+	m.Variables = slices.Insert(m.Variables, len(stored), v)
 }
 
 // both joins two conditions, either of which may be nil.
@@ -402,7 +424,7 @@ func (g *generator) definePromises(late *Expr) {
 	add(Witnesses, rare(state))
 	add(Witnesses, rare(step))
 	add(AlwaysPossible, g.condition(state, 2))
-	if g.chance(40) {
+	if g.chance(40) && g.style != Relational { // a leads_to turns symmetry off
 		for range 3 {
 			var over []Parameter
 			if g.chance(30) {

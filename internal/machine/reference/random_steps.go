@@ -326,3 +326,22 @@ func (g *generator) disorderly(s scope) *Step {
 	}
 	return g.assignment(s.reading(target, target), target)
 }
+
+// addRelation adds an event that links two members, and lets the others happen only once, so that
+// a search gets as far as rings and pairs, whose members look alike but cannot be swapped.
+func (g *generator) addRelation() {
+	a, b := Parameter{"a", g.worker()}, Parameter{"b", g.worker()}
+	links := &Variable{Name: "links", Table: Truth, Type: &Type{Kind: ArrayOf, Index: a.Type, Element: &Type{Kind: Optional, Element: b.Type}}}
+	from := apply("index", name(links.Name), name(a.Name))
+	link := &Event{Name: "link", Args: []Parameter{a, b}, When: apply("==", from, literal(None{})), Do: []*Step{{Verb: "=", Target: from, Value: name(b.Name)}}}
+	if g.chance(50) {
+		links.Type.Element = &Type{Kind: ArrayOf, Index: b.Type, Element: boolean}
+		cell := apply("index", from, name(b.Name))
+		link.When, link.Do[0] = apply("!", cell), &Step{Verb: "=", Target: cell, Value: literal(Bool(true))}
+	}
+	g.m.addTruth(links)
+	g.globals = append(g.globals, source{name(links.Name), links.Type, inSpec})
+	g.m.ration(g.m.Events, 1)
+	link.Do = append(link.Do, g.steps(g.specScope(inStep).with(a, b), 0, 1)...)
+	g.m.Events = append(g.m.Events, link)
+}

@@ -84,6 +84,7 @@ func (seen tally) noteDeclarations(m *Machine) {
 	}
 	seen.note("two words", stateBits > 64 && stateBits <= 128)
 	seen.note("three words", stateBits > 128)
+	seen.note("a dozen words", stateBits > 12*64)
 }
 
 func (seen tally) noteSteps(m *Machine) {
@@ -153,7 +154,7 @@ func TestRandomMachinesCoverTheLanguage(t *testing.T) {
 	}
 	wanted := strings.Split(`latches, state, truth, effects, boolean, range, enumeration, interchangeable, optional, `+
 		`negative range, range of constants, optional member, nested array, array by member, value called none, `+
-		`variable called as a value, any start, listed start, computed start, effect with a start, two words, three words, `+
+		`variable called as a value, any start, listed start, computed start, effect with a start, two words, three words, a dozen words, `+
 		`quoted, index, before, did, !, &&, ||, implies, ?:, ==, !=, <, <=, >, >=, in list, in range, all, any, count, `+
 		`negate, +, -, *, %, min, max, array comparison, gate, constant, latest, current_attempt, outcome, `+
 		`=, +=, -=, set, clear, require, run, switch_to, call, new_tag, array assignment, call with arguments, `+

@@ -23,6 +23,8 @@ type Graph struct {
 	// steps from a start, and some more.
 	Complete bool
 	Horizon  int
+	// Frontier has the other states that are Horizon steps from a start.
+	Frontier []*Node
 }
 
 // A Node is a state.
@@ -70,7 +72,9 @@ func Search(m *Machine, o Options) *Graph {
 	}
 	for i, steps := 0, 0; i < len(s.queue); i++ {
 		if steps > o.MaxSteps {
-			return &Graph{Machine: m, Nodes: s.queue[:i], Horizon: s.queue[i].Depth}
+			horizon := s.queue[i].Depth
+			frontier := only(s.queue[i:], func(n *Node) bool { return n.Depth == horizon })
+			return &Graph{Machine: m, Nodes: s.queue[:i], Horizon: horizon, Frontier: frontier}
 		}
 		s.expand(s.queue[i])
 		steps += len(s.queue[i].Edges)
@@ -147,32 +151,29 @@ func (c *Count) add(n *Node) {
 	c.Transitions += len(n.Edges)
 }
 
-// Count counts a complete graph. A machine with a leads_to has one more bit of state, which
-// a fair step flips if it makes a call and changes nothing.
+// Count counts the graph: if it is not complete, the states up to the horizon. A machine with a
+// leads_to has one more bit of state, which a fair step flips if it makes a call and changes nothing.
 func (g *Graph) Count() (c Count) {
 	type state struct {
 		*Node
 		bit bool
 	}
-	var queue []state
-	seen := map[state]bool{}
-	visit := func(s state) {
-		if !seen[s] {
-			seen[s], queue = true, append(queue, s)
+	level := each(only(slices.Concat(g.Nodes, g.Frontier), func(n *Node) bool { return n.Depth == 0 }), func(n *Node) state { return state{n, false} })
+	seen, hasBit := map[state]bool{}, g.Machine.hasLeadsTo()
+	for depth := 0; len(level) > 0 && (g.Complete || depth <= g.Horizon); depth++ {
+		var next []state
+		for _, s := range level {
+			if seen[s] {
+				continue
+			}
+			seen[s] = true
 			c.add(s.Node)
+			for _, e := range s.Edges {
+				flips := hasBit && e.counts() && e.To == e.From
+				next = append(next, state{e.To, s.bit != flips})
+			}
 		}
-	}
-	for _, n := range g.Nodes {
-		if n.Depth == 0 {
-			visit(state{n, false})
-		}
-	}
-	hasBit := g.Machine.hasLeadsTo()
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, e := range queue[0].Edges {
-			flips := hasBit && e.counts() && e.To == e.From
-			visit(state{e.To, queue[0].bit != flips})
-		}
+		level = next
 	}
 	return c
 }
@@ -181,10 +182,10 @@ func (m *Machine) hasLeadsTo() bool {
 	return slices.ContainsFunc(m.Promises, func(p *Promise) bool { return p.Table == LeadsTo })
 }
 
-// Orbits counts a complete graph, with one state for all that differ only by a renaming.
+// Orbits is Count with one state for all that differ only by a renaming.
 func (g *Graph) Orbits() (c Count) {
 	seen, renamings := map[string]bool{}, g.Machine.renamings()
-	for _, n := range g.Nodes {
+	for _, n := range slices.Concat(g.Nodes, g.Frontier) {
 		if seen[n.Key] {
 			continue
 		}

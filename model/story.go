@@ -5,7 +5,11 @@ type Path[S any] struct {
 	// Property names what the path breaks or witnesses. It is empty for a
 	// scenario or a query.
 	Property string
-	Actions  []string
+	// Failed is set if the model has an error at the end of the path. That is in
+	// FailedProperty, or if that is empty, in an action that would come next.
+	Failed         bool
+	FailedProperty string
+	Actions        []string
 	// States[0] is the initial state and States[i+1] follows Actions[i], with
 	// the effects of that step still set.
 	States []S

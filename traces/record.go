@@ -73,7 +73,10 @@ func (p *Player[S]) narrate(t *Trace) {
 	if p.machine.Narrate == nil {
 		return
 	}
-	path := model.Path[S]{Actions: t.Actions()}
+	path := model.Path[S]{Actions: t.Actions(), Failed: t.Purpose == ModelError}
+	if t.Property != nil && path.Failed {
+		path.FailedProperty = t.Property.Name
+	}
 	if t.Property != nil && (t.Purpose == Counterexample || t.Purpose == Witness) {
 		path.Property = t.Property.Name
 	}

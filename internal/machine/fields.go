@@ -2,7 +2,6 @@ package machine
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
@@ -78,11 +77,12 @@ func choices(t *lang.Type) []string {
 func pending(p *packed.Program, call *lang.Call, s packed.State) model.Value {
 	list := model.List()
 	for _, t := range p.Pending(call, s) {
-		words := make([]string, len(t.Label.Args))
-		for i, arg := range t.Label.Args {
-			words[i] = arg.Text
+		result := model.List()
+		for _, arg := range t.Label.Args {
+			result.Items = append(result.Items, model.Text(arg.Text))
 		}
-		list.Items = append(list.Items, model.Text(strings.Join(words, ",")))
+		copy(result.Items, t.Args)
+		list.Items = append(list.Items, result)
 	}
 	return list
 }

@@ -46,11 +46,11 @@ func modelOf[S packed.Words](s *Source, narrated bool) subject.Model {
 		}
 		if narrated {
 			m.Narrate = func(path model.Path[S]) model.Story {
-				states := make([]packed.State, len(path.States))
-				for i := range states {
-					states[i] = packed.StateOf(&path.States[i])
+				words := model.Path[packed.State]{Property: path.Property, Failed: path.Failed, FailedProperty: path.FailedProperty, Actions: path.Actions}
+				for i := range path.States {
+					words.States = append(words.States, packed.StateOf(&path.States[i]))
 				}
-				return narrate.Story(s.program, path.Property, path.Actions, states)
+				return narrate.Story(s.program, words)
 			}
 		}
 		return m, properties, nil

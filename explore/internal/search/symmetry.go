@@ -163,7 +163,7 @@ func (a *auditor[S]) collectSteps(s *stepSet, key []byte) {
 			if prop := &a.props[p]; prop.step != nil && a.i < a.openStates[p] {
 				answer, fault := a.checkedStepCall(p, &m.member.Cell, index, &m.after.Cell)
 				s.settles[p] = s.settles[p] || answer == prop.Kind.IsWitness()
-				a.settle(p, false, noAction, fault)
+				a.settle(p, false, index, fault)
 			}
 		}
 	}

@@ -55,6 +55,8 @@ func (x *expander[S]) follow(f *Finding, path []uint32, e *discovery, p int) {
 		here.strip(&next.Cell)
 	}
 	switch {
+	case x.reduced && e.fault != "" && (p == noProperty || e.action != noAction && x.props[p].step != nil):
+		x.refind(f, here, next, p)
 	case e.action == noAction:
 	case !x.reduced:
 		f.Actions = append(f.Actions, x.machine.Actions[e.action].Name)
@@ -63,6 +65,27 @@ func (x *expander[S]) follow(f *Finding, path []uint32, e *discovery, p int) {
 			answer, fault := x.checkedStepCall(p, &here.Cell, action, &next.Cell)
 			return fault == "" && answer == x.props[p].Kind.IsWitness()
 		})
+	}
+}
+
+// refind looks for a fault of an action, or of step property p, from here. It was met in
+// another member of the orbit, where the actions have other arguments.
+func (x *expander[S]) refind(f *Finding, here, next *slot[S], p int) {
+	for action := range x.machine.Actions {
+		on, fault := x.checkedWhen(action, &here.Cell)
+		if on {
+			fault = x.checkedDo(next, action, &here.Cell)
+		}
+		if p == noProperty && fault != "" {
+			f.Fault = fault
+			return
+		} else if p == noProperty || !on || fault != "" {
+			continue
+		}
+		if _, fault := x.checkedStepCall(p, &here.Cell, action, &next.Cell); fault != "" {
+			f.Fault, f.Actions = fault, append(f.Actions, x.machine.Actions[action].Name)
+			return
+		}
 	}
 }
 

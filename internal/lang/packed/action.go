@@ -2,6 +2,7 @@ package packed
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -24,8 +25,9 @@ type Trigger struct {
 	in           env
 	test         *node
 	guard, body  *op
-	calls        bool // the body has an opCall
-	needsScratch bool // it reads the earlier state, or keeps a call's arguments
+	calls        bool               // the body has an opCall
+	needsScratch bool               // it reads the earlier state, or keeps a call's arguments
+	noted        atomic.Pointer[op] // the body for [Program.Replay], once that has needed it
 }
 
 // An Action is a trigger, with the answer to each call that it leads to.

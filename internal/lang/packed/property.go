@@ -62,11 +62,11 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 		p.Kind = invariants.KindAlwaysPossible
 	case table == lang.LeadsToTable:
 		p.Kind, p.to = invariants.KindLeadsTo, l.predicate(l.plain(p.Promise.To, p.in))
-	case len(l.pending) == 0:
-		p.Kind = invariants.KindNoDeadlock
 	default:
 		// A pending result is an enabled action for ever, but it need never come.
-		p.Kind = invariants.KindAlways
+		if p.Kind = invariants.KindNoDeadlock; len(l.pending) > 0 {
+			p.Kind = invariants.KindAlways
+		}
 		var ways []*node
 		for i, a := range actions {
 			if (a.Event != nil || a.fair != "") && (i == 0 || actions[i-1].Trigger != a.Trigger) {

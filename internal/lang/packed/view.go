@@ -94,9 +94,12 @@ type Visit struct {
 func (p *Program) Replay(a *Action, s State, visit func(Visit)) (err error) {
 	defer refused(&err)
 	l := p.lowerer()
-	l.noted, l.spent = true, -2*MaxOperations // for the notes
+	if a.noted.Load() == nil {
+		l.noted, l.spent = true, -2*MaxOperations // for the notes
+		a.noted.Store(l.body(a.Trigger))
+	}
 	f := &frame{states: [2]State{a.fresh(s), slices.Clone(s)}, layout: p.layout, temps: new([maxTemps]int64), script: a.script}
-	for o := f.run(l.body(a.Trigger)); o.kind == opNote; o = f.run(o.next) {
+	for o := f.run(a.noted.Load()); o.kind == opNote; o = f.run(o.next) {
 		v := Visit{View: View{l, f, o.note.in}, Procedure: o.note.procedure, Step: o.note.step, Ran: o.note.ran}
 		if v.Ran && v.Step.Op == lang.MakeCall && f.script != nil {
 			v.Answer = f.script.first

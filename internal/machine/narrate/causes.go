@@ -32,14 +32,17 @@ type slicer struct {
 	found []int // records
 }
 
-func (r *run) causes(reads []read) (notes []model.Note) {
+// causes follows the reads that were made in a step, before the record at from.
+func (r *run) causes(reads []read, from, step int) (notes []model.Note) {
 	s := slicer{run: r}
 	for _, read := range reads {
-		s.leads = append(s.leads, lead{read, len(r.records), len(r.states) - 1, false})
+		s.leads = append(s.leads, lead{read, from, step, false})
 	}
 	for i := 0; i < min(len(s.leads), maxSlice); i++ {
 		if s.leads[i].variable != nil {
 			s.follow(s.leads[i])
+		} else {
+			s.followArgument(s.leads[i])
 		}
 	}
 	// Where the design had a part in it, the world is not to blame.
@@ -76,6 +79,17 @@ func (s *slicer) follow(l lead) {
 		case !rec.ran && !kept && rec.keptFromWriting(l.read):
 			kept = true
 			s.take(i)
+		}
+	}
+}
+
+// followArgument takes the call that gave a local its value, if it was made in the same step.
+func (s *slicer) followArgument(l lead) {
+	for i := l.record - 1; i >= 0 && s.records[i].step == l.step; i-- {
+		step := s.records[i].statement
+		if s.records[i].ran && step != nil && step.Op == lang.MakeCall && slices.ContainsFunc(step.Call.Args, func(arg lang.Local) bool { return arg.Name == l.name }) {
+			s.take(i)
+			return
 		}
 	}
 }

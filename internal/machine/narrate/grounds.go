@@ -18,6 +18,7 @@ type read struct {
 	variable *lang.Variable // nil for a local, and for did
 	before   bool
 	value    model.Value
+	index    bool // a local that shows in the name of another read
 }
 
 func (r read) label() string {
@@ -119,11 +120,12 @@ func branch(v packed.View, choice *lang.Expr) *lang.Expr {
 	return choice.Args[2]
 }
 
-// indexes visits those of a place. A local among them shows in the place's name.
+// indexes visits those of a place.
 func (w *walk) indexes(v packed.View, e *lang.Expr) {
 	for ; e.Kind == lang.IndexExpr; e = e.Args[0] {
-		if e.Args[1].Kind != lang.LocalExpr {
-			w.visit(v, e.Args[1])
+		n := len(w.reads)
+		if w.visit(v, e.Args[1]); e.Args[1].Kind == lang.LocalExpr && len(w.reads) > n {
+			w.reads[n].index = true
 		}
 	}
 }
@@ -185,7 +187,7 @@ func reason(v packed.View, condition *lang.Expr) string {
 	switch {
 	case e.Kind == lang.ConstExpr:
 		return "it is written as " + e.Name
-	case len(reads) > 0 && (e.Kind != lang.OrderExpr && e.Kind != lang.QuantifierExpr || e.Root() != nil):
+	case len(reads) > 0 && e.Kind != lang.OrderExpr && e.Kind != lang.QuantifierExpr:
 		return list(reads)
 	case len(reads) > 0:
 		return fmt.Sprintf("%s is %t (%s)", e.Written(), holds(v, e), list(reads))
@@ -196,10 +198,11 @@ func reason(v packed.View, condition *lang.Expr) string {
 // list puts reads into words: "a is 1, b is 2 and c is 3".
 func list(reads []read) string {
 	const most = 6
+	reads = slices.DeleteFunc(slices.Clone(reads), func(r read) bool { return r.index })
 	var parts []string
 	for _, r := range reads[:min(len(reads), most)] {
 		if r.before {
-			parts = append(parts, r.name+" was "+r.value.String())
+			parts = append(parts, r.name+" was "+r.value.String()+" before")
 		} else {
 			parts = append(parts, r.name+" is "+r.value.String())
 		}

@@ -3,6 +3,7 @@
 package narrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ type record struct {
 	statement *lang.Statement // nil for a when
 	ran       bool
 	note      model.Note
-	decided   *model.Note // on the condition of a step that ran, if that is in a gate
+	decided   *model.Note // on the gate that settled its condition, or gave it a value
 	place     string      // that it writes, or would have
 	condition []read
 	operands  []read
@@ -45,17 +46,23 @@ type lateCall struct {
 	stale, older bool
 }
 
-// Story tells a path. property, unless it is "", names what the path breaks or witnesses.
-func Story(p *packed.Program, property string, actions []string, states []packed.State) (story model.Story) {
+// Story tells a path.
+func Story(p *packed.Program, path model.Path[packed.State]) (story model.Story) {
 	byName := map[string]*packed.Action{}
 	for _, a := range p.Actions {
 		byName[a.Name] = a
 	}
-	r := run{program: p, states: states}
-	for i, name := range actions {
+	r := run{program: p, states: path.States}
+	for i, name := range path.Actions {
 		story.Steps = append(story.Steps, r.tell(i+1, byName[name]))
 	}
-	if i := slices.IndexFunc(p.Properties, func(q *packed.Property) bool { return q.Name == property }); i >= 0 {
+	i := slices.IndexFunc(p.Properties, func(q *packed.Property) bool { return q.Name == cmp.Or(path.Property, path.FailedProperty) })
+	switch {
+	case path.Failed && i >= 0:
+		story.Causes = r.faultyPromise(p.Properties[i])
+	case path.Failed:
+		story.Summary, story.Causes = r.faultyAction()
+	case i >= 0:
 		story.Summary, story.Causes = r.verdict(p.Properties[i])
 	}
 	return story
@@ -76,13 +83,22 @@ func (r *run) tell(n int, a *packed.Action) (t model.Telling) {
 		note := model.Note{Span: decider(v, e.When).Text.Span(), Role: model.Decided, Text: a.Label.String() + " could happen, because " + reason(v, e.When)}
 		r.records = append(r.records, record{step: n, procedure: e.Do, ran: true, note: note, condition: grounds(v, e.When)})
 	}
-	// The path has been taken, so it has no fault.
+	var forced []string
+	// Only the action that a failed path would take next has a fault, and the caller knows it.
 	_ = r.program.Replay(a, before, func(v packed.Visit) {
 		r.records = append(r.records, recordOf(n, v))
 		if v.Ran && v.Step.Call != nil {
-			sentences = append(sentences, r.call(n, v)...)
+			if happened, force := r.call(n, v); happened != "" {
+				sentences, forced = append(sentences, happened), append(forced, force)
+			}
 		}
 	})
+	if t.Perform = "Make " + a.Label.String() + " happen"; a.Call != nil {
+		t.Perform = fmt.Sprintf("Deliver the result of %s that was held back in step %d", a.Call.Name, t.Answers)
+	} else if a.Event.Means != "" {
+		t.Perform += ": " + a.Event.Means
+	}
+	t.Force = strings.Join(forced, "; ")
 	for _, rec := range r.records[first:min(len(r.records), first+maxNotes)] {
 		if t.Notes = append(t.Notes, rec.note); rec.decided != nil {
 			t.Notes = append(t.Notes, *rec.decided)
@@ -117,8 +133,8 @@ func (r *run) origin(t *packed.Trigger) int {
 	return 0
 }
 
-// call follows a call or a new_tag, and returns what there is to say of it.
-func (r *run) call(n int, v packed.Visit) []string {
+// call follows a call or a new_tag, and says what happened to a call, and how to bring that about.
+func (r *run) call(n int, v packed.Visit) (happened, force string) {
 	call := v.Step.Call
 	for i := range r.late {
 		if c := &r.late[i]; c.call == call {
@@ -126,18 +142,19 @@ func (r *run) call(n int, v packed.Visit) []string {
 		}
 	}
 	if v.Step.Op == lang.NewTag {
-		return nil
+		return "", ""
 	}
 	made, label := lateCall{call: call, outcome: v.Answer.Outcome, step: n}, model.Event{Name: call.Name}
 	for _, arg := range v.Step.Args {
-		value, _ := v.Value(arg) // the path has no fault
+		value, _ := v.Value(arg) // with a fault it shows as nil
 		made.args, label.Args = append(made.args, value), append(label.Args, model.Positional("", value))
 	}
-	words := fmt.Sprintf("the outcome of %s is %s", label, made.outcome)
+	happened, force = fmt.Sprintf("the outcome of %s is %s", label, made.outcome), fmt.Sprintf("have %s end in %s", label, made.outcome)
 	if v.Answer.Late {
-		r.late, words = append(r.late, made), words+", but its result is delayed"
+		r.late = append(r.late, made)
+		return happened + ", but its result is delayed", force + ", and hold its result back"
 	}
-	return []string{words}
+	return happened, force
 }
 
 var assignments = map[string]string{"=": "this set %s to %s", "+=": "this raised %s by %s", "-=": "this lowered %s by %s"}
@@ -154,7 +171,7 @@ func recordOf(n int, v packed.Visit) record {
 		rec.place = placeName(v.View, step.Place)
 	}
 	if step.Place != nil && v.Ran && step.Place.Type.Kind != lang.Array {
-		value, _ := v.Value(step.Value) // the path has no fault
+		value, _ := v.Value(step.Value) // with a fault it shows as nil
 		rec.note.Text = fmt.Sprintf(assignments[step.Operator], rec.place, value)
 	}
 	switch {
@@ -177,8 +194,22 @@ func recordOf(n int, v packed.Visit) record {
 		for _, operand := range step.Operands() {
 			if operand != step.When {
 				rec.operands = append(rec.operands, grounds(v.View, operand)...)
+				rec.decided = cmp.Or(rec.decided, gateNote(v.View, operand))
 			}
 		}
 	}
 	return rec
+}
+
+// gateNote points at the first gate that an operand names, if any.
+func gateNote(v packed.View, operand *lang.Expr) (note *model.Note) {
+	lang.Inspect(operand, func(e *lang.Expr) {
+		if e.Gate == nil || note != nil || e.OnStep() {
+			return
+		}
+		if value, err := v.Value(e); err == nil {
+			note = &model.Note{Span: e.Gate.Expr.Text.Span(), Role: model.Decided, Text: fmt.Sprintf("this gave %s the value %s", e.Name, value)}
+		}
+	})
+	return note
 }

@@ -45,8 +45,11 @@ func (r *run) verdict(p *packed.Property) (summary string, causes []model.Note) 
 	default:
 		return r.deadlock(p, moment)
 	}
-	promise := model.Note{Span: decider(v, e).Text.Span(), Role: model.Decided, Text: "the promise fails here, because " + reason(v, e)}
-	return summary, append(r.causes(reads), promise)
+	causes = r.causes(reads, len(r.records), last)
+	if part := decider(v, e); causes == nil || part != e && len(causes) < maxCauses {
+		causes = append(causes, model.Note{Span: part.Text.Span(), Role: model.Decided, Text: "the promise fails here, because " + facts})
+	}
+	return summary, causes
 }
 
 // starvation tells a run in which from holds, and to never does again.
@@ -61,7 +64,11 @@ func (r *run) starvation(p *packed.Property) string {
 	if owed == 0 {
 		moment = "At the start"
 	}
-	summary := fmt.Sprintf("%s, %s, and the run can then go on for ever without %s.", moment, reason(r.view(owed, p), p.Promise.Holds), p.Promise.To.Written())
+	goal := p.Promise.To.Written()
+	for _, local := range p.Promise.Each {
+		goal += fmt.Sprintf(" for %s = %s", local.Name, r.view(owed, p).Local(local))
+	}
+	summary := fmt.Sprintf("%s, %s, and the run can then go on for ever without reaching %s.", moment, reason(r.view(owed, p), p.Promise.Holds), goal)
 	for _, a := range r.program.Actions {
 		if a.Event != nil && a.Event.Fair != "" || a.Call != nil && a.Call.Fair != "" {
 			return summary

@@ -14,6 +14,7 @@ import (
 type env struct {
 	locals *binding
 	when   uint8
+	rounds int // of the quantifiers and loops around, multiplied; 0 for none
 }
 
 // A binding gives a local its value, which is constant unless it is a call's argument.
@@ -39,10 +40,11 @@ func (l *lowerer) withOrdinals(in env, locals []lang.Local, ordinals []uint64) e
 // each returns in with each combination of values of the locals, in order.
 func (l *lowerer) each(in env, locals ...lang.Local) []env {
 	types := typesOf(locals)
-	n, fits := combinations(types, MaxOperations)
+	n, fits := combinations(types, MaxOperations/max(1, in.rounds))
 	if !fits {
 		l.tooLarge()
 	}
+	in.rounds = n * max(1, in.rounds)
 	l.spend(int64(n))
 	all := make([]env, n)
 	for i := range all {

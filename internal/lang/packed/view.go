@@ -32,7 +32,7 @@ func (v View) OfTrigger(t *Trigger) View { return View{v.l, v.f, t.in} }
 func (v View) OfProperty(p *Property) View { return View{v.l, v.f, p.in} }
 
 // Before returns v as within before().
-func (v View) Before() View { return View{v.l, v.f, env{v.in.locals, earlier}} }
+func (v View) Before() View { return View{v.l, v.f, env{locals: v.in.locals, when: earlier}} }
 
 // IsBefore reports whether v is within before().
 func (v View) IsBefore() bool { return v.in.when == earlier }

@@ -17,3 +17,15 @@ func TestHint(t *testing.T) {
 		t.Errorf("Hint with no names = %q, want none", got)
 	}
 }
+
+func TestCloseNamesOnlyLikelySlips(t *testing.T) {
+	names := []string{"x", "idle", "time", "bool", "focus_lost", "current_attempt"}
+	for word, want := range map[string]string{
+		"X": "x", "idel": "idle", "tiem": "time", "boolean": "bool", "focus_lsot": "focus_lost", "curent_atempt": "current_attempt",
+		"y": "", "busy": "", "nitro_down": "", "": "",
+	} {
+		if got := Close(word, names); got != want {
+			t.Errorf("Close(%q) = %q, want %q", word, got, want)
+		}
+	}
+}

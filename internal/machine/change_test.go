@@ -281,6 +281,44 @@ func TestARepairIsNoHollowing(t *testing.T) {
 	}
 }
 
+func TestTheRepairOfARunTimeErrorIsAllowed(t *testing.T) {
+	if r := gated(t, edited(t, kiln, `"require blinks < BLINKS", `, ""), edited(t, kiln)); !r.Change.Allowed {
+		t.Errorf("%s\n%s", r.Change.Summary, messages(r.Change.Weakenings))
+	}
+}
+
+func TestADesignCannotShutOutWhatItMustFace(t *testing.T) {
+	const text = `format = 2
+machine = "m"
+[state]
+risky = "bool"
+cleared = "bool"
+[effects]
+opened = "bool"
+[events.ask]
+[events.push]
+[events.revoke]
+when = "risky"
+[calls.verify]
+outcomes = ["good", "bad"]
+[on]
+ask = ["risky = true", "call verify"]
+verify_result = ["cleared = outcome == good"]
+revoke = ["cleared = false"]
+push = ["opened = cleared"]
+[invariants]
+checked = "implies(opened, cleared)"
+`
+	for want, pairs := range map[string][]string{
+		"no run now calls verify":         {`"call verify"`, `"cleared = true"`},
+		"no run now has the event revoke": {`"risky = true"`, `"risky = false"`},
+	} {
+		if r := gated(t, edited(t, text), edited(t, text, pairs...)); !strings.Contains(messages(r.Change.Weakenings), want) {
+			t.Errorf("%q: %s", pairs, r.Change.Summary)
+		}
+	}
+}
+
 func TestANegatedGuardIsNoErrorInAProbe(t *testing.T) {
 	const text = `format = 2
 machine = "m"

@@ -2,8 +2,8 @@ package machine
 
 // This file runs the probes of package probe.
 //
-// A probe counts only steps on which every invariant holds. Otherwise the repair of a
-// fault would be refused for no longer doing the wrong that the base did.
+// A probe counts only steps that break no invariant and have no run-time error. Otherwise
+// the repair of a fault would be refused for no longer doing the wrong that the base did.
 
 import (
 	"fmt"
@@ -84,6 +84,9 @@ func probeModel[S packed.Words](s *Source, variables map[string]*lang.Variable, 
 		if m.Fields = []model.Field[S]{}; s.asymmetric {
 			m.Symmetries = nil
 		}
+		for i, a := range m.Actions {
+			m.Actions[i] = withoutFaults(a)
+		}
 		var promised, probes []invariants.Property[S]
 		claims := map[string]invariants.Property[S]{}
 		for _, p := range compiled {
@@ -112,16 +115,35 @@ func probeModel[S packed.Words](s *Source, variables map[string]*lang.Variable, 
 // holdsOver reports whether a property holds of a step, or at both of its ends. It does
 // not if it has a run-time error, as it may once a condition that guards it is negated.
 func holdsOver[S any](p invariants.Property[S], before *S, action string, after *S) (holds bool) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, isFault := cause.(*packed.Fault); !isFault {
-				panic(cause)
+	state, step, _ := p.Funcs()
+	faults(func() {
+		holds = step != nil && step(before, action, after) || step == nil && state(before) && state(after)
+	})
+	return holds
+}
+
+// withoutFaults returns an action that is not enabled where a has a run-time error.
+func withoutFaults[S any](a model.Action[S]) model.Action[S] {
+	when := a.When
+	a.When = func(s *S) (enabled bool) {
+		return !faults(func() {
+			if enabled = when == nil || when(s); enabled {
+				trial := *s
+				a.Do(&trial)
 			}
+		}) && enabled
+	}
+	return a
+}
+
+// faults reports whether work ends in a run-time error.
+func faults(work func()) (faulted bool) {
+	defer func() {
+		cause := recover()
+		if _, faulted = cause.(*packed.Fault); !faulted && cause != nil {
+			panic(cause)
 		}
 	}()
-	state, step, _ := p.Funcs()
-	if step != nil {
-		return step(before, action, after)
-	}
-	return state(before) && state(after)
+	work()
+	return false
 }

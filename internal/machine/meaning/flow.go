@@ -128,20 +128,20 @@ func Outputs(m *lang.Machine) (variables []*lang.Variable, gates []*lang.Gate) {
 	return slices.DeleteFunc(slices.Clone(m.Variables), func(v *lang.Variable) bool { return memory[node{variable: v}] && !shown[v] }), gates
 }
 
-// A Cone is all that bears on a promise by way of the spec's own steps.
+// A Cone is what bears on a promise.
 type Cone struct {
-	Variables []*lang.Variable
+	Variables []*lang.Variable // only those that do so by way of the spec's own steps
 	Events    []*lang.Event
 	Calls     []*lang.Call
 }
 
 // Cones returns the cone of each of m's promises.
 func Cones(m *lang.Machine) []Cone {
-	g := newGraph(m, false)
+	spec, whole := newGraph(m, false), newGraph(m, true)
 	return mapped(m.Promises, func(p *lang.Promise) Cone {
-		reached := g.reach(inputs(p.Holds, p.To))
+		near, reached := spec.reach(inputs(p.Holds, p.To)), whole.reach(inputs(p.Holds, p.To))
 		return Cone{
-			slices.DeleteFunc(slices.Clone(m.Variables), func(v *lang.Variable) bool { return !reached[node{variable: v}] }),
+			slices.DeleteFunc(slices.Clone(m.Variables), func(v *lang.Variable) bool { return !near[node{variable: v}] }),
 			slices.DeleteFunc(slices.Clone(m.Events), func(e *lang.Event) bool { return !reached[node{happening: e.Name}] }),
 			slices.DeleteFunc(slices.Clone(m.Calls), func(c *lang.Call) bool { return !reached[node{happening: c.Name}] }),
 		}

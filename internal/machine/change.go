@@ -66,9 +66,11 @@ func (s *Source) comparedWith(base *Source) *diff.Comparison {
 	return diff.Compare(diff.File{Entries: base.entries(), Machine: base.Machine()}, diff.File{Entries: s.entries(), Machine: s.Machine()})
 }
 
-// rebuiltOrSame is rebuilt for a variant that only makes a comparison sharper.
+// rebuiltOrSame is rebuilt for a variant that only makes a comparison sharper, and may be nil.
 func (s *Source) rebuiltOrSame(entries []lang.Entry) *Source {
-	if variant, err := s.rebuilt(entries); err == nil {
+	if entries == nil {
+		return s
+	} else if variant, err := s.rebuilt(entries); err == nil {
 		return variant
 	}
 	return s

@@ -58,8 +58,13 @@ func Compare(base, candidate File) *Comparison {
 }
 
 // Base returns the base's entries, with the candidate's name for each variable that was
-// only renamed.
-func (c *Comparison) Base() []lang.Entry { return c.old.Entries }
+// only renamed. It returns nil if there is no such variable.
+func (c *Comparison) Base() []lang.Entry {
+	if c.renames == nil {
+		return nil
+	}
+	return c.old.Entries
+}
 
 // SameBehaviour reports whether the two differ in nothing but their promises.
 func (c *Comparison) SameBehaviour() bool {

@@ -199,8 +199,13 @@ func (p *Patch) inner(old, new lang.Value, part meaning.Part) mix[*lang.Value] {
 	}
 }
 
-// nameOf returns "events.frame.do".
-func nameOf(part meaning.Part) string { return strings.TrimSuffix(part.Key+"."+part.Field, ".") }
+// nameOf returns "events.frame.do". Most promises are written with no key.
+func nameOf(part meaning.Part) string {
+	if part.Field == "" || part.Field == "holds" {
+		return part.Key
+	}
+	return part.Key + "." + part.Field
+}
 
 // value cuts one value, which a file may lack.
 func (p *Patch) value(old, new *lang.Value, part meaning.Part) mix[*lang.Value] {

@@ -22,8 +22,8 @@ import (
 type Verdict struct {
 	// Weakenings has a finding for each key in which the candidate may ask for less.
 	Weakenings []report.Finding
-	// Base is the base with the candidate's constants and types, if that is valid. Each of
-	// its promises that is not among the Weakenings means what the candidate's does.
+	// Base is [Comparison.Base] with the candidate's constants and types, or nil if that
+	// means the same or is not valid.
 	Base []lang.Entry
 }
 
@@ -61,9 +61,13 @@ func (c *Comparison) Judge() Verdict {
 	}
 	seen := map[string]bool{}
 	list = slices.DeleteFunc(list, func(f report.Finding) bool {
-		defer func() { seen[f.Subject] = true }()
-		return seen[f.Subject]
+		repeated := seen[f.Subject]
+		seen[f.Subject] = true
+		return repeated
 	})
+	if resized.form.Whole == c.old.form.Whole {
+		return Verdict{Weakenings: list}
+	}
 	return Verdict{list, resized.Entries}
 }
 

@@ -52,7 +52,12 @@ func ofExpr(e *lang.Expr, context *lang.Type) (all []edit) {
 	case e.Kind == lang.AndExpr, e.Kind == lang.OrExpr:
 		for i, arg := range e.Args {
 			if arg.Kind != e.Kind { // otherwise it is the rest of the same chain
-				add("drop "+words(arg.Text), bracketed(e.Args[1-i]))
+				rest := e.Args[1-i]
+				if rest.Kind == lang.OrExpr && e.Kind == lang.AndExpr || rest.Kind == lang.ChoiceExpr {
+					add("drop "+words(arg.Text), bracketed(rest))
+				} else {
+					add("drop "+words(arg.Text), words(rest.Text))
+				}
 			}
 		}
 	case e.Kind == lang.NotExpr:

@@ -87,7 +87,7 @@ func (g *run) weakenings(list, narrowed []report.Finding) []report.Finding {
 	}
 	for _, f := range narrowed {
 		if !hasKey(list, f.Subject) {
-			f.Message = "With --assume, " + f.Message
+			f.Message = "With --assume, " + strings.ToLower(f.Message[:1]) + f.Message[1:]
 			list = append(list, f)
 		}
 	}

@@ -1,5 +1,5 @@
-// Package lang is the language of policy files, and of the expressions in queries
-// and scenarios. It knows no game: a [Vocabulary] gives it the facts, steps and events
+// Package lang is the language of policy files, of machine files, and of the expressions
+// in queries and scenarios. It knows no game: a [Vocabulary] gives it the facts, steps and events
 // that a file finds declared, and a [QueryScope] the fields that a query can read.
 //
 // Text goes through three stages.
@@ -24,4 +24,9 @@
 // A stage of a policy runs only if those before it found nothing, since a later error
 // is often a consequence. Within a stage, a faulty node becomes a constant of no type,
 // which fits anywhere, and the work goes on to find the other errors.
+//
+// A machine file declares its own vocabulary. It shares the parsers, the loader, and the
+// checked forms [Expr], [Step] and [Handler]. Its expressions have a [Type], which the
+// files named machine_*.go work out, starting from [CheckMachine]. They do not stop between
+// stages, so one run reports every mistake. Package packed compiles the [Machine].
 package lang

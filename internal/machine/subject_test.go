@@ -220,3 +220,15 @@ func TestOverridesSetConstantsAndWhatFollowsFromThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorInAStateInvariantHasAShortestTrace(t *testing.T) {
+	wantLines(t, verdictLines(checkTables(t, `[state]
+f = { type = "bool", start = "any" }
+o = "bool?"
+[effects]
+x = "bool"
+[events.e]
+do = ["f = true", "x = true"]
+[invariants]
+i = "!f || o"`)), "i error []")
+}

@@ -197,7 +197,10 @@ func (a *auditor[S]) auditStep(p, action int, after *raw.Cell[S]) {
 	}
 	for _, test := range prop.tests {
 		without, fault := a.checkedCall(inProperty, p, test, &bare.Cell)
-		a.settle(p, false, action, fault)
+		if fault != "" { // it is found again in that state's own turn, with a shortest trace
+			a.faulty = a.faulty || !a.diagnosed
+			continue
+		}
 		if with, fault := a.checkedCall(inProperty, p, test, after); fault != "" || with != without {
 			a.settle(p, true, action, a.readsEffects())
 		}

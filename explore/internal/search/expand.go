@@ -40,7 +40,9 @@ type expander[S any] struct {
 	// openStates is, for each property, the number of the chunk's states that can
 	// still settle it.
 	openStates []int
-	found      []*discovery
+	// diagnosed: each step of the chunk in hand has been audited.
+	diagnosed bool
+	found     []*discovery
 
 	// The function being called, and on which state of the chunk. The innermost
 	// loops leave on alone, and advance evaluating or stepping instead.
@@ -73,6 +75,7 @@ func (x *expander[S]) expand(c *chunk) {
 	defer x.watch.Leave(x.watch.Enter(anyCall))
 	defer recoverAbort(&c.err)
 	c.reset(len(x.props))
+	x.diagnosed = false
 	x.openStates = zeroed(x.openStates, len(x.props))
 	for p := range x.props {
 		if !x.props[p].settled.Load() {
@@ -90,6 +93,7 @@ func (x *expander[S]) expand(c *chunk) {
 	}
 	for fault := x.expandBatched(c); fault != ""; fault = x.expandBatched(c) {
 		x.diagnose(c, fault)
+		x.diagnosed = true
 	}
 }
 

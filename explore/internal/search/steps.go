@@ -139,6 +139,9 @@ func (x *expander[S]) findStep(test func(*S, string, *S) bool, action string, wa
 
 // testEffects looks for a step whose effects change the answer of state property p.
 func (x *expander[S]) testEffects(c *chunk, p int) {
+	if x.diagnosed {
+		return
+	}
 	b := &x.block
 	if !b.stripped {
 		b.bare, b.affected = raw.Sized(b.bare, len(b.next)), raw.Sized(b.affected, len(b.next))

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -76,10 +77,13 @@ func Bind[S Words](p *Program) (model.Machine[S], []invariants.Property[S]) {
 	for i, s := range p.initial {
 		copy(words(&m.Init[i]), s)
 	}
+	hasActors := slices.ContainsFunc(p.Machine.Events, func(e *lang.Event) bool { return e.Actor != "" })
 	for _, a := range p.Actions {
 		bound := model.Action[S]{Name: a.Name, Event: a.event(), Fair: a.fairness(), When: when[S](a), Do: do[S](a), Description: a.declaration().Means}
 		if a.Event != nil {
 			bound.Actor = a.Event.Actor
+		} else if hasActors {
+			bound.Actor = a.Call.Name
 		}
 		m.Actions = append(m.Actions, bound)
 	}

@@ -39,6 +39,9 @@ func (r *run) causes(reads []read, from, step int) (notes []model.Note) {
 		s.leads = append(s.leads, lead{read, from, step, false})
 	}
 	for i := 0; i < min(len(s.leads), maxSlice); i++ {
+		if i == len(reads) { // of what the promise read itself, the latest write comes first
+			slices.SortFunc(s.found, func(a, b int) int { return b - a })
+		}
 		if s.leads[i].variable != nil {
 			s.follow(s.leads[i])
 		} else {
@@ -46,7 +49,7 @@ func (r *run) causes(reads []read, from, step int) (notes []model.Note) {
 		}
 	}
 	// Where the design had a part in it, the world is not to blame.
-	ofSpec := func(i int) bool { return !strings.HasPrefix(r.records[i].procedure.Key, lang.HandlerTable+".") }
+	ofSpec := func(i int) bool { return !r.records[i].ofDesign() }
 	if design := slices.DeleteFunc(slices.Clone(s.found), ofSpec); len(design) > 0 {
 		s.found = design
 	}
@@ -72,7 +75,7 @@ func (s *slicer) follow(l lead) {
 			return
 		case rec.statement == nil, l.before && rec.step == l.step:
 		case rec.ran && rec.place != "" && overlaps(rec.place, l.name):
-			if s.take(i); rec.statement.Operator == "=" {
+			if s.take(i); rec.statement.Operator == "=" || !rec.ofDesign() {
 				s.admit(i)
 			}
 			return
@@ -105,12 +108,26 @@ func (s *slicer) take(i int) {
 	}
 }
 
-// admit takes the nearest test that let a record's list get so far: a require or a when.
+// admit takes the nearest test that let a record be reached: a require, a when, or the
+// condition of the step that ran its list. On the way it takes a call that did so.
 func (s *slicer) admit(i int) {
+	list := s.records[i].procedure
 	for j := i - 1; j >= 0 && s.records[j].step == s.records[i].step; j-- {
-		if rec := s.records[j]; rec.procedure == s.records[i].procedure && (rec.statement == nil || rec.statement.Op == lang.Require) {
+		switch rec := s.records[j]; {
+		case rec.procedure == list && (rec.statement == nil || rec.statement.Op == lang.Require):
 			s.take(j)
 			return
+		case !rec.ran || rec.statement == nil:
+		case rec.statement.Target == list && rec.statement.When != nil:
+			s.take(j)
+			return
+		case rec.statement.Target == list:
+			list = rec.procedure
+		case rec.statement.Op == lang.MakeCall && rec.statement.Call.Do == list:
+			if s.take(j); rec.statement.When != nil {
+				return
+			}
+			list = rec.procedure
 		}
 	}
 }
@@ -130,3 +147,5 @@ func (rec record) keptFromWriting(r read) (could bool) {
 	}, &lang.Procedure{Steps: lost})
 	return could
 }
+
+func (rec record) ofDesign() bool { return strings.HasPrefix(rec.procedure.Key, lang.HandlerTable+".") }

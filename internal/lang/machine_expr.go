@@ -36,6 +36,8 @@ type typer struct {
 	*machineChecker
 	reader
 	text Text
+	// inBranch: within a ? :, whose value need not be one of the enumeration that is expected.
+	inBranch bool
 }
 
 // typedAdvice rewords the parser's advice on a symbol, for what a machine has.
@@ -77,7 +79,7 @@ func (c *machineChecker) check(text Text, r reader, hint *Type) *Expr {
 		c.failf(text.Slice(problem.Offset, problem.Offset+1).Span(), "%s", problem.Message)
 		return faulty
 	}
-	return typer{c, r, text}.expr(tree, hint)
+	return typer{c, r, text, false}.expr(tree, hint)
 }
 
 // afford counts text against [maxChecked].
@@ -249,7 +251,7 @@ func (t typer) binary(n *ast.BinaryNode) *Expr {
 	case "&&", "||":
 		return t.node(n, booleanOperators[op], "", boolean, t.condition(n.Left), t.condition(n.Right))
 	case "==", "!=":
-		left, right := t.pair(n.Left, n.Right, nil, true)
+		left, right := t.pair(n.Left, n.Right, nil)
 		t.mustCompare(left, right)
 		return t.node(n, booleanOperators[op], "", boolean, left, right)
 	case "<", "<=", ">", ">=":
@@ -267,11 +269,10 @@ func (t typer) binary(n *ast.BinaryNode) *Expr {
 }
 
 // pair checks two nodes that should have like types. One that may be an enumeration's
-// value goes second, so that the other can settle it. Unless they are compared, it need
-// not be a value of the other's enumeration.
-func (t typer) pair(a, b ast.Node, hint *Type, compared bool) (left, right *Expr) {
+// value goes second, so that the other can settle it.
+func (t typer) pair(a, b ast.Node, hint *Type) (left, right *Expr) {
 	after := func(first *Expr) *Type {
-		if hint != nil || !compared && first.Type.Plain().is(Enumeration) && !offers(first.Type, "none") {
+		if hint != nil {
 			return hint
 		}
 		return first.Type
@@ -318,7 +319,8 @@ func (t typer) membership(n *ast.BinaryNode) *Expr {
 
 func (t typer) choice(n *ast.ConditionalNode, hint *Type) *Expr {
 	test := t.condition(n.Cond)
-	a, b := t.pair(n.Exp1, n.Exp2, hint, false)
+	t.inBranch = true
+	a, b := t.pair(n.Exp1, n.Exp2, hint)
 	either, alike := join(a.Type, b.Type)
 	if !alike {
 		return t.faulty(n.Exp2, "%s, but %s; give both branches one type", b.is(), a.is())

@@ -32,15 +32,15 @@ func (t typer) certainty(node ast.Node) int {
 			return 0
 		}
 	case *ast.ConditionalNode:
-		return max(t.certainty(n.Exp1), t.certainty(n.Exp2))
+		return (t.certainty(n.Exp1) + t.certainty(n.Exp2)) / 2
 	case *ast.IdentifierNode:
 		if _, isLocal := t.find(n.Value); !isLocal && t.values[n.Value] == nil {
 			return 0
 		} else if t.words[n.Value] {
-			return 1
+			return 512
 		}
 	}
-	return 2
+	return 1024
 }
 
 func offers(hint *Type, word string) bool {
@@ -49,7 +49,7 @@ func offers(hint *Type, word string) bool {
 
 // word returns the value of an enumeration.
 func (t typer) word(n ast.Node, word string, hint *Type) *Expr {
-	if hint.Plain().is(Enumeration) && !offers(hint, word) {
+	if hint.Plain().is(Enumeration) && !offers(hint, word) && !(t.inBranch && t.words[word]) {
 		values := hint.Plain().Values
 		return t.faulty(n, "%q is not one of %s; %s", word, strings.Join(values, ", "), suggest.HintOr(word, values, "use one of those, or add it to the type"))
 	}

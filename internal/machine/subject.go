@@ -57,8 +57,8 @@ func modelOf[S packed.Words](s *Source, narrated bool) subject.Model {
 	})
 }
 
-// assumptions are the constants, and the size of each interchangeable type that no
-// constant gives. The search adds fairness and symmetry.
+// assumptions are the constants, the size of each interchangeable type that no constant
+// gives, and the invariants that spare the start. The search adds fairness and symmetry.
 func (s *Source) assumptions() (all []model.Assumption) {
 	for _, k := range s.Machine().Constants {
 		all = append(all, model.Assumption{Name: k.Name, Value: strconv.FormatInt(k.Value, 10)})
@@ -69,6 +69,11 @@ func (s *Source) assumptions() (all []model.Assumption) {
 		isConstant := func(k *lang.Constant) bool { return k.Name == strings.TrimSpace(size.Text.String()) }
 		if t.Type.Name == t.Name && !slices.ContainsFunc(s.Machine().Constants, isConstant) {
 			all = append(all, model.Assumption{Name: t.Name, Value: strconv.FormatInt(t.Type.Size(), 10), Meaning: "interchangeable values"})
+		}
+	}
+	for _, p := range s.program.Properties {
+		if p.FalseAtRest {
+			all = append(all, model.Assumption{Name: p.Name, Value: "of steps only", Meaning: "it reads an effect, before or did, so it is not asked of the start, where it is false"})
 		}
 	}
 	return all

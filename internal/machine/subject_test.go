@@ -8,6 +8,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -231,4 +232,54 @@ x = "bool"
 do = ["f = true", "x = true"]
 [invariants]
 i = "!f || o"`)), "i error []")
+}
+
+func TestStrongFairnessDoesNotChooseTheMoment(t *testing.T) {
+	const tables = `[state]
+busy = "bool"
+open = "bool"
+[events.tick]
+fair = "weak"
+[events.press]
+fair = "strong"
+when = "%s"
+[on]
+tick = ["busy = !busy"]
+press = ["require !busy", "open = true"]
+[leads_to]
+opens = { from = "true", to = "open" }`
+	for when, want := range map[string]invariants.Verdict{"true": invariants.Violated, "!busy": invariants.Proved} {
+		if got := checkTables(t, fmt.Sprintf(tables, when)).Verdict; got != want {
+			t.Errorf("with when = %q: got %v, want %v", when, got, want)
+		}
+	}
+}
+
+func TestAStepInvariantThatSparesTheStartSaysSo(t *testing.T) {
+	r := checkTables(t, `[state]
+x = { type = "0..3", start = 3 }
+[effects]
+paid = "0..1"
+[events.e]
+do = ["x = 0", "paid = 1"]
+[invariants]
+spares = "x + paid <= 2"
+holds = "x + paid <= 3"`)
+	if got := r.Models[0].Assumptions; len(got) != 1 || got[0].Name != "spares" || got[0].Value != "of steps only" {
+		t.Errorf("got %v, want one assumption, on spares", got)
+	}
+}
+
+func TestCountersWrap(t *testing.T) {
+	for tables, want := range map[string]int64{
+		`n = "0..7"` + "\n[events.e]\n" + `do = ["n = (n + 2) % 8"]`:  4,
+		`n = "0..6"` + "\n[events.e]\n" + `do = ["n = (n + 2) % 7"]`:  7,
+		`n = "0..6"` + "\n[events.e]\n" + `do = ["n = (n + 16) % 7"]`: 7,
+		`n = "0..6"` + "\n[events.e]\n" + `do = ["n = (n + 2) % 6"]`:  3,
+	} {
+		r := checkTables(t, "[state]\na = \"bool\"\nz = \"bool\"\n"+tables+"\n[invariants]\napart = \"!a && !z\"")
+		if got := r.Models[0].States; got != want || r.Verdict != invariants.Proved {
+			t.Errorf("%s: %v with %d states, want proved with %d", tables, r.Verdict, got, want)
+		}
+	}
 }

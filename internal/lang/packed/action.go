@@ -227,13 +227,15 @@ func (a *Action) fresh(s State) State {
 
 // fits runs the action on s, a copy of before, to see whether it uses up just its script.
 func (a *Action) fits(s, before State) bool {
-	f := frame{states: [2]State{s, before}, layout: a.layout, temps: new([maxTemps]int64), script: a.script}
+	var f frame
+	f.states[now], f.states[earlier], f.layout, f.temps, f.script = s, before, a.layout, new([maxTemps]int64), a.script
 	return f.run(a.body) == accept && f.script == nil || f.faultAt != nil
 }
 
 // apply runs the action on s, a copy of before.
 func (a *Action) apply(s, before State) error {
-	f := frame{states: [2]State{s, before}, layout: a.layout, temps: new([maxTemps]int64), script: a.script}
+	var f frame
+	f.states[now], f.states[earlier], f.layout, f.temps, f.script = s, before, a.layout, new([maxTemps]int64), a.script
 	f.run(a.body)
 	if n := a.layout.shape.stored; a.mayIdle() && slices.Equal(s[:n], before[:n]) {
 		c := &a.layout.cells[a.layout.idle.first]
@@ -242,7 +244,11 @@ func (a *Action) apply(s, before State) error {
 	return f.err()
 }
 
-func (a *Action) mayIdle() bool { return a.layout.idle != nil && a.fair != "" && a.script != nil }
+// mayIdle reports whether the action flips [layout.idle] if it changes nothing. Weak fairness
+// without a call needs no flip: it asks nothing of an event that would change nothing.
+func (a *Action) mayIdle() bool {
+	return a.layout.idle != nil && (a.fair == "strong" || a.fair != "" && a.script != nil)
+}
 
 // Pending returns the results of a call that can be delivered in s.
 func (p *Program) Pending(call *lang.Call, s State) (pending []*Trigger) {

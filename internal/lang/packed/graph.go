@@ -3,7 +3,10 @@ package packed
 // This file builds graphs of ops, from the end backwards, and merges neighbours. An op is
 // never changed, since several others may lead to it.
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 func (l *lowerer) emit(o op) *op {
 	l.spend(1)
@@ -47,6 +50,12 @@ func (l *lowerer) branch(test *node, then, otherwise *op) *op {
 			then = l.branch(part, then, otherwise)
 		}
 		return then
+	case test.kind == equalNode:
+		a, whenA := l.source(test.a)
+		b, whenB := l.source(test.b)
+		if a != nil && b != nil && whenA == now && whenB == now && alike(a, b) {
+			return l.emit(op{kind: opSame, word: a.word, from: b.word, turn: int8(a.shift) - int8(b.shift), mask: a.mask << a.shift, next: then, other: otherwise})
+		}
 	}
 	return l.emit(op{kind: opBranch, a: test, next: then, other: otherwise})
 }
@@ -73,8 +82,28 @@ func (l *lowerer) store(address, value *node, c *codec, at *site, next *op) *op 
 		if from, when := l.source(value); from != nil && alike(from, to) {
 			return l.move(l.cells[address.k:][:1], []cell{*from}, when, true, next)
 		}
+		if n, modulus := l.counts(to, value); modulus > 0 {
+			return l.straight(op{kind: opCount, word: to.word, turn: int8(to.shift), mask: to.mask, n: n, bits: modulus}, next)
+		}
 	}
 	return l.straight(op{kind: opStore, a: address, b: value, codec: c, site: at}, next)
+}
+
+// counts recognises (c + n) % modulus for a cell whose values are those below the modulus.
+func (l *lowerer) counts(c *cell, value *node) (n int32, modulus uint64) {
+	if value.kind == maskNode {
+		modulus = value.mask + 1
+	} else if value.kind == remainderNode && value.b.isConst() {
+		modulus = uint64(value.b.k)
+	}
+	if modulus != c.codec.size || value.a.kind != addNode || value.a.a.kind != fieldNode || !value.a.b.isConst() {
+		return 0, 0
+	}
+	from, when := l.source(value.a.a)
+	if step := value.a.b.k; from == c && when == now && c.codec.lowest == 0 && step >= 0 && uint64(step) <= min(modulus, math.MaxInt32) {
+		return int32(step), modulus
+	}
+	return 0, 0
 }
 
 // alike reports whether the bits of two cells mean the same.

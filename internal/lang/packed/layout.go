@@ -47,9 +47,9 @@ type layout struct {
 	variables map[*lang.Variable]*block
 	pending   map[*lang.Call]*pendingSet
 	did       map[string]*block // an effect for each event that did asks about
-	// idle, if not nil, is a bit that a fair step flips if it makes a call and changes
-	// nothing else. Fairness counts only steps that change the state, so without it, a
-	// fair event would be assumed to get an answer that changes something in the end.
+	// idle, if not nil, is a bit that a fair step flips if it changes nothing else. The search's
+	// fairness counts only steps that change the state. Without the bit it would assume that
+	// a call gets a useful answer in the end, and that an event comes when the design heeds it.
 	idle *block
 
 	used []int // the bits taken of each word of the part that is being filled
@@ -102,7 +102,7 @@ func (l *layout) placeVariables(m *lang.Machine, effects bool, words int) {
 }
 
 func (l *layout) placePending(m *lang.Machine, words int) {
-	anyFair := slices.ContainsFunc(m.Events, func(e *lang.Event) bool { return e.Fair != "" })
+	mayIdle := slices.ContainsFunc(m.Events, func(e *lang.Event) bool { return e.Fair == "strong" || e.Fair != "" && m.Calls != nil })
 	for _, call := range slices.SortedFunc(slices.Values(m.Calls), func(a, b *lang.Call) int { return strings.Compare(a.Name, b.Name) }) {
 		if !call.Late {
 			continue
@@ -114,12 +114,12 @@ func (l *layout) placePending(m *lang.Machine, words int) {
 			}
 		}
 		if call.Fair != "" {
-			set.again, anyFair = l.place(call.Declaration, nil, boolType, words), true
+			set.again, mayIdle = l.place(call.Declaration, nil, boolType, words), true
 		}
 		l.pending[call] = set
 	}
-	if anyFair && m.Calls != nil && slices.ContainsFunc(m.Promises, func(p *lang.Promise) bool { return p.To != nil }) {
-		l.idle = l.place(m.Calls[0].Declaration, nil, boolType, words)
+	if mayIdle && slices.ContainsFunc(m.Promises, func(p *lang.Promise) bool { return p.To != nil }) {
+		l.idle = l.place(m.Events[0].Declaration, nil, boolType, words)
 	}
 }
 

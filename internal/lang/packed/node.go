@@ -86,7 +86,7 @@ func (f *frame) cellAt(address int64) (*cell, State) {
 	return &cells[address], f.states[now]
 }
 
-// value is eval, with the commonest nodes inlined.
+// value is eval, without a call for a constant.
 func (f *frame) value(n *node) int64 {
 	if n.kind == constNode {
 		return n.k
@@ -131,7 +131,11 @@ func (f *frame) eval(n *node) int64 {
 	case sumNode:
 		sum := n.k
 		for _, part := range n.list {
-			sum += f.eval(part)
+			if part.kind == testNode {
+				sum += bit(f.states[part.when&1][part.word]&part.mask == part.bits)
+			} else {
+				sum += f.eval(part)
+			}
 		}
 		return sum
 	case equalNode:

@@ -13,9 +13,11 @@ type opKind uint8
 
 const (
 	opTest   opKind = iota // go to next if a word's bits under mask equal bits, else to other
+	opSame                 // likewise if they equal those of another word, both in the present state
 	opBranch               // likewise for the node a
 	opSet                  // a word's bits under mask become bits
 	opMove                 // they are cleared under mask, and get those of another word under bits
+	opCount                // n is added to the cell that lies turn bits up in a word, modulo bits
 	opStore                // the cell at address a gets the value b
 	opCopy                 // n cells at address a get those at b
 	opTemp                 // the n-th argument gets the value b
@@ -31,7 +33,7 @@ const (
 type op struct {
 	kind        opKind
 	when        uint8 // the state that is tested or moved from
-	turn        int8  // by how many bits a move rotates left
+	turn        int8  // by how many bits the word at from is rotated left
 	word, from  int32
 	n           int32
 	mask, bits  uint64
@@ -72,6 +74,11 @@ func (f *frame) run(o *op) *op {
 				o = o.other
 				continue
 			}
+		case opSame:
+			if (s[o.word]^bits.RotateLeft64(s[o.from], int(o.turn)))&o.mask != 0 {
+				o = o.other
+				continue
+			}
 		case opBranch:
 			holds := f.eval(o.a) != 0
 			if f.faultAt != nil {
@@ -84,6 +91,12 @@ func (f *frame) run(o *op) *op {
 			s[o.word] = s[o.word]&^o.mask | o.bits
 		case opMove:
 			s[o.word] = s[o.word]&^o.mask | bits.RotateLeft64(f.states[o.when&1][o.from], int(o.turn))&o.bits
+		case opCount:
+			sum := s[o.word]>>(o.turn&63)&o.mask + uint64(o.n)
+			if sum >= o.bits {
+				sum -= o.bits
+			}
+			s[o.word] = s[o.word]&^(o.mask<<(o.turn&63)) | sum<<(o.turn&63)
 		case opStore, opTemp:
 			address, value := f.value(o.a), f.value(o.b)
 			ordinal, ok := o.codec.encode(value)

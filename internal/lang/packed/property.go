@@ -15,6 +15,9 @@ type Property struct {
 	Promise *lang.Promise
 	// Premises are those of an invariant, each after any that it depends on.
 	Premises []*Premise
+	// FalseAtRest marks an invariant about steps that is false of a step which does nothing
+	// in an initial state. That need not break it, but its author may have meant it to.
+	FalseAtRest bool
 
 	in        env
 	holds, to *op
@@ -53,7 +56,7 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 		if ofState := l.bound(e, env{}, true); slices.ContainsFunc(initial, func(s State) bool { return l.refutes(ofState, s) }) {
 			return ofState
 		}
-		p.Kind = invariants.KindStep
+		p.Kind, p.FalseAtRest = invariants.KindStep, slices.ContainsFunc(initial, func(s State) bool { return l.refutes(holds, s) })
 	case table == lang.WitnessTable && e.OnStep():
 		p.Kind = invariants.KindSometimesStep
 	case table == lang.WitnessTable:
@@ -79,7 +82,7 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 }
 
 func (l *lowerer) refutes(n *node, s State) bool {
-	f := frame{states: [2]State{s}, layout: l.layout}
+	f := frame{states: [2]State{s, s}, layout: l.layout}
 	return f.value(n) == 0 && f.faultAt == nil
 }
 
@@ -100,13 +103,13 @@ func (l *lowerer) bound(e *lang.Expr, in env, upper bool) *node {
 		return l.or(l.bound(e.Args[0], in, upper), l.bound(e.Args[1], in, upper))
 	case e.Kind == lang.CallExpr && e.Name == "implies":
 		return l.or(l.not(l.bound(e.Args[0], in, !upper)), l.bound(e.Args[1], in, upper))
-	case e.Kind == lang.ChoiceExpr && !e.Args[0].OnStep():
-		test := l.plain(e.Args[0], in)
-		return l.or(l.and(test, l.bound(e.Args[1], in, upper)), l.and(l.not(test), l.bound(e.Args[2], in, upper)))
-	case e.Kind == lang.ChoiceExpr && upper:
-		return l.or(l.bound(e.Args[1], in, upper), l.bound(e.Args[2], in, upper))
 	case e.Kind == lang.ChoiceExpr:
-		return l.and(l.bound(e.Args[1], in, upper), l.bound(e.Args[2], in, upper))
+		may, mayNot := l.bound(e.Args[0], in, true), l.not(l.bound(e.Args[0], in, false))
+		then, otherwise := l.bound(e.Args[1], in, upper), l.bound(e.Args[2], in, upper)
+		if upper {
+			return l.or(l.and(may, then), l.and(mayNot, otherwise))
+		}
+		return l.and(l.or(l.not(may), then), l.or(l.not(mayNot), otherwise))
 	case e.Kind == lang.QuantifierExpr:
 		var parts []*node
 		for _, inner := range l.each(in, e.Bound) {

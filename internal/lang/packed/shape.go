@@ -5,6 +5,7 @@ package packed
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -103,7 +104,8 @@ func Bind[S Words](p *Program) (model.Machine[S], []invariants.Property[S]) {
 
 // accepts runs a graph that makes no call.
 func (l *layout) accepts(o *op, s, before State) bool {
-	f := frame{states: [2]State{s, before}, layout: l}
+	var f frame // a literal would be built apart and copied, which stalls
+	f.states[now], f.states[earlier], f.layout = s, before, l
 	end := f.run(o)
 	if f.faultAt != nil {
 		panic(f.err())
@@ -126,6 +128,11 @@ func predicate[S Words](l *layout, o *op) func(*S) bool {
 		return func(s *S) bool { return *word(s, i)&maskI == bitsI }
 	case o == accept:
 		return func(s *S) bool { return (*word(s, i)&maskI^bitsI)|(*word(s, j)&maskJ^bitsJ) == 0 }
+	case o.kind == opSame && o.next == accept && o.other == reject:
+		k, from, turn, maskK := o.word, o.from, int(o.turn), o.mask
+		return func(s *S) bool {
+			return (*word(s, i)&maskI^bitsI)|(*word(s, j)&maskJ^bitsJ)|(*word(s, k)^bits.RotateLeft64(*word(s, from), turn))&maskK == 0
+		}
 	case onlyTests(o):
 		return func(s *S) bool {
 			if (*word(s, i)&maskI^bitsI)|(*word(s, j)&maskJ^bitsJ) != 0 {
@@ -179,7 +186,7 @@ func when[S Words](a *Action) func(*S) bool {
 }
 
 func do[S Words](a *Action) func(*S) {
-	if a.calls || a.needsScratch {
+	if a.calls || a.needsScratch || a.mayIdle() {
 		return func(s *S) {
 			before := *s
 			if err := a.apply(words(s), words(&before)); err != nil {

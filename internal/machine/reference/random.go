@@ -164,8 +164,9 @@ func (g *generator) wideType() *Type {
 }
 
 func (g *generator) variableType() *Type {
-	if g.chance(20) && len(g.m.Variables) > 0 {
-		return pick(g, g.m.Variables...).Type
+	modest := only(g.m.Variables, func(v *Variable) bool { return v.Type.Kind != ArrayOf || v.Type.Index.size() < 20 })
+	if g.chance(20) && len(modest) > 0 {
+		return pick(g, modest...).Type
 	}
 	t := g.scalarType()
 	for _, percent := range []int{35, 25} {

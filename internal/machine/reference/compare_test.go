@@ -127,6 +127,38 @@ func TestRunTimeErrorsAgree(t *testing.T) {
 	}
 }
 
+// Corners that random machines reach only once in hundreds.
+func TestRareCasesAgree(t *testing.T) {
+	worker, phase := members("worker", 2), enumeration("idle", "held", "done")
+	phase.Name = "phase"
+	happened := &Expr{Op: "did", Name: "go"}
+	for name, promises := range map[string][]*Promise{
+		"a no_deadlock is asked only where nothing can happen":  {promise(NoDeadlock, "p", "unset")},
+		"an error in a step promise has its step":               {promise(Invariants, "p", op("||", happened, op("index", "busy", "owner")))},
+		"an error in a state promise has no step too many":      {promise(Invariants, "p", op("||", op("!", "either"), "unset"))},
+		"a condition that is settled picks its branch at start": {promise(Invariants, "p", op("?:", op("&&", "held", happened), true, "begun"))},
+		"a choice takes the type of what it is compared with": {
+			promise(Witnesses, "p", op("==", op("?:", "either", "part", Symbol("done")), "stage")),
+			promise(Witnesses, "q", op("==", op("?:", "either", Symbol("held"), "part"), "stage")),
+		},
+	} {
+		steps := []*Step{set("begun", true), set("either", true), set("acted", true)}
+		m := &Machine{
+			Name: "corner", Types: []*Type{worker, phase}, Promises: promises,
+			Variables: []*Variable{
+				{"either", State, boolean, Start{Any: true}}, variable(State, "begun", boolean), variable(State, "held", boolean),
+				variable(State, "unset", &Type{Kind: Optional, Element: boolean}),
+				variable(State, "busy", array(worker, boolean)), variable(State, "owner", &Type{Kind: Optional, Element: worker}),
+				variable(State, "stage", phase), variable(State, "part", enumeration("idle", "held")), variable(Effects, "acted", boolean),
+			},
+			Events: []*Event{{Name: "go", Do: steps}, {Name: "other", Do: steps}},
+		}
+		if err := (comparison{oneFile, 100, tally{}}).run(m); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 // Each part of the comparison must be able to fail, so the file is made to differ from the tree.
 func TestADifferenceIsNoticed(t *testing.T) {
 	tagged := guard(op("&&", "current_attempt", is("guard", "awaiting")))

@@ -333,7 +333,9 @@ func (g *generator) declareCalls() {
 		c.Outcomes = shuffled(g, []Symbol{"ok", "failed", "refused"})[:pick(g, 1, 2, 2, 2, 3)]
 		if c.Late { // each possible result doubles the states
 			c.Fair, c.Outcomes = g.fairness(), c.Outcomes[:min(2, len(c.Outcomes))]
-			c.Args = only(c.Args[:min(1, len(c.Args))], func(p Parameter) bool { return p.Type.size() <= 3 && g.chance(60) })
+			if g.style != Relational {
+				c.Args = only(c.Args[:min(1, len(c.Args))], func(p Parameter) bool { return p.Type.size() <= 3 && g.chance(60) })
+			}
 			if len(c.Args) > 0 && g.chance(60) {
 				c.Outcomes = c.Outcomes[:1]
 			}

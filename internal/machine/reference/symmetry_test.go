@@ -58,6 +58,15 @@ func matrices(n int64) *Machine {
 	return relation(row, column, array(row, array(column, boolean)), op("!", cell("a", "b")), set(cell("a", "b"), true))
 }
 
+// messages reaches every directed graph on n points, loops included, as its pending results.
+func messages(n int64) *Machine {
+	point := members("point", n)
+	m := relation(point, point, boolean, nil)
+	send := &Call{Name: "send", Args: m.Events[0].Args, Outcomes: []Symbol{"ok"}, Late: true}
+	m.Calls, m.Events[0].Do = []*Call{send}, []*Step{callOf(send)}
+	return m
+}
+
 // In these, points that look alike often cannot be swapped: a ring of six is not two rings of
 // three. Their orbits are classic counts, so the larger ones need no interpreter.
 func TestOrbitsOfRelationsHaveTheirKnownCounts(t *testing.T) {
@@ -71,6 +80,7 @@ func TestOrbitsOfRelationsHaveTheirKnownCounts(t *testing.T) {
 		{graphs(4), 11, true}, {graphs(6), 156, false}, {graphs(7), 1044, false},
 		{chains(4), 20, true}, {chains(6), 65, false}, {chains(8), 185, false},
 		{matrices(2), 7, true}, {matrices(4), 317, false},
+		{messages(2), 10, true}, {messages(3), 104, false}, {messages(4), 3044, false},
 	} {
 		source, err := oneFile(c.machine).load()
 		if err != nil {

@@ -165,6 +165,14 @@ func door(flap, pass Fairness) *Machine {
 	}
 }
 
+// shutDoor is a door that can be tried at any time, and may always be tried while it is shut.
+func shutDoor() *Machine {
+	m := door(Weak, Strong)
+	pass := m.Events[1]
+	pass.When, pass.Do[0].If = op("!", "passed"), name("open")
+	return m
+}
+
 // payment asks again and again for a payment, which may always be refused.
 func payment(outcomes ...Symbol) *Machine {
 	return &Machine{
@@ -255,6 +263,7 @@ func examples() []example {
 		{"strongly fair door", door(Weak, Strong), Count{3, 3}, map[string]int{"can-shut": 2, "never-stops": 2}},
 		{"weakly fair door", door(Weak, Weak), Count{3, 3}, stuck},
 		{"door that may stay shut", door("", Strong), Count{3, 3}, stuck},
+		{"door that is tried while shut", shutDoor(), Count{6, 8}, stuck},
 		{"as many retries as can be open", retrier(4), Count{5, 25}, nil},
 		{"sure payment", payment("ok"), Count{3, 3}, nil},
 		{"unsure payment", payment("ok", "refused"), Count{4, 8}, map[string]int{"is-paid": 0}},

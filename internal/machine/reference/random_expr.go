@@ -217,9 +217,14 @@ func (g *generator) atom(s scope, depth int) *Expr {
 	}
 	arrays := g.chance(20)
 	left, ok := g.read(s, depth, func(t *Type) bool { return arrays || t.Kind != ArrayOf })
-	switch t := left.typ; {
-	case !ok:
+	if !ok {
 		return g.constant(boolean)
+	}
+	others := s.without(func(from source) bool { return from.expr == left.expr })
+	if like, ok := g.read(others, depth, func(t *Type) bool { return t == left.typ }); ok && g.chance(15) {
+		return apply(pick(g, "==", "!="), left.expr, like.expr)
+	}
+	switch t := left.typ; {
 	case t.Kind == Boolean && g.chance(40):
 		return apply("!", left.expr)
 	case t.Kind == Boolean:
@@ -238,7 +243,6 @@ func (g *generator) atom(s scope, depth int) *Expr {
 	case t.Kind == Range:
 		return g.comparison(quantity{left.expr, t.Low, t.High}, g.number(s, depth-1))
 	}
-	others := s.without(func(from source) bool { return from.expr == left.expr })
 	right := g.value(others, left.typ, depth-1)
 	if right == nil {
 		right = left.expr

@@ -216,6 +216,9 @@ func (g *generator) assignment(s scope, target source) *Step {
 		return &Step{Verb: pick(g, "set", "clear"), Target: target.expr}
 	case t.Kind == Boolean && s.canRead(target) && g.chance(25):
 		return &Step{Verb: "=", Target: target.expr, Value: apply("!", target.expr)}
+	case t.Kind == Range && t.Low <= 0 && t.High > 0 && !isWide(t) && s.canRead(target) && g.chance(20):
+		sum := apply("+", target.expr, number(int64(g.between(int(t.Low), 5))-2*t.Low))
+		return &Step{Verb: "=", Target: target.expr, Value: apply("%", sum, number(pick(g, t.High+1, t.High+1, t.High)))}
 	case t.Kind == Range && t.size() > 1 && !isWide(t) && s.canRead(target) && g.chance(45):
 		by := 1 + g.Int64N(min(2, t.size()-1))
 		step := pick(g,

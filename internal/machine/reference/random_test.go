@@ -95,6 +95,10 @@ func (seen tally) noteSteps(m *Machine) {
 	m.eachExpr(func(e *Expr) {
 		seen[e.Op]++
 		seen.note("array comparison", e.Op == "==" && isArray(e.Args[0]))
+		if e.Op == "==" {
+			a, b := m.variable(e.Args[0].Name), m.variable(e.Args[1].Name)
+			seen.note("comparison of like variables", a != nil && b != nil && a != b && a.Type == b.Type && a.Type.Kind != ArrayOf)
+		}
 		seen.note("gate", m.gate(e.Name) != nil)
 		seen.note("constant", e.Name == "N")
 		seen.note(e.Name, e.Name == "latest" || e.Name == "current_attempt" || e.Name == "outcome")
@@ -102,6 +106,7 @@ func (seen tally) noteSteps(m *Machine) {
 	for _, s := range m.steps() {
 		seen[s.Verb]++
 		seen.note("array assignment", s.Verb == "=" && isArray(s.Target))
+		seen.note("cycling", s.Verb == "=" && s.Value.Op == "%" && s.Value.Args[0].Op == "+" && s.Value.Args[0].Args[0] == s.Target)
 		seen.note("call with arguments", len(s.Args) > 0)
 		seen.note("for over members", len(s.For) > 0 && s.For[0].Type.Kind == Interchangeable)
 		seen.note("nested for", len(s.For) > 1)
@@ -121,7 +126,8 @@ func (seen tally) noteRuns(g *Graph) {
 			}
 			seen.note("retry", len(g.Machine.Calls) == 1 && e.calls > 0 && strings.HasPrefix(e.Action, g.Machine.Calls[0].result()))
 			seen.note(string(e.group.fairness), e.counts())
-			seen.note("fair call that changes nothing", e.counts() && e.From == e.To)
+			seen.note("fair call that changes nothing", e.counts() && e.From == e.To && e.calls > 0)
+			seen.note("strongly fair step that does nothing", e.counts() && e.From == e.To && e.calls == 0)
 		}
 	}
 	if !g.Complete {
@@ -159,7 +165,7 @@ func TestRandomMachinesCoverTheLanguage(t *testing.T) {
 		`negate, +, -, *, %, min, max, array comparison, gate, constant, latest, current_attempt, outcome, `+
 		`=, +=, -=, set, clear, require, run, switch_to, call, new_tag, array assignment, call with arguments, `+
 		`for over members, nested for, watch, late, stale, older, again, retry, weak, strong, fair call that changes nothing, `+
-		`complete search of 50 states, fewer orbits than states, run of 3 steps, error in a promise`, ", ")
+		`strongly fair step that does nothing, cycling, comparison of like variables, complete search of 50 states, fewer orbits than states, run of 3 steps, error in a promise`, ", ")
 	for _, table := range []Table{Invariants, Witnesses, AlwaysPossible, LeadsTo, NoDeadlock} {
 		wanted = append(wanted, string(table)+" true", string(table)+" false")
 	}

@@ -54,8 +54,11 @@ type group struct {
 	fairness Fairness
 }
 
-// counts reports whether the step is one that its group's fairness asks for.
-func (e *Edge) counts() bool { return e.group.fairness != "" && (e.To != e.From || e.calls > 0) }
+// counts reports whether the step is one that its group's fairness asks for. Strong fairness
+// asks for any, and weak fairness for one that changes the state or makes a call.
+func (e *Edge) counts() bool {
+	return e.group.fairness == Strong || e.group.fairness == Weak && (e.To != e.From || e.calls > 0)
+}
 
 type searcher struct {
 	*interpreter
@@ -152,7 +155,7 @@ func (c *Count) add(n *Node) {
 }
 
 // Count counts the graph: if it is not complete, the states up to the horizon. A machine with a
-// leads_to has one more bit of state, which a fair step flips if it makes a call and changes nothing.
+// leads_to has one more bit of state, which a step flips if it counts as fair and changes nothing.
 func (g *Graph) Count() (c Count) {
 	type state struct {
 		*Node

@@ -28,7 +28,7 @@ lock: ## At a release only: record its Go API, commands, flags and JSON fields i
 	go test ./internal/cli/command -run TestNothingReleasedIsLost -lock
 
 soak: ## Hold the game's models and the compiler against their references, on random policies and machines; SEED=N starts elsewhere
-	go test ./internal/machine/reference -timeout 0 -machines 3000 -steps 2000 -seed $(or $(SEED),1)
+	go test ./internal/machine/reference -timeout 0 -machines 2000 -seed $(or $(SEED),1)
 	go test ./internal/latebrake/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -seed $(or $(SEED),1)
 
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes

@@ -8,6 +8,9 @@ type Expression[S any] struct {
 	// Condition is set if its value is true or false.
 	Condition bool
 	Eval      func(before, after *S) (Value, error)
+	// Regardless, if set, reports whether a condition about steps is true in s whatever
+	// the step. It then counts as true in an initial state, to which no step leads.
+	Regardless func(s *S) bool
 	// Reads gives the value of each variable that it names: "guard = rejected, tries = 2".
 	Reads func(before, after *S) string
 }

@@ -66,16 +66,19 @@ type Machine struct {
 	names *namespace // for [Machine.Query]
 }
 
-// Procedures returns every list of steps.
-func (m *Machine) Procedures() (all []*Procedure) {
+// SpecProcedures returns the lists of steps of the events, the calls and the watches.
+func (m *Machine) SpecProcedures() (all []*Procedure) {
 	for _, event := range m.Events {
 		all = append(all, event.Do)
 	}
 	for _, call := range m.Calls {
 		all = append(all, call.Do, call.Delivered)
 	}
-	return slices.Concat(all, m.Handlers, m.Watches)
+	return append(all, m.Watches...)
 }
+
+// Procedures returns every list of steps, the design's first.
+func (m *Machine) Procedures() []*Procedure { return slices.Concat(m.Handlers, m.SpecProcedures()) }
 
 // A Declaration is what all entries of a machine have.
 type Declaration struct {
@@ -91,6 +94,7 @@ func (d Declaration) Key() string { return d.Table + "." + d.Name }
 type Constant struct {
 	Declaration
 	Value int64
+	Read  bool // by some expression or type
 }
 
 // A NamedType is an entry of [TypeTable].

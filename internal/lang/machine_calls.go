@@ -46,18 +46,17 @@ func (c *machineChecker) checkCalls() {
 // nesting guesses how often a call can be retried within one step: once for each value of
 // what counts the retries. The compiler unrolls that many, and one more is an error.
 func nesting(call *Call) int {
-	written, tested, gates := map[*Variable]bool{}, map[*Variable]bool{}, map[*Gate]bool{}
+	written, tests := map[*Variable]bool{}, []*Expr(nil)
 	InspectSteps(func(step *Statement) {
-		if step.Place != nil {
+		if tests = append(tests, step.When); step.Place != nil {
 			written[step.Place.Root()] = true
 		}
-		inspectReads(step.When, gates, func(read *Expr) { tested[read.Variable] = true })
 	}, call.Procedures()...)
 	most := int64(1)
-	for v := range tested {
-		if written[v] && v.Type != nil {
+	InspectReads(func(read *Expr) {
+		if v := read.Variable; written[v] && v.Type != nil {
 			most = max(most, v.Type.Scalar().Size())
 		}
-	}
+	}, tests...)
 	return int(min(most+1, maxNesting))
 }

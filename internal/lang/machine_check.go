@@ -51,8 +51,9 @@ type machineChecker struct {
 	reported map[string]bool
 	errorAt  func(at model.Span, format string, args ...any) error
 
-	byTable map[string][]Entry
-	open    []*definition // being worked out, outermost first
+	byTable  map[string][]Entry
+	replaced []Entry
+	open     []*definition // being worked out, outermost first
 
 	calls     map[string]*Call
 	handlers  map[string]Entry
@@ -63,7 +64,7 @@ type machineChecker struct {
 }
 
 // CheckMachine checks a loaded machine, and reports all of its mistakes in the order of
-// their lines. With lint, a handler that nothing runs is one.
+// their lines. With lint, so is a definition that nothing uses and that looks misspelt.
 func CheckMachine(chain Chain, lint bool) (*Machine, error) {
 	c := machineChecker{
 		Machine: &Machine{Description: chain.Description},
@@ -72,7 +73,7 @@ func CheckMachine(chain Chain, lint bool) (*Machine, error) {
 			words: map[string]bool{}, happenings: map[string]bool{}, unplaced: map[string]bool{},
 		},
 		mistakes: slices.Clone(chain.mistakes), reported: map[string]bool{}, errorAt: tomldoc.ErrorAt,
-		byTable: map[string][]Entry{}, calls: map[string]*Call{}, handlers: map[string]Entry{},
+		replaced: chain.replaced, byTable: map[string][]Entry{}, calls: map[string]*Call{}, handlers: map[string]Entry{},
 		instances: map[string]*Procedure{}, indexes: map[string]int{},
 	}
 	c.names = c.namespace
@@ -83,7 +84,10 @@ func CheckMachine(chain Chain, lint bool) (*Machine, error) {
 		c.defineValues()
 		c.defineWorld()
 		c.definePromises()
-		c.findUnreached(chain.replaced, lint)
+		c.findUnreached(lint)
+		if lint {
+			c.findMisspelt(chain.Sources)
+		}
 		c.checkHalves()
 		c.checkCalls()
 		c.checkOrder()
@@ -280,7 +284,7 @@ func (c *machineChecker) declareValues() {
 	for _, e := range c.byTable[GateTable] {
 		declared := c.declare(e, identifier)
 		g := &Gate{Name: declared.Name, At: declared.At}
-		c.bind(c.values, declared, &definition{gate: g, define: func() { g.Expr = c.value(e.Key, e.Value, reader{inGate: true}, nil) }})
+		c.bind(c.values, declared, &definition{gate: g, define: func() { c.defineGate(g, e) }})
 		c.Gates = append(c.Gates, g)
 	}
 	for _, d := range all {

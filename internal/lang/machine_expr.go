@@ -6,8 +6,10 @@ package lang
 import (
 	"errors"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -52,6 +54,18 @@ var typedAdvice = map[string]string{
 	"mod":     "mod is not an operator: write %",
 }
 
+// expressionSlips are those that the parser would take for something else. A machine's
+// quoted words cannot have them.
+var expressionSlips = []struct {
+	form   *regexp.Regexp
+	advice string
+}{
+	{regexp.MustCompile(`//|/\*`), "an expression has neither comments nor division; a comment starts with #, outside the quotes"},
+	{regexp.MustCompile(`\.\.[.=<]`), "a range has two dots, and includes its end; write one such as 1..3"},
+	{regexp.MustCompile(`:=`), ":= is not an operator; write == to compare"},
+	{regexp.MustCompile(`\?\s*:`), "a value is missing between ? and :; write CONDITION ? A : B"},
+}
+
 // value is check for the value of a key.
 func (c *machineChecker) value(key string, v Value, r reader, hint *Type) *Expr {
 	text, ok := expressionText(v)
@@ -70,6 +84,13 @@ func (c *machineChecker) check(text Text, r reader, hint *Type) *Expr {
 	faulty := &Expr{Text: text, scope: Anywhere}
 	if !c.afford(text) {
 		return faulty
+	}
+	for _, slip := range expressionSlips {
+		if at := slip.form.FindStringIndex(text.String()); at != nil {
+			from := utf8.RuneCountInString(text.String()[:at[0]])
+			c.failf(text.Slice(from, from+1).Span(), "%s", slip.advice)
+			return faulty
+		}
 	}
 	tree, err := syntax.Parse(text.String())
 	if problem, failed := errors.AsType[*syntax.Error](err); failed {
@@ -202,6 +223,9 @@ func (t typer) expr(node ast.Node, hint *Type) *Expr {
 		}
 		return t.faulty(n, "this number is too large; the limit is %d", MaxNumber)
 	case *ast.FloatNode:
+		if n.Value > MaxNumber {
+			return t.faulty(n, "this number is too large; the limit is %d", MaxNumber)
+		}
 		return t.faulty(n, "a machine has only whole numbers; count in a smaller unit, such as tenths")
 	case *ast.NilNode:
 		return t.faulty(n, "nil is not a value; write none")
@@ -299,6 +323,8 @@ func (t typer) mustCompare(a, b *Expr) {
 	t.failf(b.Text.Span(), "%s, but %s; %s", b.is(), a.is(), mismatchAdvice(a.Type.Plain(), b.Type.Plain()))
 }
 
+var literalRange = regexp.MustCompile(`^-?\d+\s*\.\.\s*-?\d+$`)
+
 func (t typer) membership(n *ast.BinaryNode) *Expr {
 	switch among := n.Right.(type) {
 	case *ast.ArrayNode:
@@ -311,7 +337,12 @@ func (t typer) membership(n *ast.BinaryNode) *Expr {
 		return t.node(n, InExpr, "", boolean, left, t.node(among, ListExpr, "", boolean, items...))
 	case *ast.BinaryNode:
 		if among.Operator == ".." {
-			return t.node(n, InExpr, "", boolean, t.number(n.Left), t.node(among, RangeExpr, "", boolean, t.number(among.Left), t.number(among.Right)))
+			left, lo, hi := t.number(n.Left), t.number(among.Left), t.number(among.Right)
+			// One with a name in it may be empty for some values of the constants only.
+			if literalRange.MatchString(t.text.Slice(syntax.Range(among)).String()) && lo.Type != nil && hi.Type != nil && lo.Type.Lo > hi.Type.Hi {
+				return t.faulty(among, "this range is empty; its lowest value comes first")
+			}
+			return t.node(n, InExpr, "", boolean, left, t.node(among, RangeExpr, "", boolean, lo, hi))
 		}
 	}
 	return t.faulty(n.Right, "in takes a list such as [a, b] or a range such as 1..3; for an array, write any(i in TYPE, a[i] == x)")

@@ -23,6 +23,12 @@ type MachineTable struct {
 	synonyms string
 }
 
+// InFormat1 reports whether a policy of format 1 has the table too.
+func (t MachineTable) InFormat1() bool {
+	_, has := freeTables[t.Name]
+	return has
+}
+
 var (
 	variableKeys = []string{"type", "start", "means"}
 	promiseKeys  = []string{"holds", "means"}
@@ -121,7 +127,7 @@ func (f *machineFile) checkFormat(entries []tomldoc.Entry) {
 	}
 	for _, e := range entries {
 		name := e.Path[0].String()
-		if _, inFormat1 := freeTables[name]; !inFormat1 && (name == NameKey || machineTable(name).Name == name) {
+		if t := machineTable(name); name == NameKey || t.Name == name && !t.InFormat1() {
 			f.failf(e.Path[0].Span(), "%s belongs to format %d: write format = %[2]d on the first line", name, MachineFormat)
 			return
 		}

@@ -22,47 +22,62 @@ func (c *machineChecker) mustRead(e *Expr, place Scope, reader string) {
 	if !c.inQuery() {
 		markRead(e)
 	}
-	c.checkPlace(e, place, reader, "")
+	c.checkPlace(e, place, reader)
 }
 
-func (c *machineChecker) checkPlace(e *Expr, place Scope, reader, through string) {
-	const knowsNoStep = "%s cannot read %s%s: it is about a state, and that is about a step; keep what you need in a [truth] variable, which a watch sets"
-	switch at := e.Text.Span(); {
-	case e.scope&place != 0:
-	case e.Kind == GateExpr:
-		if visit := reader + " " + e.Name; !c.reported[visit] {
-			c.reported[visit] = true
-			c.checkPlace(e.Gate.Expr, place, reader, " (through the gate "+e.Name+")")
-		}
-	case e.Kind == FactExpr && e.Variable.Table == TruthTable:
-		c.failf(at, "the design cannot read %s%s: it is truth, which real code cannot see, so the proof would not hold for that code; "+
-			"keep what the design believes in [state], and tell it through an event or a call's result", e.Name, through)
-	case e.Kind == FactExpr:
-		c.failf(at, knowsNoStep, reader, "the effect "+e.Name, through)
-	case e.Kind != CallExpr || e.Name != "before" && e.Name != "did":
-		for _, arg := range e.Args {
-			c.checkPlace(arg, place, reader, through)
-		}
-	case place == inState:
-		c.failf(at, knowsNoStep, reader, e.Name+"()", through)
-	default:
-		c.failf(at, "%s cannot read %s()%s, which only a watch, an invariant or a witness knows; keep what you need in a variable", reader, e.Name, through)
+// defineGate checks a gate as part of the design, whoever reads it. Otherwise a promise on
+// a gate could be kept by having the gate look the truth up.
+func (c *machineChecker) defineGate(g *Gate, e Entry) {
+	g.Expr = c.value(e.Key, e.Value, reader{inGate: true}, nil)
+	if c.checkPlace(g.Expr, inDesign, "a gate"); g.Expr.scope&inDesign == 0 {
+		g.Expr.scope = Anywhere // so that its readers have no error too
 	}
 }
 
-// InspectReads calls visit for each variable that e names, which may be nil. It looks
-// into each gate once.
-func InspectReads(e *Expr, visit func(read *Expr)) { inspectReads(e, map[*Gate]bool{}, visit) }
-
-func inspectReads(e *Expr, seen map[*Gate]bool, visit func(read *Expr)) {
-	Inspect(e, func(part *Expr) {
-		if part.Variable != nil {
-			visit(part)
-		} else if part.Gate != nil && !seen[part.Gate] {
-			seen[part.Gate] = true
-			inspectReads(part.Gate.Expr, seen, visit)
+func (c *machineChecker) checkPlace(e *Expr, place Scope, reader string) {
+	const knowsNoStep = "%s cannot read %s: it is about a state, and that is about a step; keep what you need in a [truth] variable, which a watch sets"
+	switch at := e.Text.Span(); {
+	case e.scope&place != 0:
+	case e.Kind == GateExpr:
+		c.failf(at, knowsNoStep, reader, "the gate "+e.Name+", which reads an effect")
+	case e.Kind == FactExpr && e.Variable.Table == TruthTable:
+		advice := "keep what the design believes in [state], and tell it through an event or a call's result"
+		if reader == "a gate" {
+			advice = "a gate is part of the design, so read " + e.Name + " in the promise itself, or " + advice
 		}
-	})
+		c.failf(at, "the design cannot read %s: it is truth, which real code cannot see, so the proof would not hold for that code; %s", e.Name, advice)
+	case e.Kind == FactExpr:
+		c.failf(at, knowsNoStep, reader, "the effect "+e.Name)
+	case e.Kind != CallExpr || e.Name != "before" && e.Name != "did":
+		for _, arg := range e.Args {
+			c.checkPlace(arg, place, reader)
+		}
+	case place == inState:
+		c.failf(at, knowsNoStep, reader, e.Name+"()")
+	default:
+		c.failf(at, "%s cannot read %s(), which only a watch, an invariant or a witness knows; keep what you need in a variable", reader, e.Name)
+	}
+}
+
+// InspectThrough is [Inspect] for several expressions, and looks into each gate once.
+func InspectThrough(visit func(*Expr), expressions ...*Expr) {
+	seen := map[*Gate]bool{}
+	for queue := slices.Clone(expressions); len(queue) > 0; queue = queue[1:] {
+		Inspect(queue[0], func(e *Expr) {
+			if visit(e); e.Gate != nil && !seen[e.Gate] {
+				seen[e.Gate], queue = true, append(queue, e.Gate.Expr)
+			}
+		})
+	}
+}
+
+// InspectReads is [InspectThrough] for the variables alone.
+func InspectReads(visit func(read *Expr), expressions ...*Expr) {
+	InspectThrough(func(e *Expr) {
+		if e.Variable != nil {
+			visit(e)
+		}
+	}, expressions...)
 }
 
 // Operands returns the expressions that a machine's step reads. Of its Place, those are
@@ -87,23 +102,16 @@ func (c *machineChecker) checkHalves() {
 				"move one of the two steps, or use two variables", v.Name, at.File, at.Line)
 		}
 	}
-	seen := map[*Gate]bool{}
+	design := mapped(c.Gates, func(g *Gate) *Expr { return g.Expr })
 	for _, h := range c.Handlers {
 		for i := range h.Steps {
-			for _, e := range h.Steps[i].Operands() {
-				inspectReads(e, seen, func(read *Expr) {
-					if v := read.Variable; v.Table == EffectTable && v.BySpec != nil {
-						c.failf(read.Text.Span(), "the design cannot read %s: the spec writes that effect, so it could give truth away; "+
-							"make it an input in [state], or an argument", v.Name)
-					}
-				})
-			}
+			design = append(design, h.Steps[i].Operands()...)
 		}
 	}
-	// What only the spec reads is part of the spec. A gate that nothing reads is not.
-	for _, g := range c.Gates {
-		if !g.Read && c.mistakes == nil {
-			c.checkPlace(g.Expr, inDesign, "a gate that no promise reads", "")
+	InspectReads(func(read *Expr) {
+		if v := read.Variable; v.Table == EffectTable && v.BySpec != nil {
+			c.failf(read.Text.Span(), "the design cannot read %s: the spec writes that effect, so it could give truth away; "+
+				"make it an input in [state], or an argument", v.Name)
 		}
-	}
+	}, design...)
 }

@@ -3,6 +3,7 @@ package lang
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -99,8 +100,11 @@ func splice(text, old Text) Text {
 
 // expressionText returns a value as an expression. A number, true and false need no quotes.
 func expressionText(v Value) (Text, bool) {
-	if v.Kind == tomldoc.Bool || v.Kind == tomldoc.Number {
+	switch v.Kind {
+	case tomldoc.Bool:
 		return tomldoc.Placed(written(v), v.At), true
+	case tomldoc.Number:
+		return tomldoc.Placed(strconv.FormatFloat(v.Number, 'f', -1, 64), v.At), true
 	}
 	return v.Text, v.Kind == tomldoc.String
 }

@@ -109,6 +109,9 @@ func (t typer) declared(n *ast.IdentifierNode) *Expr {
 	case d.variable != nil:
 		e.Kind, e.Variable, e.Type, e.scope = FactExpr, d.variable, d.variable.Type, tableScopes[d.variable.Table]
 	case !t.unplaced[n.Value]:
+		if !t.inQuery() {
+			d.constant.Read = true
+		}
 		e.Constant, e.Type = d.constant, between(d.constant.Value, d.constant.Value)
 	}
 	return e

@@ -41,7 +41,7 @@ func (c *machineChecker) start(index int, t *Type, written Value) Start {
 	}
 	c.mustFit(e, t, v.Name)
 	c.mustRead(e, inState, "a start")
-	InspectReads(e, func(read *Expr) {
+	InspectReads(func(read *Expr) {
 		switch other := read.Variable; {
 		case v.Table == EffectTable:
 			c.failf(read.Text.Span(), "an effect starts each step with the same value, so its start cannot read %s; write a constant", other.Name)
@@ -50,7 +50,7 @@ func (c *machineChecker) start(index int, t *Type, written Value) Start {
 		case other.Table != EffectTable && !slices.Contains(c.Variables[:index], other):
 			c.failf(read.Text.Span(), "%s has no value yet when %s gets its start; declare it first", other.Name, v.Name)
 		}
-	})
+	}, e)
 	return Start{Value: e}
 }
 

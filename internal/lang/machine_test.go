@@ -93,3 +93,13 @@ fine = "a"
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
+
+func TestAMisspeltReplacementIsRefused(t *testing.T) {
+	_, err := checkMachine("top.toml", "format = 2\nextends = \"base.toml\"\nconstants.CLIENT = 1\nconstants.OTHER = 1\ngates.can_rase = \"true\"\ngates.spare = \"true\"",
+		"base.toml", "format = 2\nmachine = \"m\"\nconstants.CLIENTS = 2\ngates = { can_race = \"CLIENTS > 1\", spare = \"true\", spares = \"true\" }\nevents.go.when = \"can_race\"")
+	const want = `top.toml:3:11: unknown constant "CLIENT": it replaces none, and nothing reads it; did you mean "CLIENTS"?
+top.toml:5:7: unknown gate "can_rase": it replaces none, and nothing reads it; did you mean "can_race"?`
+	if err == nil || err.Error() != want {
+		t.Errorf("got %v\nwant %s", err, want)
+	}
+}

@@ -4,13 +4,10 @@ package lang
 
 import (
 	"cmp"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
-	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -164,50 +161,4 @@ func (c *machineChecker) defineLeadsTo(p *Promise, e Entry) {
 	r := reader{locals: p.Each}
 	p.Holds = c.stateCondition("from", c.required(e, "from", `"EXPR"`), r, p.Table)
 	p.To = c.stateCondition("to", c.required(e, "to", `"EXPR"`), r, p.Table)
-}
-
-var runsHandler = regexp.MustCompile(`^\s*(?:run|switch_to)\s+(\w+)`)
-
-// findUnreached lists the handlers that nothing runs. With lint they are mistakes: a
-// misspelt one would get a design proved that does nothing. One is excused if a step names
-// it, even a step that was replaced, or that is itself unreached.
-func (c *machineChecker) findUnreached(replaced []Entry, lint bool) {
-	reached, named := map[string]bool{}, map[string]bool{}
-	for _, h := range c.Handlers {
-		reached[h.Name] = true
-	}
-	var expected []string
-	for _, name := range slices.Sorted(maps.Keys(c.happenings)) {
-		if c.calls[name] == nil {
-			expected = append(expected, name)
-		}
-	}
-	for _, e := range slices.Concat(c.byTable[HandlerTable], replaced) {
-		for _, item := range e.Value.Items {
-			if match := runsHandler.FindStringSubmatch(item.Text.String()); match != nil && e.Key != HandlerTable+"."+match[1] {
-				named[match[1]] = true
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		if _, declared := c.handlers[name]; !declared { // that step has its own error
-			named[suggest.Close(name, slices.Sorted(maps.Keys(c.handlers)))] = true
-		} else {
-			expected = append(expected, name)
-		}
-	}
-	for _, e := range c.byTable[HandlerTable] {
-		_, name := e.Split()
-		if reached[name] {
-			continue
-		}
-		switch c.Unreached = append(c.Unreached, e); {
-		case !lint || named[name] || c.unplaced[name] || c.unplaced[strings.TrimSuffix(name, ResultSuffix)] || c.full():
-		case c.calls[name] != nil:
-			c.failf(e.At, "%s is a call, so nothing runs a handler of that name; name it %[1]s%s", name, ResultSuffix)
-		default:
-			c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name,
-				suggest.HintOr(name, expected, "add [events."+name+"], or remove the handler"))
-		}
-	}
 }

@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"fmt"
+
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
 	"github.com/latebrake-tools/modelcheck/internal/machine/mutant"
@@ -45,6 +47,9 @@ func (s *Source) Mutation() (*subject.Mutation, error) {
 				return assumed, err
 			},
 		})
+	}
+	if m.Mutants == nil {
+		return nil, fmt.Errorf("%s has nothing to mutate, so no promise would be put to the test; give it handlers, or events that change its state", s.name)
 	}
 	for _, w := range s.Machine().Waivers {
 		_, name := w.Split()

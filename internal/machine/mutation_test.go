@@ -27,7 +27,7 @@ func mutants(t *testing.T, source subject.Editable) map[string]string {
 }
 
 func TestMutantsOfADesign(t *testing.T) {
-	all := mutants(t, edited(t, kiln, "[gates]", "[gates]\nsafe = 'lit || !gas'", "implies(gas, lit)", "safe", "beep = true", "set beep"))
+	all := mutants(t, edited(t, kiln, "beep = true", "set beep"))
 	for name, want := range map[string]string{
 		"gates.may_burn: drop !door_open":                        `"mode == burning"`,
 		"gates.may_burn: negate mode == burning":                 `"!(mode == burning) && !door_open"`,
@@ -42,7 +42,6 @@ func TestMutantsOfADesign(t *testing.T) {
 		"on.tick: drop may_burn in gas = true":                   `"gas = true if true"`,
 		"on.stop: change 0 to -1 in blinks = 0":                  "", // out of range
 		"on.blink: change BLINKS to BLINKS + 1 in require":       "", // the same as <=
-		"gates.safe: drop lit":                                   "", // it reads truth
 		"events.stop.do: drop lit = false":                       "",
 	} {
 		if got := all[name]; !strings.Contains(got, want) || (got == "") != (want == "") {
@@ -94,5 +93,11 @@ top = "seen == 2"
 		if !slices.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, strings.Join(got, "\n"))
 		}
+	}
+}
+
+func TestAMachineWithNothingToMutateIsNoPass(t *testing.T) {
+	if _, err := edited(t, "format = 2\nmachine = 'm'\n[events.e]\n[invariants]\ni = true").Mutation(); err == nil || !strings.Contains(err.Error(), "nothing to mutate") {
+		t.Errorf("got %v, want an error", err)
 	}
 }

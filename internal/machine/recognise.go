@@ -17,10 +17,14 @@ import (
 const extension = ".toml"
 
 // ownTables are those that format 1 lacks.
-var ownTables = []string{
-	"constants", "types", "state", "truth", "effects", "events", "calls", "watch",
-	"witnesses", "always_possible", "leads_to", "no_deadlock",
-}
+var ownTables = func() (names []string) {
+	for _, t := range lang.MachineTables {
+		if !t.InFormat1() {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}()
 
 // Policies is what marks a file as a policy.
 type Policies struct {

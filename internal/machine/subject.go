@@ -58,7 +58,8 @@ func modelOf[S packed.Words](s *Source, narrated bool) subject.Model {
 }
 
 // assumptions are the constants, the size of each interchangeable type that no constant
-// gives, and the invariants that spare the start. The search adds fairness and symmetry.
+// gives, the fair calls, and the invariants that spare the start. The search adds the
+// groups of fairness, and symmetry.
 func (s *Source) assumptions() (all []model.Assumption) {
 	for _, k := range s.Machine().Constants {
 		all = append(all, model.Assumption{Name: k.Name, Value: strconv.FormatInt(k.Value, 10)})
@@ -69,6 +70,12 @@ func (s *Source) assumptions() (all []model.Assumption) {
 		isConstant := func(k *lang.Constant) bool { return k.Name == strings.TrimSpace(size.Text.String()) }
 		if t.Type.Name == t.Name && !slices.ContainsFunc(s.Machine().Constants, isConstant) {
 			all = append(all, model.Assumption{Name: t.Name, Value: strconv.FormatInt(t.Type.Size(), 10), Meaning: "interchangeable values"})
+		}
+	}
+	awaits := slices.ContainsFunc(s.Machine().Promises, func(p *lang.Promise) bool { return p.To != nil || p.Table == lang.NoDeadlockTable })
+	for _, call := range s.Machine().Calls {
+		if call.Fair != "" && awaits {
+			all = append(all, model.Assumption{Name: call.Name, Value: "fair", Meaning: "in the end a result comes while it is the latest, however often the call is made again"})
 		}
 	}
 	for _, p := range s.program.Properties {
@@ -90,6 +97,7 @@ func expression[S packed.Words](p *packed.Program) func(string) (model.Expressio
 			Eval: func(before, after *S) (model.Value, error) {
 				return q.Eval(packed.StateOf(before), packed.StateOf(after))
 			},
+			Regardless: func(s *S) bool { return q.Regardless(packed.StateOf(s)) },
 			Reads: func(before, after *S) string {
 				return narrate.Reads(p.View(packed.StateOf(before), packed.StateOf(after)), q.Expr)
 			},

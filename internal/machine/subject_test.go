@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -280,6 +281,29 @@ func TestCountersWrap(t *testing.T) {
 		r := checkTables(t, "[state]\na = \"bool\"\nz = \"bool\"\n"+tables+"\n[invariants]\napart = \"!a && !z\"")
 		if got := r.Models[0].States; got != want || r.Verdict != invariants.Proved {
 			t.Errorf("%s: %v with %d states, want proved with %d", tables, r.Verdict, got, want)
+		}
+	}
+}
+
+func TestWhatIsTrueAtTheStartWhateverTheStepIsFoundThere(t *testing.T) {
+	const tables = `[state]
+x = { type = "0..1", start = 1 }
+[effects]
+alarm = "bool"
+[events.e]
+do = ["x = 0"]
+[witnesses]
+either = "x == 1 || alarm"
+quiet = "!alarm"`
+	wantLines(t, verdictLines(checkTables(t, tables)), "either proved []", "quiet proved [e]")
+	source, err := openTables(tables)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for expression, steps := range map[string]int{"x == 1 || alarm": 0, `x == 1 || action != "e"`: 0, "!alarm": 1, `action == "e"`: 1} {
+		found, err := source.Bare().Find(t.Context(), "", expression, explore.Options{})
+		if err != nil || found.Trace == nil || len(found.Trace.Steps) != steps {
+			t.Errorf("%s: got %+v, %v; want a run of %d steps", expression, found, err, steps)
 		}
 	}
 }

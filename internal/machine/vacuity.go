@@ -54,6 +54,11 @@ func (s *Source) vacuity(_ context.Context, r *report.Report) []report.Finding {
 			found.add("gate", lang.GateTable+"."+gate.Name, gate.At, "Gate %s has no effect: nothing reads it.", gate.Name)
 		}
 	}
+	for _, k := range m.Constants {
+		if !k.Read {
+			found.add("number", k.Key(), k.At, "Constant %s has no effect: nothing reads it.", k.Name)
+		}
+	}
 	return found
 }
 
@@ -97,28 +102,15 @@ func (f *findings) untested(p *packed.Property, written map[*lang.Variable]bool)
 	}
 	var names []string
 	changes := false
-	for _, e := range []*lang.Expr{p.Promise.Holds, p.Promise.To} {
-		changes = changes || e != nil && readsDid(e, map[*lang.Gate]bool{})
-		lang.InspectReads(e, func(read *lang.Expr) {
-			if changes = changes || written[read.Variable]; !slices.Contains(names, read.Name) {
-				names = append(names, read.Name)
-			}
-		})
-	}
+	lang.InspectThrough(func(e *lang.Expr) {
+		changes = changes || written[e.Variable] || e.Kind == lang.CallExpr && e.Name == "did"
+		if e.Variable != nil && !slices.Contains(names, e.Name) {
+			names = append(names, e.Name)
+		}
+	}, p.Promise.Holds, p.Promise.To)
 	if !changes && names == nil {
 		f.add(report.KindPremise, p.Name, p.Promise.At, "Promise %s was never put to the test: it reads no variable.", p.Name)
 	} else if !changes {
 		f.add(report.KindPremise, p.Name, p.Promise.At, "Promise %s was never put to the test: no step that ran writes %s.", p.Name, strings.Join(names, " or "))
 	}
-}
-
-func readsDid(e *lang.Expr, seen map[*lang.Gate]bool) (found bool) {
-	lang.Inspect(e, func(part *lang.Expr) {
-		if part.Gate != nil && !seen[part.Gate] {
-			seen[part.Gate] = true
-			found = found || readsDid(part.Gate.Expr, seen)
-		}
-		found = found || part.Kind == lang.CallExpr && part.Name == "did"
-	})
-	return found
 }

@@ -9,6 +9,7 @@ package query
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ type Query[S any] struct {
 
 	byAction map[string]*model.Expression[S] // nil if it asks nothing about the action
 	plain    *model.Expression[S]            // for no action
+	forms    []*model.Expression[S]          // all of those, each once
 }
 
 // New compiles an expression of any type for m, which must have an Expression. A fault in
@@ -36,7 +38,7 @@ type Query[S any] struct {
 func New[S any](m model.Machine[S], text string) (*Query[S], error) {
 	plain, err := m.Expression(text)
 	if err == nil {
-		return &Query[S]{OnStep: plain.OnStep, plain: &plain}, nil
+		return &Query[S]{OnStep: plain.OnStep, plain: &plain, forms: []*model.Expression[S]{&plain}}, nil
 	}
 	hidden := slices.ContainsFunc(m.Fields, func(f model.Field[S]) bool { return f.Name == actionName })
 	events := m.Events()
@@ -59,6 +61,7 @@ func New[S any](m model.Machine[S], text string) (*Query[S], error) {
 		name := m.Actions[i].Name
 		q.byAction[name], err = compile(events[name])
 	}
+	q.forms = slices.Collect(maps.Values(compiled))
 	if problem, is := errors.AsType[*syntax.Error](err); is && !hidden && namesAction(text, problem.Offset) {
 		problem.Message = `action can only be compared with a name in quotes, as in action == "NAME"`
 	}
@@ -84,6 +87,18 @@ func (q *Query[S]) form(action string) *model.Expression[S] {
 // Eval returns the expression's value.
 func (q *Query[S]) Eval(at Step[S]) (model.Value, error) {
 	return q.form(at.Action).Eval(at.Before, at.After)
+}
+
+// Regardless reports whether a condition is true in s whatever the step and its action.
+func (q *Query[S]) Regardless(s *S) bool {
+	sure := func(e *model.Expression[S]) bool {
+		if e.OnStep {
+			return e.Regardless != nil && e.Regardless(s)
+		}
+		v, err := e.Eval(nil, s)
+		return err == nil && v.Bool
+	}
+	return !slices.ContainsFunc(q.forms, func(e *model.Expression[S]) bool { return !sure(e) })
 }
 
 // Explain returns the value of each variable that the expression names.

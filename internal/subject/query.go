@@ -61,7 +61,9 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 		return !holds && err == nil
 	}
 	never := invariants.Always(expression, func(s *S) bool { return misses(s, "", s) })
-	if onStep {
+	if regardless := m.regardless(expression); onStep && slices.ContainsFunc(m.Init, func(s S) bool { return regardless(&s) }) {
+		never = invariants.Always(expression, func(s *S) bool { return !regardless(s) })
+	} else if onStep {
 		never = invariants.Step(expression, misses)
 	}
 	o.FailFast = true
@@ -104,6 +106,16 @@ func (m *machine[S]) condition(expression string) (eval func(query.Step[S]) (boo
 	return func(at query.Step[S]) (bool, error) {
 		return q.Holds(&step[S]{player.Fields(), at.Before, at.After, at.Action})
 	}, q.OnStep, nil
+}
+
+// regardless returns a test of whether a valid condition is true in a state whatever the step.
+func (m *machine[S]) regardless(expression string) func(*S) bool {
+	if m.Expression != nil {
+		if q, err := query.NewCondition(m.Machine, expression); err == nil {
+			return q.Regardless
+		}
+	}
+	return func(*S) bool { return false }
 }
 
 // forQuery returns the machine for a search whose properties only observe it. It has

@@ -86,7 +86,6 @@ func (l *lowerer) expr(e *lang.Expr, in env) *node {
 		return l.load(l.place(e, in), e.Type)
 	case lang.GateExpr:
 		key := gateRead{e.Gate, in.when}
-		l.needsScratch = l.needsScratch || e.OnStep() // it may read the earlier state
 		if l.gates[key] == nil {
 			l.gates[key] = l.expr(e.Gate.Expr, env{when: in.when})
 		}

@@ -121,7 +121,7 @@ func (l *lowerer) call(step *lang.Statement, in env, next *op) *op {
 	call := step.Call
 	if nesting := len(l.open) - len(slices.DeleteFunc(slices.Clone(l.open), func(c *lang.Call) bool { return c == call })); nesting == call.MaxNesting {
 		return l.emit(op{kind: opFail, site: &site{step.Text, func(int64) string {
-			return fmt.Sprintf("%s is called again from its own result more than %d times in one step; count the tries and stop, or let an event do the retry", call.Name, nesting-1)
+			return fmt.Sprintf("%s is retried from its own result until more than %d calls are open in one step; count the tries and stop, or let an event do the retry", call.Name, nesting)
 		}}})
 	}
 	var inner env

@@ -58,6 +58,10 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 		}
 		p.Kind, p.FalseAtRest = invariants.KindStep, slices.ContainsFunc(initial, func(s State) bool { return l.refutes(holds, s) })
 	case table == lang.WitnessTable && e.OnStep():
+		if unsure := l.not(l.bound(e, env{}, false)); slices.ContainsFunc(initial, func(s State) bool { return l.refutes(unsure, s) }) {
+			p.Kind = invariants.KindSometimes
+			return l.not(unsure)
+		}
 		p.Kind = invariants.KindSometimesStep
 	case table == lang.WitnessTable:
 		p.Kind = invariants.KindSometimes
@@ -81,8 +85,8 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 	return holds
 }
 
-func (l *lowerer) refutes(n *node, s State) bool {
-	f := frame{states: [2]State{s, s}, layout: l.layout}
+func (l *layout) refutes(n *node, s State) bool {
+	f := frame{states: [2]State{s, s}, layout: l}
 	return f.value(n) == 0 && f.faultAt == nil
 }
 

@@ -114,6 +114,7 @@ type Query struct {
 	Expr    *lang.Expr
 	program *Program
 	root    *node
+	unsure  *node // of a condition: a state alone does not make it true
 }
 
 // Query compiles an expression that can read all that an invariant can, except a did that
@@ -134,13 +135,19 @@ func (p *Program) Query(text string) (*Query, error) {
 	q := &Query{Expr: e, program: p}
 	func() {
 		defer refused(&err)
-		q.root = p.lowerer().expr(e, env{})
+		l := p.lowerer()
+		if q.root, q.unsure = l.expr(e, env{}), yes; e.OnStep() && e.Type.Kind == lang.Boolean {
+			q.unsure = l.not(l.bound(e, env{}, false))
+		}
 	}()
 	if tooLarge, is := errors.AsType[*textfile.Error](err); is {
 		return nil, &syntax.Error{Message: tooLarge.Message}
 	}
 	return q, nil
 }
+
+// Regardless reports whether a condition about steps is true in s whatever the step.
+func (q *Query) Regardless(s State) bool { return q.program.refutes(q.unsure, s) }
 
 // Eval returns the value on a step, or a [*syntax.Error].
 func (q *Query) Eval(before, after State) (model.Value, error) {

@@ -70,8 +70,12 @@ func Parse(file, text string) ([]Entry, error) {
 			table = r.path(nil, n)
 			r.add(table, Value{Kind: Table, At: table[0].Span()})
 		case unstable.ArrayTable:
-			name := r.path(nil, n)[0]
-			r.fail(name.Span(), "a heading takes single brackets: write [%s]", name)
+			var names []string
+			path := r.path(nil, n)
+			for _, part := range path {
+				names = append(names, part.String())
+			}
+			r.fail(path[0].Span(), "a heading takes single brackets: write [%s]", strings.Join(names, "."))
 		case unstable.KeyValue:
 			r.keyValue(table, n)
 		}

@@ -92,8 +92,8 @@ func (c *Comparison) Edits() []report.Finding {
 		return nil
 	}
 	changed = append(changed, differing(c.old.form, c.new.form)...)
-	relevant := c.old.mentioned(changed, designTables)
-	maps.Copy(relevant, c.new.mentioned(changed, designTables))
+	relevant := c.old.mentioned(changed, readByDesign)
+	maps.Copy(relevant, c.new.mentioned(changed, readByDesign))
 	edits := slices.DeleteFunc(c.cut(true).Edits, func(e report.Finding) bool { return !relevant[e.Subject] && e.Kind != orderKind })
 	if len(edits) == 0 {
 		edits = c.Patch().Edits
@@ -124,9 +124,9 @@ var (
 	variableTables = []string{lang.StateTable, lang.TruthTable, lang.EffectTable}
 	// valueTables share their names.
 	valueTables = append([]string{lang.ConstantTable, lang.GateTable}, variableTables...)
-	// specTables have what the spec can refer to, and designTables what the design can.
-	specTables   = append([]string{lang.TypeTable}, valueTables...)
-	designTables = append([]string{lang.HandlerTable}, specTables...)
+	// readBySpec have what the spec can refer to, and readByDesign what the design can.
+	readBySpec   = append([]string{lang.TypeTable}, valueTables...)
+	readByDesign = append([]string{lang.HandlerTable}, readBySpec...)
 )
 
 var word = regexp.MustCompile(`\w+`)

@@ -116,7 +116,7 @@ func written(v lang.Value) string { return lang.Entry{Value: v}.Written() }
 func (c *Comparison) isDefinition(e *lang.Entry) bool {
 	table, name := e.Split()
 	if table != lang.HandlerTable {
-		return slices.Contains(specTables, table)
+		return slices.Contains(readBySpec, table)
 	}
 	call, isResult := strings.CutSuffix(name, lang.ResultSuffix)
 	return !slices.ContainsFunc([]side{c.old, c.new}, func(s side) bool {
@@ -318,7 +318,7 @@ func (p *Patch) Apply(chosen []int) []lang.Entry {
 	for i, e := range p.definitions {
 		mixed.byKey[e.Key] = &p.definitions[i]
 	}
-	used := mixed.mentioned(keys, designTables)
+	used := mixed.mentioned(keys, readByDesign)
 	// Order matters among watch lists, and where a start reads another variable.
 	order := slices.Concat(p.c.old.Entries, p.c.new.Entries)
 	if slices.Contains(chosen, p.reorder) {

@@ -46,7 +46,7 @@ func (c *Comparison) Judge() Verdict {
 	}
 	edits := c.cut(true).Edits
 	for _, f := range c.weakenings(resized, c.new) {
-		read := c.new.mentioned([]string{f.Subject}, specTables)
+		read := c.new.mentioned([]string{f.Subject}, readBySpec)
 		for _, e := range edits {
 			if read[e.Subject] && (e.Subject == f.Subject || e.Kind == "gate" || !valid) && c.old.byKey[f.Subject] != nil {
 				f.Details = append(f.Details, e.Message)
@@ -73,7 +73,7 @@ func (c *Comparison) Judge() Verdict {
 
 // changedSizes returns a weakening for each edited constant and type that an entry reads.
 func (c *Comparison) changedSizes(resized side, key string) (list []report.Finding) {
-	for _, read := range slices.Sorted(maps.Keys(resized.mentioned([]string{key}, specTables))) {
+	for _, read := range slices.Sorted(maps.Keys(resized.mentioned([]string{key}, readBySpec))) {
 		old, new, part := c.old.byKey[read], resized.byKey[read], meaning.Part{Key: read}
 		if old != nil && old.Written() != new.Written() && c.old.form.Parts[part] != resized.form.Parts[part] {
 			list = append(list, c.finding(read, "%s goes from %s to %s, and the spec reads it, in %s.", read, old.Written(), new.Written(), key))
@@ -148,7 +148,7 @@ func (c *Comparison) variableWeakenings(old, new side) (list []report.Finding) {
 			message = "is removed, so the proof is about another world"
 		case is.Table != was.Table:
 			message = "moves to [" + is.Table + "], which changes who can read and write it"
-		case was.ByDesign == nil && is.ByDesign != nil && ofSpec[was]:
+		case was.ByDesign == nil && is.ByDesign != nil:
 			message = "was out of the design's reach, and the design now writes it"
 		case differs("type"):
 			message = "has the type " + is.Type.String() + " in place of " + was.Type.String() + ", and the spec depends on it"

@@ -7,32 +7,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 )
 
-// Inspect calls visit for each part of the expressions, which may be nil, and once for
-// each part of a gate that they read.
-func Inspect(visit func(*lang.Expr), expressions ...*lang.Expr) {
-	seen := map[*lang.Gate]bool{}
-	for queue := slices.Clone(expressions); len(queue) > 0; queue = queue[1:] {
-		lang.Inspect(queue[0], func(e *lang.Expr) {
-			visit(e)
-			if e.Kind == lang.GateExpr && !seen[e.Gate] {
-				seen[e.Gate], queue = true, append(queue, e.Gate.Expr)
-			}
-		})
-	}
-}
-
 func isCallOf(e *lang.Expr, functions ...string) bool {
 	return e.Kind == lang.CallExpr && slices.Contains(functions, e.Name)
-}
-
-// OfSpec reports whether e reads something that only the spec can.
-func OfSpec(e *lang.Expr) (found bool) {
-	Inspect(func(e *lang.Expr) {
-		v := e.Variable
-		hidden := v != nil && (v.Table == lang.TruthTable || v.Table == lang.EffectTable && v.BySpec != nil)
-		found = found || hidden || isCallOf(e, "before", "did")
-	}, e)
-	return found
 }
 
 // Expressions returns those of a step. Some may be nil.
@@ -48,18 +24,6 @@ func startExpressions(s lang.Start) []*lang.Expr {
 // StartsAnywhere reports whether a start gives more than one initial state.
 func StartsAnywhere(s lang.Start) bool { return s.Any || slices.ContainsFunc(s.Items, StartsAnywhere) }
 
-// specSteps returns the world's lists of steps.
-func specSteps(m *lang.Machine) []*lang.Procedure {
-	all := slices.Clone(m.Watches)
-	for _, e := range m.Events {
-		all = append(all, e.Do)
-	}
-	for _, c := range m.Calls {
-		all = append(all, c.Do, c.Delivered)
-	}
-	return slices.DeleteFunc(all, func(p *lang.Procedure) bool { return p == nil })
-}
-
 func expressionsOf(procedures []*lang.Procedure) (all []*lang.Expr) {
 	for _, p := range procedures {
 		for i := range p.Steps {
@@ -70,7 +34,7 @@ func expressionsOf(procedures []*lang.Procedure) (all []*lang.Expr) {
 }
 
 func specExpressions(m *lang.Machine) []*lang.Expr {
-	all := expressionsOf(specSteps(m))
+	all := expressionsOf(m.SpecProcedures())
 	for _, e := range m.Events {
 		all = append(all, e.When)
 	}
@@ -89,11 +53,11 @@ func SpecVariables(m *lang.Machine) map[*lang.Variable]bool {
 			found[e.Variable] = true
 		}
 	}
-	Inspect(note, specExpressions(m)...)
+	lang.InspectThrough(note, specExpressions(m)...)
 	for _, v := range slices.Backward(m.Variables) { // a start reads only earlier variables
 		if found[v] || v.Table == lang.TruthTable {
 			found[v] = true
-			Inspect(note, startExpressions(v.Start)...)
+			lang.InspectThrough(note, startExpressions(v.Start)...)
 		}
 	}
 	return found
@@ -105,9 +69,9 @@ func SpecVariables(m *lang.Machine) map[*lang.Variable]bool {
 // bears on an effect, a call, such a gate or a variable of the spec.
 func Outputs(m *lang.Machine) (variables []*lang.Variable, gates []*lang.Gate) {
 	bySpec, byAny := map[*lang.Gate]bool{}, map[*lang.Gate]bool{}
-	Inspect(func(e *lang.Expr) { bySpec[e.Gate] = true }, specExpressions(m)...)
+	lang.InspectThrough(func(e *lang.Expr) { bySpec[e.Gate] = true }, specExpressions(m)...)
 	others := mapped(m.Gates, func(g *lang.Gate) *lang.Expr { return g.Expr })
-	Inspect(func(e *lang.Expr) { byAny[e.Gate] = true }, append(others, expressionsOf(m.Handlers)...)...)
+	lang.InspectThrough(func(e *lang.Expr) { byAny[e.Gate] = true }, append(others, expressionsOf(m.Handlers)...)...)
 	gates = slices.DeleteFunc(slices.Clone(m.Gates), func(g *lang.Gate) bool { return byAny[g] && !bySpec[g] })
 
 	shown := SpecVariables(m)
@@ -161,7 +125,7 @@ type graph map[node][]node
 
 // inputs returns what the expressions read.
 func inputs(expressions ...*lang.Expr) (found []node) {
-	Inspect(func(e *lang.Expr) {
+	lang.InspectThrough(func(e *lang.Expr) {
 		if e.Kind == lang.FactExpr {
 			found = append(found, node{variable: e.Variable})
 		} else if isCallOf(e, "did") {
@@ -185,7 +149,7 @@ func newGraph(m *lang.Machine, withDesign bool) graph {
 	for _, v := range m.Variables {
 		g[node{variable: v}] = inputs(startExpressions(v.Start)...)
 	}
-	procedures := specSteps(m)
+	procedures := m.SpecProcedures()
 	if withDesign {
 		procedures = append(procedures, m.Handlers...)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
-	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -23,15 +22,13 @@ type Mutant struct {
 }
 
 // Of returns the mutants of a machine, in the order of its entries. They edit the
-// handlers and the gates, but for those that read what only the spec can. A machine with
+// handlers and the gates. A machine with
 // no handler is a plain protocol, and they edit its events too, but for what those do
 // to the truth.
 func Of(m *lang.Machine, entries []lang.Entry) []Mutant {
 	edits := map[string][]edit{}
 	for _, g := range m.Gates {
-		if !meaning.OfSpec(g.Expr) {
-			edits[lang.GateTable+"."+g.Name] = ofWhole(g.Expr)
-		}
+		edits[lang.GateTable+"."+g.Name] = ofWhole(g.Expr)
 	}
 	for _, h := range m.Handlers {
 		if edits[h.Key] == nil {

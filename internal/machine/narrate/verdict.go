@@ -69,6 +69,9 @@ func (r *run) starvation(p *packed.Property) string {
 		goal += fmt.Sprintf(" for %s = %s", local.Name, r.view(owed, p).Local(local))
 	}
 	summary := fmt.Sprintf("%s, %s, and the run can then go on for ever without reaching %s.", moment, reason(r.view(owed, p), p.Promise.Holds), goal)
+	if p.Promise.Holds.Kind == lang.ConstExpr {
+		summary = fmt.Sprintf("%s, the run can go on for ever without reaching %s.", moment, goal)
+	}
 	for _, a := range r.program.Actions {
 		if a.Event != nil && a.Event.Fair != "" || a.Call != nil && a.Call.Fair != "" {
 			return summary

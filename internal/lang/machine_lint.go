@@ -1,0 +1,82 @@
+package lang
+
+// This file refuses a definition that nothing uses and that seems meant to be another.
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+)
+
+var runsHandler = regexp.MustCompile(`^\s*(?:run|switch_to)\s+(\w+)`)
+
+// findUnreached lists the handlers that nothing runs. With lint they are mistakes: a
+// misspelt one would get a design proved that does nothing. One is excused if a step names
+// it, even a step that was replaced, or that is itself unreached.
+func (c *machineChecker) findUnreached(lint bool) {
+	reached, named := map[string]bool{}, map[string]bool{}
+	for _, h := range c.Handlers {
+		reached[h.Name] = true
+	}
+	var expected []string
+	for _, name := range slices.Sorted(maps.Keys(c.happenings)) {
+		if c.calls[name] == nil {
+			expected = append(expected, name)
+		}
+	}
+	for _, e := range slices.Concat(c.byTable[HandlerTable], c.replaced) {
+		for _, item := range e.Value.Items {
+			if match := runsHandler.FindStringSubmatch(item.Text.String()); match != nil && e.Key != HandlerTable+"."+match[1] {
+				named[match[1]] = true
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if _, declared := c.handlers[name]; !declared { // that step has its own error
+			named[suggest.Close(name, slices.Sorted(maps.Keys(c.handlers)))] = true
+		} else {
+			expected = append(expected, name)
+		}
+	}
+	for _, e := range c.byTable[HandlerTable] {
+		_, name := e.Split()
+		if reached[name] {
+			continue
+		}
+		switch c.Unreached = append(c.Unreached, e); {
+		case !lint || named[name] || c.unplaced[name] || c.unplaced[strings.TrimSuffix(name, ResultSuffix)] || c.full():
+		case c.calls[name] != nil:
+			c.failf(e.At, "%s is a call, so nothing runs a handler of that name; name it %[1]s%s", name, ResultSuffix)
+		default:
+			c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name,
+				suggest.HintOr(name, expected, "add [events."+name+"], or remove the handler"))
+		}
+	}
+}
+
+// findMisspelt refuses an unread constant or gate whose name is close to one in a file
+// that its own extends. It was meant to replace that one, which would be proved instead.
+func (c *machineChecker) findMisspelt(sources []Source) {
+	depth := func(e Entry) int {
+		return slices.IndexFunc(sources, func(s Source) bool { return s.Name == e.At.File })
+	}
+	for _, table := range []string{ConstantTable, GateTable} {
+		for i, e := range c.byTable[table] {
+			if table == ConstantTable && c.Constants[i].Read || table == GateTable && c.Gates[i].Read || c.full() {
+				continue
+			}
+			var inherited []string
+			for _, other := range c.byTable[table] {
+				if _, name := other.Split(); depth(other) > depth(e) {
+					inherited = append(inherited, name)
+				}
+			}
+			if _, name := e.Split(); suggest.Close(name, inherited) != "" && !slices.ContainsFunc(c.replaced, func(old Entry) bool { return old.Key == e.Key }) {
+				c.failf(e.At, "unknown %s %q: it replaces none, and nothing reads it; %s", machineTable(table).Noun, name, suggest.HintOr(name, inherited, ""))
+			}
+		}
+	}
+}

@@ -34,6 +34,7 @@ soak: ## Hold the game's models and the compiler against their references, on ra
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
 	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/latebrake/racelog ./internal/tools/gate
 	go test -run '^$$' -bench . ./explore
+	go test -run '^$$' -bench '(Twophase9|German5|Ticket|Small)/(workers=2|guard|steward|payment)' -count 3 ./examples
 	go run ./bench $(BENCH)
 
 dist: ## Build the release archives and their checksums in dist/

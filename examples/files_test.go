@@ -2,6 +2,8 @@ package examples_test
 
 import (
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/explore"
@@ -80,6 +82,23 @@ func searchFile(b *testing.B, want counts) {
 				want.compare(b, checkFile(b, want.name, want.n, workers))
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(want.transitions*int64(b.N)), "ns/transition")
+		})
+	}
+}
+
+// BenchmarkSmallFile times the whole program, from its start to its exit.
+func BenchmarkSmallFile(b *testing.B) {
+	program := filepath.Join(b.TempDir(), "modelcheck.exe")
+	if out, err := exec.Command("go", "build", "-o", program, "../cmd/modelcheck").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	for _, name := range []string{"guard", "steward", "payment"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if out, err := exec.Command(program, "check", "machines/"+name+".toml").CombinedOutput(); err != nil {
+					b.Fatalf("%v: %s", err, out)
+				}
+			}
 		})
 	}
 }

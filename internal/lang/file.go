@@ -153,6 +153,9 @@ func (f *file) checkFree(table string, name Text, v Value, kind tomldoc.Kind) er
 }
 
 func (f *file) unknownTable(name Text) error {
+	if machineTable(name.String()).Name != unknownTable {
+		return tomldoc.ErrorAt(name.Span(), "a policy has no [%s]; that is for a machine, which begins with format = 2 and machine = \"NAME\", and extends no policy", name)
+	}
 	return tomldoc.ErrorAt(name.Span(), "unknown table [%s]; %s", name, suggest.Hint(name.String(), f.tables()))
 }
 

@@ -25,6 +25,7 @@ var Kind = &subject.Kind{
 	Noun:           "machine",
 	Design:         "the machine",
 	SurvivorAdvice: "Forbid that with a promise or, if it does not matter, add to [waivers]:",
+	OverrideFlag:   "--set",
 	Extension:      extension,
 	MaxFileSize:    lang.MaxFileSize,
 	Spec:           specTables,

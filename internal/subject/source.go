@@ -66,8 +66,10 @@ type Kind struct {
 	Noun, Design string
 	// SurvivorAdvice says what to do about a mutant that survives. Its waiver follows.
 	SurvivorAdvice string
-	Extension      string // of the files, with the dot
-	MaxFileSize    int    // in bytes
+	// OverrideFlag is what messages call the flag for overrides, if not --assume.
+	OverrideFlag string
+	Extension    string // of the files, with the dot
+	MaxFileSize  int    // in bytes
 	// Spec lists the tables in which a change can be a weakening.
 	Spec []Table
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -87,7 +88,7 @@ func (g *run) weakenings(list, narrowed []report.Finding) []report.Finding {
 	}
 	for _, f := range narrowed {
 		if !hasKey(list, f.Subject) {
-			f.Message = "With --assume, " + strings.ToLower(f.Message[:1]) + f.Message[1:]
+			f.Message = "With " + cmp.Or(g.kind.OverrideFlag, "--assume") + ", " + strings.ToLower(f.Message[:1]) + f.Message[1:]
 			list = append(list, f)
 		}
 	}

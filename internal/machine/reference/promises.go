@@ -96,8 +96,12 @@ func (j *judge) where(nodes []*Node, e *Expr, sought bool) map[*Node]bool {
 }
 
 func (j *judge) searchSteps(e *Expr, sought bool) {
+	settled := no
+	if sought {
+		settled = yes
+	}
 	for _, n := range j.Nodes {
-		if n.Depth == 0 && !sought && j.Machine.foresee(e, n.world.variables, nil) == no {
+		if n.Depth == 0 && j.Machine.foresee(e, n.world.variables, nil) == settled {
 			j.nodes[n] = true
 		}
 		for _, step := range n.Edges {

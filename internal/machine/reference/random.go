@@ -347,7 +347,7 @@ func (g *generator) declareCalls() {
 
 func (g *generator) defineGates() {
 	for range g.between(0, 3) {
-		s := scope{sources: g.globals, may: pick(g, 0, 0, 0, inStep, inSpec, inSpec|onStep)}
+		s := scope{sources: g.globals, may: pick(g, 0, 0, 0, inStep)}
 		value, t := g.condition(s, 2), boolean
 		switch g.IntN(4) {
 		case 0:
@@ -363,7 +363,7 @@ func (g *generator) defineGates() {
 	}
 }
 
-// dropUnreadGates drops the gates that nothing reads, which would count as the design's.
+// dropUnreadGates drops the gates that nothing reads, which no run would test.
 func (m *Machine) dropUnreadGates() {
 	for i := len(m.Gates) - 1; i >= 0; i-- {
 		read := false

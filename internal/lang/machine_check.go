@@ -60,6 +60,7 @@ type machineChecker struct {
 	instances map[string]*Procedure // by a handler's name and the locals that it can read
 	running   []string              // the handlers being checked, outermost first
 	indexes   map[string]int        // that of the first step of each list
+	inlined   map[*Procedure]int    // the steps of each, with those of the handlers that it runs
 	work      int                   // characters checked
 }
 
@@ -74,7 +75,7 @@ func CheckMachine(chain Chain, lint bool) (*Machine, error) {
 		},
 		mistakes: slices.Clone(chain.mistakes), reported: map[string]bool{}, errorAt: tomldoc.ErrorAt,
 		replaced: chain.replaced, byTable: map[string][]Entry{}, calls: map[string]*Call{}, handlers: map[string]Entry{},
-		instances: map[string]*Procedure{}, indexes: map[string]int{},
+		instances: map[string]*Procedure{}, indexes: map[string]int{}, inlined: map[*Procedure]int{},
 	}
 	c.names = c.namespace
 	top := model.Span{File: chain.Sources[0].Name, Line: 1, Column: 1}

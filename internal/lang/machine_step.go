@@ -27,6 +27,9 @@ var (
 	watchList   = listKind{"a watch", Invariants, false}
 )
 
+// MaxInlinedSteps is the most in one list, with those of the handlers that it runs.
+const MaxInlinedSteps = 100_000
+
 // procedure checks the list of steps under a key of an entry, or that is the whole entry.
 func (c *machineChecker) procedure(e Entry, key string, kind listKind, r reader) *Procedure {
 	_, name := e.Split()
@@ -51,6 +54,10 @@ func (c *machineChecker) procedure(e Entry, key string, kind listKind, r reader)
 	for i, text := range texts {
 		if p.Steps[i] = (Statement{Op: Assign, Text: text.Trim(), Index: first + i}); c.afford(text) {
 			stepChecker{c, kind, r, &p.Steps[i]}.parse()
+		}
+		if c.inlined[p] += 1 + c.inlined[p.Steps[i].Target]; c.inlined[p] > MaxInlinedSteps && c.work <= maxChecked {
+			c.failf(text.Span(), "%s goes through more than %d steps, counting the handlers that it runs; use for, or run fewer", e.Key, MaxInlinedSteps)
+			c.work = maxChecked + 1 // whatever runs this list is too long as well
 		}
 	}
 	return p

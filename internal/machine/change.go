@@ -85,7 +85,16 @@ func (s *Source) Diff(base subject.Editable) subject.Diff {
 		return d
 	}
 	earlier := base.(*Source).rebuiltOrSame(c.Base()).rebuiltOrSame(verdict.Base)
-	d.Base, d.Probes = earlier, s.sharedProbes(earlier)
+	probes, unanswered := s.sharedProbes(earlier)
+	d.Base, d.Probes = earlier, probes
+	for _, p := range unanswered {
+		if entry, kept := lang.Find(s.entries(), p.Key()); kept && !slices.ContainsFunc(d.Weakenings, func(f report.Finding) bool { return f.Subject == p.Key() }) {
+			d.Weakenings = append(d.Weakenings, report.Finding{
+				Kind: "invariant", Subject: p.Key(), At: &entry.At,
+				Message: p.Key() + " is written with other conditions, so it cannot be told whether the change hollows it out. Rewrite it in a change of its own.",
+			})
+		}
+	}
 
 	var silenced []lang.Entry
 	for _, e := range c.NewEvents() {
@@ -135,6 +144,8 @@ func (s *Source) Compare(ctx context.Context, base subject.Editable, model strin
 	r, found, err := product.Compare(ctx, base.(*Source).rebuiltOrSame(c.Base()).program, s.program, o)
 	if err != nil {
 		return subject.Comparison{}, err
+	} else if lost := c.LostGates(); found == nil && lost != nil {
+		return subject.Comparison{Verdict: invariants.Undecided, Stopped: lost[0] + " is removed, so what it showed cannot be compared"}, nil
 	} else if found == nil {
 		return subject.Comparison{Verdict: r.Verdict, Stopped: r.Stopped}, nil
 	}

@@ -18,26 +18,21 @@ import (
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-func probesByID(m *lang.Machine) map[string]probe.Probe {
-	byID := map[string]probe.Probe{}
-	for _, p := range probe.Of(m) {
-		byID[p.ID] = p
-	}
-	return byID
-}
-
-// sharedProbes returns those of the base that this source has too.
-func (s *Source) sharedProbes(base *Source) (all []subject.Probe) {
-	own, property := probesByID(s.Machine()), map[*lang.Promise]string{}
+// sharedProbes returns those of the base that this source can answer, and the promises
+// that have a probe of a condition which it cannot.
+func (s *Source) sharedProbes(base *Source) (all []subject.Probe, unanswered []*lang.Promise) {
+	own, property := probe.ByID(s.Machine()), map[*lang.Promise]string{}
 	for _, p := range base.program.Properties {
 		property[p.Promise] = p.Name
 	}
 	for _, p := range probe.Of(base.Machine()) {
 		if shared, has := own[p.ID]; has {
 			all = append(all, subject.Probe{Invariant: property[p.Promise], ID: p.ID, Lost: shared.Lost})
+		} else if p.Variable == nil && p.Asks == "" && !slices.Contains(unanswered, p.Promise) { // to remove the others is a weakening
+			unanswered = append(unanswered, p.Promise)
 		}
 	}
-	return all
+	return all, unanswered
 }
 
 // probeModels has a constructor for each size of state.
@@ -48,7 +43,7 @@ var probeModels = map[int]func(*Source, map[string]*lang.Variable, []string) sub
 
 // Probed gives probes with one ID one property.
 func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, error) {
-	m, own := *s.Machine(), probesByID(s.Machine())
+	m, own := *s.Machine(), probe.ByID(s.Machine())
 	m.Promises = slices.DeleteFunc(slices.Clone(m.Promises), func(p *lang.Promise) bool { return p.Table != lang.InvariantTable })
 	m.Asked = slices.Clone(m.Asked)
 	var names, distinct []string

@@ -46,6 +46,9 @@ func Run(cmd *cobra.Command, s *subject.Subject, model string) error {
 	st.interactive = in.terminal != nil
 	st.page.Paragraph(style.Plain.Sprintf("Stepping through %s. Type an event's name, list or help.", s.Name()))
 	if err := st.restart(nil); err != nil {
+		if failure, is := errors.AsType[*scenario.Failure](err); is && failure.ModelError {
+			return console.Fail(console.Broken, errors.New(failure.Message))
+		}
 		return err
 	}
 	finish := func(result error) error { return errors.Join(result, console.Print(cmd, st.page.Flush)) }

@@ -46,7 +46,8 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 		"[state]\nx = \"0..9\"\n[events.e]\n[invariants]\ni = \"all(a in 0..9999, all(b in 0..9999, a + b > x))\"": "m.toml:7:1: this takes the machine past 1000000 operations",
 		"[state]\nx = \"bool\"\n[events.e]\ndo = [\"x = true for i in 0..999999999999\"]":                          "m.toml:6:8: this takes the machine past 1000000 operations",
 		"[state]\ng0 = \"bool\"\n[events.e]\nwhen = \"g60\"\n[gates]\n" + doubling.String():                        "m.toml:6:9: this takes the machine past 1000000 operations",
-		"[events.h60]\n[on]\nh0 = []\n" + handlers.String():                                                        "this takes the machine past 1000000 operations",
+		"[events.h60]\n[on]\nh0 = []\n" + handlers.String():                                                        "on.h16 goes through more than 100000 steps",
+		"[state]\ng0 = \"bool\"\n[events.e]\n[gates]\n" + doubling.String():                                        "this takes the machine past 1000000 operations",
 		"[state]\na = { type = \"0..3\", start = \"any\" }\nb = { type = \"0..2\", start = \"a\" }\n[events.e]":    "m.toml:5:31: at the start, b would become 3, outside its range 0..2",
 	} {
 		if _, err := compile(tables); err == nil || !strings.Contains(err.Error(), want) {

@@ -75,6 +75,10 @@ func Compile(m *lang.Machine) (_ *Program, err error) {
 	l := p.lowerer()
 	p.initial = l.initialStates()
 	p.Actions = l.actions()
+	for _, gate := range m.Gates { // traces and tools read even those that no step does
+		l.at = gate.At
+		l.expr(&lang.Expr{Kind: lang.GateExpr, Gate: gate}, env{})
+	}
 	p.Properties = l.properties(p.Actions, p.initial)
 	p.symmetries, p.canonizer, p.marks = p.renamings(), p.newCanonizer(), l.marks
 	return p, nil

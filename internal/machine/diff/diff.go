@@ -70,7 +70,21 @@ func (c *Comparison) Base() []lang.Entry {
 func (c *Comparison) SameBehaviour() bool {
 	_, old := meaning.Outputs(c.old.Machine)
 	_, new := meaning.Outputs(c.new.Machine)
-	return c.old.form.Behaviour == c.new.form.Behaviour && c.changedGates(slices.Concat(old, new)) == nil
+	return c.old.form.Behaviour == c.new.form.Behaviour && c.changedGates(slices.Concat(old, new)) == nil && c.LostGates() == nil
+}
+
+// LostGates returns the keys of the base's unread gates that the candidate lacks, under any name.
+func (c *Comparison) LostGates() (keys []string) {
+	sum := func(s side, g *lang.Gate) meaning.Sum {
+		return s.form.Parts[meaning.Part{Key: lang.GateTable + "." + g.Name}]
+	}
+	for _, g := range c.old.Machine.Gates {
+		kept := func(other *lang.Gate) bool { return other.Name == g.Name || sum(c.new, other) == sum(c.old, g) }
+		if !g.Read && !slices.ContainsFunc(c.new.Machine.Gates, kept) {
+			keys = append(keys, lang.GateTable+"."+g.Name)
+		}
+	}
+	return keys
 }
 
 // changedGates returns the keys of those that both files have, with different meanings.
@@ -88,8 +102,12 @@ func (c *Comparison) changedGates(gates []*lang.Gate) (keys []string) {
 func (c *Comparison) Edits() []report.Finding {
 	// A gate that nothing reads is there for whoever runs the machine.
 	changed := c.changedGates(slices.DeleteFunc(slices.Clone(c.new.Machine.Gates), func(g *lang.Gate) bool { return g.Read }))
+	var lost []report.Finding
+	for _, key := range c.LostGates() {
+		lost = append(lost, c.finding(key, "%s, which nothing read, is removed.", key))
+	}
 	if c.old.form.Whole == c.new.form.Whole && changed == nil {
-		return nil
+		return lost
 	}
 	changed = append(changed, differing(c.old.form, c.new.form)...)
 	relevant := c.old.mentioned(changed, readByDesign)
@@ -103,7 +121,10 @@ func (c *Comparison) Edits() []report.Finding {
 			edits = append(edits, c.finding(key, "%s is written as it was, but means something else.", key))
 		}
 	}
-	return slices.Concat(c.renames, edits)
+	lost = slices.DeleteFunc(lost, func(f report.Finding) bool {
+		return slices.ContainsFunc(edits, func(e report.Finding) bool { return e.Subject == f.Subject })
+	})
+	return slices.Concat(c.renames, edits, lost)
 }
 
 // differing returns the keys of the entries that mean something else, or that one lacks.

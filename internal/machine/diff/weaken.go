@@ -22,8 +22,9 @@ import (
 type Verdict struct {
 	// Weakenings has a finding for each key in which the candidate may ask for less.
 	Weakenings []report.Finding
-	// Base is [Comparison.Base] with the candidate's constants and types, or nil if that
-	// means the same or is not valid.
+	// Base is [Comparison.Base] with those of the candidate's constants and types that are
+	// weakenings, or nil if there are none. One that only the design reads is a change of
+	// the design, and stays as it was.
 	Base []lang.Entry
 }
 
@@ -65,10 +66,13 @@ func (c *Comparison) Judge() Verdict {
 		seen[f.Subject] = true
 		return repeated
 	})
-	if resized.form.Whole == c.old.form.Whole {
+	listed := slices.DeleteFunc(slices.Clone(resized.Entries), func(e lang.Entry) bool {
+		return tableOf(e.Key) != lang.ConstantTable && tableOf(e.Key) != lang.TypeTable || !seen[e.Key] && c.old.byKey[e.Key] != nil
+	})
+	if !slices.ContainsFunc(listed, func(e lang.Entry) bool { return seen[e.Key] }) {
 		return Verdict{Weakenings: list}
 	}
-	return Verdict{list, resized.Entries}
+	return Verdict{list, lang.Merge(c.old.Entries, listed)}
 }
 
 // changedSizes returns a weakening for each edited constant and type that an entry reads.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 )
 
 // A Condition is a part of an expression that is true or false, and is not made of other
@@ -41,6 +42,9 @@ func (c Conditions) Negating(e *lang.Expr, bound []lang.Local, sum Sum) *lang.Ex
 
 // rewrite copies e and its gates, and negates the conditions that it is told to.
 func (c Conditions) rewrite(e *lang.Expr, s scope, gates map[*lang.Gate]*lang.Gate, negate func(Condition) bool) *lang.Expr {
+	if e.Kind == lang.InExpr {
+		e = spelt(e)
+	}
 	if isCondition(e) {
 		if t := c.n.expr(e, s); t.op != "literal" && negate(Condition{e, s, t.sum, not(t).sum}) {
 			return &lang.Expr{Kind: lang.NotExpr, Args: []*lang.Expr{e}, Type: e.Type, Text: e.Text}
@@ -60,6 +64,33 @@ func (c Conditions) rewrite(e *lang.Expr, s scope, gates map[*lang.Gate]*lang.Ga
 	}
 	copied.Args = mapped(e.Args, func(arg *lang.Expr) *lang.Expr { return c.rewrite(arg, s, gates, negate) })
 	return &copied
+}
+
+// spelt returns the comparisons for which "x in ..." stands, as its normal form has them.
+func spelt(e *lang.Expr) *lang.Expr {
+	x, set := e.Args[0], e.Args[1]
+	join := func(kind lang.ExprKind, a, b *lang.Expr) *lang.Expr {
+		joined := *e
+		joined.Kind, joined.Args = kind, []*lang.Expr{a, b}
+		return &joined
+	}
+	compare := func(kind lang.ExprKind, operator string, other *lang.Expr) *lang.Expr {
+		c := join(kind, x, other)
+		c.Name, c.Text = operator, tomldoc.Placed(x.Written()+" "+operator+" "+other.Written(), e.Text.Span())
+		return c
+	}
+	if set.Kind == lang.RangeExpr {
+		return join(lang.AndExpr, compare(lang.OrderExpr, ">=", set.Args[0]), compare(lang.OrderExpr, "<=", set.Args[1]))
+	}
+	either := e
+	for i, item := range set.Args {
+		if c := compare(lang.EqualExpr, "==", item); i == 0 {
+			either = c
+		} else {
+			either = join(lang.OrExpr, either, c)
+		}
+	}
+	return either
 }
 
 func isCondition(e *lang.Expr) bool {

@@ -209,7 +209,8 @@ func (n *normaliser) member(e *lang.Expr, s scope) *term {
 		items = []*term{n.expr(set, s)}
 	}
 	written := newTerm("in", fmt.Sprint(set.Kind), append(items, n.expr(x, s))...)
-	if spelt == nil || spelt.partial || written.partial || e.OnStep() {
+	mayBeNone := set.Kind == lang.RangeExpr && slices.ContainsFunc(append([]*lang.Expr{x}, set.Args...), func(e *lang.Expr) bool { return e.Type.Kind == lang.Optional })
+	if spelt == nil || mayBeNone || spelt.partial || written.partial || e.OnStep() {
 		return written.failingIf(true)
 	}
 	return spelt

@@ -36,7 +36,39 @@ type Probe struct {
 const maxConditions = 64
 
 // Of returns the probes of a machine, the most telling of each promise first.
-func Of(m *lang.Machine) (all []Probe) {
+func Of(m *lang.Machine) []Probe { return of(m, maxConditions) }
+
+// ByID returns every probe that a machine can answer, which is more than its own: another
+// machine may ask about what no longer bears on a promise here.
+func ByID(m *lang.Machine) map[string]Probe {
+	all, anyPromise := map[string]Probe{}, &lang.Promise{Declaration: m.Events[0].Declaration}
+	add := func(p Probe) { all[p.ID] = p }
+	for _, c := range m.Calls {
+		add(called(anyPromise, c))
+	}
+	for _, v := range m.Variables {
+		add(changed(anyPromise, v))
+	}
+	for _, e := range m.Events {
+		add(fired(anyPromise, e))
+	}
+	for _, p := range of(m, 4*maxConditions) {
+		add(p)
+	}
+	return all
+}
+
+func called(p *lang.Promise, c *lang.Call) Probe { return never(p, c.Name, "no run now calls ") }
+
+func fired(p *lang.Promise, e *lang.Event) Probe {
+	return never(p, e.Name, "no run now has the event ")
+}
+
+func changed(p *lang.Promise, v *lang.Variable) Probe {
+	return Probe{Promise: p, ID: "changed " + v.Name, Lost: "no run now changes " + v.Name, Variable: v}
+}
+
+func of(m *lang.Machine, maxConditions int) (all []Probe) {
 	conditions := meaning.ConditionsOf(m)
 	for i, cone := range meaning.Cones(m) {
 		p := m.Promises[i]
@@ -47,14 +79,14 @@ func Of(m *lang.Machine) (all []Probe) {
 			all = append(all, Probe{Promise: p, ID: id, Lost: lost, Holds: holds})
 		}
 		for _, c := range cone.Calls {
-			all = append(all, never(p, c.Name, "no run now calls "))
+			all = append(all, called(p, c))
 		}
 		for _, v := range cone.Variables {
-			all = append(all, Probe{Promise: p, ID: "changed " + v.Name, Lost: "no run now changes " + v.Name, Variable: v})
+			all = append(all, changed(p, v))
 		}
 		for _, e := range cone.Events {
 			if e.When != nil {
-				all = append(all, never(p, e.Name, "no run now has the event "))
+				all = append(all, fired(p, e))
 			}
 		}
 

@@ -9,32 +9,38 @@ import (
 
 // A group is the actions that are fair together.
 type group struct {
-	strong bool
-	has    []bool // by action
+	strong  bool
+	actions []int // ascending
 }
 
 func groupsOf[S any](actions []model.Action[S]) []group {
 	var groups []group
-	seen := map[model.Fairness]bool{{}: true}
-	for _, a := range actions {
-		if !seen[a.Fair] {
-			g := group{strong: a.Fair.IsStrong()}
-			for _, other := range actions {
-				g.has = append(g.has, other.Fair == a.Fair)
-			}
-			seen[a.Fair], groups = true, append(groups, g)
+	places := map[model.Fairness]int{}
+	for i, a := range actions {
+		if _, fair := a.Fair.Group(); !fair {
+			continue
 		}
+		if _, seen := places[a.Fair]; !seen {
+			places[a.Fair], groups = len(groups), append(groups, group{strong: a.Fair.IsStrong()})
+		}
+		g := &groups[places[a.Fair]]
+		g.actions = append(g.actions, i)
 	}
 	return groups
 }
 
+func (g group) has(e edge) bool {
+	_, found := slices.BinarySearch(g.actions, int(e.action))
+	return found
+}
+
 func (g group) enabled(edges []edge) bool {
-	return slices.ContainsFunc(edges, func(e edge) bool { return g.has[e.action] })
+	return slices.ContainsFunc(edges, g.has)
 }
 
 // edgeInto returns the index of an edge of the group that ends in region, or -1.
 func (g group) edgeInto(region set, edges []edge) int {
-	return slices.IndexFunc(edges, func(e edge) bool { return g.has[e.action] && region[e.to] })
+	return slices.IndexFunc(edges, func(e edge) bool { return g.has(e) && region[e.to] })
 }
 
 // findLasso returns a fair run, not the shortest, in which p holds and from

@@ -307,3 +307,12 @@ quiet = "!alarm"`
 		}
 	}
 }
+
+func TestAFaultAtOneStartHidesNoViolationAtAnother(t *testing.T) {
+	wantLines(t, verdictLines(checkTables(t, `[state]
+o = { type = "bool?", start = "any" }
+a = "[bool]bool"
+[events.e]
+[invariants]
+i = "a[o] && did(e)"`)), "i violated []")
+}

@@ -21,6 +21,9 @@ type Property struct {
 
 	in        env
 	holds, to *op
+	// unsettled, if not nil, takes their place: a promise about steps is settled in an initial
+	// state, as in any where this is false. A fault in it is left to the steps.
+	unsettled *node
 }
 
 func (l *lowerer) properties(actions []*Action, initial []State) (all []*Property) {
@@ -54,13 +57,14 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 		}
 		// No step leads to an initial state, so what is about states is checked there apart.
 		if ofState := l.bound(e, env{}, true); slices.ContainsFunc(initial, func(s State) bool { return l.refutes(ofState, s) }) {
-			return ofState
+			p.unsettled = ofState
+			break
 		}
 		p.Kind, p.FalseAtRest = invariants.KindStep, slices.ContainsFunc(initial, func(s State) bool { return l.refutes(holds, s) })
 	case table == lang.WitnessTable && e.OnStep():
 		if unsure := l.not(l.bound(e, env{}, false)); slices.ContainsFunc(initial, func(s State) bool { return l.refutes(unsure, s) }) {
-			p.Kind = invariants.KindSometimes
-			return l.not(unsure)
+			p.Kind, p.unsettled = invariants.KindSometimes, unsure
+			break
 		}
 		p.Kind = invariants.KindSometimesStep
 	case table == lang.WitnessTable:

@@ -237,6 +237,9 @@ func bindProperty[S Words](l *layout, p *Property) invariants.Property[S] {
 		return invariants.SometimesStep(p.Name, onStep)
 	}
 	holds := predicate[S](l, p.holds)
+	if p.unsettled != nil {
+		holds = func(s *S) bool { return l.refutes(p.unsettled, words(s)) == p.Kind.IsWitness() }
+	}
 	switch {
 	case p.Kind == invariants.KindSometimes:
 		return invariants.Sometimes(p.Name, holds)

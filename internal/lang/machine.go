@@ -80,11 +80,27 @@ func (m *Machine) SpecProcedures() (all []*Procedure) {
 // Procedures returns every list of steps, the design's first.
 func (m *Machine) Procedures() []*Procedure { return slices.Concat(m.Handlers, m.SpecProcedures()) }
 
+// Unnamed returns the constants, types, variables, calls and gates that nothing uses.
+func (m *Machine) Unnamed() []Declaration {
+	return slices.DeleteFunc(m.declarations(), func(d Declaration) bool { return d.Named })
+}
+
+func (m *Machine) declarations() []Declaration {
+	return slices.Concat(
+		mapped(m.Constants, func(k *Constant) Declaration { return k.Declaration }),
+		mapped(m.Types, func(t *NamedType) Declaration { return t.Declaration }),
+		mapped(m.Variables, func(v *Variable) Declaration { return v.Declaration }),
+		mapped(m.Calls, func(c *Call) Declaration { return c.Declaration }),
+		mapped(m.Gates, func(g *Gate) Declaration { return Declaration{Table: GateTable, Name: g.Name, At: g.At, Named: g.Read} }))
+}
+
 // A Declaration is what all entries of a machine have.
 type Declaration struct {
 	Table, Name string
 	At          model.Span // of the name
 	Means       string
+	// Named is whether something uses the constant, type, variable or call.
+	Named bool
 }
 
 // Key returns the key of the declaration's entry.
@@ -94,7 +110,6 @@ func (d Declaration) Key() string { return d.Table + "." + d.Name }
 type Constant struct {
 	Declaration
 	Value int64
-	Read  bool // by some expression or type
 }
 
 // A NamedType is an entry of [TypeTable].

@@ -57,26 +57,31 @@ func (c *machineChecker) findUnreached(lint bool) {
 	}
 }
 
-// findMisspelt refuses an unread constant or gate whose name is close to one in a file
+func (c *machineChecker) use(d *Declaration) {
+	if !c.inQuery() {
+		d.Named = true
+	}
+}
+
+// findMisspelt refuses a declaration that nothing uses, if its name is close to one in a file
 // that its own extends. It was meant to replace that one, which would be proved instead.
 func (c *machineChecker) findMisspelt(sources []Source) {
-	depth := func(e Entry) int {
-		return slices.IndexFunc(sources, func(s Source) bool { return s.Name == e.At.File })
+	depth := func(d Declaration) int {
+		return slices.IndexFunc(sources, func(s Source) bool { return s.Name == d.At.File })
 	}
-	for _, table := range []string{ConstantTable, GateTable} {
-		for i, e := range c.byTable[table] {
-			if table == ConstantTable && c.Constants[i].Read || table == GateTable && c.Gates[i].Read || c.full() {
-				continue
+	all := c.declarations()
+	for _, d := range c.Unnamed() {
+		if c.full() || depth(d) == len(sources)-1 || slices.ContainsFunc(c.replaced, func(old Entry) bool { return old.Key == d.Key() }) {
+			continue
+		}
+		var inherited []string
+		for _, other := range all {
+			if machineTable(other.Table).Noun == machineTable(d.Table).Noun && depth(other) > depth(d) {
+				inherited = append(inherited, other.Name)
 			}
-			var inherited []string
-			for _, other := range c.byTable[table] {
-				if _, name := other.Split(); depth(other) > depth(e) {
-					inherited = append(inherited, name)
-				}
-			}
-			if _, name := e.Split(); suggest.Close(name, inherited) != "" && !slices.ContainsFunc(c.replaced, func(old Entry) bool { return old.Key == e.Key }) {
-				c.failf(e.At, "unknown %s %q: it replaces none, and nothing reads it; %s", machineTable(table).Noun, name, suggest.HintOr(name, inherited, ""))
-			}
+		}
+		if hint := suggest.HintOr(d.Name, inherited, ""); hint != "" {
+			c.failf(d.At, "unknown %s %q: it replaces none, and nothing uses it; %s", machineTable(d.Table).Noun, d.Name, hint)
 		}
 	}
 }

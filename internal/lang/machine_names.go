@@ -107,11 +107,10 @@ func (t typer) declared(n *ast.IdentifierNode) *Expr {
 	case d.gate != nil:
 		e.Kind, e.Gate, e.Type, e.scope = GateExpr, d.gate, d.gate.Expr.Type, d.gate.Expr.scope
 	case d.variable != nil:
+		t.use(&d.variable.Declaration)
 		e.Kind, e.Variable, e.Type, e.scope = FactExpr, d.variable, d.variable.Type, tableScopes[d.variable.Table]
 	case !t.unplaced[n.Value]:
-		if !t.inQuery() {
-			d.constant.Read = true
-		}
+		t.use(&d.constant.Declaration)
 		e.Constant, e.Type = d.constant, between(d.constant.Value, d.constant.Value)
 	}
 	return e

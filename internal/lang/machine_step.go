@@ -207,6 +207,7 @@ func (s stepChecker) call(text Text) {
 		s.failf(name.Span(), "unknown call %q; %s", name, suggest.HintOr(name.String(), slices.Sorted(maps.Keys(s.calls)), "declare it as [calls."+name.String()+"]"))
 		return
 	}
+	s.use(&call.Declaration)
 	if s.step.Call = call; s.step.Op == NewTag {
 		if call.Tagged = true; rest.Len() > 0 {
 			s.failf(rest.Span(), "new_tag takes a call's name alone, since a call has one tag for all arguments; remove the rest")

@@ -95,10 +95,15 @@ fine = "a"
 }
 
 func TestAMisspeltReplacementIsRefused(t *testing.T) {
-	_, err := checkMachine("top.toml", "format = 2\nextends = \"base.toml\"\nconstants.CLIENT = 1\nconstants.OTHER = 1\ngates.can_rase = \"true\"\ngates.spare = \"true\"",
-		"base.toml", "format = 2\nmachine = \"m\"\nconstants.CLIENTS = 2\ngates = { can_race = \"CLIENTS > 1\", spare = \"true\", spares = \"true\" }\nevents.go.when = \"can_race\"")
-	const want = `top.toml:3:11: unknown constant "CLIENT": it replaces none, and nothing reads it; did you mean "CLIENTS"?
-top.toml:5:7: unknown gate "can_rase": it replaces none, and nothing reads it; did you mean "can_race"?`
+	_, err := checkMachine("top.toml", "format = 2\nextends = \"base.toml\"\nconstants.CLIENT = 1\nconstants.OTHER = 1\ngates.can_rase = \"true\"\ngates.spare = \"true\"\n"+
+		"types.levle = \"0..3\"\nstate.limti = \"bool\"\ncalls.wirte.outcomes = [\"ok\"]",
+		"base.toml", "format = 2\nmachine = \"m\"\nconstants.CLIENTS = 2\ngates = { can_race = \"CLIENTS > 1\", spare = \"true\", spares = \"true\" }\nevents.go.when = \"can_race\"\n"+
+			"types.level = \"0..2\"\ntruth.limit = \"level\"\ncalls.write.outcomes = [\"ok\"]")
+	const want = `top.toml:3:11: unknown constant "CLIENT": it replaces none, and nothing uses it; did you mean "CLIENTS"?
+top.toml:5:7: unknown gate "can_rase": it replaces none, and nothing uses it; did you mean "can_race"?
+top.toml:7:7: unknown type "levle": it replaces none, and nothing uses it; did you mean "level"?
+top.toml:8:7: unknown variable "limti": it replaces none, and nothing uses it; did you mean "limit"?
+top.toml:9:7: unknown call "wirte": it replaces none, and nothing uses it; did you mean "write"?`
 	if err == nil || err.Error() != want {
 		t.Errorf("got %v\nwant %s", err, want)
 	}

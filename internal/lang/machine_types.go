@@ -175,6 +175,7 @@ func (c *machineChecker) parseType(text Text) *Type {
 		return boolean
 	case c.types[s] != nil:
 		if d := c.types[s]; c.resolve(d, text.Span()) {
+			c.use(&d.named.Declaration)
 			return d.named.Type
 		}
 		return nil

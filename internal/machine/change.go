@@ -57,7 +57,8 @@ func (s *Source) Declarations() (all []subject.Declaration) {
 		}
 	}
 	for _, p := range s.program.Properties {
-		all = append(all, subject.Declaration{Key: p.Promise.Key(), Property: p.Name, At: p.Promise.At})
+		everyRun := p.Promise.Table == lang.InvariantTable || p.Promise.Table == lang.LeadsToTable
+		all = append(all, subject.Declaration{Key: p.Promise.Key(), Property: p.Name, Possibility: !everyRun, At: p.Promise.At})
 	}
 	return all
 }
@@ -76,7 +77,7 @@ func (s *Source) rebuiltOrSame(entries []lang.Entry) *Source {
 	return s
 }
 
-// Diff counts new events as additions to the environment.
+// Diff counts new events, and new state that starts at any value, as additions to the environment.
 func (s *Source) Diff(base subject.Editable) subject.Diff {
 	c := s.comparedWith(base.(*Source))
 	verdict := c.Judge()
@@ -104,6 +105,14 @@ func (s *Source) Diff(base subject.Editable) subject.Diff {
 		entry, _ := lang.Find(s.entries(), e.Key())
 		entry.Value.Keys = append([]lang.Text{tomldoc.Placed("when", e.At)}, entry.Value.Keys...) // the first of a name counts
 		entry.Value.Items = append([]lang.Value{{Kind: tomldoc.Bool, At: e.At}}, entry.Value.Items...)
+		silenced = append(silenced, entry)
+	}
+	for _, v := range c.NewChoices() {
+		d.Additions = append(d.Additions, report.Finding{
+			Kind: "variable", Subject: v.Key(), At: &v.At, Message: v.Key() + " is new and starts at any value, and an earlier promise may hold only because of that.",
+		})
+		entry, _ := lang.Find(s.entries(), v.Key())
+		entry.Value, _ = entry.Value.Get("type") // so it starts as its type does
 		silenced = append(silenced, entry)
 	}
 	if silenced == nil {

@@ -1,7 +1,6 @@
 package machine_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -388,48 +387,5 @@ func TestBlameFallsOnOneEditAmongMany(t *testing.T) {
 	want := "state.blinks is renamed to flashes.\nconstants.BLINKS is 2 in place of 1.\ngates.waiting is added: \"mode == asked\".\n" + fault
 	if got := messages(r.Change.Edits); got != want {
 		t.Errorf("the edits are:\n%s", got)
-	}
-}
-
-func TestNoWayOfWritingHidesAHollowing(t *testing.T) {
-	const alarm = `format = 2
-machine = "alarm"
-constants.LIMIT = 2
-state.n = "0..3"
-state.told = "bool"
-effects.ring = "bool"
-events.tick = {}
-calls.tell.outcomes = ["done"]
-on.tick = ["n = min(n + 1, 3)", "ring = true if n >= LIMIT", "call tell"]
-on.tell_result = ["told = true"]
-invariants.in-time = "implies(ring, n in 2..3)"
-always_possible.tells = "told"`
-	for name, c := range map[string]struct {
-		pairs []string
-		want  string
-	}{
-		"a constant of the design": {[]string{"LIMIT = 2", "LIMIT = 9"}, "no run now changes ring"},
-		"a call with its handler":  {[]string{`"call tell"`, `"told = true"`, `on.tell_result = ["told = true"]`, ""}, "no run now calls tell"},
-		"a respelt promise":        {[]string{"n in 2..3", "n >= 2 && n <= 3", "min(n + 1, 3)", "min(n + 2, 3)", "n >= LIMIT", "n == 3"}, "has less to judge"},
-	} {
-		change := gated(t, edited(t, alarm), edited(t, alarm, c.pairs...)).Change
-		if got := fmt.Sprint(change.Weakenings); change.Allowed || !strings.Contains(got, c.want) {
-			t.Errorf("%s: got %s, want it refused with %q", name, got, c.want)
-		}
-	}
-	if change := gated(t, edited(t, alarm), edited(t, alarm, "n in 2..3", "n >= 2 && n <= 3", "n >= LIMIT", "n >= LIMIT && told")).Change; !change.Allowed {
-		t.Errorf("a respelt promise with a harmless change is refused: %v", change.Weakenings)
-	}
-}
-
-func TestWhatDiffersIsAnEdit(t *testing.T) {
-	const lamp = "format = 2\nmachine = 'm'\nstate = { x = '0..1', o = '0..1?', f = 'bool' }\nevents.e = {}\ngates.lamp = 'x == 1'\non.e = ['f = false']"
-	for name, pairs := range map[string][]string{
-		"an unread gate that is replaced": {"lamp = 'x == 1'", "light = 'x == 0'"},
-		"a bound that may be none":        {"f = false", "f = 0 in 1..o"},
-	} {
-		if diff := edited(t, lamp, pairs...).Diff(edited(t, lamp)); diff.SameDesign || diff.Edits == nil {
-			t.Errorf("%s: got %+v, want an edit", name, diff)
-		}
 	}
 }

@@ -36,7 +36,7 @@ func (s *Source) sharedProbes(base *Source) (all []subject.Probe, unanswered []*
 }
 
 // probeModels has a constructor for each size of state.
-var probeModels = map[int]func(*Source, map[string]*lang.Variable, []string) subject.Model{
+var probeModels = map[int]func(*Source, map[string]probe.Probe, []string) subject.Model{
 	1: probeModel[packed.Words1], 2: probeModel[packed.Words2], 4: probeModel[packed.Words4],
 	16: probeModel[packed.Words16], 64: probeModel[packed.Words64], 320: probeModel[packed.Words320],
 }
@@ -47,7 +47,7 @@ func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, err
 	m.Promises = slices.DeleteFunc(slices.Clone(m.Promises), func(p *lang.Promise) bool { return p.Table != lang.InvariantTable })
 	m.Asked = slices.Clone(m.Asked)
 	var names, distinct []string
-	nameOf, variables := map[string]string{}, map[string]*lang.Variable{}
+	nameOf, byName := map[string]string{}, map[string]probe.Probe{}
 	for _, wanted := range probes {
 		p, known := own[wanted.ID]
 		if !known {
@@ -55,7 +55,7 @@ func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, err
 		}
 		if nameOf[p.ID] == "" {
 			name := fmt.Sprintf("probe(%d)", len(distinct)) // as no promise can be named
-			nameOf[p.ID], distinct, variables[name] = name, append(distinct, name), p.Variable
+			nameOf[p.ID], distinct, byName[name] = name, append(distinct, name), p
 			if p.Holds != nil {
 				m.Promises = append(m.Promises, &lang.Promise{Declaration: lang.Declaration{Table: lang.InvariantTable, Name: name, At: p.Promise.At}, Holds: p.Holds})
 			}
@@ -69,11 +69,11 @@ func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	return &subject.Subject{Models: []subject.Model{probeModels[probed.program.Words()](probed, variables, distinct)}}, names, nil
+	return &subject.Subject{Models: []subject.Model{probeModels[probed.program.Words()](probed, byName, distinct)}}, names, nil
 }
 
 // probeModel has a property for each name: that of its variable, or else s's own.
-func probeModel[S packed.Words](s *Source, variables map[string]*lang.Variable, names []string) subject.Model {
+func probeModel[S packed.Words](s *Source, byName map[string]probe.Probe, names []string) subject.Model {
 	return subject.NewModel(s.Machine().Name, func() (model.Machine[S], []invariants.Property[S], error) {
 		m, compiled := packed.Bind[S](s.program)
 		if m.Fields = []model.Field[S]{}; s.asymmetric {
@@ -85,7 +85,7 @@ func probeModel[S packed.Words](s *Source, variables map[string]*lang.Variable, 
 		var promised, probes []invariants.Property[S]
 		claims := map[string]invariants.Property[S]{}
 		for _, p := range compiled {
-			if _, isProbe := variables[p.Info().Name]; isProbe {
+			if _, isProbe := byName[p.Info().Name]; isProbe {
 				claims[p.Info().Name] = p
 			} else {
 				promised = append(promised, p)
@@ -93,28 +93,33 @@ func probeModel[S packed.Words](s *Source, variables map[string]*lang.Variable, 
 		}
 		for _, name := range names {
 			claim := claims[name]
-			if v := variables[name]; v != nil {
+			if v := byName[name].Variable; v != nil {
 				claim = invariants.Step(name, func(before *S, _ string, after *S) bool {
 					return !product.Changed(s.program, v, packed.StateOf(before), packed.StateOf(after))
 				})
 			}
 			probes = append(probes, invariants.Step(name, func(before *S, action string, after *S) bool {
-				broken := func(p invariants.Property[S]) bool { return !holdsOver(p, before, action, after) }
-				return !broken(claim) || slices.ContainsFunc(promised, broken)
+				broken := func(p invariants.Property[S]) bool { return !holdsOver(p, before, action, after, false) }
+				return holdsOver(claim, before, action, after, byName[name].Unguarded) || slices.ContainsFunc(promised, broken)
 			}))
 		}
 		return m, probes, nil
 	})
 }
 
-// holdsOver reports whether a property holds of a step, or at both of its ends. It does
-// not if it has a run-time error, as it may once a condition that guards it is negated.
-func holdsOver[S any](p invariants.Property[S], before *S, action string, after *S) (holds bool) {
+// holdsOver reports whether a property holds of a step, or at both of its ends. Where it has
+// a run-time error, as it may once a condition that guards it is negated, it counts as onFault.
+func holdsOver[S any](p invariants.Property[S], before *S, action string, after *S, onFault bool) bool {
+	holds := func(test func() bool) bool {
+		answer := onFault
+		faults(func() { answer = test() })
+		return answer
+	}
 	state, step, _ := p.Funcs()
-	faults(func() {
-		holds = step != nil && step(before, action, after) || step == nil && state(before) && state(after)
-	})
-	return holds
+	if step != nil {
+		return holds(func() bool { return step(before, action, after) })
+	}
+	return holds(func() bool { return state(before) }) && holds(func() bool { return state(after) })
 }
 
 // withoutFaults returns an action that is not enabled where a has a run-time error.

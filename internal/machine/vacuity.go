@@ -49,14 +49,11 @@ func (s *Source) vacuity(_ context.Context, r *report.Report) []report.Finding {
 		_, name := e.Split()
 		found.add("step", e.Key, e.At, "Handler %s never ran: nothing runs it.", name)
 	}
-	for _, gate := range m.Gates {
-		if !gate.Read {
-			found.add("gate", lang.GateTable+"."+gate.Name, gate.At, "Gate %s has no effect: nothing reads it.", gate.Name)
-		}
-	}
-	for _, k := range m.Constants {
-		if !k.Read {
-			found.add("number", k.Key(), k.At, "Constant %s has no effect: nothing reads it.", k.Name)
+	for _, d := range m.Unnamed() {
+		if d.Table == lang.GateTable {
+			found.add("gate", d.Key(), d.At, "Gate %s has no effect: nothing reads it.", d.Name)
+		} else {
+			found.add("declaration", d.Key(), d.At, "%s has no effect: nothing uses it.", d.Key())
 		}
 	}
 	return found

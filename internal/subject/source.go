@@ -106,7 +106,9 @@ type Table struct {
 type Declaration struct {
 	Key      string
 	Property string // the property that it defines, if any
-	At       model.Span
+	// Possibility marks a property that more runs can help to keep, as they can a witness.
+	Possibility bool
+	At          model.Span
 }
 
 // A Diff is how a candidate differs from a base. A finding's Subject is a key.

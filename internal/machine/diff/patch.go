@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
@@ -74,26 +76,30 @@ func (c *Comparison) cut(byMeaning bool) *Patch {
 			p.entry(&c.old.Entries[i], nil)
 		}
 	}
-	if moved := c.movedWatch(); moved != "" && (!byMeaning || c.old.form.Watch != c.new.form.Watch) {
-		f := c.finding(moved, "%s runs at another place among the watch lists.", moved)
+	if moved := c.movedWatches(); moved != nil && (!byMeaning || c.old.form.Watch != c.new.form.Watch) {
+		f := c.finding(moved[0], "%s %s at another place among the watch lists.", english.WordSeries(moved, "and"), english.PluralWord(len(moved), "runs", "run"))
 		f.Kind = orderKind
 		p.reorder = p.add(f)
 	}
 	return p
 }
 
-// movedWatch returns the key of the first watch list of both files that is out of its order, or "".
-func (c *Comparison) movedWatch() string {
-	shared := func(s, other side) []*lang.Procedure {
-		return slices.DeleteFunc(slices.Clone(s.Machine.Watches), func(w *lang.Procedure) bool { return other.byKey[w.Key] == nil })
+// movedWatches returns the key of each watch list of both files that has got ahead of another.
+func (c *Comparison) movedWatches() (keys []string) {
+	places := map[string]int{}
+	for i, w := range c.old.Machine.Watches {
+		places[w.Key] = i
 	}
-	old := shared(c.old, c.new)
-	for i, w := range shared(c.new, c.old) {
-		if w.Key != old[i].Key {
-			return w.Key
+	earliest := len(places) // in the base, of those that now come later
+	for _, w := range slices.Backward(c.new.Machine.Watches) {
+		if place, shared := places[w.Key]; shared && place > earliest {
+			keys = append(keys, w.Key)
+		} else if shared {
+			earliest = place
 		}
 	}
-	return ""
+	slices.Reverse(keys)
+	return keys
 }
 
 func (p *Patch) add(edit report.Finding) int {

@@ -118,8 +118,10 @@ func (c *Comparison) weakenings(old, new side) []report.Finding {
 			add(key, "is new and fair, which is one more assumption under the earlier promises")
 		}
 	}
-	if moved := c.movedWatch(); moved != "" && was.Watch != is.Watch && new.Machine == c.new.Machine {
-		add(moved, "runs at another place among the watch lists")
+	if was.Watch != is.Watch && new.Machine == c.new.Machine {
+		for _, moved := range c.movedWatches() {
+			add(moved, "runs at another place among the watch lists")
+		}
 	}
 	return list
 }
@@ -169,4 +171,12 @@ func (c *Comparison) variableWeakenings(old, new side) (list []report.Finding) {
 // NewEvents returns the events that only the candidate has.
 func (c *Comparison) NewEvents() []*lang.Event {
 	return slices.DeleteFunc(slices.Clone(c.new.Machine.Events), func(e *lang.Event) bool { return c.old.byKey[e.Key()] != nil })
+}
+
+// NewChoices returns the state that only the candidate has, and that adds initial states
+// which are no mere renamings of each other.
+func (c *Comparison) NewChoices() []*lang.Variable {
+	return slices.DeleteFunc(onlyIn(c.new.Machine, c.old.Machine), func(v *lang.Variable) bool {
+		return v.Table != lang.StateTable || !meaning.StartsAnywhere(v.Start) || v.Type.Kind == lang.Interchangeable
+	})
 }

@@ -13,6 +13,7 @@ package probe
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
@@ -28,6 +29,9 @@ type Probe struct {
 
 	Holds    *lang.Expr
 	Variable *lang.Variable
+	// Unguarded: Holds is a condition without those that guard it, so where it has a
+	// run-time error it says nothing.
+	Unguarded bool
 	// Asks names an event or a call that Holds asks about, and the machine may not.
 	Asks string
 }
@@ -95,6 +99,10 @@ func of(m *lang.Machine, maxConditions int) (all []Probe) {
 		case lang.LeadsToTable:
 			whole = condition(lang.OrExpr, "", not(p.Holds), p.To)
 			add(p.Name, "no run now waits for "+p.To.Written()+" after "+p.Holds.Written(), forAll(p.Each, whole))
+			for _, is := range eachValue(p.Each) {
+				value := is.Args[1].Name
+				add(p.Name+" for "+value, "no run now waits for "+p.To.Written()+" for "+p.Each[0].Name+" = "+value, forAll(p.Each, condition(lang.OrExpr, "", not(is), whole)))
+			}
 		case lang.PossibleTable, lang.NoDeadlockTable:
 			add(p.Name, whole.Written()+" is now always true", whole)
 		}
@@ -102,6 +110,7 @@ func of(m *lang.Machine, maxConditions int) (all []Probe) {
 		for _, c := range found[:min(len(found), maxConditions)] {
 			add(p.Name+" always "+c.Sum.String(), c.Expr.Written()+" is now always true", forAll(c.Bound, c.Expr))
 			add(p.Name+" always "+c.Opposite.String(), c.Expr.Written()+" is now never true", forAll(c.Bound, not(c.Expr)))
+			all[len(all)-2].Unguarded, all[len(all)-1].Unguarded = true, true
 			if p.Table == lang.InvariantTable {
 				id := p.Name + " negating " + min(c.Sum.String(), c.Opposite.String())
 				add(id, "no run now meets a case in which "+c.Expr.Written()+" matters to it", conditions.Negating(whole, nil, c.Sum))
@@ -121,6 +130,24 @@ func not(e *lang.Expr) *lang.Expr { return condition(lang.NotExpr, "", e) }
 func never(p *lang.Promise, name, lost string) Probe {
 	symbol := &lang.Expr{Kind: lang.ConstExpr, Name: name, Type: &lang.Type{Kind: lang.Enumeration, Values: []string{name}}}
 	return Probe{Promise: p, ID: "did " + name, Lost: lost + name, Holds: not(condition(lang.CallExpr, "did", symbol)), Asks: name}
+}
+
+// eachValue returns "x == VALUE" for the first values of a leads_to's variable, if it has
+// one. Interchangeable values have none, since they all fare alike.
+func eachValue(locals []lang.Local) (all []*lang.Expr) {
+	for _, local := range locals {
+		t := local.Type.Plain()
+		for i := int64(0); i < min(t.Size(), maxConditions) && t.Kind != lang.Interchangeable; i++ {
+			value := &lang.Expr{Name: strconv.FormatBool(i == 1), Type: t}
+			if t.Kind == lang.Range {
+				value.Name, value.Type = strconv.FormatInt(t.Lo+i, 10), &lang.Type{Kind: lang.Range, Lo: t.Lo + i, Hi: t.Lo + i}
+			} else if t.Kind == lang.Enumeration {
+				value.Name = t.Values[i]
+			}
+			all = append(all, condition(lang.EqualExpr, "", &lang.Expr{Kind: lang.LocalExpr, Name: local.Name, Type: local.Type}, value))
+		}
+	}
+	return all
 }
 
 func forAll(locals []lang.Local, e *lang.Expr) *lang.Expr {

@@ -71,11 +71,10 @@ func (h *hollowing) needed(reason string) {
 
 // checkUnaided checks, without the additions, the earlier promises that more runs can help to keep.
 func (h *hollowing) checkUnaided(ctx context.Context) {
-	helped := []invariants.Kind{invariants.KindSometimes, invariants.KindSometimesStep, invariants.KindAlwaysPossible, invariants.KindNoDeadlock}
 	plan := subject.Plan{Options: h.Search}
 	plan.Options.Strict = false
 	for _, d := range h.earlier.Declarations() {
-		if h.stands(d.Property) && slices.Contains(helped, outcome(h.report, d.Property).Kind) {
+		if d.Possibility && h.stands(d.Property) {
 			plan.Properties = append(plan.Properties, d.Property)
 		}
 	}

@@ -89,9 +89,23 @@ func (r *replay[S]) cutShort(w *watchdog.Watchdog, fault *watchdog.Fault) *Repla
 	return result
 }
 
-func (r *replay[S]) play(m model.Machine[S], props []invariants.Property[S]) (err error) {
+// play calls a counterexample gone only if it is so from every start that it may have had.
+func (r *replay[S]) play(m model.Machine[S], props []invariants.Property[S]) error {
+	var first *replay[S]
+	for _, init := range startsLike(r.saved, m) {
+		*r = replay[S]{saved: r.saved}
+		if err := r.playFrom(init, m, props); err != nil || r.Status != Gone || r.saved.Purpose != Counterexample {
+			return err
+		}
+		first = cmp.Or(first, new(*r))
+	}
+	*r = *first
+	return nil
+}
+
+func (r *replay[S]) playFrom(init int, m model.Machine[S], props []invariants.Property[S]) (err error) {
 	t := r.saved
-	r.Player, err = startLike(t, m, props)
+	r.Player, err = Start(m, init, props...)
 	if err != nil {
 		return err
 	}
@@ -110,23 +124,30 @@ func (r *replay[S]) play(m model.Machine[S], props []invariants.Property[S]) (er
 	return nil
 }
 
-// startLike starts from the initial state that looks like t's first, since a
-// change to the machine may have moved it to another index.
-func startLike[S any](t *Trace, m model.Machine[S], props []invariants.Property[S]) (*Player[S], error) {
-	fallback := t.Init
-	if fallback >= len(m.Init) {
-		fallback = 0
+// startsLike returns the initial states that look like t's first, or all if none does, since
+// a change to the machine may have moved or altered it. The one at t's own index leads.
+func startsLike[S any](t *Trace, m model.Machine[S]) []int {
+	own := t.Init
+	if own >= len(m.Init) {
+		own = 0
 	}
-	p, err := Start(m, fallback, props...)
-	if err != nil || firstDifference(t, p.plainTrace()) == nil {
-		return p, err
-	}
+	all := []int{own}
 	for init := range m.Init {
-		if other, err := Start(m, init, props...); err == nil && firstDifference(t, other.plainTrace()) == nil {
-			return other, nil
+		if init != own {
+			all = append(all, init)
 		}
 	}
-	return p, nil
+	if len(all) == 1 {
+		return all
+	}
+	alike := slices.DeleteFunc(slices.Clone(all), func(init int) bool {
+		p, err := Start(m, init)
+		return err != nil || firstDifference(t, p.plainTrace()) != nil
+	})
+	if len(alike) == 0 {
+		return all
+	}
+	return alike
 }
 
 type replay[S any] struct {

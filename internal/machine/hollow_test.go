@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/tools/gate"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
@@ -79,6 +80,16 @@ func TestNothingNewOrAcceptedCoversForABrokenDesign(t *testing.T) {
 			pairs:  []string{"['set open']", "['require debug', 'set open']\nstate.debug = { type = 'bool', start = 'any' }"}, want: "state.debug",
 		},
 		{
+			name:   "memory that now starts anywhere",
+			tables: "state.armed = 'bool'\neffects.fired = 'bool'\nevents = { arm = {}, press = {} }\non.arm = ['set armed']\non.press = ['set fired if armed']\nwitnesses.fires = 'fired'",
+			pairs:  []string{"on.arm = ['set armed']", "", "armed = 'bool'", "armed = { type = 'bool', start = 'any' }"}, want: "state.armed",
+		},
+		{
+			name:   "two new interchangeable values",
+			tables: "types.w.interchangeable = 2\nstate.open = 'bool'\nevents.push = {}\non.push = ['set open']\nwitnesses.opens = 'open'",
+			pairs:  []string{"['set open']", "['set open if p != q']\nstate.p = { type = 'w', start = 'any' }\nstate.q = { type = 'w', start = 'any' }"}, want: "state.q",
+		},
+		{
 			name: "a condition behind a guard",
 			tables: "state = { cur = '0..1?', urgent = '[0..1]bool' }\nevents.take = { args = ['i: 0..1', 'u: bool'], when = 'cur == none' }\nevents.done = { when = 'cur != none', fair = 'weak' }\n" +
 				"on.take = ['cur = i', 'urgent[i] = u']\non.done = ['urgent[j] = false for j in 0..1', 'cur = none']\nleads_to.served = { from = 'cur != none && (urgent[cur] || cur == 0)', to = 'cur == none' }",
@@ -95,6 +106,26 @@ func TestNothingNewOrAcceptedCoversForABrokenDesign(t *testing.T) {
 		change := gated(t, edited(t, text), edited(t, text, c.pairs...), c.accept...).Change
 		if change.Allowed || !slices.ContainsFunc(change.Weakenings, func(f report.Finding) bool { return f.Subject == c.want }) {
 			t.Errorf("%s: got %v, want it refused for %s", c.name, change.Weakenings, c.want)
+		}
+	}
+}
+
+func TestAnOverrideHidesNoChange(t *testing.T) {
+	const text = "format = 2\nmachine = 'm'\nconstants = { N = 2, LIMIT = 1 }\nstate.n = '0..9'\neffects.fired = 'bool'\nevents.tick.when = 'n < N'\n" +
+		"on.tick = ['n += 1', 'set fired if n >= LIMIT']\ninvariants.small = 'n <= 2 && implies(fired, n > 0)'"
+	for want, c := range map[string]struct {
+		from, to string
+		options  gate.Options
+	}{
+		"constants.LIMIT": {"LIMIT = 1", "LIMIT = 7", gate.Options{Assume: []string{"LIMIT=7"}}},
+		"events.tick":     {"n < N", "n < 2", gate.Options{Assume: []string{"N=3"}, Accept: []string{"constants.N"}}},
+	} {
+		r, err := gate.Run(t.Context(), gate.Base{Name: "base", Source: edited(t, text)}, edited(t, text, c.from, c.to), c.options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !slices.ContainsFunc(r.Change.Weakenings, func(f report.Finding) bool { return f.Subject == want }) {
+			t.Errorf("got %v, want it refused for %s", r.Change.Weakenings, want)
 		}
 	}
 }

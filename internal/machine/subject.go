@@ -57,6 +57,11 @@ func modelOf[S packed.Words](s *Source, narrated bool) subject.Model {
 	})
 }
 
+var fairCalls = map[lang.Fairness]string{
+	"weak":   "in the end a result comes while it is the latest, however often the call is made again",
+	"strong": "if results are late again and again, a late one comes while it is the latest",
+}
+
 // assumptions are the constants, the size of each interchangeable type that no constant
 // gives, the fair calls, and the invariants that spare the start. The search adds the
 // groups of fairness, and symmetry.
@@ -75,7 +80,7 @@ func (s *Source) assumptions() (all []model.Assumption) {
 	awaits := slices.ContainsFunc(s.Machine().Promises, func(p *lang.Promise) bool { return p.To != nil || p.Table == lang.NoDeadlockTable })
 	for _, call := range s.Machine().Calls {
 		if call.Fair != "" && awaits {
-			all = append(all, model.Assumption{Name: call.Name, Value: "fair", Meaning: "in the end a result comes while it is the latest, however often the call is made again"})
+			all = append(all, model.Assumption{Name: call.Name, Value: "fair", Meaning: fairCalls[call.Fair]})
 		}
 	}
 	for _, p := range s.program.Properties {

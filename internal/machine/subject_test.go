@@ -316,3 +316,17 @@ a = "[bool]bool"
 [invariants]
 i = "a[o] && did(e)"`)), "i violated []")
 }
+
+func TestACounterexampleIsGoneOnlyIfItIsFromEveryLikeStart(t *testing.T) {
+	const tables = "state.%s = { type = '0..1', start = 'any' }\nstate.bad = 'bool'\nevents.go = {}\non.go = ['set bad if %[1]s == %d']\ninvariants.ok = '!bad'"
+	saved := checkTables(t, fmt.Sprintf(tables, "a", 1)).Properties[0].Trace
+	for value, want := range map[int]traces.Status{0: traces.Reproduced, 1: traces.Reproduced, 2: traces.Gone} {
+		source, err := openTables(fmt.Sprintf(tables, "renamed", value))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r, err := source.Bare().Replay(saved); err != nil || r.Status != want {
+			t.Errorf("with a fault at %d: got %+v, %v; want %v", value, r, err, want)
+		}
+	}
+}

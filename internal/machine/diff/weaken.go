@@ -148,6 +148,8 @@ func (c *Comparison) variableWeakenings(old, new side) (list []report.Finding) {
 		switch {
 		case is != nil && was.Table == lang.StateTable && was.ByDesign != nil && is.BySpec != nil:
 			message = "was the design's to write, and the world now writes it"
+		case is != nil && meaning.StartsAnywhere(is.Start) && !meaning.StartsAnywhere(was.Start):
+			message = "now starts at any value, so the proof covers other runs"
 		case !ofSpec[was] && !meaning.StartsAnywhere(was.Start):
 			continue
 		case is == nil:
@@ -177,6 +179,13 @@ func (c *Comparison) NewEvents() []*lang.Event {
 // which are no mere renamings of each other.
 func (c *Comparison) NewChoices() []*lang.Variable {
 	return slices.DeleteFunc(onlyIn(c.new.Machine, c.old.Machine), func(v *lang.Variable) bool {
-		return v.Table != lang.StateTable || !meaning.StartsAnywhere(v.Start) || v.Type.Kind == lang.Interchangeable
+		alone := v.Type.Kind == lang.Interchangeable && !slices.ContainsFunc(c.new.Machine.Variables, func(other *lang.Variable) bool {
+			return other != v && meaning.StartsAnywhere(other.Start) && involves(other.Type, v.Type)
+		})
+		return v.Table != lang.StateTable || !meaning.StartsAnywhere(v.Start) || alone
 	})
+}
+
+func involves(t, part *lang.Type) bool {
+	return t != nil && (t == part || involves(t.Index, part) || involves(t.Elem, part))
 }

@@ -72,7 +72,7 @@ func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	diff, err := g.compare(ctx, candidate)
+	diff, narrowedBase, err := g.compare(ctx, candidate)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) 
 	}
 	g.unchecked = slices.DeleteFunc(s.ModelNames(), func(name string) bool { return len(o.Models) == 0 || slices.Contains(o.Models, name) })
 
-	weakenings := g.weakenings(diff.Weakenings, narrowed)
+	weakenings := g.weakenings(diff.Weakenings, append(narrowed, narrowedBase...))
 	vacuous, err := g.hollowed(ctx, diff, weakenings, accepted)
 	if err != nil {
 		return nil, err
@@ -98,9 +98,10 @@ func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) 
 	return g.report, nil
 }
 
-// compare sets g.original, and returns how the candidate differs from the base as both
-// are written. With no base, its one edit says so.
-func (g *run) compare(ctx context.Context, candidate subject.Editable) (diff subject.Diff, err error) {
+// compare sets g.original, and returns how the candidate differs from the base, as both are
+// written or under the overrides. It also returns those that narrow the base. With no base,
+// its one edit says so.
+func (g *run) compare(ctx context.Context, candidate subject.Editable) (diff subject.Diff, narrowed []report.Finding, err error) {
 	if g.base.Source == nil {
 		name := candidate.Origin().Name
 		why := name + " is new"
@@ -110,17 +111,41 @@ func (g *run) compare(ctx context.Context, candidate subject.Editable) (diff sub
 			why = "The earlier " + g.kind.Noun + " cannot be found"
 		}
 		diff.Edits = []report.Finding{{Kind: "file", Subject: name, Message: why + ", so there is nothing to compare with."}}
-		return diff, nil
+		return diff, nil, nil
 	}
-	g.original, _, err = g.base.Source.Assuming(g.Assume...)
+	g.original, narrowed, err = g.base.Source.Assuming(g.Assume...)
 	if err != nil {
-		return diff, err
+		return diff, nil, err
 	}
-	diff, err = unlessDone(ctx, func() subject.Diff { return candidate.Diff(g.base.Source) })
+	diff, err = unlessDone(ctx, func() subject.Diff {
+		if len(g.Assume) == 0 {
+			return candidate.Diff(g.base.Source)
+		}
+		return merged(candidate.Diff(g.base.Source), g.candidate.Diff(g.original))
+	})
 	if err != nil {
-		return diff, UndecidedError{fmt.Errorf("the two %s were not compared: %w", english.PluralWord(2, g.kind.Noun, ""), err)}
+		return diff, nil, UndecidedError{fmt.Errorf("the two %s were not compared: %w", english.PluralWord(2, g.kind.Noun, ""), err)}
 	}
-	return diff, nil
+	return diff, narrowed, nil
+}
+
+// merged adds to the diff of two files what shows only under overrides, such as a 2 in the
+// place of a constant that is 2 in the file.
+func merged(written, overridden subject.Diff) subject.Diff {
+	both := written
+	if !overridden.SameDesign {
+		both = overridden
+	}
+	both.Edits, both.Weakenings = written.Edits, slices.Clip(written.Weakenings)
+	if len(both.Edits) == 0 {
+		both.Edits = overridden.Edits
+	}
+	for _, f := range overridden.Weakenings {
+		if !hasKey(both.Weakenings, f.Subject) {
+			both.Weakenings = append(both.Weakenings, f)
+		}
+	}
+	return both
 }
 
 // unlessDone returns the result of work, which cannot be stopped and must have no

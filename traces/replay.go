@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
@@ -92,7 +93,7 @@ func (r *replay[S]) cutShort(w *watchdog.Watchdog, fault *watchdog.Fault) *Repla
 // play calls a counterexample gone only if it is so from every start that it may have had.
 func (r *replay[S]) play(m model.Machine[S], props []invariants.Property[S]) error {
 	var first *replay[S]
-	for _, init := range startsLike(r.saved, m) {
+	for init := range startsLike(r.saved, m) {
 		*r = replay[S]{saved: r.saved}
 		if err := r.playFrom(init, m, props); err != nil || r.Status != Gone || r.saved.Purpose != Counterexample {
 			return err
@@ -124,9 +125,9 @@ func (r *replay[S]) playFrom(init int, m model.Machine[S], props []invariants.Pr
 	return nil
 }
 
-// startsLike returns the initial states that look like t's first, or all if none does, since
+// startsLike yields the initial states that look like t's first, or all if none does, since
 // a change to the machine may have moved or altered it. The one at t's own index leads.
-func startsLike[S any](t *Trace, m model.Machine[S]) []int {
+func startsLike[S any](t *Trace, m model.Machine[S]) iter.Seq[int] {
 	own := t.Init
 	if own >= len(m.Init) {
 		own = 0
@@ -137,17 +138,18 @@ func startsLike[S any](t *Trace, m model.Machine[S]) []int {
 			all = append(all, init)
 		}
 	}
-	if len(all) == 1 {
-		return all
-	}
-	alike := slices.DeleteFunc(slices.Clone(all), func(init int) bool {
+	alike := func(init int) bool {
 		p, err := Start(m, init)
-		return err != nil || firstDifference(t, p.plainTrace()) != nil
-	})
-	if len(alike) == 0 {
-		return all
+		return err == nil && firstDifference(t, p.plainTrace()) == nil
 	}
-	return alike
+	return func(yield func(int) bool) {
+		none := len(all) == 1 || !slices.ContainsFunc(all, alike)
+		for _, init := range all {
+			if (none || alike(init)) && !yield(init) {
+				return
+			}
+		}
+	}
 }
 
 type replay[S any] struct {

@@ -48,7 +48,7 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 }
 
 func (m *machine[S]) find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error) {
-	eval, onStep, err := m.condition(expression)
+	c, err := m.condition(expression)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -56,14 +56,14 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	// opposite. A state in which the expression fails stops it too.
 	var failure leastError
 	misses := func(before *S, action string, after *S) bool {
-		holds, err := eval(query.Step[S]{Before: before, After: after, Action: action})
+		holds, err := c.holds(query.Step[S]{Before: before, After: after, Action: action})
 		failure.keep(err)
 		return !holds && err == nil
 	}
 	never := invariants.Always(expression, func(s *S) bool { return misses(s, "", s) })
-	if regardless := m.regardless(expression); onStep && slices.ContainsFunc(m.Init, func(s S) bool { return regardless(&s) }) {
-		never = invariants.Always(expression, func(s *S) bool { return !regardless(s) })
-	} else if onStep {
+	if c.onStep && slices.ContainsFunc(m.Init, func(s S) bool { return c.regardless(&s) }) {
+		never = invariants.Always(expression, func(s *S) bool { return !c.regardless(s) })
+	} else if c.onStep {
 		never = invariants.Step(expression, misses)
 	}
 	o.FailFast = true
@@ -83,39 +83,37 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	return result, t, nil
 }
 
+// A condition is a compiled expression that is true or false.
+type condition[S any] struct {
+	onStep bool
+	holds  func(query.Step[S]) (bool, error)
+	// regardless reports whether it is known to be true in a state whatever the step.
+	regardless func(*S) bool
+}
+
 // condition compiles an expression in the machine's own language, or else over its fields.
-func (m *machine[S]) condition(expression string) (eval func(query.Step[S]) (bool, error), onStep bool, _ error) {
+func (m *machine[S]) condition(expression string) (*condition[S], error) {
 	if m.Expression != nil {
 		q, err := query.NewCondition(m.Machine, expression)
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		return func(at query.Step[S]) (bool, error) {
+		return &condition[S]{onStep: q.OnStep, regardless: q.Regardless, holds: func(at query.Step[S]) (bool, error) {
 			v, err := q.Eval(at)
 			return v.Bool, err
-		}, q.OnStep, nil
+		}}, nil
 	}
 	player, err := traces.Start(m.Machine, 0)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	q, err := lang.NewCondition(expression, lang.ScopeOf(m.Actions, player.Fields(), player.Values()))
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	return func(at query.Step[S]) (bool, error) {
+	return &condition[S]{onStep: q.OnStep, regardless: func(*S) bool { return false }, holds: func(at query.Step[S]) (bool, error) {
 		return q.Holds(&step[S]{player.Fields(), at.Before, at.After, at.Action})
-	}, q.OnStep, nil
-}
-
-// regardless returns a test of whether a valid condition is true in a state whatever the step.
-func (m *machine[S]) regardless(expression string) func(*S) bool {
-	if m.Expression != nil {
-		if q, err := query.NewCondition(m.Machine, expression); err == nil {
-			return q.Regardless
-		}
-	}
-	return func(*S) bool { return false }
+	}}, nil
 }
 
 // forQuery returns the machine for a search whose properties only observe it. It has

@@ -58,7 +58,7 @@ func written(v Value) string {
 		}
 		return "{ " + strings.Join(pairs, ", ") + " }"
 	}
-	return strconv.Quote(strings.Join(strings.Fields(v.Text.String()), " "))
+	return strconv.Quote(v.Text.Collapsed())
 }
 
 // FormatNumber writes a number as a person would in a file.

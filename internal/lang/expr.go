@@ -127,4 +127,4 @@ func (e *Expr) quote() string {
 }
 
 // Written returns e as it stands in its file, on one line.
-func (e *Expr) Written() string { return strings.Join(strings.Fields(e.Text.String()), " ") }
+func (e *Expr) Written() string { return e.Text.Collapsed() }

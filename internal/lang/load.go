@@ -56,11 +56,7 @@ func files(allBuiltins func() []Builtin, read func(path string) (string, error))
 		}
 		path := name
 		if from != nil {
-			// Slashes of either kind, so that a policy means the same on every system.
-			path = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
-			if !filepath.IsAbs(path) {
-				path = filepath.Join(filepath.Dir(from.Name), path)
-			}
+			path = Beside(from.Name, name)
 		}
 		text, err := read(path)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -68,6 +64,16 @@ func files(allBuiltins func() []Builtin, read func(path string) (string, error))
 		}
 		return Source{Name: filepath.ToSlash(path), Text: text}, err
 	}
+}
+
+// Beside returns the path of the file that another extends. It takes slashes of either kind,
+// so that a file means the same on every system.
+func Beside(file, extends string) string {
+	path := filepath.FromSlash(strings.ReplaceAll(extends, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
 }
 
 // Stored returns an opener that gives the [Chain.Sources] of an earlier load in turn.

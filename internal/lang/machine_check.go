@@ -207,7 +207,7 @@ func (c *machineChecker) declare(e Entry, rule nameRule) Declaration {
 	table, name := e.Split()
 	c.note(wantName(machineTable(table).Noun, tomldoc.Placed(name, e.At), rule))
 	means, _ := c.option(e, "means")
-	return Declaration{Table: table, Name: name, At: e.At, Means: strings.Join(strings.Fields(means.String()), " ")}
+	return Declaration{Table: table, Name: name, At: e.At, Means: means.Collapsed()}
 }
 
 // bind gives a declaration its place among names.

@@ -125,7 +125,7 @@ func (s stepChecker) parse() {
 	if condition != nil {
 		s.step.When = s.test(*condition)
 	}
-	s.step.Action = strings.Join(strings.Fields(action.String()), " ")
+	s.step.Action = action.Collapsed()
 	s.action(action)
 }
 

@@ -94,6 +94,12 @@ func (t *Type) Equal(u *Type) bool {
 		slices.Equal(t.Values, u.Values) && t.Index.Equal(u.Index) && t.Elem.Equal(u.Elem)
 }
 
+// Within reports whether the range of a number, if t is one, lies within that of u.
+func (t *Type) Within(u *Type) bool {
+	t, u = t.Plain(), u.Plain()
+	return t.Kind != Range || u.Lo <= t.Lo && t.Hi <= u.Hi
+}
+
 // String writes the type with its names and constants worked out: "[worker]0..2".
 func (t *Type) String() string {
 	switch t.Kind {

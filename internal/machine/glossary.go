@@ -38,9 +38,9 @@ func Glossary(m *lang.Machine) []Section {
 			case p.Table != table:
 				return Term{}
 			case p.To != nil:
-				return described(p.Name+parameters(p.Each), p.Means, "from "+oneLine(p.Holds.Text)+" to "+oneLine(p.To.Text))
+				return described(p.Name+parameters(p.Each), p.Means, "from "+p.Holds.Written()+" to "+p.To.Written())
 			}
-			return described(p.Name, p.Means, oneLine(p.Holds.Text))
+			return described(p.Name, p.Means, p.Holds.Written())
 		})
 	}
 	return []Section{
@@ -53,7 +53,7 @@ func Glossary(m *lang.Machine) []Section {
 		{"fields", "Effects of a step", variables(lang.EffectTable)},
 		{"events", "Events", terms(m.Events, eventTerm)},
 		{"calls", "Calls", terms(m.Calls, callTerm)},
-		{"gates", "Gates", terms(m.Gates, func(g *lang.Gate) Term { return Term{g.Name, oneLine(g.Expr.Text)} })},
+		{"gates", "Gates", terms(m.Gates, func(g *lang.Gate) Term { return Term{g.Name, g.Expr.Written()} })},
 		{"handlers", "Handlers", terms(m.Handlers, procedureTerm)},
 		{"handlers", "Watches, which run after each step", terms(m.Watches, procedureTerm)},
 		{"properties", "Invariants", promises(lang.InvariantTable)},
@@ -83,8 +83,6 @@ func described(name, means string, facts ...string) Term {
 	}
 	return Term{name, cmp.Or(means, meaning)}
 }
-
-func oneLine(text lang.Text) string { return strings.Join(strings.Fields(text.String()), " ") }
 
 func parameters(locals []lang.Local) string {
 	if len(locals) == 0 {
@@ -116,7 +114,7 @@ func startText(start lang.Start) string {
 	case start.Any:
 		return "any"
 	case start.Value != nil:
-		return oneLine(start.Value.Text)
+		return start.Value.Written()
 	case start.Items == nil:
 		return ""
 	}
@@ -142,7 +140,7 @@ func writtenBy(v *lang.Variable) string {
 func eventTerm(e *lang.Event) Term {
 	facts := []string{"at any time", fairness(e.Fair)}
 	if e.When != nil {
-		facts[0] = "when " + oneLine(e.When.Text)
+		facts[0] = "when " + e.When.Written()
 	}
 	if e.Actor != "" {
 		facts = append(facts, "by "+e.Actor)
@@ -168,7 +166,7 @@ func fairness(f lang.Fairness) string {
 func procedureTerm(p *lang.Procedure) Term {
 	var steps []string
 	for _, step := range p.Steps {
-		steps = append(steps, oneLine(step.Text))
+		steps = append(steps, step.Text.Collapsed())
 	}
 	return described(p.Name, "", steps...)
 }

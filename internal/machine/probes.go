@@ -35,12 +35,6 @@ func (s *Source) sharedProbes(base *Source) (all []subject.Probe, unanswered []*
 	return all, unanswered
 }
 
-// probeModels has a constructor for each size of state.
-var probeModels = map[int]func(*Source, map[string]probe.Probe, []string) subject.Model{
-	1: probeModel[packed.Words1], 2: probeModel[packed.Words2], 4: probeModel[packed.Words4],
-	16: probeModel[packed.Words16], 64: probeModel[packed.Words64], 320: probeModel[packed.Words320],
-}
-
 // Probed gives probes with one ID one property.
 func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, error) {
 	m, own := *s.Machine(), probe.ByID(s.Machine())
@@ -69,7 +63,7 @@ func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	return &subject.Subject{Models: []subject.Model{probeModels[probed.program.Words()](probed, byName, distinct)}}, names, nil
+	return &subject.Subject{Models: []subject.Model{byWords[probed.program.Words()].probed(probed, byName, distinct)}}, names, nil
 }
 
 // probeModel has a property for each name: that of its variable, or else s's own.

@@ -75,18 +75,9 @@ func (p Policies) chain(o traces.Origin, read func(path string) (string, error))
 		keys, _ := keysOf(text)
 		chain = append(chain, keys)
 		name = keys["extends"].Text.String()
-		path = beside(path, name)
+		path = lang.Beside(path, name)
 	}
 	return chain, false
-}
-
-// beside returns the path of the file that another extends.
-func beside(file, extends string) string {
-	path := filepath.FromSlash(strings.ReplaceAll(extends, `\`, "/"))
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(file), path)
 }
 
 // topKeys holds a file's top-level keys and tables.

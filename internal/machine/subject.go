@@ -8,6 +8,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/machine/narrate"
+	"github.com/latebrake-tools/modelcheck/internal/machine/probe"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -23,14 +24,21 @@ func (s *Source) Subject() (*subject.Subject, error) {
 // Bare does not explain its traces.
 func (s *Source) Bare() *subject.Subject { return s.subject(false) }
 
-// modelsByWords has a constructor for each size of state.
-var modelsByWords = map[int]func(*Source, bool) subject.Model{
-	1: modelOf[packed.Words1], 2: modelOf[packed.Words2], 4: modelOf[packed.Words4],
-	16: modelOf[packed.Words16], 64: modelOf[packed.Words64], 320: modelOf[packed.Words320],
+// constructors make the models for one size of state.
+type constructors struct {
+	model  func(*Source, bool) subject.Model
+	probed func(*Source, map[string]probe.Probe, []string) subject.Model
+}
+
+func constructorsOf[S packed.Words]() constructors { return constructors{modelOf[S], probeModel[S]} }
+
+var byWords = map[int]constructors{
+	1: constructorsOf[packed.Words1](), 2: constructorsOf[packed.Words2](), 4: constructorsOf[packed.Words4](),
+	16: constructorsOf[packed.Words16](), 64: constructorsOf[packed.Words64](), 320: constructorsOf[packed.Words320](),
 }
 
 func (s *Source) subject(narrated bool) *subject.Subject {
-	return &subject.Subject{Origin: s.Origin(), Models: []subject.Model{modelsByWords[s.program.Words()](s, narrated)}}
+	return &subject.Subject{Origin: s.Origin(), Models: []subject.Model{byWords[s.program.Words()].model(s, narrated)}}
 }
 
 func modelOf[S packed.Words](s *Source, narrated bool) subject.Model {

@@ -138,7 +138,7 @@ func (l *lowerer) place(e *lang.Expr, in env) *node {
 	}
 	whole, key := e.Args[0], e.Args[1]
 	n := node{kind: elementNode, a: l.expr(whole, in), b: l.expr(key, in), k: int64(e.Type.Cells()), codec: l.codecOf(whole.Type.Index)}
-	if !within(key.Type, whole.Type.Index) {
+	if key.Type.Kind == lang.Optional || !key.Type.Within(whole.Type.Index) {
 		n.site = &site{key.Text, func(found int64) string {
 			if found == none {
 				return fmt.Sprintf("%s is none, so %s has no such element; test %[1]s != none first", key.Written(), whole.Written())
@@ -147,15 +147,6 @@ func (l *lowerer) place(e *lang.Expr, in env) *node {
 		}}
 	}
 	return l.make(n)
-}
-
-// within reports whether each value of t is one of u, which the checker let it stand for.
-func within(t, u *lang.Type) bool {
-	if t.Kind == lang.Optional && u.Kind != lang.Optional {
-		return false
-	}
-	t, u = t.Plain(), u.Plain()
-	return t.Kind != lang.Range || u.Lo <= t.Lo && t.Hi <= u.Hi
 }
 
 // connective compiles a chain of && or of ||, as far as a constant lets it matter.

@@ -40,6 +40,9 @@ func OneLine(value string) Text {
 
 func (t Text) String() string { return t.value }
 
+// Collapsed returns t on one line, with single spaces between its words.
+func (t Text) Collapsed() string { return strings.Join(strings.Fields(t.value), " ") }
+
 // Len returns the number of characters.
 func (t Text) Len() int { return max(len(t.places)-1, 0) }
 

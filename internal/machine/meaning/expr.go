@@ -82,7 +82,7 @@ func (n *normaliser) expr(e *lang.Expr, s scope) *term {
 	case lang.ArithmeticExpr:
 		return arithmetic(e, operands())
 	case lang.IndexExpr:
-		return newTerm("element", "", operands()...).failingIf(!within(e.Args[1].Type, e.Args[0].Type.Index))
+		return newTerm("element", "", operands()...).failingIf(!e.Args[1].Type.Within(e.Args[0].Type.Index))
 	case lang.InExpr:
 		return n.member(e, s)
 	case lang.QuantifierExpr:
@@ -125,12 +125,6 @@ func literal(e *lang.Expr) *term {
 		return truth(e.Name == "true")
 	}
 	return newTerm("none", "")
-}
-
-// within reports whether the range of a number, if it is one, lies within another.
-func within(t, bounds *lang.Type) bool {
-	t, bounds = t.Plain(), bounds.Plain()
-	return t.Kind != lang.Range || bounds.Lo <= t.Lo && t.Hi <= bounds.Hi
 }
 
 func (n *normaliser) equal(left, right *lang.Expr, s scope) *term {

@@ -21,7 +21,7 @@ var (
 const maxWrongValues = 4
 
 func replace(part lang.Text, with string) edit {
-	return edit{name: "change " + words(part) + " to " + with, part: part, with: with}
+	return edit{name: "change " + part.Collapsed() + " to " + with, part: part, with: with}
 }
 
 // changeOperator replaces the operator that follows an operand in a text.
@@ -38,13 +38,13 @@ func ofWhole(e *lang.Expr) []edit {
 	if e.Type.Kind != lang.Boolean || e.Kind == lang.ConstExpr {
 		return ofExpr(e, e.Type)
 	}
-	return append([]edit{{name: "drop " + words(e.Text), part: e.Text, with: "true"}}, ofExpr(e, nil)...)
+	return append([]edit{{name: "drop " + e.Written(), part: e.Text, with: "true"}}, ofExpr(e, nil)...)
 }
 
 // ofExpr returns the edits of e and its parts. Its context, if known, is the type of what
 // it is compared with or assigned to.
 func ofExpr(e *lang.Expr, context *lang.Type) (all []edit) {
-	text := words(e.Text)
+	text := e.Written()
 	add := func(name, with string) { all = append(all, edit{name: name, part: e.Text, with: with}) }
 	switch {
 	case e.Kind == lang.ConstExpr:
@@ -54,9 +54,9 @@ func ofExpr(e *lang.Expr, context *lang.Type) (all []edit) {
 			if arg.Kind != e.Kind { // otherwise it is the rest of the same chain
 				rest := e.Args[1-i]
 				if rest.Kind == lang.OrExpr && e.Kind == lang.AndExpr || rest.Kind == lang.ChoiceExpr {
-					add("drop "+words(arg.Text), bracketed(rest))
+					add("drop "+arg.Written(), bracketed(rest))
 				} else {
-					add("drop "+words(arg.Text), words(rest.Text))
+					add("drop "+arg.Written(), rest.Written())
 				}
 			}
 		}
@@ -84,9 +84,9 @@ func ofExpr(e *lang.Expr, context *lang.Type) (all []edit) {
 
 func bracketed(e *lang.Expr) string {
 	if len(e.Args) == 0 || slices.Contains([]lang.ExprKind{lang.IndexExpr, lang.CallExpr, lang.QuantifierExpr}, e.Kind) {
-		return words(e.Text)
+		return e.Written()
 	}
-	return "(" + words(e.Text) + ")"
+	return "(" + e.Written() + ")"
 }
 
 func ofOperands(e *lang.Expr, context *lang.Type) (all []edit) {

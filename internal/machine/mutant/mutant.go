@@ -21,10 +21,9 @@ type Mutant struct {
 	Key, Value string
 }
 
-// Of returns the mutants of a machine, in the order of its entries. They edit the
-// handlers and the gates. A machine with
-// no handler is a plain protocol, and they edit its events too, but for what those do
-// to the truth.
+// Of returns the mutants of a machine, in the order of its entries. They edit the handlers
+// and the gates. A machine with no handler is a plain protocol, and they edit its events
+// too, but for what those do to the truth.
 func Of(m *lang.Machine, entries []lang.Entry) []Mutant {
 	edits := map[string][]edit{}
 	for _, g := range m.Gates {
@@ -101,9 +100,6 @@ func (e edit) apply(entry lang.Entry) (Mutant, bool) {
 	return Mutant{Name: key + ": " + e.name, At: e.part.Span(), Entry: entry, Key: key, Value: lang.Entry{Value: *value}.Written()}, true
 }
 
-// words returns text on one line.
-func words(text lang.Text) string { return strings.Join(strings.Fields(text.String()), " ") }
-
 func ofSteps(p *lang.Procedure) (all []edit) {
 	isTruth := func(step *lang.Statement) bool {
 		return step.Place != nil && step.Place.Root().Table == lang.TruthTable
@@ -113,11 +109,11 @@ func ofSteps(p *lang.Procedure) (all []edit) {
 		if isTruth(step) {
 			continue
 		}
-		all = append(all, edit{name: "drop " + words(step.Text), part: step.Text, rearrange: func(steps []lang.Value) []lang.Value {
+		all = append(all, edit{name: "drop " + step.Text.Collapsed(), part: step.Text, rearrange: func(steps []lang.Value) []lang.Value {
 			return slices.Delete(steps, i, i+1)
 		}})
 		if i > 0 && !isTruth(&p.Steps[i-1]) {
-			all = append(all, edit{name: "swap " + words(p.Steps[i-1].Text) + " and " + words(step.Text), part: step.Text, rearrange: func(steps []lang.Value) []lang.Value {
+			all = append(all, edit{name: "swap " + p.Steps[i-1].Text.Collapsed() + " and " + step.Text.Collapsed(), part: step.Text, rearrange: func(steps []lang.Value) []lang.Value {
 				steps[i-1], steps[i] = steps[i], steps[i-1]
 				return steps
 			}})

@@ -38,6 +38,7 @@ type checker[S, I, O any] struct {
 	schedule
 	typ       *deep.Type[S]
 	calls     []Call[I, O]
+	indexes   []int // of the calls in the whole history, if they are one key's
 	maxMemory int64
 	watchdog  *watchdog.Watchdog
 	current   *segment[S, I, O]
@@ -52,6 +53,15 @@ type checkpoint[S any] struct {
 	// can still be shown legal from here, but no history illegal.
 	partial bool
 	allowed pendingBound // of the segment that ends here
+}
+
+func (c *checker[S, I, O]) run(ctx context.Context) *Result[S] {
+	c.schedule = newSchedule(c.calls)
+	var checked *Result[S]
+	if fault := c.watchdog.Run(func() { checked = c.check(ctx) }); fault != nil {
+		return c.faulted(fault)
+	}
+	return checked
 }
 
 // check goes through the history one segment at a time. Finding every final

@@ -29,6 +29,9 @@ func (c *checker[S, I, O]) number(i int) string {
 	if line := c.calls[i].Line; line > 0 {
 		return fmt.Sprintf("the call on line %d", line)
 	}
+	if c.indexes != nil {
+		i = c.indexes[i]
+	}
 	return fmt.Sprintf("call %d", i+1)
 }
 

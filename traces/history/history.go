@@ -51,6 +51,11 @@ type Spec[S, I, O any] struct {
 	// Internal, if set, returns the states that s can become with no call.
 	Internal func(s S) []S
 
+	// Partition, if set, gives each call a key, for calls that cannot affect those with another, as on
+	// the keys of a store. Each key's calls are then checked by themselves, from Init, so S need
+	// hold only one key's state. That is far faster where calls of many keys overlap.
+	Partition func(call Call[I, O]) string
+
 	// DescribeCall and DescribeState, if set, give plain text for messages and
 	// the timeline.
 	DescribeCall  func(call Call[I, O]) string
@@ -146,12 +151,11 @@ func Check[S, I, O any](ctx context.Context, spec Spec[S, I, O], calls []Call[I,
 	if o.MaxMemory <= 0 {
 		o.MaxMemory = DefaultMaxMemory
 	}
-	c := &checker[S, I, O]{Spec: spec, typ: typ, calls: calls, schedule: newSchedule(calls), maxMemory: o.MaxMemory, watchdog: watchdog.New(ctx)}
-	var r *Result[S]
-	if fault := c.watchdog.Run(func() { r = c.check(ctx) }); fault != nil {
-		return c.faulted(fault), nil
+	c := &checker[S, I, O]{Spec: spec, typ: typ, calls: calls, maxMemory: o.MaxMemory, watchdog: watchdog.New(ctx)}
+	if spec.Partition != nil {
+		return c.checkByKey(ctx), nil
 	}
-	return r, nil
+	return c.run(ctx), nil
 }
 
 // FromMachine returns the Spec in which each call is one enabled action of m.

@@ -114,6 +114,9 @@ func (c *checker[S, I, O]) timeline(s *segment[S, I, O], r Result[S], headline s
 	if left := len(c.calls) - len(s.members); left > 0 {
 		notes = append(notes, fmt.Sprintf("Showing %d of %d calls; %d are left out.", len(s.members), len(c.calls), left))
 	}
+	if c.indexes != nil {
+		notes = append(notes, "These are the calls of one key.")
+	}
 	if s.stopped != nil {
 		notes = append(notes, "Not every order of these calls was tried for this page, so the longest may be left out.")
 	}

@@ -12,9 +12,9 @@ import (
 
 // This file says what a verdict rests on, and where it says less than it seems to.
 
-// fairnessOf returns the fairness that m's LeadsTo properties rest on, if any.
+// fairnessOf returns the fairness that m's liveness properties rest on, if any.
 func fairnessOf[S any](m model.Machine[S], props []invariants.Property[S]) []model.Assumption {
-	if !slices.ContainsFunc(props, func(p invariants.Property[S]) bool { return p.Info().Kind == invariants.KindLeadsTo }) {
+	if !slices.ContainsFunc(props, func(p invariants.Property[S]) bool { return p.Info().Kind.IsLiveness() }) {
 		return nil
 	}
 	var assumed []model.Assumption
@@ -30,6 +30,10 @@ func fairnessOf[S any](m model.Machine[S], props []invariants.Property[S]) []mod
 		}
 	}
 	return assumed
+}
+
+func constraintAssumption(value string) model.Assumption {
+	return model.Assumption{Name: "constraint", Value: value, Meaning: "a state outside the machine's Constraint is checked, but no step is taken from it"}
 }
 
 // vacuityOf lists what a pass of props would not really show.

@@ -35,7 +35,7 @@ func Check[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	return Visit(ctx, m, props, o, nil)
 }
 
-// Visit is [Check] that also calls visit once for each stored state, in
+// Visit is [Check] that also calls visit once for each state that it counts, in
 // breadth-first order, when the search is over. The calls come from the caller's
 // goroutine, and visit may keep what it is given. If ctx ends or memory runs out
 // before the last call, the result is not complete.
@@ -50,10 +50,12 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	}
 	defer s.Close()
 	sum := s.Run(ctx)
-	stored := aliasing.Compare(s, sum, m, props)
+	stored := aliasing.Compare(s, sum, search.Constrained(m), props)
 	if visit != nil {
 		for state := range s.States(int(sum.States)) {
-			visit(state)
+			if m.Constraint == nil || sum.Failure != nil || m.Constraint(state) {
+				visit(state)
+			}
 			if s.Context.Err() != nil {
 				sum.Stopped, sum.Unfired = cmp.Or(sum.Stopped, watchdog.Interruption(s.Context)), nil
 				break

@@ -15,7 +15,7 @@ import (
 )
 
 func TestLimitIsNotTheEdgeOfTheModel(t *testing.T) {
-	ring := model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{{Name: "inc", Do: func(x *int) { *x = (*x + 1) % 10 }}}}
+	ring := model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{{Name: "inc", Fair: model.Weak("inc"), Do: func(x *int) { *x = (*x + 1) % 10 }}}}
 	props := []invariants.Property[int]{
 		invariants.Always("not seven", isNot(7)),
 		invariants.Step("not to seven", func(_ *int, _ string, after *int) bool { return *after != 7 }),

@@ -20,9 +20,12 @@ func resultOf[S any](w *watchdog.Watchdog, m model.Machine[S], props []invariant
 			Meaning: "states that differ only by the machine's renamings behave alike, and count as one",
 		})
 	}
+	if m.Constraint != nil {
+		m.Assumptions = append(slices.Clip(m.Assumptions), constraintAssumption(fmt.Sprintf("cut %d of the states reached", sum.Cut)))
+	}
 	r := &Result{
 		Complete: sum.Stopped == "", Stopped: sum.Stopped,
-		States: sum.States, Transitions: sum.Transitions, Depth: sum.Depth,
+		States: sum.States - sum.Cut, Transitions: sum.Transitions, Depth: sum.Depth,
 		Properties:  make([]Outcome, len(props)),
 		Assumptions: slices.Clone(m.Assumptions),
 		Unfired:     sum.Unfired,
@@ -43,7 +46,7 @@ func outcomeOf[S any](w *watchdog.Watchdog, m model.Machine[S], p invariants.Pro
 	case f == nil && sum.Stopped != "":
 		o.Reason = sum.Stopped
 	case f == nil && o.Kind.IsWitness():
-		o.Verdict, o.Reason = invariants.Violated, fmt.Sprintf("never happens in any of the %d reachable states", sum.States)
+		o.Verdict, o.Reason = invariants.Violated, fmt.Sprintf("never happens in any of the %d reachable states", sum.States-sum.Cut)
 	case f == nil && o.Samples != "":
 		o.Verdict = invariants.Tested
 	case f == nil:
@@ -156,5 +159,5 @@ func confirm[S any](player *traces.Player[S], p invariants.Property[S], f *searc
 	if info.Kind.IsWitness() {
 		return player.Trace(&info, traces.Witness), nil
 	}
-	return player.Trace(&info, traces.Counterexample), nil
+	return player.Counterexample(p), nil
 }

@@ -39,7 +39,7 @@ const DefaultWalkLength = 1000
 // the shortest.
 //
 // It never proves. A property that no walk broke is Undecided, as AlwaysPossible
-// and LeadsTo always are; a witness that a walk reached is Tested; and the run's
+// and liveness always are; a witness that a walk reached is Tested; and the run's
 // verdict is never a pass. States and Transitions count what the walks passed
 // through, repeats included, and Depth is the longest walk.
 //
@@ -99,6 +99,9 @@ func (s *simulator[S]) audit(m model.Machine[S], props []invariants.Property[S])
 	}
 	s.result.Vacuity, s.result.Storage, s.result.Stuck = r.Vacuity, r.Storage, r.Stuck
 	s.result.Assumptions = append(s.result.Assumptions, r.Storage...)
+	if m.Constraint != nil {
+		s.result.Assumptions = append(s.result.Assumptions, constraintAssumption("ends a walk"))
+	}
 	keep := func(name, reason string, t *traces.Trace) {
 		run := search.Finding{Init: -1}
 		if t != nil {
@@ -221,7 +224,7 @@ func (s *simulator[S]) conclude(walks int64) *Result {
 func (s *simulator[S]) outcome(info invariants.Info) Outcome {
 	o, f := Outcome{Info: info}, s.discoveries[info.Name]
 	switch {
-	case f == nil && (info.Kind == invariants.KindAlwaysPossible || info.Kind == invariants.KindLeadsTo):
+	case f == nil && (info.Kind == invariants.KindAlwaysPossible || info.Kind.IsLiveness()):
 		o.Reason = "random walks cannot decide a property of this kind"
 	case f == nil:
 		o.Reason = s.result.Stopped

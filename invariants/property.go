@@ -7,10 +7,11 @@ package invariants
 
 // A Property is a claim about a machine with states of type S.
 type Property[S any] struct {
-	info  Info
-	state func(s *S) bool
-	step  func(before *S, action string, after *S) bool
-	goal  func(s *S) bool
+	info    Info
+	state   func(s *S) bool
+	step    func(before *S, action string, after *S) bool
+	goal    func(s *S) bool
+	explain func(before, after *S) string
 }
 
 // Info is what reports say of a [Property].
@@ -23,6 +24,8 @@ type Info struct {
 	NotPromised bool `json:"not_promised,omitempty"`
 	// Symptom: see [Property.Symptom].
 	Symptom bool `json:"symptom,omitempty"`
+	// Excuse: see [Property.Excused].
+	Excuse string `json:"excuse,omitempty"`
 }
 
 // Kind names the function that made a [Property].
@@ -37,7 +40,17 @@ const (
 	KindAlwaysPossible Kind = "always-possible"
 	KindNoDeadlock     Kind = "no-deadlock"
 	KindLeadsTo        Kind = "leads-to"
+
+	KindEventually       Kind = "eventually"
+	KindInfinitelyOften  Kind = "infinitely-often"
+	KindEventuallyAlways Kind = "eventually-always"
+	KindRefines          Kind = "refines"
 )
+
+// IsLiveness reports whether a property of this kind rests on fairness, and is broken by a lasso.
+func (k Kind) IsLiveness() bool {
+	return k == KindLeadsTo || k == KindEventually || k == KindInfinitelyOften || k == KindEventuallyAlways
+}
 
 // IsWitness reports whether a property of this kind is proved by a trace.
 func (k Kind) IsWitness() bool { return k == KindSometimes || k == KindSometimesStep }
@@ -83,6 +96,22 @@ func LeadsTo[S any](name string, p, q func(s *S) bool) Property[S] {
 	return Property[S]{info: Info{Name: name, Kind: KindLeadsTo}, state: p, goal: q}
 }
 
+// Eventually claims that every run comes to a state where p is true. Runs and counterexamples
+// are as for [LeadsTo], here and in the next two.
+func Eventually[S any](name string, p func(s *S) bool) Property[S] {
+	return Property[S]{info: Info{Name: name, Kind: KindEventually}, state: p}
+}
+
+// InfinitelyOften claims that in every run, p is true again and again.
+func InfinitelyOften[S any](name string, p func(s *S) bool) Property[S] {
+	return Property[S]{info: Info{Name: name, Kind: KindInfinitelyOften}, state: p}
+}
+
+// EventuallyAlways claims that in every run, p is true from some state on.
+func EventuallyAlways[S any](name string, p func(s *S) bool) Property[S] {
+	return Property[S]{info: Info{Name: name, Kind: KindEventuallyAlways}, state: p}
+}
+
 // Means returns p with a sentence that reports print as its promise.
 func (p Property[S]) Means(promise string) Property[S] {
 	p.info.Promise = promise
@@ -103,6 +132,12 @@ func (p Property[S]) NotPromised() Property[S] {
 	return p
 }
 
+// Excused is [Property.NotPromised] for a promise that its owner has set aside. Reports give the reason.
+func (p Property[S]) Excused(reason string) Property[S] {
+	p.info.NotPromised, p.info.Excuse = true, reason
+	return p
+}
+
 // Symptom returns p as a property that often breaks along with a more telling
 // one. Reports lead with its trace only if nothing else is violated.
 func (p Property[S]) Symptom() Property[S] {
@@ -115,7 +150,8 @@ func (p Property[S]) Info() Info { return p.info }
 
 // Funcs returns the functions that p was made from, for checkers. state is the
 // only or first function over a state, step the one over a transition, and goal
-// the q of [LeadsTo]. Those that p's kind does not have are nil.
+// the q of [LeadsTo]. Those that p's kind does not have are nil. The state of
+// [Refines] is asked only of initial states.
 func (p Property[S]) Funcs() (state func(*S) bool, step func(*S, string, *S) bool, goal func(*S) bool) {
 	return p.state, p.step, p.goal
 }
@@ -126,5 +162,14 @@ func (p Property[S]) WithFuncs(state func(*S) bool, step func(*S, string, *S) bo
 	if (state == nil) != (p.state == nil) || (step == nil) != (p.step == nil) || (goal == nil) != (p.goal == nil) {
 		panic("invariants: WithFuncs would change the kind of property " + p.info.Name)
 	}
-	return Property[S]{p.info, state, step, goal}
+	return Property[S]{p.info, state, step, goal, p.explain}
+}
+
+// Explain returns what p itself can say of the step that breaks it, or "", for checkers. before is nil
+// if an initial state does.
+func (p Property[S]) Explain(before, after *S) string {
+	if p.explain == nil {
+		return ""
+	}
+	return p.explain(before, after)
 }

@@ -1,6 +1,6 @@
 package model
 
-// Fairness says which endless runs are too unfair to count against a LeadsTo
+// Fairness says which endless runs are too unfair to count against a liveness
 // property. The zero value assumes nothing.
 //
 // Actions that name the same group are fair together: the group is enabled

@@ -19,6 +19,11 @@ type Machine[S any] struct {
 	Init    []S
 	Actions []Action[S]
 
+	// Constraint, if set, bounds a search as in TLC. A state in which it is false is checked, but
+	// is not counted, and no step is taken from it. It prints as an assumption. If it cuts any
+	// state, liveness and AlwaysPossible can be violated, but not proved.
+	Constraint func(s *S) bool
+
 	// Symmetries are renamings that generate a group, such as one swap and one
 	// rotation. The search then keeps one state of each orbit.
 	Symmetries []func(s *S)
@@ -54,7 +59,7 @@ type Action[S any] struct {
 	Name string          // unique, with its arguments: "restart(refused)"
 	When func(s *S) bool // nil: always enabled; must not edit s
 	Do   func(s *S)      // edits a private copy
-	Fair Fairness        // matters only to LeadsTo
+	Fair Fairness        // matters only to liveness
 
 	Actor       string // who acts; traces draw a lane for each actor
 	Description string // what happens, in plain words

@@ -22,6 +22,14 @@ type Story struct {
 	Summary string
 	// Causes are the source lines that let it happen, the most telling first.
 	Causes []Note
+	// Advice, if not nil, says how to declare that what happened is meant.
+	Advice *Advice
+}
+
+// Advice is a sentence or two, and the lines of source that they ask the reader to write.
+type Advice struct {
+	Text  string   `json:"text"`
+	Lines []string `json:"lines,omitempty"`
 }
 
 // A Telling is one step of a [Story].

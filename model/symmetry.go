@@ -18,7 +18,7 @@ package model
 // The search then stores one state of each orbit, and still shows traces with
 // real identities. It checks each stored state against each symmetry, and an
 // action or a property that it sees tell the things apart is an error. A run with
-// a LeadsTo property does not use symmetries.
+// a liveness property does not use symmetries.
 func Interchangeable[S any](n int, rename func(s *S, to []int)) []func(s *S) {
 	if n < 2 {
 		return nil

@@ -14,7 +14,7 @@ import (
 const maxLaps = 64
 
 // judgeLasso decides whether the saved steps, with their loop repeated forever,
-// are still a fair run that breaks a LeadsTo property.
+// are still a fair run that breaks a liveness property.
 func (r *replay[S]) judgeLasso() error {
 	loop, closed, err := r.closeLoop()
 	if err != nil {
@@ -38,18 +38,18 @@ func (r *replay[S]) judgeLasso() error {
 	return nil
 }
 
-// notALasso says why a run does not break a LeadsTo property.
+// notALasso says why a run does not break a liveness property.
 type notALasso string
 
 func (why notALasso) Error() string { return string(why) }
 
-// Lasso returns the run so far as a counterexample to the LeadsTo property prop,
+// Lasso returns the run so far as a counterexample to the liveness property prop,
 // in which the steps after the first loop ones repeat forever. It is an error if
 // they do not return to where they began, are unfair, or do not break prop.
 func (p *Player[S]) Lasso(prop invariants.Property[S], loop int) (*Trace, error) {
 	info := prop.Info()
-	if info.Kind != invariants.KindLeadsTo || loop < 0 || loop > p.Len() {
-		return nil, fmt.Errorf("a lasso needs a LeadsTo property and a loop from 0 to %d", p.Len())
+	if !info.Kind.IsLiveness() || loop < 0 || loop > p.Len() {
+		return nil, fmt.Errorf("a lasso needs a liveness property and a loop from 0 to %d", p.Len())
 	}
 	if same, _ := p.typ.Equal(p.stored(loop), p.stored(p.Len())); !same {
 		return nil, notALasso("the loop does not return to where it began")
@@ -71,15 +71,19 @@ func (p *Player[S]) Lasso(prop invariants.Property[S], loop int) (*Trace, error)
 		}
 	}
 	t := p.Trace(&info, Counterexample)
-	t.Loop, t.Summary = &loop, cmp.Or(t.Summary, lassoSummary(since, untaken))
+	t.Loop, t.Summary = &loop, cmp.Or(t.Summary, lassoSummary(info.Kind, since, untaken))
 	return t, nil
 }
 
 // lassoSummary says when the wait begins, and which fairness would forbid the loop.
-func lassoSummary(since int, untaken []untakenAction) string {
-	summary := "The wait begins in the initial state and never ends."
+func lassoSummary(kind invariants.Kind, since int, untaken []untakenAction) string {
+	when := "in the initial state"
 	if since > 0 {
-		summary = fmt.Sprintf("The wait begins at step %d and never ends.", since)
+		when = fmt.Sprintf("at step %d", since)
+	}
+	summary := "The wait begins " + when + " and never ends."
+	if kind == invariants.KindEventuallyAlways {
+		summary = "The condition is false " + when + ", to which the run keeps coming back."
 	}
 	var unfair, weak []string
 	for _, n := range untaken {
@@ -120,17 +124,26 @@ func (r *replay[S]) closeLoop() (loop int, closed bool, err error) {
 	return 0, false, nil
 }
 
-// waitsForever reports whether prop's p holds after since steps with its q never
-// true from then on, when the steps after the first loop ones repeat.
+// waitsForever reports whether the run breaks prop when the steps after the first loop ones repeat.
+// since is the number of steps before the wait begins, or for EventuallyAlways before it is false in the loop.
 func (p *Player[S]) waitsForever(prop invariants.Property[S], loop int) (since int, waits bool, err error) {
 	premise, _, goal := prop.Funcs()
-	for n := range p.Len() + 1 {
+	kind := prop.Info().Kind
+	if kind != invariants.KindLeadsTo {
+		premise, goal = func(*S) bool { return true }, premise
+	}
+	for n := loop; n <= p.Len() && kind == invariants.KindEventuallyAlways; n++ {
+		if holds, err := p.evaluate(prop.Info(), goal, n); err != nil || !holds {
+			return n, err == nil, err
+		}
+	}
+	for n := 0; n <= p.Len() && kind != invariants.KindEventuallyAlways; n++ {
 		asked, err := p.evaluate(prop.Info(), premise, n)
 		if err != nil {
 			return 0, false, err
 		}
 		answered, err := p.evaluate(prop.Info(), goal, n)
-		if err != nil || answered && n >= loop {
+		if err != nil || answered && (n >= loop || kind == invariants.KindEventually) {
 			return 0, false, err
 		}
 		if !waits {

@@ -1,6 +1,7 @@
 package traces
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -94,11 +95,14 @@ func (p *Player[S]) valuesAt(n int) []model.Value {
 	return values
 }
 
-// Enabled returns the actions that can fire now, in the machine's order.
+// Enabled returns the actions that can fire now, in the machine's order. None can outside its Constraint.
 func (p *Player[S]) Enabled() ([]model.Action[S], error) { return p.enabledAt(p.Len()) }
 
 func (p *Player[S]) enabledAt(n int) ([]model.Action[S], error) {
 	var enabled []model.Action[S]
+	if inside, err := p.isInside(n); !inside {
+		return nil, err
+	}
 	s := p.stored(n)
 	for i := range p.machine.Actions {
 		on, err := allows(&p.machine.Actions[i], s)
@@ -110,6 +114,15 @@ func (p *Player[S]) enabledAt(n int) ([]model.Action[S], error) {
 		}
 	}
 	return enabled, nil
+}
+
+// isInside reports whether the state after n steps satisfies the machine's Constraint.
+func (p *Player[S]) isInside(n int) (inside bool, err error) {
+	if p.machine.Constraint == nil {
+		return true, nil
+	}
+	err = protect("Constraint of", p.machine.Name, func() { inside = p.machine.Constraint(p.stored(n)) })
+	return inside, err
 }
 
 func allows[S any](a *model.Action[S], s *S) (on bool, err error) {
@@ -136,6 +149,9 @@ func (p *Player[S]) Fire(name string) error {
 }
 
 func (p *Player[S]) find(name string) (a model.Action[S], err error) {
+	if inside, err := p.isInside(p.Len()); !inside {
+		return a, cmp.Or(err, fmt.Errorf("%q: %w outside the machine's Constraint", name, ErrNotEnabled))
+	}
 	i, listed := p.byName[name]
 	if listed {
 		a = p.machine.Actions[i]
@@ -206,7 +222,7 @@ type Finding struct {
 }
 
 // Findings returns what the current state and the last step settle about the
-// watched properties, in their order. AlwaysPossible and LeadsTo never appear,
+// watched properties, in their order. AlwaysPossible and liveness never appear,
 // since no single state or step decides them.
 func (p *Player[S]) Findings() []Finding {
 	var found []Finding
@@ -225,6 +241,18 @@ func (p *Player[S]) Findings() []Finding {
 	return found
 }
 
+// Counterexample returns the run so far as one to prop, with what that can say of its last step.
+func (p *Player[S]) Counterexample(prop invariants.Property[S]) *Trace {
+	info, n := prop.Info(), p.Len()
+	t := p.Trace(&info, Counterexample)
+	var before *S
+	if n > 0 {
+		before = p.stored(n - 1)
+	}
+	_ = protect("property", info.Name, func() { t.Summary = cmp.Or(t.Summary, prop.Explain(before, p.withEffects(n))) }) // the trace does without
+	return t
+}
+
 // settles reports whether the current state or last step breaks or witnesses prop.
 func (p *Player[S]) settles(prop invariants.Property[S]) (bool, error) {
 	info, n := prop.Info(), p.Len()
@@ -233,14 +261,20 @@ func (p *Player[S]) settles(prop invariants.Property[S]) (bool, error) {
 	case invariants.KindAlways, invariants.KindSometimes:
 		holds, err := p.evaluate(info, state, n)
 		return holds == info.Kind.IsWitness(), err
-	case invariants.KindStep, invariants.KindSometimesStep:
-		if n == 0 {
+	case invariants.KindStep, invariants.KindSometimesStep, invariants.KindRefines:
+		if n == 0 && state != nil {
+			holds, err := p.evaluate(info, state, n)
+			return !holds, err
+		} else if n == 0 {
 			return false, nil
 		}
 		var holds bool
 		err := protect("property", info.Name, func() { holds = step(p.stored(n-1), p.fired[n-1].Name, p.withEffects(n)) })
 		return holds == info.Kind.IsWitness(), err
 	case invariants.KindNoDeadlock:
+		if inside, err := p.isInside(n); !inside {
+			return false, err
+		}
 		enabled, err := p.Enabled()
 		if err != nil || len(enabled) > 0 || state == nil {
 			return len(enabled) == 0, err

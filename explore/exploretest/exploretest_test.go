@@ -117,6 +117,15 @@ func TestATourTakesEveryTransitionAndClosesEveryRun(t *testing.T) {
 	}
 }
 
+func TestATourTakesTheStepsOutOfAConstraintAndNoFurther(t *testing.T) {
+	m, highest := gaugeMachine(30), 0
+	m.Constraint = func(s *gauge) bool { return s.level < 3 }
+	impl := meter(30, func(real *gauge, _ string) error { highest = max(highest, real.level); return nil })
+	if covered := exploretest.Conform(t, m, impl); !covered.Toured || highest != 3 {
+		t.Errorf("%+v, up to %d", covered, highest)
+	}
+}
+
 func TestADifferenceIsShortenedAndShown(t *testing.T) {
 	skips := func(real *gauge, action string) error {
 		if action == "down" && real.level == 3 {

@@ -80,14 +80,21 @@ func connect[S any](m model.Machine[S], states []*S) graph {
 	for id, s := range states {
 		ids[key(s)], g[id].depth = id, -1
 	}
+	idOf := func(s *S) int {
+		if _, counted := ids[key(s)]; !counted { // it is outside the Constraint, and has no edges
+			ids[key(s)], g = len(g), append(g, vertex{depth: -1})
+		}
+		return ids[key(s)]
+	}
 	for init := range slices.Backward(m.Init) {
-		g[ids[key(&m.Init[init])]] = vertex{init: init}
+		id := idOf(&m.Init[init])
+		g[id] = vertex{init: init}
 	}
 	for id, s := range states {
 		for _, a := range m.Actions {
 			if next, _ := typ.Copy(s); a.When == nil || a.When(&next) {
 				a.Do(&next)
-				to := ids[key(&next)]
+				to := idOf(&next)
 				g[id].edges = append(g[id].edges, edge{a.Name, to})
 				if g[to].depth < 0 {
 					g[to] = vertex{init: g[id].init, parent: id, depth: g[id].depth + 1, via: a.Name}

@@ -36,12 +36,12 @@ func (s *search) findFairComponents() bool {
 	s.component = make([]uint32, n)
 	t := &tarjan{search: s, order: make([]uint32, n), low: make([]uint32, n), tally: newTally(len(s.strong))}
 	for state := range uint32(n) {
-		if s.interrupted() || s.q(state) {
+		if s.interrupted() || s.Q(state) {
 			t.order[state] = excluded
 		}
 	}
 	for state := range uint32(n) {
-		if t.order[state] == unvisited && s.p(state) {
+		if t.order[state] == unvisited && s.P(state) {
 			t.findComponents(state)
 		}
 	}
@@ -124,6 +124,7 @@ func (t *tarjan) classify(members []uint32) {
 	}
 	starved := t.tally.starved(t.strong)
 	switch {
+	case !slices.ContainsFunc(members, t.Recurs): // nor does it in any part
 	case len(starved) == 0:
 		t.fair++
 		for _, state := range members {

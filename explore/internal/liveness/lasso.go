@@ -19,7 +19,7 @@ func (s *search) stem() (*Lasso, uint32) {
 	var queue []uint32
 	reach := func(state, waited, predecessor uint32) {
 		node := 2 * state
-		if !s.q(state) && (waited == 1 || s.p(state)) {
+		if !s.Q(state) && (waited == 1 || s.P(state) && (predecessor == source || !s.FromStart)) {
 			node++
 		}
 		if from[node] == unreached {
@@ -32,7 +32,7 @@ func (s *search) stem() (*Lasso, uint32) {
 	for ; len(queue) > 0 && !s.interrupted(); queue = queue[1:] {
 		node := queue[0]
 		state, waits := node/2, node%2
-		if waits == 1 && s.component[state] != 0 {
+		if waits == 1 && s.component[state] != 0 && s.Recurs(state) {
 			path := pathTo(node, from)
 			for i := range path {
 				path[i] /= 2

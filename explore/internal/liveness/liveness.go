@@ -15,6 +15,8 @@
 //     Those are removed, and the rest is split again. The groups are enabled nowhere
 //     in the rest, so a state is split at most once more than there are groups.
 //
+// The other kinds of liveness are the same search with another [Wait].
+//
 // The counterexample is a lasso: a shortest stem into a fair component, and a cycle in
 // it that satisfies one starved group after another (lasso.go). Nothing recurses, and
 // time is linear in the graph for a given number of groups.
@@ -83,11 +85,22 @@ type Lasso struct {
 	Loop int
 }
 
-// Find returns a fair run in which p holds and q never does from then on, or
-// nil if there is none. No such run has a shorter stem that holds p, and equal
-// input gives the same run. The only error is that of ctx.
-func Find(ctx context.Context, g *Graph, fair Fairness, p, q func(state uint32) bool) (*Lasso, error) {
-	s := &search{Graph: g, Fairness: fair, ctx: ctx, p: p, q: q}
+// A Wait describes the runs that break a property: P holds, and Q never does from then on.
+type Wait struct {
+	P, Q func(state uint32) bool
+	// FromStart counts P only in a run's first state.
+	FromStart bool
+	// Recurs, if set, must also hold again and again.
+	Recurs func(state uint32) bool
+}
+
+// Find returns a fair run that waits forever, or nil if there is none. No such run has a
+// shorter stem, and equal input gives the same run. The only error is that of ctx.
+func Find(ctx context.Context, g *Graph, fair Fairness, w Wait) (*Lasso, error) {
+	s := &search{Graph: g, Fairness: fair, Wait: w, ctx: ctx}
+	if w.Recurs == nil {
+		s.Recurs = func(uint32) bool { return true }
+	}
 	if len(g.First) < 2 {
 		return nil, nil
 	}
@@ -107,7 +120,7 @@ func Find(ctx context.Context, g *Graph, fair Fairness, p, q func(state uint32) 
 type search struct {
 	*Graph
 	Fairness
-	p, q func(uint32) bool
+	Wait
 	// component is, for a state on a fair cycle without q, a number from 1 that
 	// it shares with the rest of its component; 0 for any other.
 	component []uint32

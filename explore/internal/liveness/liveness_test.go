@@ -131,7 +131,7 @@ func TestFindAgreesWithTryingEverySetOfStates(t *testing.T) {
 			t.Fatal(err)
 		}
 		// A real graph has only reachable states, so p is false in the others.
-		lasso, err := liveness.Find(t.Context(), x.graph(), fairness, (x.p & x.reach(1, ^set(0))).has, x.q.has)
+		lasso, err := liveness.Find(t.Context(), x.graph(), fairness, liveness.Wait{P: (x.p & x.reach(1, ^set(0))).has, Q: x.q.has})
 		if err != nil || (lasso != nil) != x.violated() || lasso != nil && !x.shows(lasso) {
 			t.Fatalf("seed %d: got %+v, %v for %+v", seed, lasso, err, x)
 		}
@@ -161,7 +161,7 @@ func TestAnEndedContextIsAnErrorAndNoProof(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	x := &problem{states: 1, p: 1}
-	if _, err := liveness.Find(ctx, x.graph(), liveness.Fairness{}, x.p.has, x.q.has); !errors.Is(err, context.Canceled) {
+	if _, err := liveness.Find(ctx, x.graph(), liveness.Fairness{}, liveness.Wait{P: x.p.has, Q: x.q.has}); !errors.Is(err, context.Canceled) {
 		t.Errorf("Find gave %v", err)
 	}
 	if err := x.graph().MarkReaching(ctx, []bool{false}); !errors.Is(err, context.Canceled) {

@@ -36,9 +36,13 @@ type auditor[S any] struct {
 func (x *expander[S]) audit(c *chunk, i int) bool {
 	a := auditor[S]{expander: x, c: c, i: i, state: &x.states[i]}
 	x.setPosition(i)
-	enabled, fault := a.enabledActions()
+	var enabled []uint32
+	inside, fault := a.isInside()
+	if inside && fault == "" {
+		enabled, fault = a.enabledActions()
+	}
 	for p := range x.props {
-		a.auditState(p, fault == "" && len(enabled) == 0)
+		a.auditState(p, inside && fault == "" && len(enabled) == 0)
 	}
 	if fault != "" {
 		c.fail(i, fault, false)
@@ -122,6 +126,17 @@ func (x *expander[S]) checkedDo(after *slot[S], action int, before *raw.Cell[S])
 		return fmt.Sprintf("after %s, %v", x.currentFunction(), err)
 	}
 	return ""
+}
+
+func (a *auditor[S]) isInside() (inside bool, fault string) {
+	if a.machine.Constraint == nil {
+		return true, ""
+	}
+	inside, fault = a.checkedCall(inConstraint, 0, a.machine.Constraint, a.state)
+	if again, _ := a.checkedCall(inConstraint, 0, a.machine.Constraint, a.state); fault == "" && again != inside {
+		fault = a.notDeterministic()
+	}
+	return inside, fault
 }
 
 func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {

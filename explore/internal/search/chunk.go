@@ -45,6 +45,7 @@ type chunk struct {
 	ends        []int        // for each action, the end of its part of enabled
 	discoveries []*discovery // for each property, the first
 	marks       [][2][]bool  // for each property that needs the graph, its tests on each state
+	outside     []bool       // for each state, if the machine has a Constraint
 	failure     *discovery
 	err         error
 
@@ -74,14 +75,14 @@ func (c *chunk) fail(i int, fault string, inStep bool) {
 	}
 }
 
-// deadEnds returns the states of c that enable no action.
+// deadEnds returns the states of c that enable no action, and are not outside the Constraint.
 func (c *chunk) deadEnds() (states []uint32) {
 	var live [maxChunk]bool
 	for _, i := range c.enabled {
 		live[i] = true
 	}
 	for i, isLive := range live[:c.n] {
-		if !isLive {
+		if !isLive && (i >= len(c.outside) || !c.outside[i]) {
 			states = append(states, uint32(i))
 		}
 	}

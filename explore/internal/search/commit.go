@@ -20,6 +20,10 @@ type commitLog struct {
 	// is taken from the states at that depth.
 	lastLevel int
 
+	// cut counts the committed states that are outside the Constraint.
+	cut         int64
+	depthInside int
+
 	discoveries []*discovery
 	failure     *discovery
 	initFailure *Finding  // a failure outside any stored state
@@ -52,7 +56,27 @@ func (x *expander[S]) addInitialStates() (err error) {
 	x.packer.Roots(&batch)
 	err = x.add(&batch, 0)
 	x.roots, x.log.levelEnd = batch.IDs, x.store.Len()
+	if err == nil {
+		x.testInitialStates()
+	}
 	return err
+}
+
+// testInitialStates asks each property what it asks of those alone.
+func (x *expander[S]) testInitialStates() {
+	c := &chunk{discoveries: make([]*discovery, len(x.props))}
+	for p := range x.props {
+		for i := 0; i < len(x.inits) && x.props[p].start != nil && c.discoveries[p] == nil && x.roots[i] != store.None; i++ {
+			x.watch.Call(anyCall, func() {
+				x.on = int(x.roots[i])
+				if holds, fault := x.checkedCall(inProperty, p, x.props[p].start, &x.inits[i]); !holds || fault != "" {
+					c.discoveries[p] = c.at(int(x.roots[i]), noAction, fault)
+				}
+			})
+		}
+	}
+	x.setPosition(0)
+	x.keepDiscoveries(c)
 }
 
 // add stores the new states of a batch, which lie at the given depth, as far as
@@ -94,7 +118,7 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 	}
 	if !c.noSteps && c.err == nil {
 		c.err = s.add(&c.batch, c.depth+1)
-		if c.err == nil && l.limitReached == "" {
+		if c.err == nil && (l.limitReached == "" || s.graph.labelled) {
 			c.err = s.graph.add(c)
 		}
 	}
@@ -106,6 +130,11 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 		return false
 	}
 	l.committed += c.n
+	for _, outside := range c.outside[:min(c.n, len(c.outside))] {
+		if l.cut += int64(bit(outside)); !outside {
+			l.depthInside = c.depth
+		}
+	}
 	l.Transitions += int64(c.transitions)
 	start := 0
 	for a, end := range c.ends {

@@ -209,7 +209,10 @@ func (x *expander[S]) panicked(cause any) string {
 
 // findEnabled calls every When on every state.
 func (x *expander[S]) findEnabled(c *chunk) {
-	actions := x.machine.Actions
+	actions := x.unconstrained
+	if x.findOutside(c) {
+		actions = x.machine.Actions
+	}
 	x.enabled, c.ends = raw.Sized(x.enabled, c.n*len(actions)), raw.Sized(c.ends, len(actions))
 	x.role, c.transitions = inWhen, 0
 	for a := range actions {
@@ -227,6 +230,18 @@ func (x *expander[S]) findEnabled(c *chunk) {
 	}
 	x.enabled = x.enabled[:c.transitions]
 	c.enabled = append(c.enabled[:0], x.enabled...)
+}
+
+// findOutside calls the Constraint, if there is one, on every state, and reports whether it cuts any.
+func (x *expander[S]) findOutside(c *chunk) bool {
+	if x.machine.Constraint == nil {
+		return false
+	}
+	x.role, c.outside = inConstraint, c.outside[:0]
+	for _, answer := range x.evaluate(x.answers[:], x.states, x.machine.Constraint) {
+		c.outside = append(c.outside, answer == 0)
+	}
+	return slices.Contains(c.outside, true)
 }
 
 // sort makes the packed successors into c's batch.

@@ -9,7 +9,7 @@
 // chunks one at a time, in queue order: it adds each batch to the store, and keeps
 // the first discovery for each property (commit.go).
 //
-// Afterwards AlwaysPossible and LeadsTo are decided on the recorded graph (graph.go),
+// Afterwards AlwaysPossible and liveness are decided on the recorded graph (graph.go),
 // and each discovery becomes a trace by playing the path to it again (trace.go).
 //
 // # Invariants
@@ -34,6 +34,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -75,6 +76,8 @@ type Summary struct {
 	CutShort bool
 	// Reduced reports that one state was stored for each orbit of the symmetries.
 	Reduced bool
+	// Cut counts those of the States that were found to be outside the Constraint.
+	Cut int64
 	// Findings has, for each property, what settled it, or nil.
 	Findings []*Finding
 	// Failure is a fault in an action or in the machine.
@@ -101,8 +104,10 @@ type Finding struct {
 
 // A Search explores one machine, once.
 type Search[S any] struct {
-	machine model.Machine[S]
-	props   []property[S]
+	// machine enables no action outside its Constraint. unconstrained has its actions as they were given.
+	machine       model.Machine[S]
+	unconstrained []model.Action[S]
+	props         []property[S]
 	// stepProps are the properties that must see each step: those about steps, and
 	// all that could wrongly read an effect.
 	stepProps []int
@@ -113,7 +118,7 @@ type Search[S any] struct {
 	roots     []uint32 // the number of each of inits
 	fairness  liveness.Fairness
 	// reduced: one state stands for each orbit of the symmetries. They are not
-	// used for LeadsTo, since a loop among orbits need not be one among states.
+	// used for liveness, since a loop among orbits need not be one among states.
 	reduced    bool
 	canonicals canonicalCache
 
@@ -140,12 +145,25 @@ type property[S any] struct {
 	// tests are its functions over a state: none, one, or the p and q of LeadsTo.
 	tests   []func(*S) bool
 	step    func(*S, string, *S) bool
+	start   func(*S) bool // is asked of the initial states only
 	settled atomic.Bool
 }
 
 // needsGraph reports whether only the whole graph can decide p.
 func (p *property[S]) needsGraph() bool {
-	return p.Kind == invariants.KindAlwaysPossible || p.Kind == invariants.KindLeadsTo
+	return p.Kind == invariants.KindAlwaysPossible || p.Kind.IsLiveness()
+}
+
+// Constrained returns m with no action enabled in a state outside its Constraint.
+func Constrained[S any](m model.Machine[S]) model.Machine[S] {
+	if m.Constraint == nil {
+		return m
+	}
+	m.Actions = slices.Clone(m.Actions)
+	for i, a := range m.Actions {
+		m.Actions[i].When = func(s *S) bool { return m.Constraint(s) && (a.When == nil || a.When(s)) }
+	}
+	return m
 }
 
 // New prepares a search, or says why the machine cannot be searched.
@@ -156,7 +174,7 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 	if err != nil {
 		return nil, err
 	}
-	s := &Search[S]{machine: m, config: config, typ: typ, codec: raw.NewCodec[S](), fairness: fairness, props: make([]property[S], len(props))}
+	s := &Search[S]{machine: Constrained(m), unconstrained: m.Actions, config: config, typ: typ, codec: raw.NewCodec[S](), fairness: fairness, props: make([]property[S], len(props))}
 	s.inits = make([]raw.Cell[S], len(m.Init))
 	for i := range m.Init {
 		if s.inits[i].State, err = typ.Stored(&m.Init[i]); err != nil {
@@ -166,6 +184,9 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 	for i, p := range props {
 		state, step, goal := p.Funcs()
 		s.props[i].Info, s.props[i].step = p.Info(), step
+		if s.props[i].Kind == invariants.KindRefines {
+			s.props[i].start, state = state, nil
+		}
 		for _, test := range [...]func(*S) bool{state, goal} {
 			if test != nil {
 				s.props[i].tests = append(s.props[i].tests, test)

@@ -17,6 +17,7 @@ const (
 	inDo
 	inProperty
 	inSymmetry
+	inConstraint
 	inProgress
 )
 
@@ -70,6 +71,8 @@ func (s *Search[S]) function(r role, index int) string {
 		return fmt.Sprintf("Do of action %q", actions[index].Name)
 	case r == inProperty && index < len(s.props):
 		return fmt.Sprintf("property %q", s.props[index].Name)
+	case r == inConstraint:
+		return "Constraint"
 	case r == inSymmetry && index == len(s.machine.Symmetries):
 		return "Canonical"
 	case r == inSymmetry:

@@ -12,11 +12,14 @@ import (
 // summarize turns the commit log into a Summary once the workers have stopped.
 func (s *Search[S]) summarize() *Summary {
 	l := &s.log
-	sum := &Summary{Counts: l.Counts, Reduced: s.reduced, Findings: make([]*Finding, len(s.props))}
+	sum := &Summary{Counts: l.Counts, Reduced: s.reduced, Cut: l.cut, Findings: make([]*Finding, len(s.props))}
 	sum.Stopped, sum.Limited = s.whyStopped()
 	if l.level > l.lastLevel {
 		// The next level was begun before the violation was known.
 		sum.States, sum.Depth = int64(l.committed), min(l.Depth, l.lastLevel)
+	}
+	if l.cut > 0 && int64(l.committed) == sum.States {
+		sum.Depth = l.depthInside
 	}
 	switch {
 	case l.failure != nil:
@@ -33,11 +36,17 @@ func (s *Search[S]) summarize() *Summary {
 		case sum.Stopped != "":
 		case s.props[p].Kind == invariants.KindAlwaysPossible:
 			sum.Findings[p] = s.checkPossible(p)
-		case s.props[p].Kind == invariants.KindLeadsTo && !slices.Contains(s.graph.marks[p][0].Items, true):
+		case s.props[p].Kind == invariants.KindLeadsTo && l.cut == 0 && !slices.Contains(s.graph.marks[p][0].Items, true):
 			sum.Vacuous = append(sum.Vacuous, s.props[p].Name)
-		case s.props[p].Kind == invariants.KindLeadsTo:
-			sum.Findings[p] = s.checkLeadsTo(p)
+		case s.props[p].Kind.IsLiveness():
+			sum.Findings[p] = s.findLasso(s.Context, p, s.roots)
 		}
+		if sum.Findings[p] == nil && sum.Stopped == "" && l.cut > 0 && s.props[p].needsGraph() {
+			sum.Findings[p] = &Finding{Undecided: "it holds as far as the Constraint lets a run go, but the runs that leave it were not followed"}
+		}
+	}
+	if sum.Limited && s.graph.labelled && l.stall == nil {
+		s.findLassosSoFar(sum.Findings)
 	}
 	if sum.Stopped == "" {
 		sum.Unfired = s.unfired()

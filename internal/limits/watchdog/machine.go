@@ -24,7 +24,7 @@ func Machine[S any](w *Watchdog, m model.Machine[S]) model.Machine[S] {
 	for i, f := range m.Fields {
 		m.Fields[i].Get = watch(w, fmt.Sprintf("Get or String of field %q", f.Name), f.Get)
 	}
-	m.Narrate = watch(w, "Narrate", m.Narrate)
+	m.Narrate, m.Constraint = watch(w, "Narrate", m.Narrate), watch(w, "Constraint", m.Constraint)
 	if resolve := m.Resolve; resolve != nil {
 		m.Resolve = func(name string) (model.Action[S], bool) {
 			defer w.Leave(w.Enter(fmt.Sprintf("Resolve of %q", name)))

@@ -107,7 +107,7 @@ func tally(t *testing.T, kinds []invariants.Kind) func(*explore.Result) {
 	}
 }
 
-func agreeOnRandomMachines[S any](t *testing.T, b body[S], sizes ...int) {
+func agreeOnRandomMachines[S any](t *testing.T, b body[S], kinds []invariants.Kind, sizes ...int) {
 	count := tally(t, kinds)
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawPlan(t, sizes, kinds)
@@ -116,22 +116,45 @@ func agreeOnRandomMachines[S any](t *testing.T, b body[S], sizes ...int) {
 	})
 }
 
-func TestAgreeOnNarrowStates(t *testing.T)   { agreeOnRandomMachines(t, narrowBody, 5, 12, 1, 60, 5000) }
-func TestAgreeOnWideningStates(t *testing.T) { agreeOnRandomMachines(t, wideBody, 12, 100, 3000) }
-func TestAgreeOnMapsAndSlices(t *testing.T)  { agreeOnRandomMachines(t, richBody, 12, 5, 60, 400) }
+func TestAgreeOnNarrowStates(t *testing.T) {
+	agreeOnRandomMachines(t, narrowBody, kinds, 5, 12, 1, 60, 5000)
+}
+func TestAgreeOnWideningStates(t *testing.T) {
+	agreeOnRandomMachines(t, wideBody, kinds[:7], 12, 100, 3000)
+}
+func TestAgreeOnMapsAndSlices(t *testing.T) {
+	agreeOnRandomMachines(t, richBody, kinds[:7], 12, 5, 60, 400)
+}
 
 func TestAgreeOnFairness(t *testing.T) {
-	leadsTo := []invariants.Kind{invariants.KindLeadsTo}
-	count := tally(t, leadsTo)
+	liveness := slices.DeleteFunc(slices.Clone(kinds), func(k invariants.Kind) bool { return !k.IsLiveness() })
+	count := tally(t, liveness)
 	rapid.Check(t, func(t *rapid.T) {
 		for range 5 {
-			p := drawPlan(t, []int{6, 4, 10, 30}, leadsTo)
+			p := drawPlan(t, []int{6, 4, 10, 30}, liveness)
 			for i := range p.Props {
 				p.Props[i].P.Percent = 50
 			}
 			count(agree(t, p, narrowBody, explore.Options{}))
 		}
 	})
+}
+
+func TestAgreeUnderAConstraint(t *testing.T) {
+	count, undecided := tally(t, kinds), 0
+	rapid.Check(t, func(t *rapid.T) {
+		for range 3 {
+			p := drawPlan(t, []int{12, 6, 60, 3000}, kinds)
+			p.Outside = drawSubset(t, 20, 1, 5, 60)
+			r := agree(t, p, narrowBody, explore.Options{})
+			if count(r); r.Verdict == invariants.Undecided {
+				undecided++
+			}
+		}
+	})
+	if undecided == 0 {
+		t.Error("no cut ever left a property undecided")
+	}
 }
 
 func TestAgreeOnFaultyModels(t *testing.T) {

@@ -35,7 +35,7 @@ func differences(fast, slow *explore.Result) []string {
 	for i, a := range fast.Properties[:min(len(fast.Properties), len(slow.Properties))] {
 		b := slow.Properties[i]
 		compare("verdict of "+a.Name, a.Verdict, b.Verdict)
-		if a.Verdict == b.Verdict && a.Verdict != invariants.Error && a.Kind != invariants.KindLeadsTo {
+		if a.Verdict == b.Verdict && a.Verdict != invariants.Error && !a.Kind.IsLiveness() {
 			compare("trace of "+a.Name, route(a.Trace), route(b.Trace))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -43,23 +44,36 @@ func (g group) edgeInto(region set, edges []edge) int {
 	return slices.IndexFunc(edges, func(e edge) bool { return g.has(e) && region[e.to] })
 }
 
-// findLasso returns a fair run, not the shortest, in which p holds and from
-// then on q never does; or nil.
-func (c *checker[S]) findLasso(ctx context.Context, reversed graph, p, q set) *finding {
+// findLasso returns a fair run among the explored states that breaks a property, or nil. It is not the shortest.
+func (c *checker[S]) findLasso(ctx context.Context, reversed graph, explored set, w *watcher[S]) *finding {
 	g, groups := c.graph, groupsOf(c.machine.Actions)
-	waiting := g.where(func(s int) bool { return !q[s] })
-	core := g.fairCore(ctx, reversed, waiting, groups)
+	// The run comes to p, and then stays in waiting, where it is in recurring again and again.
+	lacking := g.where(func(s int) bool { return explored[s] && !w.marks[len(w.tests)-1][s] })
+	p, waiting, recurring := explored, lacking, explored
+	switch w.Kind {
+	case invariants.KindLeadsTo:
+		p = g.where(func(s int) bool { return explored[s] && w.marks[0][s] })
+	case invariants.KindEventually:
+		p = g.where(func(s int) bool { return explored[s] && c.nodes[s].parent == none })
+	case invariants.KindEventuallyAlways:
+		waiting, recurring = explored, lacking
+	}
+	core := waiting
+	for before := set(nil); !slices.Equal(before, core); {
+		before, core = core, reversed.reach(recurring, g.fairCore(ctx, reversed, core, groups))
+	}
 	doomed := reversed.reach(core, waiting)
 	start := slices.Index(g.where(func(s int) bool { return p[s] && doomed[s] }), true)
 	if start < 0 || ctx.Err() != nil {
 		return nil
 	}
 	ahead := g.reach(g.only(start), waiting)
-	entry, trap := g.sink(ctx, reversed, slices.Index(g.where(func(s int) bool { return ahead[s] && core[s] }), true), core)
+	_, trap := g.sink(ctx, reversed, slices.Index(g.where(func(s int) bool { return ahead[s] && core[s] }), true), core)
 	if ctx.Err() != nil {
 		return nil
 	}
 
+	entry := slices.Index(g.where(func(s int) bool { return trap[s] && recurring[s] }), true)
 	f := c.findingAt(start, none, "")
 	stem := g.path(start, entry, waiting)
 	f.loop = new(len(f.actions) + len(stem))

@@ -63,7 +63,9 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	}
 	c.judgeGraph(limited)
 	for i := 0; visit != nil && i < len(c.nodes); i++ {
-		visit(c.copyOf(i))
+		if !c.nodes[i].outside {
+			visit(c.copyOf(i))
+		}
 		if limited.Err() != nil {
 			c.stopped = cmp.Or(c.stopped, watchdog.Interruption(limited))
 			break
@@ -88,21 +90,22 @@ type checker[S any] struct {
 	graph      graph
 	keepsGraph bool
 
-	transitions    int64
-	fired          []bool
-	stopped        string
-	full           bool // there was no memory for a state
-	lastDepth      int  // under FailFast, the length of the shortest violation
-	failure, stuck *finding
+	transitions, cut int64
+	fired            []bool
+	stopped          string
+	full             bool // there was no memory for a state
+	lastDepth        int  // under FailFast, the length of the shortest violation
+	failure, stuck   *finding
 	// The state that is being expanded, and the step from it that is being judged.
 	at, judging int
 }
 
 type node[S any] struct {
-	state  S
-	depth  int
-	parent int
-	via    int // the action from parent; for an initial state, its index in Init
+	state   S
+	depth   int
+	outside bool // the Constraint
+	parent  int
+	via     int // the action from parent; for an initial state, its index in Init
 }
 
 func (c *checker[S]) copyOf(id int) *S {
@@ -152,6 +155,9 @@ func (c *checker[S]) cutShort(fault *watchdog.Fault) {
 }
 
 func (c *checker[S]) search(ctx context.Context) {
+	for id := range c.nodes {
+		c.judgeInitialState(id)
+	}
 	for id := 0; id < len(c.nodes); id++ {
 		if c.nodes[id].depth > c.lastDepth {
 			c.nodes = c.nodes[:id]
@@ -180,11 +186,20 @@ func (c *checker[S]) expand(id int) (fault string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			fault = panics.Describe(fmt.Sprintf("%s of action %q", role, name), cause)
+			if role == "" {
+				fault = panics.Describe("Constraint", cause)
+			}
 		}
 	}()
 	c.at, c.judging = id, none
 	before, depth := c.copyOf(id), c.nodes[id].depth
 	c.judgeState(id, before)
+	if c.machine.Constraint != nil && !c.machine.Constraint(before) {
+		if c.nodes[id].outside, c.cut = true, c.cut+1; c.keepsGraph {
+			c.graph = append(c.graph, nil)
+		}
+		return ""
+	}
 	var enabled []int
 	for i, a := range c.machine.Actions {
 		role, name = "When", a.Name

@@ -3,6 +3,7 @@ package naive
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
@@ -29,7 +30,7 @@ type finding struct {
 }
 
 func (w *watcher[S]) needsGraph() bool {
-	return w.Kind == invariants.KindAlwaysPossible || w.Kind == invariants.KindLeadsTo
+	return w.Kind == invariants.KindAlwaysPossible || w.Kind.IsLiveness()
 }
 
 func (c *checker[S]) watch(p invariants.Property[S]) {
@@ -82,7 +83,7 @@ func (w *watcher[S]) protect(settles func(w *watcher[S]) (bool, string)) (settle
 
 // tooLong reports whether f goes beyond what the limits let a search claim.
 func (c *checker[S]) tooLong(f *finding) bool {
-	return len(f.actions) > c.lastDepth || c.options.MaxDepth > 0 && len(f.actions) > c.options.MaxDepth
+	return len(f.actions) > c.lastDepth || f.loop == nil && c.options.MaxDepth > 0 && len(f.actions) > c.options.MaxDepth
 }
 
 func (c *checker[S]) judgeState(id int, s *S) {
@@ -93,6 +94,12 @@ func (c *checker[S]) judgeState(id int, s *S) {
 			}
 		}
 		return w.Kind == invariants.KindAlways && !w.tests[0](s) || w.Kind == invariants.KindSometimes && w.tests[0](s), ""
+	})
+}
+
+func (c *checker[S]) judgeInitialState(id int) {
+	c.judge(id, none, func(w *watcher[S]) (bool, string) {
+		return w.Kind == invariants.KindRefines && !w.tests[0](c.copyOf(id)), ""
 	})
 }
 
@@ -124,26 +131,36 @@ func (w *watcher[S]) readsEffects(test func(*S) bool, after, bare *S) bool {
 	return fault == "" && test(after) != without
 }
 
-// judgeGraph decides the properties that need the whole graph.
+// judgeGraph decides the properties that need the whole graph. In a part of it, it can only find a fair loop.
 func (c *checker[S]) judgeGraph(ctx context.Context) {
-	if c.stopped != "" || !c.keepsGraph {
+	if !c.keepsGraph || c.failure != nil || c.full || c.lastDepth != math.MaxInt || len(c.graph) < len(c.nodes) {
 		return
 	}
 	if !c.limit.Fits(c.graph.bytes()) {
 		c.stopped = memlimit.Reached(c.options.MaxMemory).Error()
 		return
 	}
-	reversed := c.graph.reversed()
+	// One more state stands for all that the limits turned away.
+	for _, edges := range c.graph {
+		for i := range edges {
+			if edges[i].to == none {
+				edges[i].to = int32(len(c.nodes))
+			}
+		}
+	}
+	c.graph = append(c.graph, nil)
+	reversed, explored := c.graph.reversed(), c.graph.where(func(s int) bool { return s < len(c.nodes) && !c.nodes[s].outside })
 	for _, w := range c.watchers {
 		switch {
 		case w.found != nil || ctx.Err() != nil:
-		case w.Kind == invariants.KindAlwaysPossible:
-			everywhere := slices.Repeat([]bool{true}, len(c.nodes))
-			if trapped := slices.Index(reversed.reach(w.marks[0], everywhere), false); trapped >= 0 {
+		case w.Kind == invariants.KindAlwaysPossible && c.stopped == "":
+			everywhere := slices.Repeat([]bool{true}, len(c.graph))
+			hopeful := c.graph.where(func(s int) bool { return !explored[s] || w.marks[0][s] })
+			if trapped := slices.Index(reversed.reach(hopeful, everywhere), false); trapped >= 0 {
 				w.found = c.findingAt(trapped, none, "")
 			}
-		case w.Kind == invariants.KindLeadsTo:
-			w.found = c.findLasso(ctx, reversed, w.marks[0], w.marks[1])
+		case w.Kind.IsLiveness():
+			w.found = c.findLasso(ctx, reversed, explored, w)
 		}
 	}
 	if ctx.Err() != nil {

@@ -19,6 +19,7 @@ type plan struct {
 	Inits   []int
 	Actions []plannedAction
 	Props   []plannedProperty
+	Outside subset // the Constraint, if it has any node
 }
 
 type plannedAction struct {
@@ -55,6 +56,7 @@ var fairness = []model.Fairness{{}, model.Weak("a"), model.Weak("b"), model.Stro
 var kinds = []invariants.Kind{
 	invariants.KindAlways, invariants.KindStep, invariants.KindSometimes, invariants.KindSometimesStep,
 	invariants.KindAlwaysPossible, invariants.KindNoDeadlock, invariants.KindLeadsTo,
+	invariants.KindEventually, invariants.KindInfinitelyOften, invariants.KindEventuallyAlways, invariants.KindRefines,
 }
 
 func drawSubset(t *rapid.T, percents ...int) subset {
@@ -91,10 +93,18 @@ func machineOf[S any](p plan, b body[S]) model.Machine[S] {
 	for i, node := range p.Inits {
 		b.set(&m.Init[i], node)
 	}
+	if p.Outside.Percent > 0 {
+		m.Constraint = func(s *S) bool { return !p.Outside.has(b.node(s)) }
+	}
 	for i, a := range p.Actions {
 		m.Actions = append(m.Actions, model.Action[S]{
 			Name: fmt.Sprint("a", i), Fair: fairness[a.Fair],
-			When: func(s *S) bool { return a.When.has(b.node(s)) },
+			When: func(s *S) bool {
+				if p.Outside.has(b.node(s)) {
+					panic("a When was asked outside the Constraint")
+				}
+				return a.When.has(b.node(s))
+			},
 			Do: func(s *S) {
 				from := b.node(s)
 				if *b.effect(s) != 0 || a.Panics.has(from) {
@@ -151,6 +161,16 @@ func propertyOf[S any](name string, p plannedProperty, b body[S]) invariants.Pro
 		return invariants.AlwaysPossible(name, in)
 	case invariants.KindLeadsTo:
 		return invariants.LeadsTo(name, in, func(s *S) bool { return p.Q.has(b.node(s)) })
+	case invariants.KindEventually:
+		return invariants.Eventually(name, in)
+	case invariants.KindInfinitelyOften:
+		return invariants.InfinitelyOften(name, in)
+	case invariants.KindEventuallyAlways:
+		return invariants.EventuallyAlways(name, func(s *S) bool { return !in(s) })
+	case invariants.KindRefines: // a switch that may be turned off, and on only if Q says so
+		return invariants.Refines(name, model.Machine[bool]{Init: []bool{false}, Actions: []model.Action[bool]{
+			{Name: "flip", When: func(on *bool) bool { return *on || p.Q.Seed%2 == 0 }, Do: func(on *bool) { *on = !*on }},
+		}}, in)
 	}
 	if p.P.Percent == 0 {
 		return invariants.NoDeadlock[S](name, nil)

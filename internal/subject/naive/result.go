@@ -12,7 +12,12 @@ import (
 func (c *checker[S]) result() *explore.Result {
 	r := &explore.Result{
 		Complete: c.stopped == "", Stopped: c.stopped, Assumptions: c.machine.Assumptions,
-		States: int64(len(c.nodes)), Transitions: c.transitions, Depth: c.nodes[len(c.nodes)-1].depth,
+		States: int64(len(c.nodes)) - c.cut, Transitions: c.transitions,
+	}
+	for _, n := range c.nodes {
+		if !n.outside {
+			r.Depth = n.depth
+		}
 	}
 	var counted []invariants.Verdict
 	for _, w := range c.watchers {
@@ -21,7 +26,7 @@ func (c *checker[S]) result() *explore.Result {
 		if !o.NotPromised || o.Verdict == invariants.Error {
 			counted = append(counted, o.Verdict)
 		}
-		if r.Complete && w.Kind == invariants.KindLeadsTo && w.found == nil && !slices.Contains(w.marks[0], true) {
+		if r.Complete && c.cut == 0 && w.Kind == invariants.KindLeadsTo && w.found == nil && !slices.Contains(w.marks[0], true) {
 			r.Vacuity = append(r.Vacuity, explore.Vacuity{Property: w.Name, Message: "the premise of " + w.Name + " is never true"})
 		}
 	}
@@ -55,6 +60,8 @@ func (c *checker[S]) outcome(w *watcher[S]) explore.Outcome {
 	switch {
 	case c.stopped != "" && (f == nil || c.tooLong(f)):
 		o.Reason = c.stopped
+	case f == nil && c.cut > 0 && w.needsGraph():
+		o.Reason = "the Constraint cut a run short"
 	case f == nil && w.Kind.IsWitness():
 		o.Verdict, o.Reason = invariants.Violated, "never happens"
 	case f == nil && w.Samples != "":

@@ -10,7 +10,6 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject/naive"
-	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -106,7 +105,7 @@ func TestSymmetryKeepsVerdictsAndCountsOrbits(t *testing.T) {
 			t.Fatal(err)
 		}
 		replays(t, m, props, fast)
-		live := slices.ContainsFunc(p.Props, func(p plannedProperty) bool { return p.Kind == invariants.KindLeadsTo })
+		live := slices.ContainsFunc(p.Props, func(p plannedProperty) bool { return p.Kind.IsLiveness() })
 		if fast.States != int64(len(orbits)) && !(live && fast.States == slow.States) {
 			t.Fatalf("%+v: %d states, want %d orbits (%+v)", p, fast.States, len(orbits), fast.Failure)
 		}

@@ -31,6 +31,29 @@ func (t *Type[S]) AppendKey(b []byte, s *S) ([]byte, error) {
 	return t.Root.AppendKey(b, reflect.ValueOf(s).Elem()), nil
 }
 
+// AppendLasting is [Type.AppendKey] for a stored state, without the fields that are tagged
+// `lasting:"no"` in it or in its structs. Their values mean nothing outside one process.
+// whole reports that all of those are zero.
+func (t *Type[S]) AppendLasting(b []byte, s *S) (_ []byte, whole bool) {
+	whole = true
+	b = t.Root.appendLasting(b, reflect.ValueOf(s).Elem(), &whole)
+	return b, whole
+}
+
+func (sh *Shape) appendLasting(b []byte, v reflect.Value, whole *bool) []byte {
+	if v.Kind() != reflect.Struct {
+		return sh.AppendKey(b, v)
+	}
+	for _, f := range sh.Fields {
+		if f.fleeting {
+			*whole = *whole && v.Field(f.index).IsZero()
+		} else {
+			b = f.appendLasting(b, v.Field(f.index), whole)
+		}
+	}
+	return b
+}
+
 // AppendKey is [Type.AppendKey] for a value that has no cycle.
 func (sh *Shape) AppendKey(b []byte, v reflect.Value) []byte {
 	switch v.Kind() {

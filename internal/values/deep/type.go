@@ -42,6 +42,7 @@ type Field struct {
 	index    int
 	Effect   bool
 	embedded bool
+	fleeting bool // see [Type.AppendLasting]
 }
 
 // For returns the Type of S, or an error that names the path to a part of S
@@ -155,7 +156,7 @@ func (b *builder) buildFields(sh *Shape, path string) error {
 		if err != nil {
 			return err
 		}
-		sh.Fields = append(sh.Fields, Field{inner, f.Name, "." + f.Name, i, tagged, f.Anonymous})
+		sh.Fields = append(sh.Fields, Field{inner, f.Name, "." + f.Name, i, tagged, f.Anonymous, f.Tag.Get("lasting") == "no"})
 		sh.Effects = sh.Effects || tagged
 		flat, exact = flat && inner.Flat, exact && (inner.exact || tagged && inner.Flat)
 	}

@@ -1,0 +1,95 @@
+package invariants
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/latebrake-tools/modelcheck/internal/values/deep"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// Refines claims that the machine, seen through view, does only what abstract can: each initial
+// state maps to one of abstract's, and each step to one of its steps or to none. So every invariant
+// of abstract holds of the view. That is safety only: abstract's fairness and Constraint play no part.
+//
+// view sees no effects, and those of abstract are not compared.
+func Refines[S, A any](name string, abstract model.Machine[A], view func(s *S) A) Property[S] {
+	about := cmp.Or(abstract.Name, "the abstract machine")
+	p := Property[S]{info: Info{Name: name, Kind: KindRefines, Promise: "Each run, seen through the view, is one of " + about + "."}}
+	if view == nil {
+		return p
+	}
+	r := refinement[S, A]{Machine: abstract, view: view}
+	r.own, r.ownErr = deep.For[S]()
+	r.typ, r.err = deep.For[A]()
+	p.state = func(s *S) bool {
+		seen := r.see(s)
+		return slices.ContainsFunc(abstract.Init, func(init A) bool { return r.same(r.stored(&init), seen) })
+	}
+	p.step = func(before *S, _ string, after *S) bool {
+		from, to := r.see(before), r.see(after)
+		return r.same(from, to) || slices.ContainsFunc(abstract.Actions, func(a model.Action[A]) bool { return r.leads(a, from, to) })
+	}
+	p.explain = func(before, after *S) string {
+		if before == nil {
+			return fmt.Sprintf("The view of this initial state has %s, which no initial state of %s does.", r.describe(nil, r.see(after)), about)
+		}
+		return fmt.Sprintf("In the view, the last step changes %s. No action of %s does that there.", r.describe(r.see(before), r.see(after)), about)
+	}
+	return p
+}
+
+// A refinement panics at a state that is no plain value, which a checker reports as an error in the property.
+type refinement[S, A any] struct {
+	model.Machine[A]
+	view        func(*S) A
+	own         *deep.Type[S]
+	typ         *deep.Type[A]
+	ownErr, err error
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// see returns the view of a state as abstract would store it.
+func (r *refinement[S, A]) see(s *S) *A {
+	if must(r.own, r.ownErr).HasEffects() {
+		s = new(must(r.own.Stored(s)))
+	}
+	return r.stored(new(r.view(s)))
+}
+
+func (r *refinement[S, A]) stored(a *A) *A { return new(must(must(r.typ, r.err).Stored(a))) }
+
+func (r *refinement[S, A]) same(a, b *A) bool { return must(r.typ.Equal(a, b)) }
+
+func (r *refinement[S, A]) leads(a model.Action[A], from, to *A) bool {
+	if a.When != nil && !a.When(from) {
+		return false
+	}
+	next := r.stored(from)
+	a.Do(next)
+	r.typ.ClearEffects(next)
+	return r.same(next, to)
+}
+
+// describe lists the fields of after, or those in which it differs from before.
+func (r *refinement[S, A]) describe(before, after *A) string {
+	var parts []string
+	for _, f := range r.typ.Fields() {
+		switch {
+		case f.Effect:
+		case before == nil:
+			parts = append(parts, fmt.Sprintf("%s = %v", f.Name, f.Get(after)))
+		case !f.Get(before).Equal(f.Get(after)):
+			parts = append(parts, fmt.Sprintf("%s from %v to %v", f.Name, f.Get(before), f.Get(after)))
+		}
+	}
+	return strings.Join(parts, ", and ")
+}

@@ -22,6 +22,9 @@ type (
 	// which it stands and its Value. A file replaces whole entries of the one that it
 	// extends. Each latch is an entry of its own, such as "latches.focus".
 	Entry = lang.Entry
+	// A Dialect has the newest Format that a policy's files state, or 0 for format 1, and the
+	// names that its Older files took for themselves.
+	Dialect = lang.Dialect
 )
 
 // A Document is a policy file merged with all that it extends. Its methods
@@ -32,6 +35,7 @@ type Document struct {
 	Sources     []Source // the file, then each that it extends
 	Overrides   []string // the key=value pairs given to [Document.Assuming]
 	Entries     []Entry
+	Dialect     Dialect
 }
 
 // The tables that describe the check, and not the game.
@@ -64,11 +68,12 @@ func (d Document) Without(key string) Document {
 	return d
 }
 
-// Assuming returns d with keys of its [assume] table replaced. Each pair is
-// key=value, such as "pawns=3".
+// Assuming returns d with keys of its [assume] and [constants] tables replaced. Each pair is
+// key=value, such as "pawns=3". A name that both tables have is the assumption, unless it
+// is written as "constants.NAME".
 func (d Document) Assuming(pairs ...string) (Document, error) {
 	for _, pair := range pairs {
-		e, err := assumption(pair)
+		e, err := d.override(pair)
 		if err != nil {
 			return d, fmt.Errorf("--assume %s: %w", pair, err)
 		}
@@ -78,7 +83,7 @@ func (d Document) Assuming(pairs ...string) (Document, error) {
 	return d, nil
 }
 
-func assumption(pair string) (Entry, error) {
+func (d Document) override(pair string) (Entry, error) {
 	name, text, ok := strings.Cut(pair, "=")
 	if !ok {
 		return Entry{}, fmt.Errorf("write key=value, such as pawns=3 or late_recovery=true")
@@ -86,7 +91,7 @@ func assumption(pair string) (Entry, error) {
 	name, text = strings.TrimPrefix(strings.TrimSpace(name), "assume."), strings.TrimSpace(text)
 	i := slices.IndexFunc(settings, func(s Setting) bool { return s.Key == "assume."+name })
 	if i < 0 {
-		return Entry{}, fmt.Errorf("unknown assumption %q; %s", name, suggest.Hint(name, vocabulary.KeysOf(AssumeTable)))
+		return d.constant(name, text)
 	}
 	setting := settings[i]
 	e := Entry{Key: setting.Key}
@@ -102,5 +107,25 @@ func assumption(pair string) (Entry, error) {
 	if err != nil || setting.check(e.Value) != nil {
 		return e, fmt.Errorf("%s must be a whole number from %v to %v", name, setting.Min, setting.Max)
 	}
+	return e, nil
+}
+
+// constant returns the entry that gives one of d's constants another value.
+func (d Document) constant(name, text string) (Entry, error) {
+	e, found := d.Find(lang.ConstantTable + "." + strings.TrimPrefix(name, lang.ConstantTable+"."))
+	if !found {
+		what, known := "assumption", vocabulary.KeysOf(AssumeTable)
+		for _, other := range d.Entries {
+			if table, constant := other.Split(); table == lang.ConstantTable {
+				what, known = "assumption or constant", append(slices.Clip(known), constant)
+			}
+		}
+		return e, fmt.Errorf("unknown %s %q; %s", what, name, suggest.Hint(name, known))
+	}
+	number, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || number < -lang.MaxNumber || number > lang.MaxNumber {
+		return e, fmt.Errorf("a constant is a whole number of up to 15 digits; write %s=3, say", name)
+	}
+	e.Value = Value{Kind: tomldoc.Number, At: e.Value.At, Number: float64(number)}
 	return e, nil
 }

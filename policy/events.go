@@ -19,7 +19,14 @@ const (
 	OnRivalStuck
 	// OnCarDriven changes only the car, so the race does not depend on it.
 	OnCarDriven
+
+	// The hooks, which format 2 adds. A frame ends with those that apply, in this order.
+	OnGateScored
+	OnRaceFinished
+	OnFrame
 	eventCount
+
+	firstHook = OnGateScored
 )
 
 // A Term is a name in the vocabulary, with a line of meaning.
@@ -39,6 +46,10 @@ var events = [eventCount]Term{
 	OnDriveDenied:     {"drive_denied", "a frame finds the motor gate shut for the possessed pawn"},
 	OnRivalStuck:      {"rival_stuck", "the rival asks to be recovered"},
 	OnCarDriven:       {"car_driven", "a frame drives a car, the player's or the rival's"},
+
+	OnGateScored:   {"gate_scored", "a frame has scored a checkpoint"},
+	OnRaceFinished: {"race_finished", "that checkpoint has finished the race"},
+	OnFrame:        {"frame", "any frame ends, even one in which the race stands still"},
 }
 
 func (e Event) String() string { return events[e].Name }

@@ -82,6 +82,9 @@ func FuzzLoad(f *testing.F) {
 			}
 			return
 		}
+		if p.Features != nil { // its gates are only an outline
+			return
+		}
 		for _, g := range p.Gates {
 			d, _ := p.Find(policy.GateTable + "." + g.Name)
 			d.Value.Text = tomldoc.Placed(g.Expr.String(), d.At)

@@ -42,28 +42,37 @@ func load(name string, assume []string, open lang.Opener) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := Document{Name: name, Description: chain.Description, Sources: chain.Sources, Entries: chain.Entries}.Assuming(assume...)
+	d, err := Document{Name: name, Description: chain.Description, Sources: chain.Sources, Entries: chain.Entries, Dialect: chain.Dialect}.Assuming(assume...)
 	if err != nil {
 		return nil, err
 	}
-	return compile(d, true)
+	return compile(d, chain, true)
 }
 
 // Compile turns a document, such as an edited copy of a loaded one, into a policy.
-func Compile(d Document) (*Policy, error) { return compile(d, false) }
+func Compile(d Document) (*Policy, error) { return compile(d, lang.Chain{}, false) }
 
-func compile(d Document, lint bool) (*Policy, error) {
+// compile takes from loaded only what the lint needs.
+func compile(d Document, loaded lang.Chain, lint bool) (*Policy, error) {
 	root := d.Name
 	if n := len(d.Sources); n > 0 {
 		root = d.Sources[n-1].Name
 	}
-	program, err := lang.Compile[Op](vocabulary, root, d.Entries, lint)
+	var program *lang.Program[Op]
+	var features *Features
+	var err error
+	if d.Dialect.Format == NewestFormat || d.Dialect.Typed {
+		loaded.Sources, loaded.Entries, loaded.Dialect = d.Sources, d.Entries, d.Dialect
+		program, features, err = compileFormat2(root, loaded, lint)
+	} else {
+		program, err = lang.Compile[Op](vocabulary, root, d.Entries, lint)
+	}
 	if err != nil {
 		return nil, err
 	}
 	p := &Policy{
 		Document: d, Latches: program.Latches, Gates: program.Gates, Handlers: program.Handlers, Invariants: program.Invariants,
-		StepCount: program.StepCount, outputs: program.Outputs, events: program.Events,
+		StepCount: program.StepCount, outputs: program.Outputs, events: program.Events, Features: features,
 	}
 	p.storeSettings()
 	for _, e := range d.Entries {

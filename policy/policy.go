@@ -14,9 +14,13 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// Format is the newest version of the policy language, which a file may state
-// as format = 1.
-const Format = 1
+// The versions of the policy language.
+const (
+	// Format is that of a file which states none.
+	Format = 1
+	// NewestFormat lets a policy declare features of its own.
+	NewestFormat = lang.MachineFormat
+)
 
 // A Cond is a compiled condition over [Facts].
 type Cond = bdd.Cond
@@ -35,6 +39,11 @@ type Policy struct {
 	Waivers    []Waiver
 	// StepCount is the number of steps in all handlers.
 	StepCount int
+
+	// Features is nil unless the policy uses something that format 1 lacks, other than the
+	// word inherited. If so, it says what the policy does. Latches and Invariants are then
+	// empty, and the gates and handlers are an outline, which allows all that it does and more.
+	Features *Features
 
 	verifier rules.Verifier
 	fee      float64
@@ -89,8 +98,13 @@ func (p *Policy) Fee() float64 { return p.fee }
 // Output returns a gate that the game reads.
 func (p *Policy) Output(o Output) *Gate { return p.outputs[o] }
 
-// On returns the handler of an event.
-func (p *Policy) On(e Event) *Handler { return p.events[e] }
+// On returns the handler of an event. That of a hook which p lacks has no steps.
+func (p *Policy) On(e Event) *Handler {
+	if int(e) >= len(p.events) {
+		return new(Handler)
+	}
+	return p.events[e]
+}
 
 // FactName returns the name of a fact or of one of p's latches.
 func (p *Policy) FactName(f Fact) string {

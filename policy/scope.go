@@ -11,7 +11,9 @@ type Scope = lang.Scope
 
 // The places that are not events. Each [Event] is a place too, with the bit of its number.
 const (
-	inGates Scope = 1 << (iota + eventCount) // the gates that the game reads, other than those below
+	inOwnEvent Scope = 1 << (iota + eventCount)
+	_                // the result of a policy's own call
+	inGates          // the gates that the game reads, other than those below
 	inCheckpoint
 	inHUD // the heat_warning and estimate_readout gates
 
@@ -37,6 +39,9 @@ func describe(s Scope) string {
 		if s&in(e) != 0 {
 			names = append(names, e.String())
 		}
+	}
+	if s&inOwnEvent != 0 {
+		names = append(names, "the handler of an event of your own")
 	}
 	if s&inCheckpoint != 0 {
 		names = append(names, "the checkpoint gate")

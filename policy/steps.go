@@ -53,6 +53,10 @@ const (
 	SampleEstimate
 	CapSpeed
 	LimitReverse
+
+	// Format 2 adds these.
+	AddPenalty
+	Press
 	opCount
 )
 
@@ -135,6 +139,9 @@ var ops = [opCount]opInfo{
 	SampleEstimate: step("sample_estimate", in(OnCarDriven), "give the car's braking estimate this frame; an implausible one clears it"),
 	CapSpeed:       step("cap_speed", in(OnCarDriven), "apply the overall speed cap, times upgrades; bad input neutralises the car"),
 	LimitReverse:   step("limit_reverse", in(OnCarDriven), "cap the velocity against the car's heading; bad input neutralises the car"),
+
+	AddPenalty: step("add_penalty", inGameMode, "add a time penalty, which is no recovery fee, to the live clock; end this handler if it is refused").refusable(),
+	Press:      step("press KEY", inOwnEvent, "do all that the player's key does: restart, recover or pause_key"),
 }
 
 func (o Op) String() string {
@@ -168,6 +175,8 @@ func forbid(event, step int, earlier []int) string {
 	switch {
 	case e == OnCarDriven && ops[op].scope == inGameMode:
 		return fmt.Sprintf("%s has no meaning in the %s event, which runs for each car and can change only that car: use it in another handler", op, e)
+	case op == Press && earlier[op] > 0:
+		return "this event has a second press: a step presses one key once, so join the conditions with ||, or make it two events"
 	case moves && earlier[op] > 0 && ops[op].scope&in(e) != 0:
 		return fmt.Sprintf("the %s event has a second %s: an event moves the car once, so join the conditions with ||", e, op)
 	case (op == PauseWorld || op == UnpauseWorld) && earlier[PauseWorld]+earlier[UnpauseWorld] == MaxPauseCalls:

@@ -17,6 +17,12 @@ type Words struct {
 	Steps     []Term // indexed by [Op], with their arguments
 	Checks    []Term // of the teleport verifier
 	Settings  []Setting
+
+	// Format 2 adds the rest.
+	Hooks      []Term // the events after Events
+	NewSteps   []Term // the operations after Steps
+	NewEffects []Term
+	Deniable   []Term // what a denial can list; the first four are indexed by [Output]
 }
 
 // Vocabulary returns every name that a policy can use without defining it.
@@ -24,14 +30,22 @@ func Vocabulary() Words {
 	w := Words{
 		Facts:    slices.Clone(facts),
 		Outputs:  slices.Clone(outputs[:]),
-		Events:   slices.Clone(events[:]),
+		Events:   slices.Clone(events[:firstHook]),
 		Settings: slices.Clone(settings),
+
+		Hooks: slices.Clone(events[firstHook:]), NewEffects: []Term{penalised},
 	}
 	for _, f := range vocabulary.AllFunctions() {
 		w.Functions = append(w.Functions, Term{f.Signature(), f.Meaning})
 	}
-	for _, op := range ops {
+	for _, op := range ops[:AddPenalty] {
 		w.Steps = append(w.Steps, op.Term)
+	}
+	for _, op := range ops[AddPenalty:] {
+		w.NewSteps = append(w.NewSteps, op.Term)
+	}
+	for _, d := range deniable {
+		w.Deniable = append(w.Deniable, Term{d.gate.String(), d.meaning})
 	}
 	for _, check := range teleportChecks {
 		w.Checks = append(w.Checks, check.Term)
@@ -42,7 +56,7 @@ func Vocabulary() Words {
 // vocabulary is the same tables, in the form that the compiler takes.
 var vocabulary = func() *lang.Vocabulary {
 	v := &lang.Vocabulary{
-		Format: Format, FirstLatch: FirstLatch, MaxLatches: MaxLatches, Functions: functions,
+		FirstLatch: FirstLatch, MaxLatches: MaxLatches, Functions: functions,
 		ExampleStep: NewEpoch.String(), Describe: describe, Forbid: forbid,
 		// Traces and queries have these fields beside facts, latches and gates.
 		Reserved: strings.Fields("guard possessed pawns handle landed_pawn address_reused in_flight checkpoint_sample fee_s"),
@@ -67,7 +81,7 @@ var vocabulary = func() *lang.Vocabulary {
 	for o := range outputCount {
 		v.Outputs = append(v.Outputs, lang.Output{Name: o.String(), Place: o.place()})
 	}
-	for e := range eventCount {
+	for e := range firstHook {
 		v.Events = append(v.Events, e.String())
 	}
 	for _, op := range ops {
@@ -78,5 +92,6 @@ var vocabulary = func() *lang.Vocabulary {
 		}
 		v.Steps = append(v.Steps, kind)
 	}
+	addFormat2(v)
 	return v
 }()

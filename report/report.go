@@ -32,6 +32,8 @@ type Report struct {
 	InputErrors []Finding `json:"input_errors,omitempty"`
 	// Change is set when the check judges a change from an earlier policy.
 	Change *Change `json:"change,omitempty"`
+	// Lockstep is set when a program was compared with the design.
+	Lockstep *Lockstep `json:"lockstep,omitempty"`
 
 	Tool    Tool           `json:"-"`
 	Origin  *traces.Origin `json:"-"` // nil for a machine that has no sources
@@ -90,6 +92,19 @@ type Change struct {
 	Blame       []Blame         `json:"blame,omitempty"`
 	// Fixed names the properties that the base broke and the change keeps.
 	Fixed []string `json:"fixed,omitempty"`
+}
+
+// Lockstep says how far a program was compared with a design.
+type Lockstep struct {
+	Command []string `json:"command"`
+	Steps   int64    `json:"steps"` // that the program answered as the design does
+	// Covered has a phrase for each part of the run.
+	Covered []string `json:"covered"`
+	// NeverCompared names what no answer had, and PartlyCompared what only some had.
+	NeverCompared  []string `json:"never_compared"`
+	PartlyCompared []string `json:"partly_compared,omitempty"`
+
+	Flags []string `json:"-"` // those that repeat the run
 }
 
 // Blame is a smallest set of edits that breaks the named properties.

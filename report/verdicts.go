@@ -16,6 +16,8 @@ type Counts struct {
 	Violated  int `json:"violated,omitzero"`
 	Undecided int `json:"undecided,omitzero"`
 	Errors    int `json:"errors,omitzero"`
+	// Excused counts the promises that are set aside, whatever was found of them. They are no part of the total.
+	Excused int `json:"excused,omitzero"`
 }
 
 // Counts counts r's properties. One that is not promised counts only if it is in error.
@@ -25,6 +27,8 @@ func (r *Report) Counts() Counts {
 		switch {
 		case p.Verdict == invariants.Error:
 			c.Errors++
+		case p.IsExcused():
+			c.Excused++
 		case p.NotPromised:
 		case p.Verdict == invariants.Violated:
 			c.Violated++
@@ -67,6 +71,9 @@ func (c Counts) String() string {
 func (p Property) Failed() bool {
 	return p.Verdict == invariants.Error || !p.Verdict.Passed() && !p.NotPromised
 }
+
+// IsExcused reports whether p is a promise that its owner has set aside. An error is never excused.
+func (p Property) IsExcused() bool { return p.Excuse != "" && p.Verdict != invariants.Error }
 
 // Violations returns the broken promises, the most telling first: those with a
 // trace before those without, causes before symptoms, short before long, and

@@ -1,16 +1,66 @@
 package schema_test
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // A node is one schema. Those of TOML files are in draft 7, which TOML editors read.
 type node map[string]any
 
-// describePolicy derives policy.schema.json.
+// describePolicy derives policy.schema.json. Its keys are those of format 2, since editors complete
+// from those. A file that does not state that format must also fit the narrower format 1.
 func describePolicy(words policy.Words) node {
+	schema, machine := describeFormat1(words), describeMachine()
+	older := schema["properties"].(node)
+	keys := maps.Clone(older)
+	for name, table := range machine["properties"].(node) {
+		if older[name] == nil && name != lang.NameKey || name == policy.LatchTable || name == policy.InvariantTable {
+			keys[name] = table
+		}
+	}
+	keys["format"] = node{"description": "The version of the language. Features of your own need 2.", "enum": []int{policy.Format, policy.NewestFormat}}
+	identifier := older[policy.GateTable].(node)["propertyNames"].(node)
+	keys[policy.HandlerTable] = openTable("Handlers: steps, run in order. The game calls one for each event and hook, yours included, and for each CALL_result.",
+		identifier, slices.Concat(words.Events, words.Hooks), node{"type": "array", "items": ref("step")})
+	promiseName := keys[policy.InvariantTable].(node)["propertyNames"]
+	keys[policy.DenialTable] = node{
+		"description": "Reasons of your own to stop the player.", "type": "object", "propertyNames": promiseName,
+		"additionalProperties": record(node{
+			"denies": node{"description": "What is withheld.", "type": "array", "minItems": 1, "uniqueItems": true, "items": node{"anyOf": choices(words.Deniable)}},
+			"must":   expression("While this holds before a step, any of those breaks a property of this denial's name."),
+			"may":    expression("While this holds before a step, the built-in promises do not owe them. It is must by default."),
+			"means":  node{"description": "The promise in words.", "type": "string"},
+		}, "denies", "must"),
+	}
+	keys[policy.ExcusedTable] = openTable("Properties that are still checked and shown, but fail nothing and never count as proved.",
+		node{}, nil, node{"type": "string", "pattern": `\S`, "description": "Why the game need not keep this promise."})
+
+	definitions := machine["definitions"].(node)
+	step := definitions["step"].(node)
+	for _, term := range slices.Concat(words.Steps[policy.Clear+1:], words.NewSteps) {
+		step["examples"] = append(step["examples"].([]string), term.Name)
+	}
+	definitions["format1step"] = describeStep(words.Steps)
+	narrower := node{}
+	for name := range older {
+		narrower[name] = node{}
+	}
+	for _, name := range []string{policy.LatchTable, policy.HandlerTable, policy.InvariantTable} {
+		narrower[name] = older[name]
+	}
+	schema["properties"], schema["definitions"], schema["allOf"] = keys, definitions, []node{{
+		"if":   node{"required": []string{"format"}, "properties": node{"format": node{"const": policy.NewestFormat}}},
+		"else": node{"properties": narrower, "additionalProperties": false},
+	}}
+	return schema
+}
+
+func describeFormat1(words policy.Words) node {
 	var builtins []policy.Term
 	for _, b := range policy.Builtins() {
 		if !b.Fault {
@@ -19,7 +69,7 @@ func describePolicy(words policy.Words) node {
 	}
 	identifier := node{"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]{0,63}$"}
 	keys := settingTables(words)
-	keys["format"] = node{"description": "The version of the policy language.", "const": policy.Format}
+	keys["format"] = node{"const": policy.Format}
 	keys["description"] = node{"description": "A line for people. It is not inherited.", "type": "string"}
 	keys["extends"] = node{
 		"description": "The policy that this one changes: a built-in name, or a path relative to this file.",
@@ -32,7 +82,7 @@ func describePolicy(words policy.Words) node {
 	keys[policy.GateTable] = openTable("Named expressions. The game reads some, and any other is a helper.",
 		identifier, words.Outputs, node{"type": "string", "description": describeExpressions(words)})
 	keys[policy.HandlerTable] = openTable("Handlers: steps, run in order. The game calls one for each event.",
-		identifier, words.Events, node{"type": "array", "items": node{"$ref": "#/definitions/step"}})
+		identifier, words.Events, node{"type": "array", "items": ref("format1step")})
 	// Editors differ on classes of Unicode, so this only rules out ASCII's signs.
 	keys[policy.InvariantTable] = openTable("Promises of your own: expressions that must hold after every step.",
 		node{"pattern": "^[^ -,./:-@\\[-^`{-~]+$", "maxLength": 64}, nil,
@@ -49,7 +99,6 @@ func describePolicy(words policy.Words) node {
 		"additionalProperties": false,
 		"if":                   node{"required": []string{"extends"}},
 		"else":                 node{"required": []string{"assume", policy.GateTable, policy.HandlerTable}},
-		"definitions":          node{"step": describeStep(words.Steps)},
 	}
 }
 

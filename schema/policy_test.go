@@ -3,6 +3,7 @@ package schema_test
 import (
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -26,6 +27,14 @@ func TestEveryShippedPolicyFitsTheSchema(t *testing.T) {
 			t.Errorf("%s: %v", b.Name, err)
 		}
 	}
+	if err, _ := judge(source.Starter()); err != nil {
+		t.Errorf("the policy that init writes: %v", err)
+	}
+	for _, path := range filesOf(t, "../examples/policies/*.toml", "../testdata/formats/2/policy*.toml") {
+		if err, _ := judge(read(t, path)); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
 }
 
 func TestPolicySchemaAgreesWithTheLoader(t *testing.T) {
@@ -41,7 +50,10 @@ func TestPolicySchemaAgreesWithTheLoader(t *testing.T) {
 		`invariants."é-1" = "true"`: true,
 		`on.rival_stuck = [" move_rival if rival", "require(rival)", "set  pause if!focus", "run pause"]`: true,
 
-		`format = 2`:                         false,
+		`format = 3`:                         false,
+		`state.lights = "0..3"`:              false,
+		`excused.can-always-race = "why"`:    false,
+		`on.rival_stuck = ["inherited"]`:     false,
 		`colour = "red"`:                     false,
 		`latches = ["a", "a"]`:               false,
 		`latches = ["1st"]`:                  false,
@@ -67,5 +79,33 @@ func TestPolicySchemaAgreesWithTheLoader(t *testing.T) {
 	}
 	if bySchema, byLoader := judge(`recovery.fee_s = 5`); bySchema == nil || byLoader == nil {
 		t.Errorf("a part of a policy that extends nothing: the schema says %v, the loader %v", bySchema, byLoader)
+	}
+}
+
+func TestPolicySchemaAgreesWithTheLoaderOnFormat2(t *testing.T) {
+	judge := judgePolicy(t)
+	for edit, sound := range map[string]bool{
+		``:                      true,
+		`state.lights = "0..3"`: true,
+		`on.frame = ["inherited", "add_penalty if racing"]`:                            true,
+		`events.retry = {}` + "\n" + `on.retry = ["press restart"]`:                    true,
+		`invariants.p = { holds = "!penalised", means = "m" }`:                         true,
+		`denials.d = { denies = ["clock"], must = "held", may = "held", means = "m" }`: true,
+		`excused.can-always-race = "why"`:                                              true,
+
+		`machine = "race"`:                                   false,
+		`denials.d = { denies = ["clock"] }`:                 false,
+		`denials.d = { denies = [], must = "held" }`:         false,
+		`denials.d = { denies = ["brakes"], must = "held" }`: false,
+		`denials.d = { denies = "clock", must = "held" }`:    false,
+		`denials.d = { denies = ["clock"], when = "held" }`:  false,
+		`excused.can-always-race = " "`:                      false,
+		`excused.can-always-race = true`:                     false,
+		`on.frame = "add_penalty"`:                           false,
+		`assume.pawns = 0`:                                   false,
+	} {
+		if bySchema, byLoader := judge("format = 2\nextends = 'latebrake'\n" + edit); (bySchema == nil) != sound || (byLoader == nil) != sound {
+			t.Errorf("%s: want sound = %t; the schema says %v, the loader %v", edit, sound, bySchema, byLoader)
+		}
 	}
 }

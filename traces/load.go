@@ -103,6 +103,7 @@ func (t *Trace) validate() error {
 	kinds := []invariants.Kind{
 		invariants.KindAlways, invariants.KindStep, invariants.KindSometimes, invariants.KindSometimesStep,
 		invariants.KindAlwaysPossible, invariants.KindNoDeadlock, invariants.KindLeadsTo,
+		invariants.KindEventually, invariants.KindInfinitelyOften, invariants.KindEventuallyAlways, invariants.KindRefines,
 	}
 	switch {
 	case !slices.Contains([]Purpose{Counterexample, Witness, ModelError, Run}, t.Purpose):

@@ -88,7 +88,7 @@ func (p *Player[S]) narrate(t *Trace) {
 		t.Summary = err.Error()
 		return
 	}
-	t.Summary, t.Causes = story.Summary, story.Causes
+	t.Summary, t.Causes, t.Advice = story.Summary, story.Causes, story.Advice
 	for i, telling := range story.Steps[:min(len(story.Steps), len(t.Steps))] {
 		telling.Description = cmp.Or(telling.Description, t.Steps[i].Description)
 		t.Steps[i].Telling = telling

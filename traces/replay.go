@@ -186,7 +186,7 @@ func (r *replay[S]) run() error {
 		r.conclude(Gone, "the run is no longer the same")
 	case r.target.Info().Kind == invariants.KindAlwaysPossible:
 		return r.judgeDeadEnd()
-	case r.target.Info().Kind == invariants.KindLeadsTo:
+	case r.target.Info().Kind.IsLiveness():
 		return r.judgeLasso()
 	case r.target.Info().Kind.IsWitness():
 		r.gone("it is no longer reached")
@@ -310,9 +310,8 @@ func (r *replay[S]) record() *Trace {
 	case r.Status != Reproduced || r.target == nil:
 		return r.Player.Trace(nil, Run)
 	}
-	info, purpose := r.target.Info(), Counterexample
-	if info.Kind.IsWitness() {
-		purpose = Witness
+	if info := r.target.Info(); info.Kind.IsWitness() {
+		return r.Player.Trace(&info, Witness)
 	}
-	return r.Player.Trace(&info, purpose)
+	return r.Player.Counterexample(*r.target)
 }

@@ -36,6 +36,10 @@ type Trace struct {
 
 	// Causes are the source lines that let it happen, the most telling first.
 	Causes []model.Note `json:"causes,omitempty"`
+	// Advice, if not nil, says how to declare that what happened is meant.
+	Advice *model.Advice `json:"advice,omitempty"`
+	// Mismatch is set if a program took these steps in the design's place.
+	Mismatch *Mismatch `json:"mismatch,omitempty"`
 }
 
 // Purpose says why a [Trace] was recorded.

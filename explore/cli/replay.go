@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,10 @@ dead end. The limits apply to that search.`,
 		t, err := console.ReadTrace(cmd, args[0])
 		if err != nil {
 			return err
+		}
+		if t.Mismatch != nil {
+			return fmt.Errorf("%s is of a program that ran in the design's place, so replay it on that:\n  %s lockstep --replay %s -- %s",
+				args[0], cmd.Root().Name(), escape.ShellWord(args[0]), escape.JoinEach(t.Mismatch.Command, " ", escape.ShellWord))
 		}
 		s, err := a.loadFor(cmd, t, *instead, assume)
 		if err != nil {

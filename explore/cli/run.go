@@ -232,7 +232,7 @@ func (r *runner) load(cmd *cobra.Command, file string, sc *scenario.Scenario) (*
 			return nil, errorAt(line, err)
 		}
 	}
-	origin.Name, origin.Assume = cmp.Or(*r.argument, origin.Name), override(origin.Assume, r.assume)
+	origin.Name, origin.Assume = cmp.Or(*r.argument, origin.Name), console.Overriding(origin.Assume, r.assume)
 	key := fmt.Sprintf("%q %q", origin.Name, origin.Assume)
 	if r.subjects[key] == nil {
 		s, err := r.app.load(cmd, origin)
@@ -257,17 +257,6 @@ func (a App) beside(scenarioFile, name string) string {
 		return "./" + path
 	}
 	return path
-}
-
-// override returns the key=value settings of base and top, with top's winning.
-func override(base, top []string) []string {
-	merged := slices.Clone(top)
-	for _, setting := range base {
-		if added, err := console.AddAssumption(merged, setting); err == nil {
-			merged = added
-		}
-	}
-	return merged
 }
 
 func errorAt(line scenario.Line, err error) error {

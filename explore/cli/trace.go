@@ -177,7 +177,7 @@ func (a App) loadFor(cmd *cobra.Command, t *traces.Trace, instead string, assume
 		origin.Name, origin.Sources = instead, nil
 	}
 	if len(assume) > 0 {
-		origin.Assume = override(origin.Assume, assume)
+		origin.Assume = console.Overriding(origin.Assume, assume)
 	}
 	return a.load(cmd, origin)
 }

@@ -36,6 +36,11 @@ type Step[O Op] struct {
 	Operator     string  // "=", "+=" or "-="
 	Call         *Call   // of [MakeCall] and [NewTag]
 	Args         []*Expr // of [MakeCall]
+
+	// A step of a [Host] has the Target that it can enter, if any, and its argument as Key.
+	// One with a [StepKind.Effect] has that as its Place, the Call by which the world is
+	// asked, and as its Args the fact that refuses it.
+	Key string
 }
 
 // Reaches reports whether h, or a handler that it runs, has a step with one of ops.

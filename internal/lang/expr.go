@@ -63,6 +63,10 @@ const (
 	LocalExpr
 	QuantifierExpr // all, any or count; its one operand is the body
 	RangeExpr      // a..b, after in
+
+	// OutlineExpr is a condition in an [Outline]. Its Cond is true wherever the real one can be,
+	// its Args are the facts that its step reads, and it has a Gate if it is just that one.
+	OutlineExpr
 )
 
 // A Gate is a named expression.
@@ -88,6 +92,8 @@ func (e *Expr) String() string {
 	switch e.Kind {
 	case ConstExpr, FactExpr, GateExpr:
 		return e.Name
+	case OutlineExpr:
+		return e.Written()
 	case CallExpr:
 		return e.Name + "(" + strings.Join(mapped(e.Args, (*Expr).String), ", ") + ")"
 	case NotExpr:

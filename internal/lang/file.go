@@ -15,6 +15,7 @@ import (
 // A file is one parsed source, with each key known and each value of the right type.
 type file struct {
 	*Vocabulary
+	format      int
 	description string
 	extends     *Text
 	entries     []Entry
@@ -33,12 +34,14 @@ func (v *Vocabulary) parse(src Source) (file, error) {
 		return file{}, cmp.Or(crowdedTable(entries), err)
 	}
 	// A newer format explains whatever else is wrong, so it comes first.
-	for _, e := range entries {
-		if len(e.Path) == 1 && e.Path[0].String() == "format" && (e.Value.Kind != tomldoc.Number || e.Value.Number != float64(v.Format)) {
-			return file{}, tomldoc.ErrorAt(e.Value.At, "this modelcheck reads policy format %d: write format = %[1]d, or upgrade modelcheck for a newer one", v.Format)
-		}
-	}
 	f := file{Vocabulary: v}
+	if f.format, err = statedFormat(entries); err != nil {
+		return f, err
+	}
+	if f.format == MachineFormat {
+		err = f.readFormat2(entries)
+		return f, err
+	}
 	var problems errorList
 	for _, e := range entries {
 		if problems.full() {
@@ -113,6 +116,9 @@ func (f *file) inTable(e tomldoc.Entry) error {
 	if !slices.Contains(f.tables(), table) {
 		return f.unknownTable(e.Path[0])
 	}
+	if len(e.Path) == 3 && table == InvariantTable && slices.Contains(promiseKeys, e.Path[2].String()) {
+		return tomldoc.ErrorAt(e.Path[2].Span(), "%s belongs to format %d: write format = %[2]d on the first line", e.Path[2], MachineFormat)
+	}
 	if len(e.Path) > 2 {
 		return tomldoc.ErrorAt(name.Span(), "[%s] holds no tables: a key with a dot in it needs quotes around it", table)
 	}
@@ -154,7 +160,7 @@ func (f *file) checkFree(table string, name Text, v Value, kind tomldoc.Kind) er
 
 func (f *file) unknownTable(name Text) error {
 	if machineTable(name.String()).Name != unknownTable {
-		return tomldoc.ErrorAt(name.Span(), "a policy has no [%s]; that is for a machine, which begins with format = 2 and machine = \"NAME\", and extends no policy", name)
+		return tomldoc.ErrorAt(name.Span(), "[%s] belongs to format %d: write format = %[2]d on the first line", name, MachineFormat)
 	}
 	return tomldoc.ErrorAt(name.Span(), "unknown table [%s]; %s", name, suggest.Hint(name.String(), f.tables()))
 }
@@ -167,6 +173,9 @@ func (f *file) misplaced(key Text, table string, valid []string) error {
 	}
 	if slices.Contains(topKeys, name) {
 		return tomldoc.ErrorAt(key.Span(), "%s does not belong%s: move it above the first table", name, where)
+	}
+	if name == NameKey && table == "" {
+		return tomldoc.ErrorAt(key.Span(), "a machine cannot extend a policy: remove this line to add to the policy, or remove extends")
 	}
 	for _, home := range f.tables() {
 		if slices.Contains(f.KeysOf(home), name) {

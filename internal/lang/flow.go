@@ -20,7 +20,7 @@ func (c *compiler[O]) checkFlow() {
 		c.checkReads(invariant.Expr, Invariants, "an invariant")
 	}
 	for event, h := range c.Events {
-		(&flow[O]{compiler: c, earlier: make([]int, len(c.vocabulary.Steps))}).follow(h, event)
+		c.newFlow().follow(h, event)
 	}
 	for _, h := range c.Handlers {
 		if c.errors == nil {
@@ -40,6 +40,10 @@ type flow[O Op] struct {
 	earlier []int // the steps so far, by Op
 }
 
+func (c *compiler[O]) newFlow() *flow[O] {
+	return &flow[O]{compiler: c, earlier: make([]int, len(c.vocabulary.Steps))}
+}
+
 func (f *flow[O]) follow(h *Handler[O], event int) {
 	f.stack = append(f.stack, h)
 	for _, step := range h.Steps {
@@ -56,10 +60,33 @@ func (f *flow[O]) follow(h *Handler[O], event int) {
 			cycle := mapped(f.stack[i:], func(h *Handler[O]) string { return h.Name })
 			f.failf(step.Text.Span(), "handlers run each other in a cycle: %s -> %s; remove one of these steps", strings.Join(cycle, " -> "), step.Target.Name)
 		} else if step.Target != nil && f.errors == nil {
-			f.follow(step.Target, event)
+			f.follow(step.Target, f.eventIn(step, event))
+			f.advisePress(step, event)
 		}
 	}
 	f.stack = f.stack[:len(f.stack)-1]
+}
+
+// advisePress points at the step by which an event of the policy's own ran a key's handler, if that has failed.
+func (f *flow[O]) advisePress(step Step[O], event int) {
+	for _, kind := range f.vocabulary.Steps {
+		if f.errors != nil && event == f.vocabulary.ownEvent() && step.Key == "" && slices.Contains(kind.Keys, step.Target.Name) {
+			f.failf(step.Text.Span(), "this runs only the handler; for all that the player's key does, write \"%s %s\"", kind.Name, step.Target.Name)
+		}
+	}
+}
+
+// eventIn returns the event in which the target of a step runs. Only in an [Outline] is that
+// ever another than the step's own.
+func (f *flow[O]) eventIn(step Step[O], event int) int {
+	switch {
+	case event == noEvent:
+	case step.Call != nil:
+		return f.vocabulary.ownResult()
+	case step.Key != "":
+		return slices.Index(f.vocabulary.Events, step.Key)
+	}
+	return event
 }
 
 // checkStep checks a step in an event, and then the handler of the step's result.
@@ -67,11 +94,14 @@ func (f *flow[O]) checkStep(step Step[O], event int) {
 	v := f.vocabulary
 	kind, place := v.Steps[step.Op], Scope(1)<<event
 	if step.When != nil {
-		f.checkReads(step.When, place, "the "+v.Events[event]+" event")
+		f.checkReads(step.When, place, v.eventWords(event))
 	}
 	reason := v.Forbid(event, int(step.Op), f.earlier)
 	if reason == "" && kind.Scope&place == 0 {
-		reason = kind.Name + " has no meaning in the " + v.Events[event] + " event: use it only in " + v.Describe(kind.Scope)
+		reason = kind.Name + " has no meaning in " + v.eventWords(event) + ": use it only in " + v.Describe(kind.Scope)
+	}
+	if rest, named := strings.CutPrefix(reason, kind.Name); named && !strings.HasPrefix(step.Action, kind.Name) {
+		reason = step.Action + rest // an outline's set stands for several steps
 	}
 	if kind.Scope&place != 0 {
 		f.earlier[step.Op]++

@@ -38,7 +38,7 @@ on.scanned = ["unlock if known"]
 `
 
 var door = &lang.Vocabulary{
-	Format: 1, FirstLatch: 8, MaxLatches: 2, Reserved: []string{"angle"}, ExampleStep: "beep",
+	FirstLatch: 8, MaxLatches: 2, Reserved: []string{"angle"}, ExampleStep: "beep",
 	Builtins: func() []lang.Builtin {
 		return []lang.Builtin{{Name: "door", Source: lang.Source{Name: "door.toml", Builtin: true, Text: doorPolicy}}}
 	},

@@ -42,6 +42,8 @@ func (c *compiler[O]) lint() {
 		for _, e := range unused {
 			switch _, name := e.Split(); {
 			case slices.Contains(known, name) || c.errors.full():
+			case table == HandlerTable && slices.Contains(c.vocabulary.Hooks, name):
+				c.failf(e.At, "%s", c.needsFormat2(name))
 			case table == HandlerTable:
 				c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name, suggest.Hint(name, known))
 			case resembles(name, suggest.Nearest(name, known)):

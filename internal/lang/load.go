@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,6 +33,7 @@ type Chain struct {
 	Description string
 	Sources     []Source // the file, then each that it extends
 	Entries     []Entry  // merged
+	Dialect     Dialect  // of a policy
 
 	// A machine's chain goes on after a mistake, so that one run finds the others.
 	mistakes []error
@@ -92,19 +94,16 @@ func (v *Vocabulary) defaultPolicy() Builtin { return v.Builtins()[0] }
 
 // Load parses the named file and each that it extends.
 func (v *Vocabulary) Load(name string, open Opener) (Chain, error) {
-	return loader{
-		noun: "policy", open: open,
+	chain, err := loader{
+		noun: "policy", open: open, extend: v.extend,
 		nameAParent: fmt.Sprintf("name a built-in policy, such as %q, or a path", v.defaultPolicy().Name),
 		endACycle:   fmt.Sprintf("make one of them extend %q", v.defaultPolicy().Name),
 		parse: func(src Source) (Chain, *Text, error) {
 			f, err := v.parse(src)
-			return Chain{Description: f.description, Entries: f.entries}, f.extends, err
-		},
-		extend: func(base, c Chain) Chain {
-			c.Entries = Merge(base.Entries, c.Entries)
-			return c
+			return f.chain(), f.extends, err
 		},
 	}.first(name)
+	return chain, cmp.Or(err, errors.Join(chain.mistakes...))
 }
 
 // A loader follows a chain of extends.

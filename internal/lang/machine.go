@@ -42,6 +42,7 @@ const (
 // extended file's entries first.
 type Machine struct {
 	Name, Description string
+	Host              *Host // nil unless it is a policy
 
 	Constants []*Constant
 	Types     []*NamedType
@@ -125,6 +126,10 @@ type Variable struct {
 	Start Start
 	// ByDesign and BySpec are a step of that half that writes the variable, or nil.
 	ByDesign, BySpec *Statement
+
+	// No file declares or writes a variable that is Builtin, or is a host's Fact.
+	Builtin bool
+	Fact    *Fact
 }
 
 // A Start is the first value of a variable, or of an element. The zero Start is the
@@ -172,9 +177,11 @@ type Call struct {
 	TracksLatest bool
 	// MaxNesting is how deep the call may go within its own results, in one step.
 	MaxNesting int
+	// Effect is set for one of [Host.Requests], by a step that is accepted. did asks whether one ran.
+	Effect *Variable
 }
 
-// A Promise is an entry of one of the five tables of promises.
+// A Promise is an entry of one of the five tables of promises, or that of a [Denial].
 type Promise struct {
 	Declaration
 	Holds *Expr   // in [LeadsToTable]: from

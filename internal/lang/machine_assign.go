@@ -62,7 +62,7 @@ func (s stepChecker) unknownStep(text Text) {
 	name := word.String()
 	switch _, isHandler := s.handlers[name]; {
 	case name == inheritedWord && s.step.Text.String() == name:
-		s.failf(word.Span(), "there is nothing to inherit: no file that this one extends has this entry; remove the step")
+		s.failf(word.Span(), "there is nothing to inherit: no file that this one extends has this entry; remove the step%s", s.orFormat())
 	case name == inheritedWord:
 		s.failf(word.Span(), "inherited stands alone; to skip it, put a require before it")
 	case s.calls[name] != nil:
@@ -73,7 +73,11 @@ func (s stepChecker) unknownStep(text Text) {
 		s.failf(text.Span(), "this step does nothing; assign, as in \"x = true\", or test, as in \"require %s\"", text)
 	default:
 		steps := slices.Sorted(maps.Keys(machineSteps))
-		s.failf(word.Span(), "unknown step %q; %s", name, suggest.HintOr(name, steps, "a step is an assignment, or starts with "+strings.Join(steps, ", ")))
+		advice := "a step is an assignment, or starts with " + strings.Join(steps, ", ")
+		if s.host != nil {
+			steps, advice = append(steps, mapped(s.host.Steps, func(kind StepKind) string { return kind.Name })...), "`modelcheck list steps` shows them all"
+		}
+		s.failf(word.Span(), "unknown step %q; %s", name, suggest.HintOr(name, steps, advice))
 	}
 }
 
@@ -89,12 +93,14 @@ func (e *Expr) Root() *Variable {
 var secondStep = regexp.MustCompile(`(;|,|&&|\band\b)\s*\w+(\[[^=]*\])?\s*[-+]?=[^=]`)
 
 func (s stepChecker) store(placeText Text, op string, valueText Text) {
-	place := s.check(placeText, s.r, nil)
+	place := s.expression(placeText, s.r, nil)
 	switch v := place.Root(); {
 	case v == nil && place.Type != nil:
 		s.failf(placeText.Span(), "%s is no variable, so it cannot be assigned; use one from [state]", place.quote())
 		place.Type = nil
 	case v == nil:
+	case v.Fact != nil || v.Builtin:
+		s.failf(placeText.Span(), "%s is a fact of the game, so it cannot be assigned; `modelcheck list steps` shows the steps that change the game", v.Name)
 	case s.list == handlerList && v.Table == TruthTable:
 		s.failf(placeText.Span(), "the design cannot write %s, which is truth: the code under test would vouch for itself; set it in an event, a call or a watch", v.Name)
 	default:
@@ -118,4 +124,12 @@ func (s stepChecker) store(placeText Text, op string, valueText Text) {
 		s.mustBe(value, Range)
 	}
 	s.step.Place, s.step.Operator, s.step.Value = place, op, value
+}
+
+// orFormat is further advice on the word inherited, which a policy of format 1 lacks.
+func (n *namespace) orFormat() string {
+	if n.host == nil {
+		return ""
+	}
+	return ", or write format = 2 if this file does not"
 }

@@ -2,6 +2,8 @@ package lang
 
 // This file works out what the compiler must keep track of for each call.
 
+import "slices"
+
 // maxNesting bounds [Call.MaxNesting].
 const maxNesting = 64
 
@@ -11,7 +13,7 @@ func (c *Call) Procedures() []*Procedure { return []*Procedure{c.Do, c.Delivered
 // InspectSteps calls visit for each step of the procedures, and of all that they run and
 // call. It looks into each procedure once. One that is nil has no steps.
 func InspectSteps(visit func(*Statement), procedures ...*Procedure) {
-	seen := map[*Procedure]bool{nil: true}
+	seen, procedures := map[*Procedure]bool{nil: true}, slices.Clip(procedures) // the caller's array is not ours to append to
 	for len(procedures) > 0 {
 		p := procedures[0]
 		if procedures = procedures[1:]; seen[p] {

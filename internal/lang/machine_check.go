@@ -28,6 +28,7 @@ type namespace struct {
 	// unplaced has the names whose mistake has been reported: faulty constants, and those
 	// in a table that was not recognised.
 	unplaced map[string]bool
+	host     *Host // nil unless it is a policy
 }
 
 // A definition is an entry that is worked out when it is first needed, so that entries
@@ -56,7 +57,9 @@ type machineChecker struct {
 	open     []*definition // being worked out, outermost first
 
 	calls     map[string]*Call
+	refusable map[string]*Call // by the name of a host's step
 	handlers  map[string]Entry
+	promised  map[string]*Promise   // by their names in lower case
 	instances map[string]*Procedure // by a handler's name and the locals that it can read
 	running   []string              // the handlers being checked, outermost first
 	indexes   map[string]int        // that of the first step of each list
@@ -67,7 +70,16 @@ type machineChecker struct {
 // CheckMachine checks a loaded machine, and reports all of its mistakes in the order of
 // their lines. With lint, so is a definition that nothing uses and that looks misspelt.
 func CheckMachine(chain Chain, lint bool) (*Machine, error) {
-	c := machineChecker{
+	c := newMachineChecker(chain)
+	c.check(chain.Entries, chain.Sources, model.Span{File: chain.Sources[0].Name, Line: 1, Column: 1}, lint)
+	if c.mistakes != nil {
+		return nil, inOrder(c.mistakes, chain.Sources)
+	}
+	return c.Machine, nil
+}
+
+func newMachineChecker(chain Chain) *machineChecker {
+	c := &machineChecker{
 		Machine: &Machine{Description: chain.Description},
 		namespace: &namespace{
 			values: map[string]*definition{}, types: map[string]*definition{},
@@ -75,28 +87,35 @@ func CheckMachine(chain Chain, lint bool) (*Machine, error) {
 		},
 		mistakes: slices.Clone(chain.mistakes), reported: map[string]bool{}, errorAt: tomldoc.ErrorAt,
 		replaced: chain.replaced, byTable: map[string][]Entry{}, calls: map[string]*Call{}, handlers: map[string]Entry{},
-		instances: map[string]*Procedure{}, indexes: map[string]int{}, inlined: map[*Procedure]int{},
+		promised: map[string]*Promise{}, refusable: map[string]*Call{}, instances: map[string]*Procedure{}, indexes: map[string]int{}, inlined: map[*Procedure]int{},
 	}
 	c.names = c.namespace
-	top := model.Span{File: chain.Sources[0].Name, Line: 1, Column: 1}
-	if c.sortEntries(chain.Entries, top) {
-		c.declareValues()
-		c.declareWorld(top)
-		c.defineValues()
-		c.defineWorld()
-		c.definePromises()
-		c.findUnreached(lint)
-		if lint {
-			c.findMisspelt(chain.Sources)
-		}
-		c.checkHalves()
-		c.checkCalls()
-		c.checkOrder()
+	return c
+}
+
+func (c *machineChecker) check(entries []Entry, sources []Source, top model.Span, lint bool) {
+	if !c.sortEntries(entries, top) {
+		return
 	}
-	if c.mistakes != nil {
-		return nil, inOrder(c.mistakes, chain.Sources)
+	if c.host != nil {
+		c.declareHost()
 	}
-	return c.Machine, nil
+	c.declareValues()
+	c.declareWorld(top)
+	c.defineValues()
+	c.defineWorld()
+	c.definePromises()
+	if c.host != nil {
+		c.defineHost(entries, top)
+		c.defineDenials()
+	}
+	c.findUnreached(lint)
+	if lint {
+		c.findMisspelt(sources)
+	}
+	c.checkHalves()
+	c.checkCalls()
+	c.checkOrder()
 }
 
 func (c *machineChecker) failf(at model.Span, format string, args ...any) {
@@ -121,7 +140,8 @@ func inOrder(mistakes []error, sources []Source) error {
 	}
 	slices.SortStableFunc(mistakes, func(a, b error) int { return slices.Compare(position(a), position(b)) })
 	if len(mistakes) > maxMistakes {
-		mistakes = append(mistakes[:maxMistakes], textfile.Errorf(sources[0].Name, 0, 0, "these are %d of its mistakes: mend them to see the rest", maxMistakes))
+		first, _ := errors.AsType[*textfile.Error](mistakes[0])
+		mistakes = append(mistakes[:maxMistakes], textfile.Errorf(first.File, 0, 0, "these are %d of its mistakes: mend them to see the rest", maxMistakes))
 	}
 	return errors.Join(mistakes...)
 }
@@ -131,7 +151,7 @@ func (c *machineChecker) sortEntries(entries []Entry, top model.Span) bool {
 	for _, e := range entries {
 		table, name := e.Split()
 		if c.byTable[table] = append(c.byTable[table], e); len(c.byTable[table]) > MaxDefinitions {
-			c.failf(e.At, "a machine can have up to %d entries in %s, counting those that it extends; use arrays and arguments", MaxDefinitions, table)
+			c.failf(e.At, "a file can have up to %d entries in %s, counting those that it extends; use arrays and arguments", MaxDefinitions, table)
 			return false
 		}
 		if table == unknownTable {
@@ -139,7 +159,9 @@ func (c *machineChecker) sortEntries(entries []Entry, top model.Span) bool {
 		}
 	}
 	if named := c.byTable[NameKey]; named == nil {
-		c.failf(top, "the machine has no name: write machine = \"NAME\" above the first table")
+		if c.host == nil {
+			c.failf(top, "the machine has no name: write machine = \"NAME\" above the first table, or extends if this adds to a policy or another machine")
+		}
 	} else if name, ok := c.text(NameKey, named[0].Value); ok {
 		c.note(wantName("machine", name, propertyName))
 		c.Name = name.String()
@@ -214,7 +236,8 @@ func (c *machineChecker) declare(e Entry, rule nameRule) Declaration {
 func (c *machineChecker) bind(names map[string]*definition, d Declaration, def *definition) {
 	noun := machineTable(d.Table).Noun
 	switch def.name = d.Name; {
-	case isReserved(d.Name):
+	case c.isOlder(d.Name) && names[d.Name] == nil:
+	case isReserved(d.Name), c.host != nil && d.Table != TypeTable && (slices.Contains(c.host.Reserved, d.Name) || c.hostFunction(d.Name) != nil):
 		c.failf(d.At, "%q is a word of the language: give this %s another name", d.Name, noun)
 	case names[d.Name] != nil:
 		c.failf(d.At, "%q is already %s: give this %s another name", d.Name, names[d.Name].words(), noun)
@@ -234,6 +257,8 @@ func (d *definition) words() string {
 		return "a type"
 	case d.gate != nil:
 		return "a gate"
+	case d.variable.Fact != nil || d.variable.Builtin:
+		return "a fact of the game"
 	}
 	return fmt.Sprintf("a variable in [%s]", d.variable.Table)
 }

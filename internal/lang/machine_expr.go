@@ -66,11 +66,11 @@ var expressionSlips = []struct {
 	{regexp.MustCompile(`\?\s*:`), "a value is missing between ? and :; write CONDITION ? A : B"},
 }
 
-// value is check for the value of a key.
+// value is expression for the value of a key.
 func (c *machineChecker) value(key string, v Value, r reader, hint *Type) *Expr {
 	text, ok := expressionText(v)
 	if ok {
-		return c.check(text, r, hint)
+		return c.expression(text, r, hint)
 	}
 	if v.Kind != tomldoc.Faulty {
 		c.failf(v.At, "%s must be one expression in quotes, not %s; join conditions with &&", key, v.Kind)
@@ -78,9 +78,9 @@ func (c *machineChecker) value(key string, v Value, r reader, hint *Type) *Expr 
 	return &Expr{scope: Anywhere}
 }
 
-// check parses and checks an expression. A hint, which may be nil, is the type that is
+// expression parses and checks one. A hint, which may be nil, is the type that is
 // expected, and only settles what a word means.
-func (c *machineChecker) check(text Text, r reader, hint *Type) *Expr {
+func (c *machineChecker) expression(text Text, r reader, hint *Type) *Expr {
 	faulty := &Expr{Text: text, scope: Anywhere}
 	if !c.afford(text) {
 		return faulty

@@ -66,8 +66,8 @@ var keySynonyms = map[string]string{
 const unknownTable = "?"
 
 func machineTable(name string) MachineTable {
-	if i := slices.IndexFunc(MachineTables, func(t MachineTable) bool { return t.Name == name }); i >= 0 {
-		return MachineTables[i]
+	if i := slices.IndexFunc(policyTables, func(t MachineTable) bool { return t.Name == name }); i >= 0 {
+		return policyTables[i]
 	}
 	return MachineTable{Name: unknownTable}
 }
@@ -75,6 +75,10 @@ func machineTable(name string) MachineTable {
 // A machineFile is one file while it is being read.
 type machineFile struct {
 	Chain
+	noun        string
+	known       []MachineTable
+	otherTables []string // that another reader takes
+
 	extends *Text
 	top     map[string]Value
 	places  map[string]int    // of each key in Entries
@@ -92,27 +96,36 @@ func parseMachine(src Source) (Chain, *Text, error) {
 	if !whole {
 		return Chain{}, nil, errors.Join(mistakes...)
 	}
-	f := machineFile{Chain: Chain{mistakes: mistakes}, top: map[string]Value{}, places: map[string]int{}, tables: map[string]string{}}
+	f := newMachineFile(MachineTables, mistakes, entries)
+	if format, stated := f.top["format"]; stated && format.Kind == tomldoc.Number && format.Number > MachineFormat {
+		return Chain{}, nil, newerFormat(format)
+	}
+	f.checkFormat(entries)
+	for _, e := range entries {
+		f.read(e)
+	}
+	return f.Chain, f.extends, nil
+}
+
+func newMachineFile(known []MachineTable, mistakes []error, entries []tomldoc.Entry) *machineFile {
+	f := &machineFile{Chain: Chain{mistakes: mistakes}, noun: "machine", known: known, top: map[string]Value{}, places: map[string]int{}, tables: map[string]string{}}
 	for _, e := range entries {
 		if len(e.Path) == 1 && e.Value.Kind != tomldoc.Table {
 			f.top[e.Path[0].String()] = e.Value
 		}
 	}
-	if format, stated := f.top["format"]; stated && format.Kind == tomldoc.Number && format.Number > MachineFormat {
-		return Chain{}, nil, tomldoc.ErrorAt(format.At, "this modelcheck reads formats up to %d: write format = %[1]d, or upgrade modelcheck for a newer one", MachineFormat)
+	return f
+}
+
+func (f *machineFile) read(e tomldoc.Entry) {
+	switch {
+	case len(e.Path) > 1:
+		f.inTable(e)
+	case e.Value.Kind == tomldoc.Table:
+		f.table(e.Path[0])
+	default:
+		f.topKey(e.Path[0], e.Value)
 	}
-	f.checkFormat(entries)
-	for _, e := range entries {
-		switch {
-		case len(e.Path) > 1:
-			f.inTable(e)
-		case e.Value.Kind == tomldoc.Table:
-			f.table(e.Path[0])
-		default:
-			f.topKey(e.Path[0], e.Value)
-		}
-	}
-	return f.Chain, f.extends, nil
 }
 
 // checkFormat wants format = 2 of a file that has anything which format 1 lacks.
@@ -151,7 +164,7 @@ func (f *machineFile) topKey(key Text, v Value) {
 	case name == LatchTable:
 		f.note(wantTexts(name, v))
 		for _, item := range v.Items {
-			f.add(Entry{StateTable + "." + item.Text.String(), item.Text.Span(), Value{Kind: tomldoc.String, At: item.At, Text: tomldoc.Placed("bool", item.At)}})
+			f.add(latchEntry(item.Text.String(), item.Text.Span()))
 		}
 	case name == "description":
 		f.note(WantKind(name, v, tomldoc.String))
@@ -189,14 +202,14 @@ func (f *machineFile) table(heading Text) MachineTable {
 	if meant, met := f.tables[name]; met {
 		return machineTable(meant)
 	}
-	names := mapped(MachineTables, func(t MachineTable) string { return t.Name })
+	names := append(mapped(f.known, func(t MachineTable) string { return t.Name }), f.otherTables...)
 	meant := name
 	if !slices.Contains(names, name) {
 		meant = suggest.Close(name, names)
-		if i := slices.IndexFunc(MachineTables, func(t MachineTable) bool { return slices.Contains(strings.Fields(t.synonyms), name) }); i >= 0 {
+		if i := slices.IndexFunc(f.known, func(t MachineTable) bool { return slices.Contains(strings.Fields(t.synonyms), name) }); i >= 0 {
 			meant = names[i]
 		}
-		advice := "a machine has " + strings.Join(names, ", ")
+		advice := "a " + f.noun + " has " + strings.Join(names, ", ")
 		switch {
 		case slices.Contains(machineKeys, name):
 			meant, advice = "", "write "+name+" = ... above the first table"
@@ -221,7 +234,7 @@ func (f *machineFile) add(e Entry) {
 // misplaced reports a key that was meant for the top of the file.
 func (f *machineFile) misplaced(key Text, v Value, table string) bool {
 	name := key.String()
-	if _, stated := f.top[name]; stated || !slices.Contains(machineKeys, name) || v.Kind == tomldoc.Table {
+	if _, stated := f.top[name]; stated || !slices.Contains(machineKeys, name) || v.Kind == tomldoc.Table || name == NameKey && f.noun != NameKey {
 		return false
 	}
 	f.failf(key.Span(), "%s does not belong in [%s]: move it above the first table", name, table)

@@ -26,9 +26,13 @@ func (c *machineChecker) mustRead(e *Expr, place Scope, reader string) {
 }
 
 // defineGate checks a gate as part of the design, whoever reads it. Otherwise a promise on
-// a gate could be kept by having the gate look the truth up.
+// a gate could be kept by having the gate look the truth up. In a policy, as in format 1,
+// a gate that only the spec reads can read what that can.
 func (c *machineChecker) defineGate(g *Gate, e Entry) {
 	g.Expr = c.value(e.Key, e.Value, reader{inGate: true}, nil)
+	if c.host != nil {
+		return
+	}
 	if c.checkPlace(g.Expr, inDesign, "a gate"); g.Expr.scope&inDesign == 0 {
 		g.Expr.scope = Anywhere // so that its readers have no error too
 	}
@@ -38,6 +42,10 @@ func (c *machineChecker) checkPlace(e *Expr, place Scope, reader string) {
 	const knowsNoStep = "%s cannot read %s: it is about a state, and that is about a step; keep what you need in a [truth] variable, which a watch sets"
 	switch at := e.Text.Span(); {
 	case e.scope&place != 0:
+	case e.Kind == GateExpr && c.host != nil:
+		if c.afford(e.Gate.Expr.Text) {
+			c.checkPlace(e.Gate.Expr, place, reader)
+		}
 	case e.Kind == GateExpr:
 		c.failf(at, knowsNoStep, reader, "the gate "+e.Name+", which reads an effect")
 	case e.Kind == FactExpr && e.Variable.Table == TruthTable:
@@ -46,6 +54,8 @@ func (c *machineChecker) checkPlace(e *Expr, place Scope, reader string) {
 			advice = "a gate is part of the design, so read " + e.Name + " in the promise itself, or " + advice
 		}
 		c.failf(at, "the design cannot read %s: it is truth, which real code cannot see, so the proof would not hold for that code; %s", e.Name, advice)
+	case e.Kind == FactExpr && e.Variable.Fact != nil && place != inState:
+		c.failf(at, "%s cannot read %s, which only a watch, an invariant or a witness knows; read the gate that decides it", reader, e.Name)
 	case e.Kind == FactExpr:
 		c.failf(at, knowsNoStep, reader, "the effect "+e.Name)
 	case e.Kind != CallExpr || e.Name != "before" && e.Name != "did":
@@ -102,7 +112,11 @@ func (c *machineChecker) checkHalves() {
 				"move one of the two steps, or use two variables", v.Name, at.File, at.Line)
 		}
 	}
-	design := mapped(c.Gates, func(g *Gate) *Expr { return g.Expr })
+	gates := c.Gates
+	if c.host != nil {
+		gates = c.host.Gates
+	}
+	design := mapped(gates, func(g *Gate) *Expr { return g.Expr })
 	for _, h := range c.Handlers {
 		for i := range h.Steps {
 			design = append(design, h.Steps[i].Operands()...)

@@ -22,8 +22,15 @@ func (c *machineChecker) findUnreached(lint bool) {
 		reached[h.Name] = true
 	}
 	var expected []string
+	if c.host != nil && lint {
+		for key := range c.host.standardKeys() {
+			if name, isHandler := strings.CutPrefix(key, HandlerTable+"."); isHandler && c.handlers[name].Key != "" {
+				named[name] = true
+			}
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.happenings)) {
-		if c.calls[name] == nil {
+		if c.calls[name] == nil && c.refusable[name] == nil && (c.host == nil || !slices.Contains(c.host.Happenings, name)) {
 			expected = append(expected, name)
 		}
 	}
@@ -50,6 +57,9 @@ func (c *machineChecker) findUnreached(lint bool) {
 		case !lint || named[name] || c.unplaced[name] || c.unplaced[strings.TrimSuffix(name, ResultSuffix)] || c.full():
 		case c.calls[name] != nil:
 			c.failf(e.At, "%s is a call, so nothing runs a handler of that name; name it %[1]s%s", name, ResultSuffix)
+		case c.host != nil && slices.Contains(c.host.Happenings, name):
+			c.failf(e.At, "%s is an event of traces, and no handler has that name; `modelcheck list handlers` names those that the game calls, such as %s",
+				name, c.host.Hooks[len(c.host.Hooks)-1])
 		default:
 			c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name,
 				suggest.HintOr(name, expected, "add [events."+name+"], or remove the handler"))

@@ -20,8 +20,8 @@ func MachineFiles(read func(path string) (string, error)) Opener {
 // cannot be read to its end. [CheckMachine] reports all other mistakes.
 func LoadMachine(name string, open Opener) (Chain, error) {
 	return loader{
-		noun: "machine", open: open, parse: parseMachine, extend: extendMachine,
-		nameAParent: "give the path of a machine file", endACycle: "remove extends from one of them",
+		noun: "machine", open: open, parse: parseMachine, extend: func(base, c Chain) Chain { return merge(base, c, true) },
+		nameAParent: "give the path of the file that this one adds to", endACycle: "remove extends from one of them",
 	}.first(name)
 }
 
@@ -29,17 +29,18 @@ const inheritedWord = "inherited"
 
 var inheritedName = regexp.MustCompile(`\b` + inheritedWord + `\b`)
 
-// extendMachine merges c into base, and puts what an entry replaces in the place of the
+// merge merges c into base. If it splices, it puts what an entry replaces in the place of the
 // word inherited. Where it replaces nothing, the word stays for the checker to report.
-func extendMachine(base, c Chain) Chain {
+func merge(base, c Chain, splices bool) Chain {
 	old := make(map[string]Entry, len(base.Entries))
 	for _, e := range base.Entries {
 		old[e.Key] = e
 	}
 	for i, e := range c.Entries {
 		if replaced, found := old[e.Key]; found {
-			table, _ := e.Split()
-			c.Entries[i].Value = inherit(table, "", e.Value, replaced.Value)
+			if table, _ := e.Split(); splices {
+				c.Entries[i].Value = inherit(table, "", e.Value, replaced.Value)
+			}
 			c.replaced = append(c.replaced, replaced)
 		}
 	}
@@ -58,6 +59,8 @@ func inherit(table, key string, v, old Value) Value {
 			part, _ := old.Get(k.String())
 			if k.String() == "holds" && old.Kind != tomldoc.Table {
 				part = old
+			} else if k.String() == "may" && part.Kind == tomldoc.Other {
+				part, _ = old.Get("must")
 			}
 			v.Items[i] = inherit(table, k.String(), v.Items[i], part)
 		}
@@ -74,7 +77,7 @@ func inherit(table, key string, v, old Value) Value {
 		v.Items = items
 	case key == "when" && old.Kind == tomldoc.Other:
 		v.Text = splice(v.Text, tomldoc.Placed("true", v.At))
-	case key == "when", key == "holds", key == "from", key == "to", key == "" && (isPromise || table == GateTable):
+	case key == "when", key == "holds", key == "from", key == "to", key == "must", key == "may", key == "" && (isPromise || table == GateTable):
 		if holds, found := old.Get("holds"); found {
 			old = holds
 		}

@@ -109,6 +109,9 @@ func (t typer) declared(n *ast.IdentifierNode) *Expr {
 	case d.variable != nil:
 		t.use(&d.variable.Declaration)
 		e.Kind, e.Variable, e.Type, e.scope = FactExpr, d.variable, d.variable.Type, tableScopes[d.variable.Table]
+		if d.variable.Fact != nil && d.variable.Fact.Effect {
+			e.scope = Invariants
+		}
 	case !t.unplaced[n.Value]:
 		t.use(&d.constant.Declaration)
 		e.Constant, e.Type = d.constant, between(d.constant.Value, d.constant.Value)
@@ -123,11 +126,13 @@ func (t typer) unknown(n *ast.IdentifierNode, hint *Type) *Expr {
 	advice := "declare it in [state]"
 	switch {
 	case name == inheritedWord:
-		return t.faulty(n, "there is nothing to inherit: no file that this one extends has this entry; write the expression out")
+		return t.faulty(n, "there is nothing to inherit: no file that this one extends has this entry; write the expression out%s", t.orFormat())
 	case name == LatestName && len(t.calls) > 0:
 		return t.faulty(n, "latest is truth, which only a call's delivered can read; the design knows current_attempt, and must earn it with new_tag")
 	case name == OutcomeName && len(t.calls) > 0, name == CurrentName && len(t.calls) > 0:
 		return t.faulty(n, "%s is known only when a call's result comes; read it in the handler CALL_result, and keep it in a variable if you need it later", name)
+	case t.hostFunction(name) != nil:
+		return t.faulty(n, "%s is a function: write %s", name, t.hostFunction(name).Signature())
 	case t.types[name] != nil:
 		return t.faulty(n, "%s is a type, not a value; take a value of it with an argument, a for, or all(x in %[1]s, ...)", name)
 	case t.happenings[name] && !t.constantsOnly:
@@ -162,7 +167,12 @@ var functionSynonyms = map[string]string{"forall": "all", "every": "all", "exist
 func (t typer) call(n ast.Node, name string, args []ast.Node, hint *Type) *Expr {
 	names := mapped(MachineFunctions, func(f string) string { return f[:strings.Index(f, "(")] })
 	i := slices.Index(names, name)
+	if t.host != nil {
+		names = append(names, mapped(t.host.Functions, func(f Function) string { return f.Name })...)
+	}
 	switch {
+	case t.hostFunction(name) != nil:
+		return t.hostCall(n, t.hostFunction(name), args)
 	case i < 0 && t.values[name] != nil:
 		return t.faulty(n, "%s is %s, not a function; a gate takes no arguments, and an element of an array is a[i]", name, t.values[name].words())
 	case i < 0 && functionSynonyms[name] != "":
@@ -208,6 +218,8 @@ func (t typer) did(n, arg ast.Node) *Expr {
 	switch event, _, hasArgs := strings.Cut(name, "("); {
 	case t.unplaced[name]:
 		return t.node(n, ConstExpr, "", nil)
+	case t.host != nil && t.host.Unseen[event] != "":
+		return t.faulty(arg, "did cannot ask about %s: %s", event, t.host.Unseen[event])
 	case hasArgs && t.happenings[event]:
 		return t.faulty(arg, "did takes an event's name alone; to see an argument, have its do put that in an effect")
 	case !t.happenings[name]:

@@ -34,6 +34,7 @@ type loopAnalysis struct {
 	called, fresh map[*Call]bool // by call, and by new_tag
 	gates         map[*Gate]bool
 	visited       map[string]bool
+	hostStep      *Statement
 }
 
 // aliases holds the locals that have the value of the loop's variable.
@@ -55,7 +56,7 @@ func (c *machineChecker) checkOrder() {
 			if !l.Type.Plain().is(Interchangeable) || !c.afford(step.Text) {
 				continue
 			}
-			a := loopAnalysis{map[*Variable]*use{}, map[*Call]bool{}, map[*Call]bool{}, map[*Gate]bool{}, map[string]bool{}}
+			a := loopAnalysis{map[*Variable]*use{}, map[*Call]bool{}, map[*Call]bool{}, map[*Gate]bool{}, map[string]bool{}, nil}
 			a.body(step, aliases{l.Name: true}.without(step.Each[i+1:]...))
 			c.work += 8 * len(a.visited)
 			if reason := a.conflict(c.Machine, l.Name); reason != "" {
@@ -67,6 +68,9 @@ func (c *machineChecker) checkOrder() {
 }
 
 func (a *loopAnalysis) conflict(m *Machine, name string) string {
+	if a.hostStep != nil {
+		return a.hostStep.Action + " changes the game, which every round shares"
+	}
 	for _, v := range m.Variables {
 		if u := a.uses[v]; u != nil && u.written != nil && u.own == 0 && u.read {
 			return fmt.Sprintf("one round can read the %s that another wrote", v.Name)
@@ -90,6 +94,8 @@ func (a *loopAnalysis) body(step *Statement, same aliases) {
 		a.reads(e, same)
 	}
 	switch {
+	case step.IsHostStep():
+		a.hostStep = step
 	case step.Place != nil && step.Place.Root() != nil:
 		u, update := a.access(step.Place, same), updateOf(step)
 		if u.written != nil && u.update != update {

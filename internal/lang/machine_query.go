@@ -10,7 +10,7 @@ func (c *machineChecker) inQuery() bool { return c.Machine == nil }
 // is safe for concurrent use.
 func (m *Machine) Query(text string) (*Expr, error) {
 	c := machineChecker{namespace: m.names, reported: map[string]bool{}, errorAt: queryError}
-	e := c.check(tomldoc.OneLine(text), reader{}, nil)
+	e := c.expression(tomldoc.OneLine(text), reader{}, nil)
 	if c.mistakes != nil {
 		return nil, c.mistakes[0]
 	}

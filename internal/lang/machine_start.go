@@ -43,6 +43,8 @@ func (c *machineChecker) start(index int, t *Type, written Value) Start {
 	c.mustRead(e, inState, "a start")
 	InspectReads(func(read *Expr) {
 		switch other := read.Variable; {
+		case other.Fact != nil:
+			c.failf(read.Text.Span(), "a start cannot read %s, which is a fact of the game; write a constant, or read the fact where you need it", other.Name)
 		case v.Table == EffectTable:
 			c.failf(read.Text.Span(), "an effect starts each step with the same value, so its start cannot read %s; write a constant", other.Name)
 		case v.Table == StateTable && other.Table == TruthTable:

@@ -130,7 +130,7 @@ func (s stepChecker) parse() {
 }
 
 func (s stepChecker) read(text Text, hint *Type) *Expr {
-	e := s.check(text, s.r, hint)
+	e := s.expression(text, s.r, hint)
 	s.mustRead(e, s.list.place, s.list.words)
 	return e
 }
@@ -147,6 +147,9 @@ var assignsFirst = regexp.MustCompile(`^(\[|[-+:]?=)`)
 func (s stepChecker) action(text Text) {
 	word, rest := firstWord(text)
 	op, named := machineSteps[word.String()]
+	if s.host != nil && !named && !assignsFirst.MatchString(rest.String()) && s.hostStep(word, rest) {
+		return
+	}
 	if !named || assignsFirst.MatchString(rest.String()) {
 		s.assign(text)
 		return

@@ -36,7 +36,7 @@ func TestMistakesInTheTopOfAMachine(t *testing.T) {
 		"format = 1\nmachine = \"m\"\n[events.go]":                     "m.toml:2:1: machine belongs to format 2: write format = 2 on the first line",
 		"format = \"2\"\nmachine = \"m\"\n[events.go]":                 "m.toml:1:10: the format is a whole number with no quotes: write format = 2",
 		"format = 3\nwhat = 1":                                         "m.toml:1:10: this modelcheck reads formats up to 2: write format = 2, or upgrade modelcheck for a newer one",
-		"format = 2\n[events.go]":                                      `m.toml:1:1: the machine has no name: write machine = "NAME" above the first table`,
+		"format = 2\n[events.go]":                                      `m.toml:1:1: the machine has no name: write machine = "NAME" above the first table, or extends if this adds to a policy or another machine`,
 		"format = 2\nname = \"m\"\n[events.go]":                        `m.toml:2:1: unknown key "name"; did you mean "machine"?`,
 		"format = 2\n[events.go]\nmachine = \"m\"":                     "m.toml:3:1: machine does not belong in [events.go]: move it above the first table",
 		"format = 2\nmachine = \"m\"":                                  "m.toml:1:1: the machine has no events, so nothing can happen; add a table such as [events.tick]",

@@ -41,7 +41,7 @@ func (c *machineChecker) constantValue(key string, v Value) (int64, bool) {
 
 // constant works out an expression of constants.
 func (c *machineChecker) constant(text Text) (int64, bool) {
-	e := c.check(text, reader{constantsOnly: true}, nil)
+	e := c.expression(text, reader{constantsOnly: true}, nil)
 	switch {
 	case e.Type == nil:
 	case e.Type.Kind != Range || e.Type.Lo != e.Type.Hi:

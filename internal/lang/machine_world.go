@@ -41,7 +41,7 @@ func (c *machineChecker) declareWorld(top model.Span) {
 	for _, e := range c.byTable[HandlerTable] {
 		c.handlers[c.declare(e, identifier).Name] = e
 	}
-	if c.Events == nil && c.byTable[unknownTable] == nil {
+	if c.Events == nil && c.host == nil && c.byTable[unknownTable] == nil {
 		c.failf(top, "the machine has no events, so nothing can happen; add a table such as [events.tick]")
 	}
 }
@@ -56,7 +56,9 @@ func (c *machineChecker) declareHappening(e Entry) Declaration {
 }
 
 func (c *machineChecker) claim(name string, at model.Span) {
-	if c.happenings[name] {
+	if c.isHostName(name) {
+		c.failf(at, "the game already has an event called %s: give this another name", name)
+	} else if c.happenings[name] {
 		c.failf(at, "%q already names a call or its result: give this another name", name)
 	}
 	c.happenings[name] = true
@@ -128,13 +130,9 @@ func (c *machineChecker) defineWorld() {
 }
 
 func (c *machineChecker) definePromises() {
-	tables := map[string]string{}
 	for _, e := range slices.Concat(c.byTable[InvariantTable], c.byTable[WitnessTable], c.byTable[PossibleTable], c.byTable[LeadsToTable], c.byTable[NoDeadlockTable]) {
 		p := &Promise{Declaration: c.declare(e, propertyName)}
-		if other, taken := tables[strings.ToLower(p.Name)]; taken {
-			c.failf(p.At, "[%s] already has a promise called %s; rename one", other, p.Name)
-		}
-		tables[strings.ToLower(p.Name)], c.Promises = p.Table, append(c.Promises, p)
+		c.addPromise(p)
 		holds := e.Value
 		if p.Table != LeadsToTable && holds.Kind == tomldoc.Table {
 			holds = c.required(e, "holds", `"EXPR"`)
@@ -149,6 +147,13 @@ func (c *machineChecker) definePromises() {
 			p.Holds = c.stateCondition(e.Key, holds, reader{}, p.Table)
 		}
 	}
+}
+
+func (c *machineChecker) addPromise(p *Promise) {
+	if other := c.promised[strings.ToLower(p.Name)]; other != nil {
+		c.failf(p.At, "[%s] already has a promise called %s; rename one", other.Table, p.Name)
+	}
+	c.promised[strings.ToLower(p.Name)], c.Promises = p, append(c.Promises, p)
 }
 
 func (c *machineChecker) defineLeadsTo(p *Promise, e Entry) {

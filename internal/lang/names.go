@@ -21,6 +21,8 @@ type environment struct {
 	gates     map[string]*gateDefinition
 	functions []Function // a policy's; a query has the built-in ones
 	effects   bdd.Vars
+	// needsFormat2 is a policy's [Vocabulary.needsFormat2].
+	needsFormat2 func(name string) string
 
 	open []string // the gates being checked, outermost first
 	work int      // the size of all conditions so far
@@ -105,6 +107,8 @@ func (c *checker) unknown(node ast.Node, name string) *Expr {
 		return &Expr{}
 	case f != nil:
 		return c.invalid(node, "%s is a function: write %s", name, f.Signature())
+	case c.boolean && c.needsFormat2(name) != "":
+		return c.invalid(node, "%s", c.needsFormat2(name))
 	case c.boolean:
 		known := slices.Concat(slices.Sorted(maps.Keys(c.variables)), slices.Sorted(maps.Keys(c.gates)), []string{"true", "false"})
 		return c.invalid(node, "unknown fact or gate %q; %s", name, suggest.Hint(name, known))
@@ -208,6 +212,8 @@ func (c *checker) quantifier(node ast.Node, name string, items *Expr, test ast.N
 func (c *checker) booleanCall(node ast.Node, name string, nodes []ast.Node) *Expr {
 	args, f := mapped(nodes, c.expr), c.function(name)
 	switch {
+	case f == nil && c.needsFormat2(name) != "":
+		return c.invalid(node, "%s", c.needsFormat2(name))
 	case f == nil:
 		known := mapped(c.functions, func(f Function) string { return f.Name })
 		return c.invalid(node, "unknown function %q; %s", name, suggest.Hint(name, known))

@@ -45,7 +45,7 @@ func Compile[O Op](v *Vocabulary, file string, entries []Entry, lint bool) (*Pro
 		vocabulary: v, entries: entries, file: file, byTable: map[string][]Entry{}, handlers: map[string]*Handler[O]{},
 		environment: &environment{
 			boolean: true, variables: map[string]*variable{}, gates: map[string]*gateDefinition{},
-			functions: v.AllFunctions(), effects: v.effects(), errorAt: tomldoc.ErrorAt,
+			needsFormat2: v.needsFormat2, functions: v.AllFunctions(), effects: v.effects(), errorAt: tomldoc.ErrorAt,
 		},
 	}
 	stages := []func(){c.countEntries, c.checkSettings, c.declareAll, c.defineAll}
@@ -151,37 +151,42 @@ func (c *compiler[O]) defineAll() {
 	}
 }
 
-// findRequired finds what the host reads and calls. Nothing has a silent default: a
-// forgotten gate or handler must not pass for an intended one.
+// findRequired finds what the host reads and calls.
 func (c *compiler[O]) findRequired() {
-	var missing []string
-	for _, s := range c.vocabulary.Settings {
-		if _, stated := Find(c.entries, s.Key); s.Required && !stated {
-			missing = append(missing, s.Key)
-		}
+	if c.errors.add(c.vocabulary.lacks(c.entries, model.Span{File: c.file, Line: 1, Column: 1})); c.errors != nil {
+		return
 	}
 	for _, output := range c.vocabulary.Outputs {
-		if g := c.gates[output.Name]; g != nil {
-			c.Outputs = append(c.Outputs, g.Gate)
-		} else {
-			missing = append(missing, GateTable+"."+output.Name)
-		}
+		c.Outputs = append(c.Outputs, c.gates[output.Name].Gate)
 	}
 	for _, event := range c.vocabulary.Events {
-		if h := c.handlers[event]; h != nil {
-			c.Events = append(c.Events, h)
-		} else {
-			missing = append(missing, HandlerTable+"."+event)
+		c.Events = append(c.Events, c.handlers[event])
+	}
+}
+
+// lacks returns an error if the entries leave out something that the host needs. Nothing has
+// a silent default: a forgotten gate or handler must not pass for an intended one.
+func (v *Vocabulary) lacks(entries []Entry, top model.Span) error {
+	var required []string
+	for _, s := range v.Settings {
+		if s.Required {
+			required = append(required, s.Key)
 		}
 	}
+	for _, table := range []string{GateTable, HandlerTable} {
+		required = append(required, mapped(v.KeysOf(table), func(name string) string { return table + "." + name })...)
+	}
+	missing := slices.DeleteFunc(required, func(key string) bool {
+		_, stated := Find(entries, key)
+		return stated
+	})
 	if len(missing) == 0 {
-		return
+		return nil
 	}
 	const shown = 6
 	list := strings.Join(missing[:min(len(missing), shown)], ", ")
 	if len(missing) > shown {
 		list += " and more"
 	}
-	c.failf(model.Span{File: c.file, Line: 1, Column: 1},
-		"the policy lacks %s: define each, or put extends = %q on the first line", list, c.vocabulary.defaultPolicy().Name)
+	return tomldoc.ErrorAt(top, "the policy lacks %s: define each, or put extends = %q on the first line", list, v.defaultPolicy().Name)
 }

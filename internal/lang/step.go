@@ -16,6 +16,7 @@ func (c *compiler[O]) step(text Text) Step[O] {
 	step := Step[O]{Text: text}
 	word, rest := firstWord(text)
 	known := mapped(c.vocabulary.Steps, func(kind StepKind) string { return kind.Name })
+	known = slices.DeleteFunc(known, func(name string) bool { return c.needsFormat2(name) != "" }) // those come last
 	op := slices.Index(known, word.String())
 	if op < 0 {
 		c.unknownStep(text, word, known)
@@ -49,8 +50,12 @@ func (c *compiler[O]) unknownStep(text, word Text, known []string) {
 		c.failf(text.Span(), "a step starts with its name, such as %s or require; `modelcheck list steps` shows them all", c.vocabulary.ExampleStep)
 	case name == "if":
 		c.failf(word.Span(), "a condition comes after its step: write \"STEP if EXPR\"")
+	case assignsFirst.MatchString(text.Slice(word.Len(), text.Len()).Trim().String()):
+		c.failf(word.Span(), "an assignment belongs to format 2: write format = 2 on the first line, or use set and clear")
 	case c.handlers[name] != nil:
 		c.failf(word.Span(), "%q is a handler, not a step: write \"run %[1]s\"", name)
+	case c.needsFormat2(name) != "":
+		c.failf(word.Span(), "%s", c.needsFormat2(name))
 	default:
 		c.failf(word.Span(), "unknown step %q; %s", name, suggest.Hint(name, known))
 	}

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
@@ -8,7 +9,6 @@ import (
 
 // A Vocabulary is all that a policy finds declared.
 type Vocabulary struct {
-	Format int // the version of the language that a file may state
 	// Builtins are the policies that a file can extend by name. The first is the default.
 	Builtins func() []Builtin
 	Settings []Setting
@@ -27,11 +27,45 @@ type Vocabulary struct {
 	Steps       []StepKind
 	ExampleStep string
 
+	// The next few are for format 2. Hooks name handlers that a policy may lack. They take the
+	// bits of a [Scope] after the events, and the policy's own events and results the next two.
+	// Any of them can follow the event that Hooked names, in the same step.
+	Hooks  []string
+	Hooked string
+	// Happenings are what did can ask about, beside the events and hooks. No event of a
+	// policy's may take one of those names, or of ReservedEvents.
+	Happenings, ReservedEvents []string
+	// Unseen has the events that are in no step which a watch sees, each with what to ask instead.
+	Unseen   map[string]string
+	Deniable []Deniable
+	// Starts has the facts of each state in which the host can begin.
+	Starts []bdd.Vars
+
 	// Describe puts a scope into words.
 	Describe func(Scope) string
 	// Forbid returns why an event cannot have a step, or "". earlier counts, by [Op], the
 	// steps that come before it there.
 	Forbid func(event, op int, earlier []int) string
+}
+
+func (v *Vocabulary) ownEvent() int  { return len(v.Events) + len(v.Hooks) }
+func (v *Vocabulary) ownResult() int { return v.ownEvent() + 1 }
+
+// eventWords names the place with that number, for a message.
+func (v *Vocabulary) eventWords(event int) string {
+	switch event {
+	case v.ownEvent():
+		return "an event of the policy's own"
+	case v.ownResult():
+		return "the result of a call"
+	}
+	return "the " + slices.Concat(v.Events, v.Hooks)[event] + " event"
+}
+
+// A Deniable is something that a [Denial] can withhold.
+type Deniable struct {
+	Name   string
+	Undone string // a condition on a step: the host did not do it
 }
 
 // A Builtin is a policy that ships with the program.
@@ -110,6 +144,22 @@ type StepKind struct {
 	CanFail bool
 	// Result, if not "", is the event that reports the step's outcome, at once or later.
 	Result string
+
+	// Format is 2 for a step that format 1 lacks, and only those have the rest.
+	Format int
+	// Keys are the events of which the step takes one as its argument, and brings that about.
+	Keys []string
+	// Effect, if not "", is an effect that the step sets unless the world refuses it. The
+	// world is asked as by a call of the step's name, but not while the fact RefusedWhile holds.
+	Effect, EffectMeans, RefusedWhile string
+}
+
+// Enters returns the event whose handler a step with that argument can run, or "".
+func (k StepKind) Enters(argument string) string {
+	if k.Keys != nil {
+		return argument
+	}
+	return k.Result
 }
 
 // mapped returns f of each item.

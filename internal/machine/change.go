@@ -11,13 +11,12 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
-	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/internal/machine/diff"
 	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
+	"github.com/latebrake-tools/modelcheck/internal/machine/probe"
 	"github.com/latebrake-tools/modelcheck/internal/machine/product"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -63,8 +62,10 @@ func (s *Source) Declarations() (all []subject.Declaration) {
 	return all
 }
 
+func (s *Source) file() diff.File { return diff.File{Entries: s.entries(), Machine: s.Machine()} }
+
 func (s *Source) comparedWith(base *Source) *diff.Comparison {
-	return diff.Compare(diff.File{Entries: base.entries(), Machine: base.Machine()}, diff.File{Entries: s.entries(), Machine: s.Machine()})
+	return diff.Compare(base.file(), s.file())
 }
 
 // rebuiltOrSame is rebuilt for a variant that only makes a comparison sharper, and may be nil.
@@ -86,39 +87,14 @@ func (s *Source) Diff(base subject.Editable) subject.Diff {
 		return d
 	}
 	earlier := base.(*Source).rebuiltOrSame(c.Base()).rebuiltOrSame(verdict.Base)
-	probes, unanswered := s.sharedProbes(earlier)
-	d.Base, d.Probes = earlier, probes
-	for _, p := range unanswered {
-		if entry, kept := lang.Find(s.entries(), p.Key()); kept && !slices.ContainsFunc(d.Weakenings, func(f report.Finding) bool { return f.Subject == p.Key() }) {
-			d.Weakenings = append(d.Weakenings, report.Finding{
-				Kind: "invariant", Subject: p.Key(), At: &entry.At,
-				Message: p.Key() + " is written with other conditions, so it cannot be told whether the change hollows it out. Rewrite it in a change of its own.",
-			})
-		}
-	}
+	probes, unanswered := probe.Shared(earlier.program, s.Machine(), func(*lang.Promise) bool { return true })
+	d.Base, d.Probes, d.Weakenings = earlier, probes, probe.WithUnanswered(d.Weakenings, unanswered)
 
-	var silenced []lang.Entry
-	for _, e := range c.NewEvents() {
-		d.Additions = append(d.Additions, report.Finding{
-			Kind: "event", Subject: e.Key(), At: &e.At, Message: e.Key() + " is new, and an earlier promise may hold only because it can happen.",
-		})
-		entry, _ := lang.Find(s.entries(), e.Key())
-		entry.Value.Keys = append([]lang.Text{tomldoc.Placed("when", e.At)}, entry.Value.Keys...) // the first of a name counts
-		entry.Value.Items = append([]lang.Value{{Kind: tomldoc.Bool, At: e.At}}, entry.Value.Items...)
-		silenced = append(silenced, entry)
-	}
-	for _, v := range c.NewChoices() {
-		d.Additions = append(d.Additions, report.Finding{
-			Kind: "variable", Subject: v.Key(), At: &v.At, Message: v.Key() + " is new and starts at any value, and an earlier promise may hold only because of that.",
-		})
-		entry, _ := lang.Find(s.entries(), v.Key())
-		entry.Value, _ = entry.Value.Get("type") // so it starts as its type does
-		silenced = append(silenced, entry)
-	}
-	if silenced == nil {
+	additions, entries := c.Additions(func(*lang.Event) bool { return true }, func(*lang.Variable) bool { return true })
+	if d.Additions = additions; additions == nil {
 		return d
 	}
-	if unaided, err := s.rebuilt(lang.Merge(s.entries(), silenced)); err == nil {
+	if unaided, err := s.rebuilt(entries); err == nil {
 		d.Unaided = unaided
 	} else {
 		d.Weakenings, d.Additions = append(d.Weakenings, d.Additions...), nil

@@ -11,6 +11,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/machine/diff"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -59,7 +60,7 @@ func load(o traces.Origin, read func(path string) (string, error)) (subject.Edit
 		return nil, err
 	}
 	s := &Source{name: o.Name, chain: chain}
-	if _, err = s.override(o.Assume); err == nil {
+	if err = s.override(o.Assume); err == nil {
 		err = s.compile(true)
 	}
 	if err != nil {
@@ -78,6 +79,9 @@ func (s *Source) compile(lint bool) error {
 
 // Machine returns the checked file.
 func (s *Source) Machine() *lang.Machine { return s.program.Machine }
+
+// Program returns the compiled file.
+func (s *Source) Program() *packed.Program { return s.program }
 
 // entries are merged, with inherited spliced and the overrides applied.
 func (s *Source) entries() []lang.Entry { return s.chain.Entries }
@@ -113,36 +117,26 @@ func (s *Source) Origin() *traces.Origin {
 	return o
 }
 
-// Assuming takes CONSTANT=NUMBER and symmetry=false. A proof for another number is not one
-// for the file's own, larger or not, so each that differs counts as narrowing.
+// Assuming takes CONSTANT=NUMBER and symmetry=false. Each number that differs counts as narrowing.
 func (s *Source) Assuming(overrides ...string) (subject.Editable, []report.Finding, error) {
 	if len(overrides) == 0 {
 		return s, nil, nil
 	}
 	assumed := *s
-	changed, err := assumed.override(overrides)
+	err := assumed.override(overrides)
 	if err == nil {
 		err = assumed.compile(false)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	var narrowed []report.Finding
-	for i, k := range s.Machine().Constants {
-		if value := assumed.Machine().Constants[i].Value; value != k.Value && slices.Contains(changed, k.Key()) {
-			narrowed = append(narrowed, report.Finding{
-				Kind: "number", Subject: k.Key(), At: &k.At,
-				Message: fmt.Sprintf("The constant %s is set to %d, but the file has %d.", k.Name, value, k.Value),
-			})
-		}
-	}
-	return &assumed, narrowed, nil
+	return &assumed, diff.Overridden(s.file(), assumed.file()), nil
 }
 
 const symmetryKey = "symmetry"
 
-// override edits the chain, and returns the keys of the constants that it has set.
-func (s *Source) override(overrides []string) (keys []string, _ error) {
+// override edits the chain.
+func (s *Source) override(overrides []string) error {
 	entries := slices.Clone(s.chain.Entries)
 	for _, text := range overrides {
 		name, value, _ := strings.Cut(text, "=")
@@ -153,18 +147,17 @@ func (s *Source) override(overrides []string) (keys []string, _ error) {
 		case name == symmetryKey && (value == "true" || value == "false"):
 			s.asymmetric = value == "false"
 		case name == symmetryKey && i < 0:
-			return nil, fmt.Errorf("cannot set %q: write symmetry=false, or symmetry=true", text)
+			return fmt.Errorf("cannot set %q: write symmetry=false, or symmetry=true", text)
 		case i < 0:
-			return nil, fmt.Errorf("cannot set %q: %s has no constant %q; %s", text, s.name, name, constantHint(name, entries))
+			return fmt.Errorf("cannot set %q: %s has no constant %q; %s", text, s.name, name, constantHint(name, entries))
 		case err != nil || number < -lang.MaxNumber || number > lang.MaxNumber:
-			return nil, fmt.Errorf("cannot set %q: a constant is a whole number of up to 15 digits; write %s=3, say", text, name)
+			return fmt.Errorf("cannot set %q: a constant is a whole number of up to 15 digits; write %s=3, say", text, name)
 		default:
 			entries[i].Value = lang.Value{Kind: tomldoc.Number, At: entries[i].Value.At, Number: float64(number)}
-			keys = append(keys, entries[i].Key)
 		}
 	}
 	s.chain.Entries, s.overrides = entries, slices.Concat(s.overrides, overrides)
-	return keys, nil
+	return nil
 }
 
 func constantHint(name string, entries []lang.Entry) string {

@@ -9,37 +9,22 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 )
 
-// Mutation leaves out an edit that the checker refuses, and one that makes the same change
-// to its entry as an earlier edit does.
 func (s *Source) Mutation() (*subject.Mutation, error) {
 	original := meaning.Of(s.Machine())
 	m := &subject.Mutation{Original: s.Bare(), ErrorsKill: true}
 	m.Unchanged = func(_ string, edited subject.Editable) bool {
 		return meaning.Of(edited.(*Source).Machine()).Whole == original.Whole
 	}
-	type change struct {
-		key         string
-		whole, part meaning.Sum
-	}
-	made := map[change]bool{}
-	for _, edit := range mutant.Of(s.Machine(), s.entries()) {
-		entries := func() []lang.Entry { return lang.Merge(s.entries(), []lang.Entry{edit.Entry}) }
+	with := func(edited lang.Entry) []lang.Entry { return lang.Merge(s.entries(), []lang.Entry{edited}) }
+	for _, edit := range mutant.Distinct(s.Machine(), s.entries(), func(edited lang.Entry) (*lang.Machine, error) {
 		chain := s.chain
-		chain.Entries = entries()
-		checked, err := lang.CheckMachine(chain, false)
-		if err != nil {
-			continue
-		}
-		form := meaning.Of(checked)
-		this := change{edit.Entry.Key, form.Whole, form.Parts[meaning.Part{Key: edit.Entry.Key}]}
-		if made[this] && form.Whole != original.Whole {
-			continue
-		}
-		made[this] = true
+		chain.Entries = with(edited)
+		return lang.CheckMachine(chain, false)
+	}) {
 		m.Mutants = append(m.Mutants, subject.Mutant{
 			Name: edit.Name, Key: edit.Key, Value: edit.Value, At: edit.At,
 			Build: func(overrides ...string) (subject.Editable, error) {
-				edited, err := s.rebuilt(entries())
+				edited, err := s.rebuilt(with(edit.Entry))
 				if err != nil {
 					return nil, err
 				}

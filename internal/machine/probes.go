@@ -18,23 +18,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-// sharedProbes returns those of the base that this source can answer, and the promises
-// that have a probe of a condition which it cannot.
-func (s *Source) sharedProbes(base *Source) (all []subject.Probe, unanswered []*lang.Promise) {
-	own, property := probe.ByID(s.Machine()), map[*lang.Promise]string{}
-	for _, p := range base.program.Properties {
-		property[p.Promise] = p.Name
-	}
-	for _, p := range probe.Of(base.Machine()) {
-		if shared, has := own[p.ID]; has {
-			all = append(all, subject.Probe{Invariant: property[p.Promise], ID: p.ID, Lost: shared.Lost})
-		} else if p.Variable == nil && p.Asks == "" && !slices.Contains(unanswered, p.Promise) { // to remove the others is a weakening
-			unanswered = append(unanswered, p.Promise)
-		}
-	}
-	return all, unanswered
-}
-
 // Probed gives probes with one ID one property.
 func (s *Source) Probed(probes []subject.Probe) (*subject.Subject, []string, error) {
 	m, own := *s.Machine(), probe.ByID(s.Machine())

@@ -5,12 +5,14 @@ package machine
 // its errors from the loader that its author had in mind.
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
@@ -33,14 +35,18 @@ type Policies struct {
 }
 
 // Recognise reports whether o names a machine, from its Sources or else from the files
-// that read gives. A chain of extends is a machine's if it has the key machine, or else
-// something of format 2 and nothing of a policy. If it has no mark of either, known is false.
+// that read gives. A chain of extends that ends in a built-in name, a slip for one, or a policy
+// that stands alone, is a policy's. Another is a machine's if it has the key machine, or else
+// something of format 2 and nothing of a policy.
+// If it has no mark of either, known is false.
 func (p Policies) Recognise(o traces.Origin, read func(path string) (string, error)) (isMachine, known bool) {
 	chain, endsInBuiltin := p.chain(o, read)
 	switch {
+	case endsInBuiltin, len(chain) > 1 && chain[len(chain)-1].has(p.Tables...) && !chain[len(chain)-1].has("machine", "extends"):
+		return false, true
 	case slices.ContainsFunc(chain, func(keys topKeys) bool { return keys.has("machine") }):
 		return true, true
-	case endsInBuiltin || slices.ContainsFunc(chain, func(keys topKeys) bool { return keys.has(p.Tables...) }):
+	case slices.ContainsFunc(chain, func(keys topKeys) bool { return keys.has(p.Tables...) }):
 		return false, true
 	}
 	isMachine = slices.ContainsFunc(chain, topKeys.inFormat2)
@@ -65,12 +71,13 @@ func (p Policies) chain(o traces.Origin, read func(path string) (string, error))
 		return chain, false // a built-in policy is among the sources
 	}
 	for name, path := o.Name, o.Name; name != "" && len(chain) < lang.MaxExtends; {
-		if slices.Contains(p.Builtins, name) {
+		isMachine := slices.ContainsFunc(chain, func(keys topKeys) bool { return keys.has("machine") })
+		if slices.Contains(p.Builtins, name) && !isMachine {
 			return chain, true
 		}
 		text, err := read(path)
 		if err != nil {
-			break
+			return chain, slices.Contains(p.Builtins, name) || chain != nil && !isMachine && suggest.Close(name, p.Builtins) != ""
 		}
 		keys, _ := keysOf(text)
 		chain = append(chain, keys)
@@ -83,14 +90,14 @@ func (p Policies) chain(o traces.Origin, read func(path string) (string, error))
 // topKeys holds a file's top-level keys and tables.
 type topKeys map[string]tomldoc.Value
 
-// keysOf returns, with an error, the keys that stand before it.
+// keysOf returns, with an error, the keys that it does not hide.
 func keysOf(text string) (topKeys, error) {
-	entries, err := tomldoc.Parse("", text)
+	entries, mistakes, _ := tomldoc.ParseAll("", text)
 	keys := topKeys{}
 	for _, e := range entries {
 		keys[e.Path[0].String()] = e.Value
 	}
-	return keys, err
+	return keys, errors.Join(mistakes...)
 }
 
 func (keys topKeys) has(names ...string) bool {

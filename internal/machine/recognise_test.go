@@ -14,6 +14,7 @@ func TestRecogniseFollowsTheChain(t *testing.T) {
 		"lock.toml":      `machine = "lock"`,
 		"sub/child.toml": `extends = "../lock.toml"`,
 		"race.toml":      `extends = "latebrake"`,
+		"alone.toml":     `[assume]`,
 		"loop.toml":      `extends = "loop.toml"`,
 	}
 	const machine, policy, unknown = "a machine", "a policy", "unknown"
@@ -34,6 +35,11 @@ func TestRecogniseFollowsTheChain(t *testing.T) {
 		`[events.tick]`:                          machine,
 		`extends = 'sub\child.toml'`:             machine,
 		"format = 2\nextends = 'missing'":        machine,
+		"format = 2\nextends = 'latebreak'":      policy,
+		"machine = 'm'\nextends = 'latebrake'":   policy,
+		"machine = 'm'\nextends = 'alone.toml'":  policy,
+		"machine = 'm'\nextends = 'latebreak'":   machine,
+		"format = two\nextends = 'latebrake'":    policy,
 		"format = 2\n[assume]":                   policy,
 		"format = 2\nextends = 'latebrake'":      policy,
 		"extends = 'race.toml'\n[events.tick]":   policy,

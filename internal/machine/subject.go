@@ -49,8 +49,8 @@ func modelOf[S packed.Words](s *Source, narrated bool) subject.Model {
 			m.Symmetries = nil
 		}
 		m.Fields = []model.Field[S]{} // nil would show the words
-		for _, f := range fields(s.program) {
-			m.Fields = append(m.Fields, model.Field[S]{FieldInfo: f.FieldInfo, Get: func(s *S) model.Value { return f.get(packed.StateOf(s)) }})
+		for _, f := range narrate.Fields(s.program) {
+			m.Fields = append(m.Fields, model.Field[S]{FieldInfo: f.FieldInfo, Get: func(s *S) model.Value { return f.Get(packed.StateOf(s)) }})
 		}
 		if narrated {
 			m.Narrate = func(path model.Path[S]) model.Story {

@@ -164,7 +164,7 @@ seen = ["struck = true if strike"]
 punished = "implies(frames >= 2, struck)"`).Properties[0].Trace
 	wantLines(t, causeLines(trace),
 		"At the end, frames is 2 and struck is false.",
-		"17:40 in step 3, strike = true was skipped, because count is 1",
+		"17:40 in step 3, strike = true was skipped, because count == 2 is false (count is 1)",
 		"14:8 this decided that due is false",
 		"17:11 in step 3, this set count to 1",
 		"16:11 in step 2, this set count to 0")

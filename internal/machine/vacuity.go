@@ -24,17 +24,23 @@ func (f *findings) add(kind, subject string, at model.Span, format string, args 
 func (s *Source) vacuity(_ context.Context, r *report.Report) []report.Finding {
 	// Many actions are for answers that no state allows. A file has events.
 	r.Vacuity = slices.DeleteFunc(r.Vacuity, func(f report.Finding) bool { return f.Kind == "action" })
-	m, found := s.Machine(), findings(nil)
 	ran, fired := s.program.Coverage()
+	return Vacuity(s.program, r, ran, fired)
+}
+
+// Vacuity lists what the complete searches of r never used of a machine or a policy. ran is
+// by a step's Index, and fired by event.
+func Vacuity(program *packed.Program, r *report.Report, ran, fired []bool) []report.Finding {
+	m, found := program.Machine, findings(nil)
 	written := map[*lang.Variable]bool{}
 	lang.InspectSteps(func(step *lang.Statement) {
 		if ran[step.Index] && step.Place != nil {
 			written[step.Place.Root()] = true
 		}
 	}, m.Procedures()...)
-	for _, p := range s.program.Properties {
+	for _, p := range program.Properties {
 		if slices.ContainsFunc(r.Properties, func(q report.Property) bool { return q.Name == p.Name && q.Verdict == invariants.Proved }) {
-			found.untested(p, written)
+			found.untested(p, written, m.Host != nil)
 		}
 	}
 	silent := map[*lang.Procedure]bool{} // an event that never fired speaks for its own steps
@@ -79,7 +85,10 @@ func (f *findings) unrun(procedures []*lang.Procedure, ran []bool) {
 }
 
 // untested reports a promise that holds because what it is about never happens.
-func (f *findings) untested(p *packed.Property, written map[*lang.Variable]bool) {
+func (f *findings) untested(p *packed.Property, written map[*lang.Variable]bool, inHost bool) {
+	if p.Promise.Table == lang.NoDeadlockTable && inHost {
+		f.add(report.KindPremise, p.Name, p.Promise.At, "Promise %s was never put to the test: a frame can always pass. For a state that must stay within reach, use [always_possible].", p.Name)
+	}
 	if p.Kind.IsWitness() || p.Promise.Table == lang.NoDeadlockTable {
 		return
 	}
@@ -91,6 +100,12 @@ func (f *findings) untested(p *packed.Property, written map[*lang.Variable]bool)
 		if premise.Outer != nil {
 			why += fmt.Sprintf(" while %s is %t", premise.Outer.Expr.Written(), premise.Outer.Value)
 		}
+		if p.Promise.Table == lang.DenialTable {
+			if premise.Outer == nil {
+				f.add(report.KindPremise, p.Name, p.Promise.At, "Denial %s was never put to the test: its must, %s, is never true.", p.Name, premise.Expr.Args[0].Written())
+			}
+			return // the other premises are not the file's own
+		}
 		if premise.Whole && premise.Outer == nil {
 			f.add(report.KindPremise, p.Name, p.Promise.At, "Promise %s was never put to the test: %s.", p.Name, why)
 			return
@@ -100,7 +115,7 @@ func (f *findings) untested(p *packed.Property, written map[*lang.Variable]bool)
 	var names []string
 	changes := false
 	lang.InspectThrough(func(e *lang.Expr) {
-		changes = changes || written[e.Variable] || e.Kind == lang.CallExpr && e.Name == "did"
+		changes = changes || written[e.Variable] || e.Variable != nil && e.Variable.Fact != nil || e.Kind == lang.CallExpr && e.Name == "did"
 		if e.Variable != nil && !slices.Contains(names, e.Name) {
 			names = append(names, e.Name)
 		}

@@ -40,12 +40,16 @@ func New[S any](m model.Machine[S], text string) (*Query[S], error) {
 	if err == nil {
 		return &Query[S]{OnStep: plain.OnStep, plain: &plain, forms: []*model.Expression[S]{&plain}}, nil
 	}
-	hidden := slices.ContainsFunc(m.Fields, func(f model.Field[S]) bool { return f.Name == actionName })
+	hidden := hasAction(m.Fields)
 	events := m.Events()
 	questions, err := questionsIn(text, events, hidden)
 	if err != nil {
 		return nil, err
 	}
+	questions = slices.DeleteFunc(questions, func(q question) bool { // the machine knows best what it did
+		_, err := m.Expression(text[q.from:q.to])
+		return err == nil && !hidden
+	})
 	compiled := map[string]*model.Expression[S]{}
 	compile := func(e model.Event) (_ *model.Expression[S], err error) {
 		form := answered(text, questions, e)

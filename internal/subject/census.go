@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject/naive"
@@ -50,10 +51,21 @@ func (m *machine[S]) census(ctx context.Context, naively bool, o explore.Options
 	}
 	var key []byte
 	var sums [][sha256.Size]byte
-	result, err := search(ctx, plain, props, o, func(s *S) {
-		key, _ = typ.AppendKey(key[:0], s) // a stored state has no cycle
-		sums = append(sums, sha256.Sum256(key))
-	})
+	var result *explore.Result
+	add := func(key []byte) { sums = append(sums, sha256.Sum256(key)) }
+	if m.Parts != nil {
+		result, err = m.Parts.Search(ctx, PartSearch[S]{Whole: plain, Properties: props, Options: o, Naively: naively, Visit: add})
+	} else {
+		result, err = search(ctx, plain, props, o, func(s *S) {
+			var whole bool
+			if key, whole = typ.AppendLasting(key[:0], s); !whole { // its fields show what the rest stands for
+				for _, f := range m.Fields {
+					key = strconv.AppendQuote(key, f.Get(s).String())
+				}
+			}
+			add(key)
+		})
+	}
 	slices.SortFunc(sums, func(a, b [sha256.Size]byte) int { return bytes.Compare(a[:], b[:]) })
 	whole := sha256.New()
 	for i := range sums {

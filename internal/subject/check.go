@@ -71,6 +71,9 @@ func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, err
 			Walks: plan.Walks, Seed: plan.Seed, MaxDepth: o.MaxDepth, FailFast: o.FailFast, Strict: o.Strict, Progress: o.Progress,
 		})
 	}
+	if m.Parts != nil {
+		return m.Parts.Search(ctx, PartSearch[S]{Whole: m.Machine, Properties: props, Only: len(plan.Properties) > 0, Options: plan.Options})
+	}
 	return explore.Check(ctx, m.Machine, props, plan.Options)
 }
 

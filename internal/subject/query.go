@@ -48,9 +48,34 @@ func (s *Subject) Find(ctx context.Context, model, expression string, o explore.
 }
 
 func (m *machine[S]) find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error) {
-	c, err := m.condition(expression)
+	result, err := m.refute(ctx, expression, o)
 	if err != nil {
 		return nil, nil, err
+	}
+	outcome := result.Properties[0]
+	if outcome.Verdict != invariants.Violated {
+		return result, nil, nil
+	}
+	t, err := traces.Record(m.Machine, outcome.Trace.Init, outcome.Trace.Actions(), nil, traces.Run)
+	if err != nil {
+		return nil, nil, err
+	}
+	t.Summary = "At the end, this holds: " + expression
+	return result, t, nil
+}
+
+// refute searches for a counterexample to the opposite of an expression.
+func (m *machine[S]) refute(ctx context.Context, expression string, o explore.Options) (*explore.Result, error) {
+	if m.Parts != nil {
+		if result, err := m.Parts.Find(ctx, expression, o); result != nil || err != nil {
+			return result, err
+		}
+		part := machine[S]{Machine: m.Parts.Around(func(field string) bool { return lang.Reads(expression, field) }, lang.ReadsAction(expression))}
+		return part.refute(ctx, expression, o)
+	}
+	c, err := m.condition(expression)
+	if err != nil {
+		return nil, err
 	}
 	// The search can stop early only at a violation, so it is asked to prove the
 	// opposite. A state in which the expression fails stops it too.
@@ -68,19 +93,7 @@ func (m *machine[S]) find(ctx context.Context, expression string, o explore.Opti
 	}
 	o.FailFast = true
 	result, err := explore.Check(ctx, m.forQuery(), []invariants.Property[S]{never}, o)
-	if err != nil || failure.err != nil {
-		return nil, nil, cmp.Or(err, failure.err)
-	}
-	outcome := result.Properties[0]
-	if outcome.Verdict != invariants.Violated {
-		return result, nil, nil
-	}
-	t, err := traces.Record(m.Machine, outcome.Trace.Init, outcome.Trace.Actions(), nil, traces.Run)
-	if err != nil {
-		return nil, nil, err
-	}
-	t.Summary = "At the end, this holds: " + expression
-	return result, t, nil
+	return result, cmp.Or(err, failure.err)
 }
 
 // A condition is a compiled expression that is true or false.
@@ -114,6 +127,12 @@ func (m *machine[S]) condition(expression string) (*condition[S], error) {
 	return &condition[S]{onStep: q.OnStep, regardless: func(*S) bool { return false }, holds: func(at query.Step[S]) (bool, error) {
 		return q.Holds(&step[S]{player.Fields(), at.Before, at.After, at.Action})
 	}}, nil
+}
+
+// vet returns what is wrong with a condition, if anything.
+func (m *machine[S]) vet(expression string) error {
+	_, err := m.condition(expression)
+	return err
 }
 
 // forQuery returns the machine for a search whose properties only observe it. It has
@@ -184,6 +203,9 @@ func (s *Subject) Project(ctx context.Context, model string, view projection.Vie
 }
 
 func (m *machine[S]) project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error) {
+	if m.Parts != nil && view.Fields != nil && !view.Loops { // a loop can be any event
+		m = &machine[S]{Machine: m.Parts.Around(func(field string) bool { return slices.Contains(view.Fields, field) }, false)}
+	}
 	return projection.Build(ctx, m.forQuery(), view, o)
 }
 
@@ -212,9 +234,8 @@ func (m *machine[S]) scope() (lang.QueryScope, error) {
 // ModelFor names the first model in which the expression makes sense. If there
 // is none, it names the one in which the most of it does.
 func (s *Subject) ModelFor(expression string) string {
-	return s.bestModel(expression, len(expression), func(scope lang.QueryScope) int {
-		_, err := lang.NewCondition(expression, scope)
-		if problem, ok := errors.AsType[*syntax.Error](err); ok {
+	return s.bestModel(expression, len(expression), func(b built, _ lang.QueryScope) int {
+		if problem, ok := errors.AsType[*syntax.Error](b.vet(expression)); ok {
 			return min(problem.Offset, len(expression)-1)
 		}
 		return len(expression)
@@ -223,7 +244,7 @@ func (s *Subject) ModelFor(expression string) string {
 
 // ModelWith names the first of the models that have the most of the fields.
 func (s *Subject) ModelWith(fields []string) string {
-	return s.bestModel("", len(fields), func(scope lang.QueryScope) (known int) {
+	return s.bestModel("", len(fields), func(_ built, scope lang.QueryScope) (known int) {
 		for _, name := range fields {
 			if slices.ContainsFunc(scope.Fields, func(f model.FieldInfo) bool { return f.Name == name }) {
 				known++
@@ -235,14 +256,15 @@ func (s *Subject) ModelWith(fields []string) string {
 
 // bestModel builds no model after one that has the perfect score. It names one
 // that cannot be built, so that the caller meets its error.
-func (s *Subject) bestModel(expression string, perfect int, score func(lang.QueryScope) int) (name string) {
+func (s *Subject) bestModel(expression string, perfect int, score func(built, lang.QueryScope) int) (name string) {
 	best := 0
 	for i, m := range s.Models {
 		scope, err := m.reading(expression).scope()
 		if err != nil {
 			return m.name
 		}
-		if n := score(scope); i == 0 || n > best {
+		b, _ := m.reading(expression).build() // scope has met any error
+		if n := score(b, scope); i == 0 || n > best {
 			name, best = m.name, n
 		}
 		if best == perfect {

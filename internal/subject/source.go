@@ -10,6 +10,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
+	"github.com/latebrake-tools/modelcheck/internal/subject/design"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -32,6 +33,13 @@ type Source interface {
 	// named part. Sources with one digest must behave alike and promise the same.
 	// Comments and layout should not count.
 	Digest() (whole string, parts map[string]string)
+}
+
+// A Replaceable source has a design half for which a program can stand in.
+type Replaceable interface {
+	Source
+	// Graphs returns those of the design. The error says why no program can stand in for it.
+	Graphs() (design.Graphs, error)
 }
 
 // An Editable source can be compared with another and varied. It has two halves: the
@@ -100,9 +108,12 @@ func (k *Kind) ReadFile(path string) (string, error) {
 type Table struct {
 	Name string
 	Keys []string // nil if each file chooses the names
+	// Newer marks a table that only files of a newer format have. A message names it only if a file does.
+	Newer bool
 }
 
-// A Declaration is an entry of the spec that a file has named.
+// A Declaration is an entry of the spec that a file has named. One with no Key stands for a
+// built-in Possibility.
 type Declaration struct {
 	Key      string
 	Property string // the property that it defines, if any
@@ -167,12 +178,18 @@ type Mutation struct {
 	Waivers []Waiver
 	// Original is the source's own subject, which is checked before any mutant.
 	Original *Subject
-	// Unchanged, if set, reports without a search that the named model has the same
-	// states, steps and verdicts under a mutant. It is false when in doubt. It is called
+	// Unchanged, if set, reports without a search that a mutant changes nothing that the
+	// named model is about, in any run. It is false when in doubt. It is called
 	// only after a complete check of Original, and may use what that check saw.
 	Unchanged func(model string, mutant Editable) bool
 	// Quick has overrides under which a complete search takes a moment.
 	Quick []string
+	// QuickStates, if set, bounds such a search, since a broken mutant can have far more states. A
+	// property that only a complete search can break is then never said to kill nothing.
+	QuickStates int64
+	// Narrow has, for a model whose search is slow, overrides that only take runs away. A mutant is
+	// tried under those first.
+	Narrow map[string][]string
 	// ErrorsKill is set if a mutant can cause a run-time error, which then kills it.
 	// Otherwise an error is the model's own.
 	ErrorsKill bool

@@ -51,6 +51,7 @@ type Model struct {
 type built interface {
 	properties() []invariants.Info
 	scope() (lang.QueryScope, error)
+	vet(expression string) error
 	check(ctx context.Context, plan Plan) (*explore.Result, error)
 	census(ctx context.Context, naively bool, o explore.Options) (*Census, error)
 	find(ctx context.Context, expression string, o explore.Options) (*explore.Result, *traces.Trace, error)
@@ -62,15 +63,21 @@ type built interface {
 type machine[S any] struct {
 	model.Machine[S]
 	props []invariants.Property[S]
+	Parts Parts[S] // nil if it is searched whole
 }
 
 // NewModel returns a model that calls build at most once. name replaces the
 // machine's own, so that a trace finds its model again.
 func NewModel[S any](name string, build func() (model.Machine[S], []invariants.Property[S], error)) Model {
+	return InParts(name, nil, build)
+}
+
+// InParts is [NewModel] for a machine that is searched in parts, unless parts is nil.
+func InParts[S any](name string, parts Parts[S], build func() (model.Machine[S], []invariants.Property[S], error)) Model {
 	return Model{name: name, build: sync.OnceValues(func() (built, error) {
 		m, props, err := build()
 		m.Name = name
-		return &machine[S]{m, props}, err
+		return &machine[S]{m, props, parts}, err
 	})}
 }
 

@@ -22,7 +22,7 @@ func Braking(p *policy.Policy) []invariants.Property[braking.State] {
 		}
 		all = append(all, property)
 	}
-	return append(all, brakeWitnesses()...)
+	return excused(p, append(all, brakeWitnesses()...))
 }
 
 // A brakeClaim is one promise about the brakes. It is a list of faults, so that
@@ -113,7 +113,7 @@ func brakeWitnesses() []invariants.Property[braking.State] {
 			func(s *braking.State, got *braking.Outcome) bool { return got.Warns && s.HUD.Warns(braking.Desktop) }),
 		earned("live-estimate", "Frames that are given a deceleration within the estimate's limits can bring up the braking distance. The policy's own brakes need not produce one.",
 			func(s *braking.State, got *braking.Outcome) bool {
-				return got.DistanceM > 0 && !math.IsInf(got.DistanceM, 0) && s.HUD.Reads(braking.Desktop)
+				return !s.Effects.HookCleared && got.DistanceM > 0 && !math.IsInf(got.DistanceM, 0) && s.HUD.Reads(braking.Desktop)
 			}),
 	}
 }

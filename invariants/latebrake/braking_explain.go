@@ -35,8 +35,7 @@ func ExplainBraking(m *braking.Model, path model.Path[braking.State]) (summary s
 		x.causes = brokenPromises(p, f.settings)
 	}
 	if f.gate > policy.CheckpointGate {
-		facts := braking.HUDFacts(p, end, f.layout)
-		x.causes = append(x.causes, p.Output(f.gate).Explain(&facts))
+		x.causes = append(x.causes, race.ExplainGate(p, f.gate, end.Own, braking.HUDFacts(p, end, f.layout)))
 	}
 	x.blameSteps(f.ops...)
 	if x.causes == nil {

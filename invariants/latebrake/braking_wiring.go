@@ -42,6 +42,9 @@ func unsuspended(s *braking.State, _ *braking.Effects) *brakeFault {
 }
 
 func (h promisedHeat) notKept(s *braking.State, e *braking.Effects) *brakeFault {
+	if e.HookReset {
+		return fault("A frame's hook changed the brake heat, with no restart.").by(policy.ResetHeat, policy.ResetRivalHeat)
+	}
 	if e.Drove {
 		before, in := e.HeatBefore[e.Driver], &e.Input
 		// A frame can be too short, or the brakes too cold, to show any cooling.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/machine/narrate"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -13,13 +14,15 @@ import (
 
 // ExplainRace says what is wrong at the end of a counterexample to one of the
 // [Race] properties, and points at the policy lines that decided its last step.
+// It also explains a witness of the policy's own, and a run-time error in the policy.
 // For any other path it returns nothing.
 func ExplainRace(m *race.Model, path model.Path[race.State]) (summary string, causes []model.Note) {
-	last := len(path.Actions)
-	x := &lastStep{policy: m.Policy(), before: &path.States[max(last-1, 0)], after: &path.States[last], passage: &race.Passage{}}
-	x.e = &x.after.Effects
-	if last > 0 {
-		x.passage = m.Follow(x.before, path.Actions[last-1])
+	if path.Failed {
+		return m.ExplainError(path)
+	}
+	x := lastStepOf(m, path)
+	if own := x.ownProperty(path.Property); own != nil {
+		return x.explainOwn(own)
 	}
 	if i := slices.IndexFunc(x.policy.Invariants, func(g *policy.Gate) bool { return g.Name == path.Property }); i >= 0 {
 		own := x.policy.Invariants[i]
@@ -32,12 +35,23 @@ func ExplainRace(m *race.Model, path model.Path[race.State]) (summary string, ca
 	return summary, x.causes
 }
 
+func lastStepOf(m *race.Model, path model.Path[race.State]) *lastStep {
+	last := len(path.Actions)
+	x := &lastStep{policy: m.Policy(), before: &path.States[max(last-1, 0)], after: &path.States[last], passage: &race.Passage{}}
+	x.e, x.run = &x.after.Effects, m.Recount(path)
+	if last > 0 {
+		x.passage = m.Follow(x.before, path.Actions[last-1])
+	}
+	return x
+}
+
 // A lastStep ends a counterexample, and gathers the policy lines that caused it.
 type lastStep struct {
 	policy        *policy.Policy
 	before, after *state
 	e             *race.Effects
 	passage       *race.Passage
+	run           *narrate.Hosted // nil unless the policy has features
 	causes        []model.Note
 }
 
@@ -72,15 +86,32 @@ func (x *lastStep) blameSteps(ops ...policy.Op) {
 }
 
 // blameGate adds what gave a gate its value: in the last frame if it was read
-// there, and otherwise in s.
+// there, and otherwise in s. It goes on to the steps that wrote the variables behind that.
 func (x *lastStep) blameGate(gate policy.Output, s *state) {
+	facts := x.factsFor(gate, s)
+	x.blame(race.ExplainGate(x.policy, gate, s.Own, facts))
+	if f := x.policy.Features; f != nil {
+		x.blame(x.run.Behind(f.ViewOf(0, s.Own, 0, facts), f.Machine.Host.Gates[gate].Expr, s == x.before, x.isFeature)...)
+	}
+}
+
+// blame adds each note whose place has none yet.
+func (x *lastStep) blame(notes ...model.Note) {
+	for _, note := range notes {
+		if !slices.ContainsFunc(x.causes, func(known model.Note) bool { return known.Span == note.Span }) {
+			x.causes = append(x.causes, note)
+		}
+	}
+}
+
+func (x *lastStep) factsFor(gate policy.Output, s *state) policy.Facts {
 	facts := race.Reader(policy.Facts{})(s)
 	for _, r := range x.passage.Gates {
 		if r.Gate == gate {
 			facts = r.Facts
 		}
 	}
-	x.causes = append(x.causes, x.policy.Output(gate).Explain(&facts))
+	return facts
 }
 
 // blameOmission adds why the last event did not do something: the step that cut

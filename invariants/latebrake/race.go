@@ -23,7 +23,7 @@ type (
 //
 // Where several break in equally few steps, the earlier tells more of the cause.
 func Race(p *policy.Policy) []invariants.Property[race.State] {
-	return slices.Concat(recoveryPromises(p.Promises), authorityPromises(), servicePromises(), ownInvariants(p), witnesses(), nonPromises())
+	return excused(p, slices.Concat(recoveryPromises(p.Promises), authorityPromises(), servicePromises(p), ownInvariants(p), ownPromises(p), witnesses(p), nonPromises()))
 }
 
 // step makes a promise about every transition.

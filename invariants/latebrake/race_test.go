@@ -77,8 +77,8 @@ var small = []string{"callbacks=1"}
 func TestSoundPoliciesAreProved(t *testing.T) {
 	tooltest.Long(t)
 	for _, b := range policy.Builtins() {
-		if !b.Fault {
-			t.Run(b.Name, func(t *testing.T) { mustProve(t, builtin(t, b.Name)) })
+		if p := builtin(t, b.Name); !b.Fault && p.Features == nil { // package source checks the others, in parts
+			t.Run(b.Name, func(t *testing.T) { mustProve(t, p) })
 		}
 	}
 }

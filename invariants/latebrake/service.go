@@ -10,12 +10,12 @@ import (
 
 // servicePromises say what the game owes the player. Without them, a policy that
 // denies everything would pass.
-func servicePromises() []property {
+func servicePromises(p *policy.Policy) []property {
 	return []property{
 		step("authority-is-granted", "A player who must be able to race has the clock, the motor, the rival and its recovery. "+
 			"No frame neutralises their car, nor does another step that leaves them racing, but for a restart and a RECOVER that tries its move. "+
 			"Unless a recovery waits for its result, RECOVER tries the move if the fee can be charged, and a crossing scores if the frame before was as free and nothing came between. "+
-			"A restart closes the menu.", granted),
+			"A restart closes the menu."+unlessDenied(p), func(before, after *state, e *race.Effects) bool { return granted(p, before, after, e) }),
 
 		step("restart-starts-afresh", "A restart resets the race, and asks the engine to move the rival and, given a pawn and a finite target, the player's car; "+
 			"one whose career save fails changes no latch and carries out no other step.", startsAfresh),
@@ -41,35 +41,45 @@ func racing(s *state) bool { return s.Gates&racingGates == racingGates && s.MayR
 
 func waiting(s *state) bool { return s.Guard == rules.AwaitingPlacement || !s.Answered() }
 
-// owedGates returns the gates that must be open in s, if the player must be able to race.
-func owedGates(s *state) game.Gates {
-	if s.RecoveryPending() {
-		return racingGates &^ (1 << policy.RecoverGate)
+func unlessDenied(p *policy.Policy) string {
+	if p.Features == nil || p.Features.Machine.Host.Denials == nil {
+		return ""
 	}
-	return racingGates
+	return " What a denial may withhold is not owed."
 }
 
-func served(s *state) bool { return owedGates(s)&^s.Gates == 0 }
+// owedGates returns the gates that must be open in s, if the player must be able to race.
+func owedGates(p *policy.Policy, s *state) game.Gates {
+	owed := racingGates &^ game.Waived(p, s.Own)
+	if s.RecoveryPending() {
+		return owed &^ (1 << policy.RecoverGate)
+	}
+	return owed
+}
 
-func granted(before, after *state, e *race.Effects) bool {
+func served(p *policy.Policy, s *state) bool { return owedGates(p, s)&^s.Gates == 0 }
+
+// granted need not ask whether a crossing may be denied: the model then follows no pawn.
+func granted(p *policy.Policy, before, after *state, e *race.Effects) bool {
 	switch {
 	case e.Event == race.Restart:
-		return !after.MenuOpen && (!after.MustRace() || served(after))
+		return !after.MenuOpen && (!after.MustRace() || served(p, after))
 	case !before.MustRace():
 		return true
 	case e.Event.IsFrame():
-		mustScore := e.Event != race.Tick && before.Truth.Followed == before.Possessed
-		return served(before) && e.ClockRan && !e.Neutralised && (e.Scored || !mustScore)
+		owed, mustScore := owedGates(p, before), e.Event != race.Tick && before.Truth.Followed == before.Possessed
+		return owed&^before.Gates == 0 && (e.ClockRan || !owed.Open(policy.ClockGate)) && !(e.Neutralised && owed.Open(policy.MotorGate)) && (e.Scored || !mustScore)
 	case e.Event == race.Recover && (e.Teleported || e.BadTarget):
 		return true
 	}
-	return !recoveryDenied(before, e) && !(e.Neutralised && after.MustRace())
+	return !recoveryDenied(p, before, e) && !(e.Neutralised && after.MustRace() && (owedGates(p, before) & owedGates(p, after)).Open(policy.MotorGate))
 }
 
 // recoveryDenied reports whether a step that did not move the player's car left a
 // recovery undone that was owed.
-func recoveryDenied(before *state, e *race.Effects) bool {
-	return e.Event == race.Recover && !e.FeeRefused && !before.RecoveryPending() || e.Event == race.RecoverRival && !e.RivalMoved
+func recoveryDenied(p *policy.Policy, before *state, e *race.Effects) bool {
+	return e.Event == race.Recover && !e.FeeRefused && owedGates(p, before).Open(policy.RecoverGate) ||
+		e.Event == race.RecoverRival && !e.RivalMoved && owedGates(p, before).Open(policy.RivalGate)
 }
 
 func startsAfresh(before, _ *state, e *race.Effects) bool {

@@ -2,6 +2,7 @@ package latebrake
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -20,7 +21,15 @@ func (x *lastStep) lostTime() string {
 	if x.e.RaceReset {
 		return "The clock was reset, and the player had not restarted."
 	}
+	if x.policy.Features != nil && slices.ContainsFunc(x.policy.Handlers, addsPenalty) {
+		x.blameSteps(policy.AddPenalty)
+		return "The race was replaced by a copy staged earlier, so the time driven and any penalty given since then are gone."
+	}
 	return "The race was replaced by a copy staged earlier, so the time driven since then is gone."
+}
+
+func addsPenalty(h *policy.Handler) bool {
+	return slices.ContainsFunc(h.Steps, func(step policy.Step) bool { return step.Op == policy.AddPenalty })
 }
 
 func (x *lastStep) unearnedFee() string {
@@ -120,10 +129,10 @@ func (x *lastStep) splice() string {
 func (x *lastStep) denial() string {
 	s := x.before
 	switch {
-	case x.e.Event == race.Recover && recoveryDenied(s, x.e):
+	case x.e.Event == race.Recover && recoveryDenied(x.policy, s, x.e):
 		x.blameOmission()
 		return "The player must be able to race, yet RECOVER did not move the car."
-	case recoveryDenied(s, x.e):
+	case recoveryDenied(x.policy, s, x.e):
 		x.blameOmission()
 		return "The race is running, yet the rival was not recovered."
 	case x.e.Event == race.Restart && x.after.MenuOpen:
@@ -133,7 +142,7 @@ func (x *lastStep) denial() string {
 		s = x.after
 	}
 	for gate := range policy.SampleGate {
-		if (owedGates(s) &^ s.Gates).Open(gate) {
+		if (owedGates(x.policy, s) &^ s.Gates).Open(gate) {
 			x.blameGate(gate, s)
 			return fmt.Sprintf("The player must be able to race, yet the %s gate is shut.", gate)
 		}

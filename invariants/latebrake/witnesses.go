@@ -1,8 +1,10 @@
 package latebrake
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model/race"
+	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // reached makes a witness of a transition.
@@ -13,14 +15,15 @@ func reached(name, meaning string, goal func(before, after *state, e *race.Effec
 }
 
 // witnesses keep a proof from being empty.
-func witnesses() []property {
+func witnesses(p *policy.Policy) []property {
 	return []property{
 		reached("paid-recovery", "A recovery can land and be paid for.",
 			func(_, _ *state, e *race.Effects) bool { return e.FeeDue && e.Fees == 1 }),
 
 		reached("racing-after-retry", "After a rejection, another restart can bring racing back.",
 			func(before, after *state, e *race.Effects) bool {
-				return e.Event == race.Restart && before.Unplaced() && before.Answered() && racing(after)
+				return e.Event == race.Restart && before.Unplaced() && before.Answered() && after.MayRace() &&
+					racingGates&^after.Gates&^game.Waived(p, after.Own) == 0
 			}),
 
 		invariants.Sometimes("finished-race", func(s *state) bool { return s.Truth.Finished && s.Finished }).

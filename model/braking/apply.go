@@ -12,10 +12,14 @@ import (
 // apply makes choice c in s: the environment acts, the policy's handler runs, and
 // the environment records what it truly interrupted. w may be nil.
 func (m *Model) apply(c *choice, s *State, w game.Watcher) {
+	if m.features != nil {
+		m.applyFeatures(c, s, nil)
+		return
+	}
 	s.Effects.Event, s.Effects.Driver = c.event, c.driver()
 	s.Effects.Drove = (c.event == Frame || c.event == Drive) && s.drives(c.driver())
 	if s.Effects.Drove {
-		m.drive(c, s, w)
+		m.drive(c, s, w, nil)
 	} else {
 		m.applyEnvironment(c, s)
 		m.runHandler(c, s, w)
@@ -83,11 +87,19 @@ func (m *Model) mayScore(s *State) bool {
 		for i, fact := range []policy.Fact{policy.SampleSamePawn, policy.SampleSameRevision, policy.SampleSameEpoch} {
 			facts.Add(fact, sample>>i&1 == 0)
 		}
-		if m.policy.Output(policy.CheckpointGate).Expr.Cond.Holds(&facts) {
+		if m.opens(policy.CheckpointGate, s, facts) {
 			return true
 		}
 	}
 	return false
+}
+
+// opens returns the value of a gate in s, with the facts that it reads.
+func (m *Model) opens(gate policy.Output, s *State, facts policy.Facts) bool {
+	if m.features != nil {
+		return m.features.Gates(s.Own, facts, 1<<gate) != 0
+	}
+	return m.policy.Output(gate).Expr.Cond.Holds(&facts)
 }
 
 func (s *State) interrupt(drivers ...Driver) {
@@ -106,24 +118,34 @@ func (m *Model) runHandler(c *choice, s *State, w game.Watcher) {
 		m.applyBrakeSteps(0, s)
 		return
 	}
-	losesPhysics := c.has(physicsLost | wrecked)
-	verified := !c.has(refused|wrecked) && (s.Healthy && !losesPhysics || ignoresPhysics(m.policy))
-	t := game.Turn{Policy: m.policy, Watcher: w, Answers: game.Answers{
-		Refusals: c.Refusals, SaveFailed: c.has(saveFailed), Late: c.has(late), Rounding: game.RoundsUp, Obstacles: c.Obstacles,
-		Move: game.Move{BadTarget: c.has(badTarget), Verified: verified, LosesPhysics: losesPhysics},
-	}}
-	g := &t.Game
-	g.Race = freshRace
-	s.fill(g)
+	var t game.Turn
+	m.begin(&t, c, s, w)
 	if c.event == Deliver {
-		t.Deliver(new(c.result(g)))
+		t.Deliver(new(c.result(&t.Game)))
 	} else {
 		t.Handle(handler)
 	}
+	s.keep(&t.Game)
+	s.Effects.binding = t.Binding
+	m.applyEffects(&t.Effects, s)
+}
 
+// begin sets up a zero Turn for choice c in s.
+func (m *Model) begin(t *game.Turn, c *choice, s *State, w game.Watcher) {
+	losesPhysics := c.has(physicsLost | wrecked)
+	verified := !c.has(refused|wrecked) && (s.Healthy && !losesPhysics || ignoresPhysics(m.policy))
+	t.Policy, t.Watcher, t.Answers = m.policy, w, game.Answers{
+		Refusals: c.Refusals, SaveFailed: c.has(saveFailed), Late: c.has(late), Rounding: game.RoundsUp, Obstacles: c.Obstacles,
+		Move: game.Move{BadTarget: c.has(badTarget), Verified: verified, LosesPhysics: losesPhysics},
+	}
+	t.Game.Race = freshRace
+	s.fill(&t.Game)
+}
+
+// keep takes into s what a handler has left of the game.
+func (s *State) keep(g *game.Game) {
 	s.Guard, s.Latches, s.MenuOpen, s.Finished = g.Guard, g.Latches, g.MenuOpen, g.Race.Finished()
 	s.WorldPaused, s.Healthy, s.hasHandle = g.WorldPaused, g.Healthy, g.Handle.Exists()
-	s.Effects.binding = t.Binding
 	switch {
 	case s.Pawn == NoPawn:
 	case g.Handle == g.Player:
@@ -133,13 +155,17 @@ func (m *Model) runHandler(c *choice, s *State, w game.Watcher) {
 	default:
 		s.Pawn = otherPawn
 	}
-	if t.Effects.Teleported {
+}
+
+// applyEffects does to the brakes what a handler's steps did, and records what they interrupted.
+func (m *Model) applyEffects(e *game.Effects, s *State) {
+	if e.Teleported {
 		s.interrupt(Player)
 	}
-	if t.Effects.RivalMoved {
+	if e.RivalMoved {
 		s.interrupt(Rival)
 	}
-	m.applyBrakeSteps(t.Effects.Wiring, s)
+	m.applyBrakeSteps(e.Wiring, s)
 }
 
 // result returns what a [Deliver] brings to g.

@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -33,6 +34,7 @@ const (
 // A Model is the world running one policy.
 type Model struct {
 	policy   *policy.Policy
+	features *features // nil if the policy has none
 	promised *policy.Braking
 	options  Options
 	list     *choiceList
@@ -53,10 +55,11 @@ type Options struct {
 
 // New returns the world for a policy.
 func New(p *policy.Policy, o Options) *Model {
-	return &Model{policy: p, promised: &p.Promises.Braking, options: o, list: new(choiceList), coverage: newCoverage(p)}
+	p, features := restricted(p)
+	return &Model{policy: p, features: features, promised: &p.Promises.Braking, options: o, list: new(choiceList), coverage: newCoverage(p)}
 }
 
-// Policy returns the policy that m runs.
+// Policy returns the policy that m runs. Of its features, that has only what can affect the game.
 func (m *Model) Policy() *policy.Policy { return m.policy }
 
 // Coverage returns the record of what m's machines have used of the policy.
@@ -79,18 +82,34 @@ func (m *Model) Machine() model.Machine[State] {
 			if !ok {
 				return model.Action[State]{}, false
 			}
-			return m.action(c, func(s *State) bool { return m.possible(c, s) }), true
+			return m.action(c, m.guarded(c, func(s *State) bool { return m.possible(c, s) }, false)), true
 		},
 	}
 	for _, ready := range []bool{true, false} {
 		s := State{CircuitReady: ready, Pawn: otherPawn, Healthy: true, Guard: rules.InitialSpawn}
-		m.updateGates(&s)
-		machine.Init = append(machine.Init, s)
+		for _, s.Own = range m.starts() {
+			m.updateGates(&s)
+			machine.Init = append(machine.Init, s)
+		}
 	}
 	for _, c := range m.listed().all {
-		machine.Actions = append(machine.Actions, m.action(c, m.searchGuard(c)))
+		machine.Actions = append(machine.Actions, m.action(c, m.guarded(c, m.searchGuard(c), true)))
 	}
 	return machine
+}
+
+// starts returns the distinct values with which the policy's own variables can begin.
+func (m *Model) starts() []packed.Memory {
+	if m.features == nil {
+		return []packed.Memory{0}
+	}
+	var all []packed.Memory
+	for _, words := range m.features.Initial() {
+		if own := m.features.Remember(m.features.Within(words), policy.Facts{}); !slices.Contains(all, own) {
+			all = append(all, own)
+		}
+	}
+	return all
 }
 
 func (m *Model) action(c *choice, when func(*State) bool) model.Action[State] {
@@ -129,6 +148,10 @@ func (m *Model) assumptions() []model.Assumption {
 		{Name: "estimate", Value: "no-baseline|counting|live", Meaning: "so is the braking estimate"},
 		{Name: "numbers", Value: "sampled", Meaning: "where the classes begin, and every other number, is tested on cold, idle brakes at and just past its bound, not proved"},
 		{Name: "brakes", Value: "the player's", Meaning: "one heat and one estimate, whichever pawn is possessed"},
+	}
+	if m.features != nil {
+		all = append(all, model.Assumption{Name: "features", Value: "as they affect the game",
+			Meaning: "ground truth that the race alone keeps can be anything, and run-time errors in handlers are left to the race model"})
 	}
 	all = append(all, game.Assumptions(m.policy)...)
 	for _, s := range policy.Vocabulary().Settings {

@@ -26,6 +26,7 @@ func (m *Model) listed() *choiceList {
 			if name := c.name(); l.byName[name] == nil {
 				l.byName[name] = c
 				l.all = append(l.all, c)
+				c.index = len(l.all)
 			}
 		}
 	})
@@ -34,18 +35,21 @@ func (m *Model) listed() *choiceList {
 
 // choices returns all that the search tries, the plainest first.
 func (m *Model) choices() []*choice {
-	var all, odd []*choice
+	var plain, all, odd []*choice
 	for e := Frame; e < eventCount; e++ {
-		for _, c := range m.variants(e) {
-			all = append(all, c)
-			if e == Drive || e == Frame && (c.words != 0 || c.numbers != newChoice(Frame, 0).numbers) { // a denied frame goes one way only
-				continue
-			}
+		plain = append(plain, m.variants(e)...)
+	}
+	for _, c := range append(plain, m.ownVariants()...) {
+		// Of the frames that drive, only a policy's hooks and watches can make anything.
+		if all = append(all, c); c.event == Drive && !m.features.seesFrames() || c.event == Frame && !c.isPlainFrame() {
+			continue
+		}
+		for i, answered := range m.withAnswers(c) {
 			for _, obstacles := range m.obstacles(c) {
 				for refusals := range 1 << m.pauseCalls(c, policy.PauseWorld, policy.UnpauseWorld) {
-					other := *c
+					other := *answered
 					other.Obstacles, other.Refusals = obstacles, uint8(refusals)
-					if other.Faults != c.Faults {
+					if i > 0 || other.Faults != c.Faults {
 						odd = append(odd, &other)
 					}
 				}
@@ -53,6 +57,22 @@ func (m *Model) choices() []*choice {
 		}
 	}
 	return append(all, odd...)
+}
+
+// isPlainFrame reports whether c is the player's frame that stands for all which do not drive.
+func (c *choice) isPlainFrame() bool {
+	return c.words&^(scores|finishes) == 0 && c.numbers == newChoice(Frame, 0).numbers
+}
+
+// outline returns the handler of p that c can start, or nil.
+func (c *choice) outline(p *policy.Policy) *policy.Handler {
+	switch {
+	case c.own != nil && p.Features != nil:
+		return p.Features.Own[c.own.Label.Name]
+	case c.own != nil || c.handler() == environment.NoHandler:
+		return nil
+	}
+	return game.Outline(p, c.handler())
 }
 
 // policies returns the policies whose needs the choices must meet.
@@ -67,8 +87,8 @@ func (m *Model) policies() []*policy.Policy {
 func (m *Model) obstacles(c *choice) []game.Obstacles {
 	rounds := 0
 	for _, p := range m.policies() {
-		if c.handler() != environment.NoHandler {
-			rounds = max(rounds, game.FeeRounds(p, c.handler()))
+		if h := c.outline(p); h != nil {
+			rounds = max(rounds, game.FeeRounds(p, h))
 		}
 	}
 	if rounds == 1 { // the obstacles then differ only in the clock, which this model lacks
@@ -81,10 +101,18 @@ func (m *Model) variants(e Event) []*choice {
 	assume, sets := &m.policy.Assume, []word{0}
 	switch e {
 	case Frame:
-		return samples(m.sampled())
+		all := samples(m.sampled())
+		for _, crossing := range m.features.crossings() {
+			all = append(all, newChoice(Frame, crossing))
+		}
+		return all
 	case Drive:
 		sets = slices.Concat(product(heats, estimates), product(rival, cool|fading))
 		sets = append(sets, each(sets, invalid)...)
+		players := slices.DeleteFunc(slices.Clone(sets), func(w word) bool { return w&rival != 0 })
+		for _, crossing := range m.features.crossings() {
+			sets = append(sets, each(players, crossing)...)
+		}
 	case Restart:
 		moves := m.moves(assume.LatePlacement)
 		sets = append(slices.Clip(moves), saveFailed)
@@ -169,8 +197,8 @@ func (c *choice) handler() policy.Event {
 // pauseCalls returns the most steps with one of ops that c can go through.
 func (m *Model) pauseCalls(c *choice, ops ...policy.Op) (most int) {
 	for _, p := range m.policies() {
-		if c.handler() != environment.NoHandler {
-			most = max(most, game.MostSteps(p, c.handler(), ops...))
+		if h := c.outline(p); h != nil {
+			most = max(most, game.MostSteps(p, h, ops...))
 		}
 	}
 	return most
@@ -222,15 +250,14 @@ func (m *Model) searchGuard(c *choice) func(*State) bool {
 	switch {
 	case c.boundary:
 		return func(s *State) bool { return s.Cars == [2]Brakes{} && s.drives(driver) }
-	case c.event == Drive, c.event == Frame && (c.words&^rival != 0 || c.numbers != newChoice(Frame, 0).numbers):
+	case c.event == Drive, c.event == Frame && (c.words&^(rival|scores|finishes) != 0 || c.numbers != newChoice(Frame, 0).numbers):
 		return func(s *State) bool { return s.drives(driver) }
 	case m.options.Beside != nil: // the rest reads what only this policy believes
 	case c.has(sameAddress | bound): // with no handle, every pawn is another
 		return func(s *State) bool { return s.hasHandle }
-	case c.event == Recover && (c.words != landed || c.Obstacles != game.Obstacles{}):
+	case c.event == Recover && c.own == nil && (c.words != landed || c.Obstacles != game.Obstacles{}):
 		// A RECOVER that its handler turns down at once goes one way only.
-		if steps := m.policy.On(policy.OnRecover).Steps; len(steps) > 0 && steps[0].Op == policy.Require &&
-			steps[0].When.Cond.Equal(m.policy.Output(policy.RecoverGate).Expr.Cond) {
+		if _, isGate := game.RecoverEntry(m.policy); isGate {
 			return func(s *State) bool { return s.Gates.Open(policy.RecoverGate) }
 		}
 	}

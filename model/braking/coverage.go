@@ -36,6 +36,7 @@ type driveWatcher struct {
 	coverage       *environment.Coverage
 	next           game.Watcher
 	heat, estimate bool
+	steps          []policy.Op // that it carries out, if the policy has features
 }
 
 func (w *driveWatcher) Step(step *policy.Step, facts policy.Facts, fate game.Fate) {

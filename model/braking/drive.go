@@ -3,15 +3,21 @@ package braking
 import (
 	"math"
 	"math/bits"
+	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
 // drive takes a [Frame] or a [Drive] whose car's gate is open.
-func (m *Model) drive(c *choice, s *State, w game.Watcher) {
+func (m *Model) drive(c *choice, s *State, w game.Watcher, visit func(packed.Visit)) {
 	watcher := &driveWatcher{coverage: m.coverage.record, next: w}
+	if m.features != nil {
+		watcher.steps = m.drivingSteps(s, visit)
+		watcher.heat, watcher.estimate = slices.Contains(watcher.steps, policy.SampleHeat), slices.Contains(watcher.steps, policy.SampleEstimate)
+	}
 	d := c.driver()
 	var truth Brakes
 	if c.event == Drive {
@@ -33,7 +39,9 @@ func (m *Model) drive(c *choice, s *State, w game.Watcher) {
 // ends in the chosen class, whatever its numbers. It returns the true classes.
 func (m *Model) driveToClasses(c *choice, s *State, w *driveWatcher) Brakes {
 	to := Brakes{Heat: Heat(c.indexIn(heats)), Sampling: !c.has(invalid), Estimate: Estimate(c.indexIn(estimates))}
-	game.Drive(m.policy, s.view(), &game.Car{Reading: c.reading(0)}, w)
+	if m.features == nil {
+		game.Drive(m.policy, s.view(), &game.Car{Reading: c.reading(0)}, w)
+	}
 	b := &s.Cars[c.driver()]
 	if w.heat {
 		b.Heat, b.Sampling = to.Heat, to.Sampling
@@ -54,7 +62,8 @@ func (c *choice) indexIn(group word) int {
 
 // driveFrames gives c's frames to the policy's car, and to one that keeps every promise.
 // It returns the latter's classes.
-func (m *Model) driveFrames(c *choice, s *State, w game.Watcher) Brakes {
+func (m *Model) driveFrames(c *choice, s *State, first *driveWatcher) Brakes {
+	var w game.Watcher = first
 	e, d, view := &s.Effects, c.driver(), s.view()
 	m.applyBrakeSteps(0, s)
 	earlier, own := c.reading(-1), s.Cars[d]
@@ -70,7 +79,11 @@ func (m *Model) driveFrames(c *choice, s *State, w game.Watcher) Brakes {
 	for i := range int(c.numbers[frames]) {
 		reading, e.HeatBefore[d] = c.reading(i), car.Heat.Heat
 		car.Reading, car.Neutralised = reading, false
-		game.Drive(m.policy, view, &car, w)
+		if m.features == nil {
+			game.Drive(m.policy, view, &car, w)
+		} else {
+			car.Take(m.policy.Braking(), first.steps...)
+		}
 		w = nil // every frame of a run takes the same way
 		kept.Reading, kept.Neutralised = reading, false
 		kept.DriveAsDocumented(m.promised)

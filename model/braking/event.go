@@ -2,9 +2,11 @@ package braking
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -34,7 +36,10 @@ const (
 	EngineUnpause
 	RecoverRival
 	Finish
-	eventCount
+	// Only a policy with features has the next two.
+	Spawn      // or anything else that only a watch can notice
+	OwnEvent   // an event or a late result of the policy's own; one that presses a key is that key's event
+	eventCount = Spawn
 )
 
 // A word is an argument of an event that takes no number.
@@ -74,6 +79,9 @@ const (
 	bound
 	broken
 
+	scores
+	finishes
+
 	outcomes  = landed | refused | physicsLost | wrecked | badTarget
 	heats     = cool | warning | fading
 	estimates = noBaseline | counting | live
@@ -112,19 +120,21 @@ var words = [...]struct{ name, meaning string }{
 	{"same_address", "it has the address of the one that the game has bound"},
 	{"bound", "it is the one that the game has bound"},
 	{"broken", "its physics is broken"},
+	{"scores", "it scores a checkpoint, if it can"},
+	{"finishes", "it finishes the race, if it can"},
 }
 
 // kinds describes each event. A new one needs a constant and a row here, and its effect on
 // the world in [Model.applyEnvironment]; also a case in [Model.possible], unless it always is.
-var kinds = [eventCount]struct {
+var kinds = [OwnEvent + 1]struct {
 	name, actor string
 	handler     policy.Event
 	takes       word
 	// report and perform give the event as an account and as an instruction.
 	report, perform string
 }{
-	Frame:         {"frame", "frames", policy.OnDriveDenied, rival | service | handbrake | simulation, "A frame passes, or several", ""},
-	Drive:         {"drive", "frames", policy.OnDriveDenied, rival | heats | estimates | invalid, "The car is driven until it is in the given classes", ""},
+	Frame:         {"frame", "frames", policy.OnDriveDenied, rival | service | handbrake | simulation | scores | finishes, "A frame passes, or several", ""},
+	Drive:         {"drive", "frames", policy.OnDriveDenied, rival | heats | estimates | invalid | scores | finishes, "The car is driven until it is in the given classes", ""},
 	Restart:       {"restart", "player", policy.OnRestart, outcomes | saveFailed | late, "The player restarts", "Press RESTART"},
 	Recover:       {"recover", "player", policy.OnRecover, outcomes | late, "The player presses RECOVER", "Press RECOVER"},
 	Deliver:       {"deliver", "engine", environment.NoHandler, results | failed | stale | elsewhere | deadAtAddress | staged, "A teleport's result arrives", "Deliver a held-back result"},
@@ -141,6 +151,8 @@ var kinds = [eventCount]struct {
 	EngineUnpause: {"engine_unpause", "engine", environment.NoHandler, 0, "The engine unpauses without being asked", "Unpause the world from outside the game mode"},
 	RecoverRival:  {"recover_rival", "rival", policy.OnRivalStuck, 0, "The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
 	Finish:        {"finish", "frames", policy.OnDriveDenied, 0, "The car crosses the finish line", "Put the car through the finish line on its last lap"},
+	Spawn:         {"spawn", "pawns", environment.NoHandler, 0, "A pawn that is not possessed comes or goes", "Spawn a new pawn"},
+	OwnEvent:      {handler: environment.NoHandler},
 }
 
 // A number is an argument of [Frame] that is written name=value.
@@ -190,6 +202,13 @@ type choice struct {
 	environment.Faults
 	// boundary marks a frame that the search tries only on cold, idle brakes.
 	boundary bool
+
+	// The rest is for a policy with features. own, if not nil, is one of its events or results,
+	// and event then that of the key which it can press.
+	own     *packed.Trigger
+	answers packed.Answers
+	guessed []guess // those that are true
+	index   int     // from 1, among the machine's actions
 }
 
 func newChoice(e Event, w word) *choice {
@@ -212,6 +231,9 @@ func (c *choice) driver() Driver {
 }
 
 func (c *choice) actor() string {
+	if c.own != nil {
+		return environment.ActorOf(c.own)
+	}
 	if c.has(rival) {
 		return "rival"
 	}
@@ -224,7 +246,10 @@ func (c *choice) teleports() bool { return kinds[c.event].takes&refused != 0 }
 
 // modelEvent returns c's event and arguments, as an action has them.
 func (c *choice) modelEvent() model.Event {
-	var args []model.Argument
+	name, args := kinds[c.event].name, []model.Argument(nil)
+	if c.own != nil {
+		name, args = c.own.Label.Name, slices.Clone(c.own.Label.Args)
+	}
 	for i, w := range words {
 		if c.has(1 << i) {
 			args = append(args, model.Flag(w.name))
@@ -235,7 +260,10 @@ func (c *choice) modelEvent() model.Event {
 			args = append(args, model.Argument{Name: name, Value: model.Float(x), Text: name + "=" + Number(x)})
 		}
 	}
-	return model.Event{Name: kinds[c.event].name, Args: append(args, c.Arguments(c.teleports())...)}
+	for _, g := range c.guessed {
+		args = append(args, model.Flag(g.name))
+	}
+	return model.Event{Name: name, Args: slices.Concat(args, c.Arguments(c.teleports()), c.answers.Arguments())}
 }
 
 // choiceNamed returns the choice of one of the machine's actions, or else of a name
@@ -252,7 +280,10 @@ func (m *Model) choiceNamed(name string) (*choice, bool) {
 			c.event = e
 		}
 	}
-	if !ok || c.event == NoEvent {
+	if m.features != nil {
+		written.Args = m.features.parse(c, written)
+	}
+	if !ok || c.event == NoEvent || m.features == nil && slices.ContainsFunc(written.Args, isCrossing) {
 		return nil, false
 	}
 	seen := map[string]bool{}
@@ -300,6 +331,8 @@ func (c *choice) complete() bool {
 		group &= kinds[c.event].takes
 		chosen := c.words & group
 		switch {
+		case c.has(rival) && c.has(scores|finishes), c.has(scores) && c.has(finishes):
+			return false
 		case c.has(rival) && group == estimates:
 			return chosen == 0 && !c.has(warning)
 		case chosen == 0 && c.has(saveFailed):

@@ -93,6 +93,10 @@ func (m *Model) gameFields(l *fieldList) {
 	for i, name := range m.policy.Latches {
 		holds(name, "a latch of the policy", false, policy.Is(policy.FirstLatch+policy.Fact(i)))
 	}
+	if m.features != nil {
+		m.addOwnFields(l)
+		return
+	}
 	for _, gate := range m.policy.Gates {
 		if gate.Expr.OfView() {
 			holds(gate.Name, gate.Expr.String(), true, gate.Expr.Cond)

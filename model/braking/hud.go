@@ -48,11 +48,11 @@ type display struct {
 // distinct displays, so they are cached, and the coverage is told of each once.
 func (m *Model) updateGates(s *State) {
 	b, view := s.Cars[Player], s.view()
-	brakes := uint32(b.Heat)<<16 | uint32(b.Estimate)<<8
+	brakes := uint64(s.Own)<<24 | uint64(b.Heat)<<16 | uint64(b.Estimate)<<8
 	if b.Sampling {
 		brakes++
 	}
-	shown := m.displays.Get(view, brakes, func() display { return display{m.hud(s), game.Decide(m.policy, view)} })
+	shown := m.displays.Get(view, brakes, func() display { return display{m.hud(s), game.DecideWith(m.policy, view, s.Own)} })
 	s.HUD, s.Gates = shown.hud, shown.gates
 }
 
@@ -61,10 +61,10 @@ func (m *Model) hud(s *State) (hud HUD) {
 	for l := range Layouts {
 		facts := HUDFacts(p, s, l)
 		m.coverage.record.Evaluate(&facts, nil)
-		if p.Output(policy.HeatWarningGate).Expr.Cond.Holds(&facts) {
+		if m.opens(policy.HeatWarningGate, s, facts) {
 			hud |= 1 << l
 		}
-		if p.Output(policy.ReadoutGate).Expr.Cond.Holds(&facts) {
+		if m.opens(policy.ReadoutGate, s, facts) {
 			hud |= 1 << (Layouts + l)
 		}
 	}

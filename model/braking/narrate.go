@@ -3,11 +3,13 @@ package braking
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/machine/narrate"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -82,11 +84,22 @@ func (c *choice) driving() string {
 // describe puts c into words that hold in any state.
 func (c *choice) describe() string {
 	clauses := append([]string{kinds[c.event].report}, c.clauses(^word(0))...)
-	if c.event == Frame || c.event == Drive {
+	switch {
+	case c.own != nil && c.event != OwnEvent:
+		clauses = slices.Replace(clauses, 0, 1, narrate.Opening(c.own, 0), "it may "+strings.Replace(kinds[c.event].perform, "Press", "press", 1))
+	case c.own != nil:
+		clauses[0] = narrate.Opening(c.own, 0)
+	case c.event == Frame || c.event == Drive:
 		clauses = []string{[...]string{"The player drives ", "The rival drives "}[c.driver()] + c.driving()}
+		if c.has(scores | finishes) {
+			clauses = append(clauses, c.clauses(scores|finishes)...)
+		}
 	}
 	if c.Refusals != 0 {
 		clauses = append(clauses, environment.RefusalClause)
+	}
+	for _, g := range c.guessed {
+		clauses = append(clauses, "in the race, "+g.name+" is true")
 	}
 	return strings.Join(clauses, "; ") + "."
 }
@@ -99,8 +112,7 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 		telling := model.Telling{Description: c.describe(), Perform: kinds[c.event].perform + "."}
 		if c.event == Frame || c.event == Drive {
 			gate := [...]policy.Output{policy.MotorGate, policy.RivalGate}[c.driver()]
-			facts := before.Facts()
-			telling.Notes = append(telling.Notes, m.policy.Output(gate).Explain(&facts))
+			telling.Notes = append(telling.Notes, race.ExplainGate(m.policy, gate, before.Own, before.Facts()))
 			telling.Perform = [...]string{"Drive ", "Have the rival drive "}[c.driver()] + c.driving() + "."
 			if !after.Effects.Drove {
 				telling.Description = fmt.Sprintf("A frame passes, and the game does not drive the %s's car.", [...]string{"player", "rival"}[c.driver()])
@@ -108,13 +120,24 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 			}
 		}
 		forced := c.clauses(^(rival | service | handbrake | simulation | heats | estimates | invalid | landed))
+		passage := m.Follow(before, name)
+		if c.own != nil {
+			telling.Perform = narrate.Instruction(c.own, 0) + "."
+			if after.Effects.Event == OwnEvent { // it has pressed no key
+				telling.Description, forced = (&choice{event: OwnEvent, own: c.own, guessed: c.guessed}).describe(), nil
+			}
+			telling.Description = strings.Replace(telling.Description, "; it may press ", "; that presses ", 1)
+		}
+		happened, arranged := passage.Circumstances()
+		telling.Description = strings.Join(append([]string{strings.TrimSuffix(telling.Description, ".")}, happened...), "; ") + "."
+		forced = append(forced, arranged...)
 		if c.Refusals != 0 {
 			forced = append(forced, environment.RefusalClause)
 		}
 		if forced != nil {
 			telling.Force = "Arrange that " + strings.Join(forced, ", and that ") + "."
 		}
-		telling.Notes = append(telling.Notes, m.Follow(before, name).Notes()...)
+		telling.Notes = append(telling.Notes, passage.Notes()...)
 		story.Steps = append(story.Steps, telling)
 	}
 	return story
@@ -130,8 +153,14 @@ func (m *Model) Follow(s *State, action string) *race.Passage {
 	}
 	scratch := *s
 	scratch.Effects = Effects{}
-	m.apply(c, &scratch, p.Watcher())
+	if m.features != nil {
+		m.applyFeatures(c, &scratch, p.Visitor())
+	} else {
+		m.apply(c, &scratch, p.Watcher())
+	}
 	switch {
+	case c.own != nil:
+		p.Handler = race.OwnHandler(m.policy, c.own)
 	case scratch.Effects.Drove:
 		p.Handler = m.policy.On(policy.OnCarDriven)
 	case c.handler() != environment.NoHandler && !(c.event == Finish && s.drives(Player)):

@@ -1,6 +1,7 @@
 package braking
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -19,6 +20,8 @@ type State struct {
 	MenuOpen, Finished bool
 	hasHandle          bool
 	Cars               [2]Brakes // indexed by [Driver]
+	// Own stands for those variables of a policy with features that can affect the game.
+	Own packed.Memory `lasting:"no"`
 	// Gates and HUD follow from the fields above.
 	Gates game.Gates
 	HUD   HUD
@@ -80,6 +83,10 @@ type Effects struct {
 	// Driver is the car that a frame was for. Drove: its gate was open.
 	Driver Driver
 	Drove  bool
+	// HookReset: after that, a hook changed a car's heat.
+	HookReset bool `lasting:"no"`
+	// HookCleared: a run of frames ends with a live estimate, which a hook of one of them would have cleared.
+	HookCleared bool `lasting:"no"`
 
 	// The rest is set only by a [Frame] that drove, and is of its last frame.
 	Input Input

@@ -68,18 +68,44 @@ func (s *gameState) view() game.View {
 	return g.View()
 }
 
-// respond runs the policy on what c brings about in s.
-func (m *Model) respond(c *choice, s *gameState, in input, w game.Watcher) response {
+// respond runs the policy on what a brings about in s.
+func (m *Model) respond(a *action, s *gameState, in input) response {
+	if m.logs == nil || !m.mayCall(&a.choice) {
+		return m.respondPlainly(a, s, in)
+	}
+	var log callLog
+	logged := *a
+	logged.visit = log.visitor(a.visit)
+	r := m.respondPlainly(&logged, s, in)
+	r.effects.calls = log.number(m.logs)
+	return r
+}
+
+// respondPlainly is respond with no log of calls.
+func (m *Model) respondPlainly(a *action, s *gameState, in input) response {
 	var t game.Turn
-	m.begin(&t, c, s, w)
+	c := &a.choice
+	m.begin(&t, c, s, a.watcher)
+	if m.features != nil {
+		if t.Own = m.features.Begin(s.Own, policy.Facts{0, in.truth}, c.given(), a.visit); c.own == nil {
+			t.Own.Did(kinds[c.event].name)
+		}
+	}
+	t.Answers.Move, t.Answers.Late, t.Answers.SaveFailed = m.outcomeOf(c).move(s.Healthy), c.has(late), c.event == AbortedRestart
+	if a.begun != nil {
+		a.begun(&t)
+	}
 	switch {
+	case c.own != nil:
+		if t.Fire(c.own); t.Press.Made {
+			t.Own.Did(kinds[c.event].name)
+		}
 	case in.noHandler:
 	case c.event.IsFrame():
 		t.Frame(m.gatesIn(s), frameS, c.event != Tick)
 	case c.event == Deliver:
 		return m.respondToResult(&t, c, s, in.result)
 	default:
-		t.Answers.Move, t.Answers.Late, t.Answers.SaveFailed = m.outcomeOf(c).move(s.Healthy), c.has(late), c.event == AbortedRestart
 		t.Handle(kinds[c.event].handler)
 	}
 	return m.end(&t, c, s)
@@ -90,7 +116,7 @@ func (m *Model) respondToResult(t *game.Turn, c *choice, s *gameState, told deli
 	t.Deliver(&result)
 	r := m.end(t, c, s)
 	if t.Restored && !t.Effects.RaceReset {
-		r.sent.time, r.sent.fees = m.gapsOf(&result.Staged, &t.Game.Race)
+		r.sent.time, r.sent.fees = m.gapsOf(&result, t)
 		r.restored = true
 	}
 	return r
@@ -122,7 +148,7 @@ func (m *Model) begin(t *game.Turn, c *choice, s *gameState, w game.Watcher) {
 
 // end returns what a Turn did, in the model's terms.
 func (m *Model) end(t *game.Turn, c *choice, from *gameState) response {
-	r := response{after: *from, moved: t.Moved}
+	r := response{after: *from, moved: t.Moved, penalised: t.Penalised, wasPaused: t.Press.WasPaused}
 	g, s := &t.Game, &r.after
 	s.Guard, s.Latches, s.MenuOpen, s.Handle = g.Guard, g.Latches, g.MenuOpen, Pawn(g.Handle.ID)
 	s.Finished, s.WorldPaused, s.Healthy = g.Race.Finished(), g.WorldPaused, g.Healthy
@@ -136,14 +162,25 @@ func (m *Model) end(t *game.Turn, c *choice, from *gameState) response {
 		s.sample.oldEpoch = !g.Sample.SameEpoch(g.Epoch)
 	}
 	m.deadVars.clearGame(s)
-	s.Gates = m.gatesIn(s)
+	event, acted := c.event, t.Acted || g.Latches != from.Latches
+	if t.Own == nil {
+		s.Gates = m.gatesIn(s)
+	} else {
+		if !m.features.WatchMovesGates {
+			s.Gates = t.Gates(s.view())
+		}
+		r.draft, r.surplus, acted = t.Own.End(), t.Own.Surplus(), t.RestartActed
+	}
+	if c.own != nil && !t.Press.Made {
+		event = OwnEvent
+	}
 
 	e, before := &r.effects, &m.race
-	e.Event, e.Effects, e.FeeRefused = c.event, t.Effects, c.Obstacles[0] != 0
+	e.Event, e.Effects, e.FeeRefused = event, t.Effects, c.Obstacles[0] != 0
 	e.binding = t.Binding
-	e.WentAhead = c.event == AbortedRestart && (t.Acted || g.Latches != from.Latches)
+	e.WentAhead = event == AbortedRestart && acted
 	r.time = compareTimes(&g.Race, before)
-	e.ClockRan, e.TimeLost = r.time > 0, r.time < 0 && !(c.event == Restart && t.Effects.RaceReset)
+	e.ClockRan, e.TimeLost = r.time > 0, r.time < 0 && !(event == Restart && t.Effects.RaceReset) || t.PenaltyLost
 	if t.Effects.RaceReset {
 		before = &rules.Race{}
 	}
@@ -177,14 +214,19 @@ func (m *Model) send(t *game.Turn) callback {
 	case r.HasStaged && t.EverReset: // one of the two may have lost all that the representative had
 		c.time, c.fees = gaps(behind, ahead), gaps(m.minFeeGap, maxFeeGap)
 	case r.HasStaged:
-		c.time, c.fees = m.gapsOf(&r.Staged, &t.Game.Race)
+		c.time, c.fees = m.gapsOf(r, t)
 	}
 	return c
 }
 
-func (m *Model) gapsOf(staged, live *rules.Race) (time, fees gapSet) {
+// gapsOf returns those of the copy that r carries, at the end of t.
+func (m *Model) gapsOf(r *game.Result, t *game.Turn) (time, fees gapSet) {
+	staged, live := &r.Staged, &t.Game.Race
 	sign, count := compareTimes(staged, live), m.feeGap(staged.PenaltyCount-live.PenaltyCount)
-	return gaps(sign, sign), gaps(count, count)
+	if time = gaps(sign, sign); t.Lacks(r) {
+		time = time.penalised()
+	}
+	return time, gaps(count, count)
 }
 
 // receive returns the concrete result that d stands for.

@@ -5,10 +5,46 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 )
 
-// apply takes the step of a in s: the environment acts, the game responds, and the
-// environment records what truly came of it.
+// A move is an action while it is being taken.
+type move struct {
+	*action
+	truth    uint64    // see [input]
+	response *response // once the game has run
+}
+
+// apply takes the step of a in s.
 func (m *Model) apply(a *action, s *State) {
-	switch a.event {
+	if m.take(a, s); m.options.Anonymous && a.event.changesPawns() {
+		s.sortPlaces(m.policy.Assume.Pawns)
+	}
+}
+
+// take is apply, with each pawn left in its place. It returns what the game did.
+func (m *Model) take(a *action, s *State) *response {
+	f := m.features
+	if f == nil {
+		taken := move{action: a}
+		m.play(&taken, s)
+		return taken.response
+	}
+	taken, from, before := move{action: a, truth: f.world(s)[1]}, s.Own, f.before(s)
+	m.play(&taken, s)
+	m.settle(&taken, s, from, before)
+	return taken.response
+}
+
+// play is all of a step but the policy's watches: the environment acts, the game responds,
+// and the environment records what truly came of it.
+func (m *Model) play(a *move, s *State) {
+	event, wasPaused := a.event, s.WorldPaused
+	if a.own != nil && event != OwnEvent { // only the policy knows whether it presses the key
+		unwatched := action{choice: a.choice, index: a.index}
+		r := m.cachedResponse(&unwatched, &s.gameState, input{truth: a.truth})
+		event, wasPaused = r.effects.Event, r.wasPaused
+	}
+	switch event {
+	case OwnEvent:
+		m.runGame(a, s, input{})
 	case Tick, Cross, Finish:
 		m.frame(a, s)
 	case Restart:
@@ -18,7 +54,7 @@ func (m *Model) apply(a *action, s *State) {
 	case Deliver:
 		m.deliver(a, s)
 	case PauseKey:
-		m.pauseKey(a, s)
+		m.pauseKey(a, s, wasPaused)
 	case Spawn, Possess, Unpossess, Destroy:
 		possessed := s.Possessed
 		s.changePawns(&a.choice)
@@ -59,9 +95,10 @@ func (s *State) change(e Event) {
 }
 
 // runGame lets the game respond, and takes what it did into s.
-func (m *Model) runGame(a *action, s *State, in input) *response {
-	r := m.cachedResponse(a, &s.gameState, in)
-	s.gameState, s.Effects = r.after, r.effects
+func (m *Model) runGame(a *move, s *State, in input) *response {
+	in.truth = a.truth
+	r := m.cachedResponse(a.action, &s.gameState, in)
+	a.response, s.gameState, s.Effects = r, r.after, r.effects
 	for i := 0; i < len(s.inFlight) && s.inFlight[i].flags != 0; i++ {
 		c := &s.inFlight[i]
 		if c.flags&r.retagged != 0 {
@@ -77,7 +114,7 @@ func (m *Model) runGame(a *action, s *State, in input) *response {
 	return r
 }
 
-func (m *Model) frame(a *action, s *State) {
+func (m *Model) frame(a *move, s *State) {
 	truth, e := &s.Truth, &s.Effects
 	racing := s.MustRace() && !s.RecoveryPending()
 	m.runGame(a, s, input{})
@@ -95,7 +132,7 @@ func (m *Model) frame(a *action, s *State) {
 	}
 }
 
-func (m *Model) restart(a *action, s *State) {
+func (m *Model) restart(a *move, s *State) {
 	for i := range s.inFlight {
 		s.inFlight[i].flags &^= awaited | hasRoom
 	}
@@ -109,7 +146,7 @@ func (m *Model) restart(a *action, s *State) {
 }
 
 // teleport takes an event that may move the player's car.
-func (m *Model) teleport(a *action, s *State) {
+func (m *Model) teleport(a *move, s *State) {
 	fate := m.outcomeOf(&a.choice).truth
 	r, e := m.runGame(a, s, input{}), &s.Effects
 	e.BadTarget = fate == notAsked && r.moved
@@ -131,7 +168,7 @@ func (m *Model) teleport(a *action, s *State) {
 	}
 }
 
-func (m *Model) deliver(a *action, s *State) {
+func (m *Model) deliver(a *move, s *State) {
 	i := a.slot(s)
 	result := s.inFlight[i]
 	told := delivery{flags: result.flags &^ (awaited | landed | hasRoom), pawn: result.pawn}
@@ -152,13 +189,13 @@ func (m *Model) deliver(a *action, s *State) {
 }
 
 // pauseKey decides from ground truth what the player means by the press.
-func (m *Model) pauseKey(a *action, s *State) {
+func (m *Model) pauseKey(a *move, s *State, wasPaused bool) {
 	truth := &s.Truth
 	s.interrupt()
 	if truth.InMenu {
 		s.release()
 	} else {
-		truth.Held = !truth.Held && !truth.FocusHold && !s.WorldPaused
+		truth.Held = !truth.Held && !truth.FocusHold && !wasPaused
 	}
 	m.runGame(a, s, input{})
 	// Only the engine's refusal lets a focus hold outlast the press.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 )
 
@@ -25,12 +26,15 @@ type action struct {
 	index int
 	// watcher is told of each step of the policy, when a response is worked out.
 	watcher game.Watcher
+	visit   func(packed.Visit) // likewise, for a policy with features
+	begun   func(*game.Turn)   // if not nil, is given the turn before it runs
 }
 
 // input is what the game learns in a step, beyond the choice and its game state.
 type input struct {
 	result    delivery
-	noHandler bool // no handler runs
+	noHandler bool   // no handler runs
+	truth     uint64 // before the step, as far as the policy's events and calls read it
 }
 
 // A delivery is a [callback] as the game gets it: without its truth, and with one
@@ -52,6 +56,14 @@ type response struct {
 	time     int8  // whether driving time went down, stood or went up
 	moved    bool  // it ran a move, even one that never reached the engine
 	restored bool  // it left the race as a late result's copy, perhaps with further fees
+
+	// The rest is for a policy with features.
+	draft     packed.Draft
+	penalised bool
+	wasPaused bool // when the pause key was pressed
+	surplus   bool // the choice has an answer that no call asked for
+
+	label uint32 // in a [standIn]
 }
 
 // cachedResponse returns what [Model.respond] does. The result must not be edited.
@@ -69,7 +81,11 @@ func (m *Model) cachedResponse(a *action, s *gameState, in input) *response {
 			}
 		}
 	}
-	r := m.respond(&a.choice, s, in, a.watcher)
+	respond := m.respond
+	if m.design != nil {
+		respond = m.design.respond
+	}
+	r := respond(a, s, in)
 	if cell == nil {
 		return new(r)
 	}
@@ -77,20 +93,22 @@ func (m *Model) cachedResponse(a *action, s *gameState, in input) *response {
 	return cell.Load()
 }
 
+func bit(b bool) (one uint64) {
+	if b {
+		one = 1
+	}
+	return one
+}
+
 // hash spreads keys over the table. A field that it leaves out, or that outgrows its
 // bits, costs only time.
 func (s *gameState) hash(in input) uint64 {
-	bit := func(b bool) (one uint64) {
-		if b {
-			one = 1
-		}
-		return one
-	}
 	r := in.result
 	h := bit(s.CircuitReady) | bit(s.WorldPaused)<<1 | bit(s.Healthy)<<2 | bit(s.MenuOpen)<<3 | bit(s.Finished)<<4 |
 		uint64(s.Guard)<<9 | uint64(s.Possessed)<<11 | uint64(s.Handle)<<14 | uint64(s.sample.pawn)<<22 | uint64(s.Latches)<<26 |
 		uint64(r.flags)<<42 | uint64(r.pawn)<<50 | uint64(r.time&3)<<58 | uint64(r.fees&7)<<60
 	h |= bit(s.sample.oldRevision)<<5 | bit(s.sample.oldEpoch)<<6 | bit(in.noHandler)<<7
+	h ^= (uint64(s.Own) ^ in.truth<<20) * 0xD6E8FEB86659FD93
 	return bits.RotateLeft64((h^h>>32)*0x9E3779B97F4A7C15, 24)
 }
 
@@ -100,6 +118,8 @@ type responseCache struct {
 	table atomic.Pointer[[]atomic.Pointer[cacheRow]] // open addressing, at most half full
 	// full: there has been a key that it had no room for.
 	full atomic.Bool
+	// roomy: it is that of a [standIn], which has more game states and pays more for each response.
+	roomy bool
 
 	mu       sync.Mutex
 	rows     []*cacheRow
@@ -150,7 +170,7 @@ func (c *responseCache) add(key cacheKey, width int) *cacheRow {
 	if row := c.find(&key.gameState, key.input); row != nil {
 		return row
 	}
-	if len(c.rows)*width >= maxCells {
+	if cells := len(c.rows) * width; cells >= maxCells && (!c.roomy || cells >= 4*maxCells) {
 		c.full.Store(true)
 		return nil
 	}

@@ -11,15 +11,16 @@ import (
 // choices returns all that the environment can do, the plainest first: an event
 // in which everything goes well comes before the same one with a fault.
 func (m *Model) choices() []choice {
-	var all []choice
+	var plain, all []choice
 	for e := Tick; e < eventCount; e++ {
-		for _, c := range m.variants(e) {
-			refusalSets := m.refusalsOf(&c)
-			for _, obstacles := range game.AllObstacles(m.feeRounds(&c)) {
-				for _, refusals := range refusalSets {
-					c.Obstacles, c.Refusals = obstacles, refusals
-					all = append(all, c)
-				}
+		plain = append(plain, m.variants(e)...)
+	}
+	for _, c := range m.withAnswers(append(plain, m.ownVariants()...)) {
+		refusalSets := m.refusalsOf(&c)
+		for _, obstacles := range game.AllObstacles(m.feeRounds(&c)) {
+			for _, refusals := range refusalSets {
+				c.Obstacles, c.Refusals = obstacles, refusals
+				all = append(all, c)
 			}
 		}
 	}
@@ -30,7 +31,7 @@ func (m *Model) choices() []choice {
 // faults counts the modifiers that c adds to its event, so that a trace has none
 // that it does not need.
 func (c *choice) faults() int {
-	n := 0
+	n := len(c.given())
 	for _, odd := range []bool{c.Refusals != 0, c.Obstacles != game.Obstacles{}, c.has(twice | again), c.addressOf != 0, c.time.stated, c.fees.stated} {
 		if odd {
 			n++
@@ -160,14 +161,26 @@ func handled(p *policy.Policy, c *choice) []policy.Event {
 	return all
 }
 
+// outlines returns the handlers of p that c can start.
+func outlines(p *policy.Policy, c *choice) (all []*policy.Handler) {
+	if c.own == nil {
+		for _, event := range handled(p, c) {
+			all = append(all, game.Outline(p, event))
+		}
+	} else if p.Features != nil && p.Features.Own[c.own.Label.Name] != nil {
+		all = append(all, p.Features.Own[c.own.Label.Name])
+	}
+	return all
+}
+
 // feeRounds returns how many rounds of fees can matter in c.
 func (m *Model) feeRounds(c *choice) (rounds int) {
 	if c.event == Recover { // the promises ask whether its fee would be accepted
 		rounds = 1
 	}
 	for _, p := range m.policies {
-		for _, event := range handled(p, c) {
-			rounds = max(rounds, game.FeeRounds(p, event))
+		for _, h := range outlines(p, c) {
+			rounds = max(rounds, game.FeeRounds(p, h))
 		}
 	}
 	return rounds
@@ -188,8 +201,8 @@ func (m *Model) refusalsOf(c *choice) []uint8 {
 func (m *Model) refusalsFrom(c *choice, paused bool) []uint8 {
 	var sets []uint8
 	for _, p := range m.policies {
-		for _, event := range handled(p, c) {
-			sets = append(sets, game.Refusals(p, event, paused)...)
+		for _, h := range outlines(p, c) {
+			sets = append(sets, game.Refusals(p, h, paused)...)
 		}
 	}
 	return sets

@@ -29,6 +29,9 @@ func (c *Coverage) Constant(gate *policy.Gate) (value, ok bool) {
 // values are cached, and the coverage is told of each view once.
 func (m *Model) gatesIn(s *gameState) game.Gates {
 	view := s.view()
+	if m.features != nil {
+		return game.DecideWith(m.policy, view, s.Own)
+	}
 	return m.gates.Get(view, 0, func() game.Gates {
 		m.coverage.record.Evaluate(new(view.Facts()), m.policy.Output(policy.CheckpointGate))
 		return game.Decide(m.policy, view)

@@ -40,6 +40,9 @@ func findDeadVars(p *policy.Policy) deadVars {
 		oldEpoch: game.Needs(checkpoint, policy.SampleSameEpoch),
 		deadPawn: game.Needs(checkpoint, policy.SampleSamePawn),
 	}
+	if p.Features != nil {
+		u.addresses = !readsAnywhere(p.Features, policy.SameAddress)
+	}
 	// Another pawn's revision could coincide with the old one.
 	u.oldRevision = u.deadPawn && game.Needs(checkpoint, policy.SampleSameRevision)
 	return u

@@ -14,6 +14,9 @@ func (m *Model) possible(c *choice, s *State) bool {
 	if c.has(late|twice) && (!m.mayBeLate(c.event) || s.inFlight[m.policy.Assume.Callbacks-1].flags != 0) {
 		return false
 	}
+	if c.own != nil && !m.features.Allows(c.own, s.Own, m.features.world(s)) {
+		return false
+	}
 	switch c.event {
 	case Cross, Finish:
 		return s.Possessed != 0
@@ -46,12 +49,28 @@ func (m *Model) possible(c *choice, s *State) bool {
 	return true
 }
 
-// searchGuard returns the guard of c in the search. Beyond possible, it leaves c
+// searchGuard returns the guard of a in the search. Beyond possible, it leaves a
 // out only where an earlier choice does exactly the same.
-func (m *Model) searchGuard(c *choice) func(*State) bool {
+func (m *Model) searchGuard(a *action) func(*State) bool {
 	if m.options.Unreduced || m.options.EveryAction {
-		return func(s *State) bool { return m.possible(c, s) }
+		return func(s *State) bool { return m.possible(&a.choice, s) }
 	}
+	worthTrying := m.worthTrying(&a.choice)
+	if a.answers == nil || m.options.Beside != nil {
+		return worthTrying
+	}
+	return func(s *State) bool {
+		if !worthTrying(s) {
+			return false
+		}
+		trial, after := move{action: a, truth: m.features.world(s)[1]}, *s
+		m.play(&trial, &after)
+		return !trial.response.surplus
+	}
+}
+
+// worthTrying is searchGuard, but for the answers to the policy's calls.
+func (m *Model) worthTrying(c *choice) func(*State) bool {
 	// A refusal needs a call, and a call depends on whether the world is paused.
 	ifRunning := c.Refusals == 0 || slices.Contains(m.refusalsFrom(c, false), c.Refusals)
 	ifPaused := c.Refusals == 0 || slices.Contains(m.refusalsFrom(c, true), c.Refusals)
@@ -60,13 +79,13 @@ func (m *Model) searchGuard(c *choice) func(*State) bool {
 	// Of a RECOVER that its handler turns down at once, the promises see only
 	// whether its fee would have been refused.
 	var entry *policy.Cond
+	var byGate bool // the entry is a gate that is already worked out
 	plain := choice{event: Recover, outcome: m.searched[0]}
 	refused := plain
 	refused.Obstacles[0] = game.CounterFull
-	if c.event == Recover && *c != plain && *c != refused {
-		entry = m.recoverEntry()
+	if c.event == Recover && c.own == nil && *c != plain && *c != refused {
+		entry, byGate = m.recoverEntry()
 	}
-	byGate := entry != nil && entry.Equal(m.policy.Output(policy.RecoverGate).Expr.Cond) // already worked out
 	// The policy beside this one has a sample of its own.
 	needsSample := c.has(otherRevision) && m.options.Beside == nil
 	if (c.time.stated || c.fees.stated) && m.options.Beside == nil { // and gaps of its own
@@ -88,13 +107,11 @@ func (m *Model) searchGuard(c *choice) func(*State) bool {
 // recoverEntry returns what the recover handler requires first, or nil. A policy
 // in lockstep may believe other things, and is only known to have the same gates:
 // so then both must require their recover gate.
-func (m *Model) recoverEntry() *policy.Cond {
+func (m *Model) recoverEntry() (entry *policy.Cond, isGate bool) {
 	for _, p := range m.policies {
-		steps := p.On(policy.OnRecover).Steps
-		if len(steps) == 0 || steps[0].Op != policy.Require ||
-			m.options.Beside != nil && !steps[0].When.Cond.Equal(p.Output(policy.RecoverGate).Expr.Cond) {
-			return nil
+		if entry, isGate := game.RecoverEntry(p); entry == nil || m.options.Beside != nil && !isGate {
+			return nil, false
 		}
 	}
-	return &m.policy.On(policy.OnRecover).Steps[0].When.Cond
+	return game.RecoverEntry(m.policy)
 }

@@ -22,7 +22,7 @@ func Same(a, b *policy.Policy) bool {
 
 // sameWorld reports whether states and properties mean the same under a and b.
 func sameWorld(a, b *policy.Policy) bool {
-	return a.Assume == b.Assume && a.Promises == b.Promises && slices.Equal(a.Latches, b.Latches) &&
+	return a.Features == nil && b.Features == nil && a.Assume == b.Assume && a.Promises == b.Promises && slices.Equal(a.Latches, b.Latches) &&
 		slices.EqualFunc(a.Invariants, b.Invariants, func(x, y *policy.Gate) bool {
 			return x.Name == y.Name && x.Expr.Cond.Equal(y.Expr.Cond) && x.Expr.OfState() == y.Expr.OfState()
 		})
@@ -45,7 +45,7 @@ func sameOn(e Event, a, b *policy.Policy) bool {
 		return false
 	case e == Deliver:
 		return same(policy.OnPlacementResult) && same(policy.OnRecoveryResult)
-	case e == AbortedRestart && (actsUnsaved(a) || actsUnsaved(b)): // a step on the brakes counts there
+	case e == AbortedRestart && (game.ActsUnsaved(a) || game.ActsUnsaved(b)): // a step on the brakes counts there
 		return false
 	case on == policy.OnRestart:
 		return same(on) && same(policy.OnPlacementResult) && a.Verifier() == b.Verifier()
@@ -54,11 +54,6 @@ func sameOn(e Event, a, b *policy.Policy) bool {
 	default:
 		return on == environment.NoHandler || same(on)
 	}
-}
-
-// actsUnsaved reports whether p might carry out a step although the career save failed.
-func actsUnsaved(p *policy.Policy) bool {
-	return !game.OnlyIf(policy.CareerSaved, p.On(policy.OnRestart), func(policy.Op) bool { return true })
 }
 
 func sameSteps(a, b *policy.Handler) bool {
@@ -88,7 +83,7 @@ func raceSteps(h *policy.Handler) []policy.Step {
 //
 // No search of m may be running.
 func (m *Model) Retraces(p *policy.Policy) bool {
-	if m.options.Unreduced || m.responses.full.Load() || !sameWorld(m.policy, p) || !findDeadVars(p).covers(m.deadVars) || feeFloor(p) < m.minFeeGap {
+	if !m.recordsEnoughFor(p) || !sameWorld(m.policy, p) {
 		return false
 	}
 	// Both need every choice that matters to either, and the same forgetting.
@@ -116,8 +111,8 @@ func (m *Model) Retraces(p *policy.Policy) bool {
 			if !met[own.actions[i].event] {
 				continue
 			}
-			was := own.respond(&own.actions[i].choice, &row.gameState, row.input, nil)
-			is := other.respond(&other.actions[i].choice, &row.gameState, row.input, nil)
+			was := own.respond(&action{choice: own.actions[i].choice}, &row.gameState, row.input)
+			is := other.respond(&action{choice: other.actions[i].choice}, &row.gameState, row.input)
 			is.effects.Wiring, is.effects.binding = was.effects.Wiring, was.effects.binding
 			if is != was {
 				return false
@@ -125,6 +120,11 @@ func (m *Model) Retraces(p *policy.Policy) bool {
 		}
 	}
 	return true
+}
+
+// recordsEnoughFor reports whether m's responses are all there, and forget nothing that p needs.
+func (m *Model) recordsEnoughFor(p *policy.Policy) bool {
+	return !m.options.Unreduced && !m.responses.full.Load() && findDeadVars(p).covers(m.deadVars) && feeFloor(p) >= m.minFeeGap
 }
 
 // asTheGameSees returns c without the parts that reach the game only through its

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -38,7 +39,9 @@ const (
 	EnginePause
 	EngineUnpause
 	RecoverRival
-	eventCount
+	// OwnEvent is an event or a late result of the policy's own. One that presses a key is that key's event.
+	OwnEvent
+	eventCount = OwnEvent
 )
 
 // IsFrame reports whether the game ticks in this event.
@@ -54,7 +57,7 @@ const (
 
 // kinds describes each event. A new one needs a constant and a row here, and its effect on
 // the world in [State.change]; also a case in [Model.possible], unless it always is.
-var kinds = [eventCount]struct {
+var kinds = [eventCount + 1]struct {
 	name, actor string
 	handler     policy.Event
 	// report and perform give the event as an account and as an instruction. %s is the pawn.
@@ -81,6 +84,7 @@ var kinds = [eventCount]struct {
 	EnginePause:    {"engine_pause", engine, environment.NoHandler, "The engine pauses without being asked", "Pause the world from outside the game mode"},
 	EngineUnpause:  {"engine_unpause", engine, environment.NoHandler, "The engine unpauses without being asked", "Unpause the world from outside the game mode"},
 	RecoverRival:   {"recover_rival", "rival", policy.OnRivalStuck, "The rival is stuck and asks to be recovered", "Get the rival stuck until it asks to be recovered"},
+	OwnEvent:       {handler: environment.NoHandler},
 }
 
 // A choice is an event with every decision of the environment made.
@@ -98,6 +102,11 @@ type choice struct {
 
 	options option
 	environment.Faults
+
+	// own, if not nil, is the policy's own event or result, and event then that of the key which it
+	// can press. answers are those to the policy's calls, or nil for the usual ones.
+	own     *packed.Trigger
+	answers *packed.Answers
 }
 
 func (c *choice) name() string { return c.modelEvent().String() }
@@ -108,12 +117,15 @@ func (c *choice) teleports() bool {
 
 // modelEvent returns c's event and arguments, as an action has them.
 func (c *choice) modelEvent() model.Event {
-	var args []model.Argument
+	name, args := kinds[c.event].name, []model.Argument(nil)
+	if c.own != nil {
+		name, args = c.own.Label.Name, slices.Clone(c.own.Label.Args)
+	}
 	if c.event == AbortedRestart {
 		args = append(args, model.Flag("save_failed"))
 	}
 	switch {
-	case c.outcome != nil:
+	case c.outcome != nil && (c.own == nil || c.outcome.name != "landed"):
 		args = append(args, model.Positional("outcome", model.Text(c.outcome.name)))
 	case c.pawn != 0:
 		args = append(args, model.Positional("pawn", model.Text(c.pawn.String())))
@@ -127,7 +139,14 @@ func (c *choice) modelEvent() model.Event {
 		}
 		args = append(args, arg)
 	}
-	return model.Event{Name: kinds[c.event].name, Args: append(args, c.Arguments(c.teleports())...)}
+	return model.Event{Name: name, Args: slices.Concat(args, c.Arguments(c.teleports()), c.given().Arguments())}
+}
+
+func (c *choice) given() packed.Answers {
+	if c.answers == nil {
+		return nil
+	}
+	return *c.answers
 }
 
 // resultName names the result that a [Deliver] brings.
@@ -155,8 +174,17 @@ func (m *Model) choiceNamed(name string) (*choice, bool) {
 			c.event = e
 		}
 	}
-	if !ok || c.event == NoEvent {
+	if m.features != nil && c.event == NoEvent {
+		c, written.Args = m.ownNamed(written)
+	}
+	if !ok || c == nil || c.event == NoEvent {
 		return nil, false
+	}
+	if m.features != nil {
+		var answers packed.Answers
+		if answers, written.Args = m.features.ParseAnswers(written.Args); len(answers) > 0 {
+			c.answers = &answers
+		}
 	}
 	for _, arg := range written.Args {
 		before := *c

@@ -60,6 +60,9 @@ func (m *Model) fields() []model.Field[State] {
 			condition(gate.Name, gate.Expr.String(), gate.Expr.Cond)
 		}
 	}
+	if m.features != nil {
+		m.addOwnFields(l)
+	}
 	return l.Sorted(believes, environment.TruthGroup, decides, environment.EffectsGroup)
 }
 

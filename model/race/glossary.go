@@ -39,6 +39,16 @@ func (m *Model) Glossary() (events, arguments, outcomes []policy.Term) {
 	arguments = append(arguments,
 		policy.Term{Name: "refused", Meaning: "the engine refuses the event's first pause or unpause call; refused2 is its second"},
 		policy.Term{Name: "pause_refused", Meaning: "the same, for restart and recover"})
+	if m.features != nil {
+		arguments = append(arguments,
+			policy.Term{Name: "CALL=OUTCOME", Meaning: "the answer to one of the policy's calls, with \",late\" after it if its result is held back; the first outcome at once if left out"},
+			policy.Term{Name: "add_penalty=refused", Meaning: "the penalty that the step asks for is refused"})
+		for _, call := range m.features.Machine.Calls {
+			if call.Late {
+				events = append(events, policy.Term{Name: call.Name + "_result(...)", Meaning: "a held-back result of " + call.Name + " arrives: its arguments, its outcome, and stale if it has an old tag"})
+			}
+		}
+	}
 	for _, o := range m.outcomes {
 		outcomes = append(outcomes, policy.Term{Name: o.name, Meaning: o.words})
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
+	"github.com/latebrake-tools/modelcheck/internal/machine/narrate"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -37,6 +38,15 @@ func (c *choice) describe() string {
 	if c.Refusals != 0 {
 		clauses = append(clauses, environment.RefusalClause)
 	}
+	if c.own != nil && c.event != OwnEvent {
+		clauses = slices.Insert(clauses, 0, "it may press "+keyNames[c.event])
+	}
+	for _, answer := range c.given() {
+		clauses = append(clauses, narrate.Made{Label: model.Event{Name: answer.Call.Name}, Answer: answer}.String())
+	}
+	if c.own != nil {
+		return sentence(narrate.Opening(c.own, 0), clauses)
+	}
 	return sentence(c.phrase(kinds[c.event].report), clauses)
 }
 
@@ -49,10 +59,11 @@ type sentResult struct {
 func (m *Model) narrate(p model.Path[State]) model.Story {
 	var story model.Story
 	var inFlight []sentResult // in step with State.inFlight
+	_, accounts := m.recount(p)
 	for i, name := range p.Actions {
 		c, _ := m.choiceNamed(name) // the machine has just run it
 		before, after := &p.States[i], &p.States[i+1]
-		telling := model.Telling{Perform: c.phrase(kinds[c.event].perform) + ".", Notes: m.Follow(before, name).Notes()}
+		telling := model.Telling{Perform: c.phrase(kinds[c.event].perform) + "."}
 		opening := c.phrase(kinds[c.event].report)
 		if c.event == Deliver {
 			slot := c.slot(before)
@@ -68,6 +79,16 @@ func (m *Model) narrate(p model.Path[State]) model.Story {
 			inFlight = slices.Insert(inFlight, before.placeFor(c.event == Recover), sentResult{i + 1, c.event == Recover, success, c.has(twice)})
 		}
 		happened, forced := c.circumstances(before, after)
+		if passage := m.Follow(before, name); accounts == nil {
+			telling.Notes = passage.Notes()
+		} else {
+			a := accounts[i]
+			if telling.Notes = append(passage.gateNotes(), a.Notes...); c.own != nil {
+				opening, telling.Perform, telling.Answers = narrate.Opening(c.own, a.Answers), narrate.Instruction(c.own, a.Answers)+".", a.Answers
+			}
+			own, arranged := passage.Circumstances()
+			happened, forced = append(happened, own...), append(forced, arranged...)
+		}
 		telling.Description = sentence(opening, happened)
 		if forced != nil {
 			telling.Force = "Arrange that " + strings.Join(forced, ", and that ") + "."
@@ -99,6 +120,9 @@ func (l sentResult) arrival(after *State) string {
 func (c *choice) circumstances(before, after *State) (happened, forced []string) {
 	e := &after.Effects
 	force := func(clauses ...string) { happened, forced = append(happened, clauses...), append(forced, clauses...) }
+	if e.Event == OwnEvent { // it has not pressed its key
+		return nil, nil
+	}
 	if c.event == AbortedRestart {
 		forced = append(forced, "the career save fails")
 	}
@@ -133,6 +157,9 @@ func (c *choice) circumstances(before, after *State) (happened, forced []string)
 		force("the engine refuses to pause")
 	default:
 		force("the engine refuses to unpause")
+	}
+	if c.own != nil {
+		happened = slices.Insert(happened, 0, "that presses "+keyNames[c.event])
 	}
 	return happened, forced
 }

@@ -145,15 +145,18 @@ func (o *outcome) move(healthy bool) game.Move {
 	}
 }
 
+// class is equal for outcomes with the same truth that the policy's verifier treats alike.
+func (o *outcome) class() string { return fmt.Sprint(o.truth, o.move(false), o.move(true)) }
+
 // representatives returns the first outcome of each class: outcomes with the
 // same truth that every one of the policies' verifiers treats alike.
 func representatives(own []outcome, others ...[]outcome) []*outcome {
 	var chosen []*outcome
 	seen := map[string]bool{}
 	for i := range own {
-		class := fmt.Sprint(own[i].truth)
-		for _, list := range append(others, own) {
-			class += fmt.Sprint(list[i].move(false), list[i].move(true))
+		class := own[i].class()
+		for _, list := range others {
+			class += list[i].class()
 		}
 		if !seen[class] {
 			seen[class] = true

@@ -22,7 +22,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/values/memo"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -41,6 +43,7 @@ type Model struct {
 	// policies lists the policies whose needs the choices must meet: that one, and
 	// any beside it.
 	policies []*policy.Policy
+	features *features // nil if the policy has none
 	options  Options
 	outcomes []outcome
 	searched []*outcome                // one of each class
@@ -53,6 +56,9 @@ type Model struct {
 	coverage  Coverage
 	gates     game.ViewCache[game.Gates]
 	responses responseCache
+	// logs numbers the calls of each step, if a policy with features runs beside another. The two share it.
+	logs   *memo.Numbers[string]
+	design *standIn // nil unless the model is that of one
 }
 
 // Options adjust a [Model]. None changes a verdict.
@@ -67,6 +73,9 @@ type Options struct {
 	// EveryAction tries as much as Unreduced, but still forgets what no field shows.
 	// It is for a question that reads the names of actions.
 	EveryAction bool
+	// Anonymous keeps only what the promises can tell: not which pawn is which, and for a policy
+	// with features, not whether the window has focus unless that asks. [Model.Named] makes its runs real.
+	Anonymous bool
 }
 
 // New returns the world for a policy.
@@ -80,7 +89,7 @@ func New(p *policy.Policy, o Options) *Model {
 
 // addAction adds c to the model's own choices.
 func (m *Model) addAction(c choice) {
-	m.actions = append(m.actions, action{c, len(m.actions), m.coverage.record})
+	m.actions = append(m.actions, action{choice: c, index: len(m.actions), watcher: m.coverage.record})
 }
 
 // actionOf returns c, ready to be made.
@@ -88,12 +97,12 @@ func (m *Model) actionOf(c choice) *action {
 	if i := slices.IndexFunc(m.actions, func(a action) bool { return a.choice == c }); i >= 0 {
 		return &m.actions[i]
 	}
-	return &action{c, -1, m.coverage.record}
+	return &action{choice: c, index: -1, watcher: m.coverage.record}
 }
 
 func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	m := &Model{
-		policy: p, policies: []*policy.Policy{p}, options: o, outcomes: withVerdicts(all, p),
+		policy: p, policies: []*policy.Policy{p}, features: newFeatures(p, o), options: o, outcomes: withVerdicts(all, p),
 		race: representativeRace(p.Fee()), minFeeGap: feeFloor(p), coverage: newCoverage(p),
 	}
 	m.byName = sync.OnceValue(func() map[string]*choice {
@@ -106,6 +115,9 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	var others [][]outcome
 	if o.Beside != nil {
 		m.policies, others = append(m.policies, o.Beside), append(others, withVerdicts(all, o.Beside))
+		if p.Features != nil {
+			m.logs = new(memo.Numbers[string])
+		}
 		m.minFeeGap = min(m.minFeeGap, feeFloor(o.Beside))
 	}
 	if o.Unreduced || o.EveryAction {
@@ -125,14 +137,25 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 }
 
 // Beside returns the world of [Options.Beside], whose machine resolves each
-// action of m's to the same choice.
+// action of m's to the same choice, but for one with an event or an answer that its policy lacks.
 func (m *Model) Beside() *Model {
 	other := newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
-	other.minFeeGap = m.minFeeGap
+	other.minFeeGap, other.logs = m.minFeeGap, m.logs
+	if m.features != nil && other.features != nil {
+		other.features.forgetsFocus = m.features.forgetsFocus
+	}
 	if !m.deadVars.addresses {
 		other.deadVars.keepAddresses()
 	}
+	parser := sync.OnceValue(func() *Model { return newModel(other.policy, m.outcomes, Options{}) })
 	for _, a := range m.actions {
+		if a.own != nil || a.answers != nil { // those belong to one policy
+			c, has := parser().choiceNamed(a.name())
+			if !has {
+				continue
+			}
+			a.choice = *c
+		}
 		if a.outcome != nil {
 			a.outcome = other.outcomeNamed(a.outcome.name) // with the other policy's verdicts
 		}
@@ -170,7 +193,7 @@ func (m *Model) Machine() model.Machine[State] {
 	machine.Init = m.initial()
 	for i := range m.actions {
 		a := &m.actions[i]
-		machine.Actions = append(machine.Actions, m.modelAction(a, m.searchGuard(&a.choice)))
+		machine.Actions = append(machine.Actions, m.modelAction(a, m.searchGuard(a)))
 	}
 	return machine
 }
@@ -183,8 +206,14 @@ func (m *Model) initial() []State {
 			gameState: gameState{CircuitReady: ready, Possessed: first, Healthy: true, Guard: rules.InitialSpawn},
 			Focused:   true, alive: 1 << first, Truth: Truth{Landed: first},
 		}
-		s.Gates = m.gatesIn(&s.gameState)
-		all = append(all, s)
+		if m.features == nil {
+			s.Gates = m.gatesIn(&s.gameState)
+			all = append(all, s)
+			continue
+		}
+		for _, own := range m.features.Initial() { // each cone has them all, so that an index means the same in each
+			all = append(all, m.With(s, m.features.Within(own)))
+		}
 	}
 	return all
 }
@@ -202,6 +231,9 @@ func (m *Model) modelAction(a *action, when func(*State) bool) model.Action[Stat
 	if a.result == placement {
 		made.Fair = model.Weak("the latest restart's result is delivered")
 	}
+	if t := a.own; t != nil {
+		made.Actor, made.Fair = environment.ActorOf(t), t.Fairness()
+	}
 	return made
 }
 
@@ -216,7 +248,11 @@ func (m *Model) assumptions() []model.Assumption {
 		}
 	}
 	all = append(all, game.Assumptions(m.policy)...)
-	all = append(all, model.Assumption{Name: "rival", Value: "always lands", Meaning: "its move cannot fail here, and the real game does not check it"})
+	rival := model.Assumption{Name: "rival", Value: "always lands", Meaning: "its move cannot fail here, and the real game does not check it"}
+	if m.features != nil && m.features.Machine.Calls != nil {
+		rival.Value, rival.Meaning = "is only asked to move", "move_rival has no outcome; only the policy's own calls can fail"
+	}
+	all = append(all, rival)
 	if game.CommitsLate(m.policy) {
 		all = append(all, model.Assumption{Name: "late_copy", Value: fmt.Sprintf("%d to +1 fees", m.minFeeGap),
 			Meaning: "a staged copy that is further from the live race counts as that far, or as +2 while its fee is due"})

@@ -30,6 +30,15 @@ func (g gapSet) has(v int8) bool { return g>>(v-minGap)&1 != 0 }
 func (g gapSet) low() int8       { return int8(bits.TrailingZeros8(uint8(g))) + minGap }
 func (g gapSet) high() int8      { return int8(bits.Len8(uint8(g))) - 1 + minGap }
 
+// penalised returns a gap in time once the live race has got a penalty, which is time that
+// it must not lose.
+func (g gapSet) penalised() gapSet {
+	if g.has(ahead) {
+		return gaps(behind, ahead)
+	}
+	return gaps(behind, behind)
+}
+
 // A gapChoice is the environment's choice of one value in a [gapSet]. The zero value
 // leaves it to the model.
 type gapChoice struct {
@@ -69,7 +78,7 @@ func (c *choice) choosesUnusualGaps(result callback) bool {
 // the result's handler then charges. Any lower gap looks the same to every property.
 func feeFloor(p *policy.Policy) int8 {
 	fewest := int8(-1)
-	game.EachStep(p, policy.OnRecoveryResult, func(op policy.Op) {
+	game.EachStep(p, p.On(policy.OnRecoveryResult), func(op policy.Op) {
 		if op == policy.ChargeFee || op == policy.SettleFee {
 			fewest = max(fewest-1, minGap)
 		}
@@ -96,6 +105,9 @@ func (m *Model) updateGaps(c *callback, r *response) {
 		c.time = gaps(behind, ahead)
 	case r.time != 0:
 		c.time = gaps(-r.time, -r.time)
+	}
+	if r.penalised {
+		c.time = c.time.penalised()
 	}
 	low, high := c.fees.low(), c.fees.high()
 	if low > m.minFeeGap {

@@ -1,7 +1,9 @@
 package race
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/values/memo"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -33,6 +35,8 @@ type gameState struct {
 	MenuOpen, Finished bool
 	Handle             Pawn
 	sample             sample
+	// Own stands for the variables of a policy with features, its latches among them.
+	Own packed.Memory `lasting:"no"`
 	// Gates follows from the fields above.
 	Gates game.Gates
 }
@@ -82,7 +86,11 @@ type Effects struct {
 	Recovered  bool // the step makes or reports a recovery that truly landed
 	FeeDue     bool // and this is the step on which it owes its fee
 
+	// Own stands for the effects of a policy with features.
+	Own packed.Effects `lasting:"no"`
+
 	binding policy.Op // as in game.Turn
+	calls   uint32    `lasting:"no"` // their number among [Model.logs]
 }
 
 // A sample is the checkpoint's last position sample.
@@ -183,4 +191,25 @@ func (s *State) placeFor(isRecovery bool) int {
 		return i
 	}
 	return len(s.pending())
+}
+
+// SameState reports whether a and b differ at most in their effects.
+func SameState(a, b *State) bool {
+	return a.gameState == b.gameState && a.Focused == b.Focused && a.alive == b.alive && a.Truth == b.Truth && a.inFlight == b.inFlight
+}
+
+// Hash is equal for two states if they are [SameState].
+func Hash(s *State) uint64 {
+	t := &s.Truth
+	h := uint64(s.alive) | uint64(t.Landed)<<8 | uint64(t.Sampled)<<16 | uint64(t.Followed)<<24
+	for i, on := range [...]bool{s.Focused, t.Restarted, t.Held, t.FocusHold, t.InMenu, t.Finished, t.UnheardPause} {
+		if on {
+			h |= 1 << (32 + i)
+		}
+	}
+	h = memo.Mix(s.gameState.hash(input{}), h)
+	for _, c := range s.pending() {
+		h = memo.Mix(h, uint64(c.flags)|uint64(c.pawn)<<8|uint64(c.time)<<16|uint64(c.fees)<<24)
+	}
+	return h
 }

@@ -92,6 +92,12 @@ var factValues = map[policy.Fact]func(*State) bool{
 // Reader returns a function that gives the value in a state of every fact that
 // the game can read, and of the ground truth and effects that are in wanted.
 func Reader(wanted policy.Facts) func(*State) policy.Facts {
+	wanted[0] = ^uint64(0)
+	return exactReader(wanted)
+}
+
+// exactReader is [Reader] that leaves out every fact that is not wanted.
+func exactReader(wanted policy.Facts) func(*State) policy.Facts {
 	var facts []policy.Fact
 	var values []func(*State) bool
 	for _, f := range declared {
@@ -103,8 +109,10 @@ func Reader(wanted policy.Facts) func(*State) policy.Facts {
 			facts, values = append(facts, f.Fact), append(values, factValues[f.Fact])
 		}
 	}
-	return func(s *State) policy.Facts {
-		known := s.view().Facts()
+	return func(s *State) (known policy.Facts) {
+		if wanted[0] != 0 {
+			known[0] = uint64(s.view()) & wanted[0]
+		}
 		for i, fact := range facts {
 			known.Add(fact, values[i](s))
 		}

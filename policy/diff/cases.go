@@ -54,7 +54,7 @@ func (c *Comparison) cases(label string, target policy.Cond) []string {
 
 // Forbidden returns up to most of the cases that an invariant of the base rules out,
 // however it is spelt. Each lists terms that all hold, such as "!in_menu" and
-// "before(sample)", in the names of [Comparison.Base].
+// "before(sample)", in the names of [Comparison.Base]. With features, ask [Comparison.Plain].
 func (c *Comparison) Forbidden(invariant string, most int) [][]string {
 	g := find(c.old.Invariants, invariant)
 	if g == nil {

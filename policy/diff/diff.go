@@ -7,7 +7,8 @@
 // Gates and conditions are compared as decision diagrams, and handlers by the normal form
 // of form.go. steps.go and cases.go put the differences into words. weaken.go picks those
 // that loosen the check, and proxy.go the changes that get round an invariant. patch.go
-// cuts the text of a change into edits that can be tried one without another.
+// cuts the text of a change into edits that can be tried one without another. features.go
+// is for policies that have features.
 package diff
 
 import (
@@ -21,7 +22,7 @@ import (
 
 // An Edit is one difference between two policies.
 type Edit struct {
-	Kind    string // "number", "gate", "step", "invariant" or "waiver"
+	Kind    string // "number", "gate", "step", "invariant" or "waiver"; with features, also "type", "variable", "event", "call", "order", "excuse" or "file"
 	Subject string // a key, such as "gates.motor"
 	Message string // a sentence that stands alone
 	Details []string
@@ -37,10 +38,15 @@ type Comparison struct {
 	// The candidate's decisions, and the base's in terms of each proxy, once needed.
 	decided          decisions
 	decisionsByProxy map[string]decisions
+	// features is nil unless one of the two has some. The sides then have only their Policy.
+	features *features
 }
 
 // Compare returns the comparison of two policies. It is for one goroutine.
 func Compare(base, candidate *policy.Policy) *Comparison {
+	if base.Features != nil || candidate.Features != nil {
+		return compareFeatures(base, candidate)
+	}
 	c := &Comparison{old: newSide(renameLatches(base, candidate), candidate.Latches), new: newSide(candidate, candidate.Latches)}
 	for i := range words.Outputs {
 		if o := policy.Output(i); !c.sameCondition(c.old.Output(o).Expr, c.new.Output(o).Expr) {
@@ -70,6 +76,9 @@ func (c *Comparison) sameHandler(old, new *policy.Handler) bool {
 
 // Edits returns all that differs in meaning: nothing for a pure refactoring.
 func (c *Comparison) Edits() []Edit {
+	if c.features != nil {
+		return slices.Concat(c.numbers(), c.checks(), c.features.edits())
+	}
 	edits := slices.Concat(c.numbers(), c.checks(), c.gates())
 	for _, e := range c.events {
 		edits = append(edits, c.steps(e)...)
@@ -80,6 +89,9 @@ func (c *Comparison) Edits() []Edit {
 // SameRules reports whether the two give the game the same numbers, gates and
 // steps. They may still differ in what they assume and promise.
 func (c *Comparison) SameRules() bool {
+	if f := c.features; f != nil && (f.fault != nil || !f.SameBehaviour()) {
+		return false
+	}
 	return len(c.outputs)+len(c.events)+len(c.checks()) == 0 &&
 		!slices.ContainsFunc(c.numbers(), func(e Edit) bool { return !judges(e.Subject) })
 }

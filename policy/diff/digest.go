@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
+	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -15,14 +17,48 @@ import (
 //
 // Comments, layout, the division into files, waivers, and the names of helper
 // gates and handlers do not count. The names of latches do.
+//
+// A policy with features also has a part for each variable, event, call, promise, denial and
+// excuse, and one for all its watch lists. Its conditions and steps count in a normal form that
+// only everyday refactorings keep.
 func Digest(p *policy.Policy) (whole string, parts map[string]string) {
-	s := newSide(p, p.Latches)
 	parts = map[string]string{}
 	for _, setting := range words.Settings {
 		table := tableOf(setting.Key)
 		parts[table] = hash(parts[table], setting.Key, setting.Value(p))
 	}
 	parts[tableOf(checksKey)] = hash(append(checks(p), parts[tableOf(checksKey)])...)
+	var all []string
+	if p.Features == nil {
+		digestRules(p, parts)
+	} else {
+		all = append(all, digestFeatures(p, parts))
+	}
+	for _, key := range slices.Sorted(maps.Keys(parts)) {
+		all = append(all, key, parts[key])
+	}
+	return hash(all...), parts
+}
+
+// digestFeatures adds the parts of a policy with features, and returns the sum of its normal form.
+func digestFeatures(p *policy.Policy, parts map[string]string) string {
+	form := meaning.Of(p.Features.Machine)
+	for key, sum := range form.Entries {
+		if tableOf(key) == lang.WatchTable { // the order of those lists counts, and their names do not
+			key, sum = lang.WatchTable, form.Watch
+		}
+		parts[key] = sum.String()
+	}
+	for _, v := range p.Features.Machine.Variables {
+		if v.Builtin {
+			delete(parts, v.Key())
+		}
+	}
+	return form.Whole.String()
+}
+
+func digestRules(p *policy.Policy, parts map[string]string) {
+	s := newSide(p, p.Latches)
 	for o, term := range words.Outputs {
 		parts[policy.GateTable+"."+term.Name] = s.digestOf(p.Output(policy.Output(o)).Expr, s.when(p.Output(policy.Output(o)).Expr))
 	}
@@ -33,20 +69,15 @@ func Digest(p *policy.Policy) (whole string, parts map[string]string) {
 	for _, invariant := range p.Invariants {
 		parts[policy.InvariantTable+"."+invariant.Name] = s.digestOf(invariant.Expr, s.claim(invariant))
 	}
-	var all []string
-	for _, key := range slices.Sorted(maps.Keys(parts)) {
-		all = append(all, key, parts[key])
-	}
-	return hash(all...), parts
 }
 
 // digestOf returns the digest of e's meaning, or, if that was too large to work
 // out, of the condition that e was compiled to.
-func (s *side) digestOf(e *policy.Expr, meaning policy.Cond) string {
-	if meaning.TooLarge() {
-		meaning = s.cond(e.Cond)
+func (s *side) digestOf(e *policy.Expr, c policy.Cond) string {
+	if c.TooLarge() {
+		c = s.cond(e.Cond)
 	}
-	return s.digest(meaning)
+	return s.digest(c)
 }
 
 func (s *side) digest(c policy.Cond) string {

@@ -20,6 +20,7 @@ type Patch struct {
 	c       *Comparison
 	all     policy.Document // the candidate, with the definitions that it dropped
 	entries []entryPatch
+	mixed   func(chosen []int) (*policy.Policy, error) // in the place of those two, with features
 }
 
 // An entryPatch is the edits of one key.
@@ -33,6 +34,9 @@ type entryPatch struct {
 
 // Patch cuts the change into its edits.
 func (c *Comparison) Patch() *Patch {
+	if c.features != nil {
+		return c.featurePatch()
+	}
 	p := &Patch{c: c, all: c.new.Document}
 	for _, new := range c.new.Entries {
 		switch old, both := c.old.Find(new.Key); {
@@ -159,6 +163,8 @@ func (p *Patch) brings(text policy.Text) []string {
 func (p *Patch) Apply(chosen []int) (*policy.Policy, error) {
 	if len(chosen) == len(p.Edits) {
 		return p.c.new.Policy, nil
+	} else if p.mixed != nil {
+		return p.mixed(chosen)
 	}
 	d := p.all
 	for _, e := range p.entries {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/diff"
 )
 
@@ -65,12 +66,20 @@ func TestAnInvariantIsHollowedOutByMeaning(t *testing.T) {
 		{"a require made an if", onOutput, "", `on.recover = ["switch_to pay if racing && guard_initial"]` + "\non.pay = [" + rest, ""},
 		{"a guarded step added", onOutput, "", `on.recover = ["require recover", "new_epoch", ` + rest, ""},
 	} {
-		var got string
-		for _, w := range diff.Compare(edited(t, c.shared+c.base), edited(t, c.shared+c.candidate)).Weakenings() {
-			got += w.Subject + ": " + w.Message
-		}
-		if c.says == "" && got != "" || c.says != "" && (!strings.HasPrefix(got, "invariants.mine: ") || !strings.Contains(got, c.says)) {
-			t.Errorf("%s: got %q, want %q", c.name, got, c.says)
+		const feature = "\nstate.laps = \"0..1\"\non.gate_scored = [\"laps = 1\"]"
+		base, candidate := c.shared+c.base, c.shared+c.candidate
+		for sides, pair := range map[string][2]*policy.Policy{
+			"format 1":          {edited(t, base), edited(t, candidate)},
+			"a feature added":   {edited(t, base), layered(t, candidate+feature)},
+			"a feature removed": {layered(t, base+feature), edited(t, candidate)},
+		} {
+			var got string
+			for _, w := range diff.Compare(pair[0], pair[1]).Weakenings() {
+				got += w.Subject + ": " + w.Message
+			}
+			if c.says == "" && got != "" || c.says != "" && (!strings.HasPrefix(got, "invariants.mine: ") || !strings.Contains(got, c.says)) {
+				t.Errorf("%s, %s: got %q, want %q", c.name, sides, got, c.says)
+			}
 		}
 	}
 }

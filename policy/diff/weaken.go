@@ -8,7 +8,8 @@ import (
 
 // Weakenings returns the edits that loosen the check itself: narrowed
 // assumptions, changed promises, invariants that are removed, edited or
-// bypassed, and new waivers. Each has another Subject.
+// bypassed, and new waivers. Each has another Subject. With features, there are also new
+// denials and excuses, and each change in the meaning of the spec that does more than add.
 func (c *Comparison) Weakenings() []Edit {
 	edits := Narrowed(c.old.Policy, c.new.Policy)
 	for _, e := range c.numbers() {
@@ -17,6 +18,20 @@ func (c *Comparison) Weakenings() []Edit {
 			edits = append(edits, e)
 		}
 	}
+	if c.features != nil {
+		return append(edits, c.featureWeakenings()...)
+	}
+	edits = append(edits, c.invariantWeakenings()...)
+	for _, w := range c.new.Waivers {
+		key := policy.WaiverTable + "." + w.Mutant
+		if _, known := c.old.Find(key); !known {
+			edits = append(edits, c.edit("waiver", key, "A new waiver lets the mutant %q survive.", w.Mutant))
+		}
+	}
+	return edits
+}
+
+func (c *Comparison) invariantWeakenings() (edits []Edit) {
 	changed := c.invariants()
 	for _, old := range c.old.Invariants {
 		new := find(c.new.Invariants, old.Name)
@@ -25,12 +40,6 @@ func (c *Comparison) Weakenings() []Edit {
 			edits = append(edits, changed[i])
 		} else if e, lost := c.lostHold(old, new); lost {
 			edits = append(edits, e)
-		}
-	}
-	for _, w := range c.new.Waivers {
-		key := policy.WaiverTable + "." + w.Mutant
-		if _, known := c.old.Find(key); !known {
-			edits = append(edits, c.edit("waiver", key, "A new waiver lets the mutant %q survive.", w.Mutant))
 		}
 	}
 	return edits

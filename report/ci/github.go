@@ -24,7 +24,7 @@ const (
 // of a pull request, followed by the text report for the log.
 //
 // What fails the run is an error, a caveat or an accepted weakening is a warning,
-// and a change's effects and the user's lines that never ran are notices.
+// and an excused promise, a change's effects and the user's lines that never ran are notices.
 func GitHub(w io.Writer, r *report.Report) error {
 	f := filesOf(r)
 	var failures, warnings, notices []annotation
@@ -37,7 +37,7 @@ func GitHub(w io.Writer, r *report.Report) error {
 			failures = append(failures, annotation{e.Title(), f.explain(e), places(e)})
 		case e.Standing == present.Caveat:
 			warnings = append(warnings, annotation{e.Title(), f.explain(e), places(e)})
-		case e.Standing == present.Differs:
+		case e.Standing == present.Differs, e.Standing == present.Excused:
 			notices = append(notices, annotation{e.Title(), f.explain(e), places(e)})
 		}
 	}

@@ -27,7 +27,8 @@ const junitFile = `<?xml version="1.0" encoding="UTF-8"?>
 // A violation, a refused weakening or a strict run's caveat is a failure. An
 // undecided property or a fault in the model or the input is an error, never a
 // skip, which services count as a pass.
-// What is not promised passes, with its trace as output.
+// What is not promised passes, with its trace as output. An excused promise is
+// skipped, so that it neither fails nor counts as passed.
 func JUnit(w io.Writer, r *report.Report) error {
 	f, entries := filesOf(r), present.Entries(r)
 	textLimit := max(junitText/(len(entries)+3), 2*maxName)
@@ -47,8 +48,8 @@ func JUnit(w io.Writer, r *report.Report) error {
 	// Jenkins rejects a report without cases, and GitLab shows no output but theirs.
 	cases = append(cases, junitCase(present.Entry{Topic: "search", ID: "extent and assumptions"}, "", clip(describeSearch(f, r), textLimit)))
 
-	attributes := fmt.Sprintf(`name=%s tests="%d" failures="%d" errors="%d" skipped="0" time="%.3f"`,
-		attribute(cmp.Or(r.Policy, r.Tool.Name), maxName), len(cases), counts["failure"], counts["error"], r.Elapsed.Seconds())
+	attributes := fmt.Sprintf(`name=%s tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f"`,
+		attribute(cmp.Or(r.Policy, r.Tool.Name), maxName), len(cases), counts["failure"], counts["error"], counts["skipped"], r.Elapsed.Seconds())
 	_, err := fmt.Fprintf(w, junitFile, attributes, strings.Join(cases, ""))
 	return err
 }
@@ -56,6 +57,7 @@ func JUnit(w io.Writer, r *report.Report) error {
 // junitResults has the element for each standing that is no pass.
 var junitResults = map[present.Standing]string{
 	present.Violated: "failure", present.Refused: "failure", present.Undecided: "error", present.Error: "error",
+	present.Excused: "skipped",
 }
 
 // junitCase returns the case of e. place is the attributes that say where it is, or nothing.
@@ -67,7 +69,9 @@ func junitCase(e present.Entry, place, text string) string {
 	// GitLab reads "[[ATTACHMENT|path]]" in a case's output as a file to link.
 	text = escape.XML(strings.ReplaceAll(text, "[[ATTACHMENT|", `[\[ATTACHMENT|`))
 	body := "<system-out>" + text + "</system-out>"
-	if result := junitResults[e.Standing]; result != "" {
+	if e.Standing == present.Excused {
+		body = fmt.Sprintf("<skipped message=%s/>\n      %s", attribute(e.Title()+". "+e.Details[0], maxSentence), body)
+	} else if result := junitResults[e.Standing]; result != "" {
 		body = fmt.Sprintf("<%[1]s type=%q message=%s>%s</%[1]s>", result, e.Standing, attribute(e.Lead(), maxSentence), text)
 	}
 	start := fmt.Sprintf(`<testcase classname=%s name=%s time="0"%s>`, attribute(class, maxName), attribute(e.ID, maxSentence), place)

@@ -56,7 +56,7 @@ func AppendSummary(path string, r *report.Report) (err error) {
 
 // markdown writes the verdict, and then as many whole blocks as fit in limit.
 func markdown(r *report.Report, limit int) string {
-	d := document{files: filesOf(r)}
+	d := document{files: filesOf(r), lockstep: r.Lockstep != nil}
 	entries := present.Entries(r)
 	for i, e := range entries {
 		if e.Standing.Alarms() {
@@ -65,6 +65,11 @@ func markdown(r *report.Report, limit int) string {
 	}
 	d.change(present.ChangeOf(r), entries)
 	d.properties(entries)
+	var coverage []string
+	for _, line := range present.CoverageOf(r) {
+		coverage = append(coverage, "- **"+line.Label+":** "+prose(line.Text))
+	}
+	d.section("Coverage", coverage)
 	d.section("Never happened", d.items("", present.NeverHappened(r)...))
 	d.models(r.Models)
 
@@ -91,13 +96,14 @@ func markdown(r *report.Report, limit int) string {
 
 var marks = map[present.Standing]string{
 	present.Error: "💥", present.Violated: "❌", present.Refused: "❌", present.Undecided: "⚠️", present.Caveat: "⚠️",
-	present.Proved: "✅", present.Tested: "✅", present.Reached: "✅", present.Remark: "ℹ️",
+	present.Proved: "✅", present.Tested: "✅", present.Reached: "✅", present.Remark: "ℹ️", present.Excused: "➖",
 }
 
 // A document is a list of blocks, each of which may be left out on its own.
 type document struct {
-	files  files
-	blocks []string
+	files    files
+	lockstep bool
+	blocks   []string
 }
 
 func (d *document) add(paragraphs ...string) {
@@ -136,14 +142,17 @@ func (d *document) failure(e present.Entry, open bool) {
 		cause := e.Trace.Causes[0]
 		list = append(list, d.items("**Cause** ", report.Finding{At: &cause.Span, Message: cause.Text})...)
 	}
-	var promise, reproduce string
+	var promise, advice, reproduce string
+	if e.Trace != nil && e.Trace.Advice != nil {
+		advice = prose(e.Trace.Advice.Text) + "\n\n" + escape.Fence("toml", escape.Lines(e.Trace.Advice.Lines, maxSentence))
+	}
 	if e.Promise != "" {
 		promise = "**Promise:** " + prose(e.Promise)
 	}
 	if e.Command != "" {
 		reproduce = "**Reproduce:** " + code(e.Command)
 	}
-	d.add(fmt.Sprintf("### %s %s: %s", marks[e.Standing], code(e.ID), e.Label), prose(e.Summary), promise, strings.Join(list, "\n"), reproduce)
+	d.add(fmt.Sprintf("### %s %s: %s", marks[e.Standing], code(e.ID), e.Label), prose(e.Summary), promise, strings.Join(list, "\n"), advice, reproduce)
 	d.trace("Trace of "+e.ID, e, open)
 }
 
@@ -203,6 +212,9 @@ func (d *document) properties(entries []present.Entry) {
 			continue
 		}
 		label, remarks := e.Label, append([]string{e.Promise}, e.Details...)
+		if d.lockstep {
+			remarks = remarks[:1] // the rest has a section
+		}
 		if e.Standing == present.Remark {
 			label = "not promised: " + label
 		}
@@ -218,6 +230,8 @@ func (d *document) properties(entries []present.Entry) {
 	for _, e := range entries {
 		if e.Standing == present.Remark {
 			d.trace("Not promised: "+e.ID, e, false)
+		} else if e.Standing == present.Excused {
+			d.trace("Excused: "+e.ID, e, false)
 		}
 	}
 }

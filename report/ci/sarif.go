@@ -30,7 +30,7 @@ const maxAllFlowSteps = 10_000
 
 // SARIF writes r as SARIF 2.1.0 for code scanning. Whatever fails the run is a
 // result of level error, with its trace as a code flow. A caveat that fails nothing
-// is a warning. Accepted weakenings and the user's lines that never ran are notes.
+// is a warning. Excused promises, accepted weakenings and the user's lines that never ran are notes.
 func SARIF(w io.Writer, r *report.Report) error {
 	s := sarifWriter{report: r, files: filesOf(r), ruleIndex: map[string]int{}, stepsLeft: maxAllFlowSteps}
 	s.run.Tool.Driver = sarifDriver{Name: cmp.Or(r.Tool.Name, "modelcheck"), Version: r.Tool.Version, Rules: []sarifRule{}}
@@ -78,7 +78,7 @@ func (s *sarifWriter) addEntry(e present.Entry) {
 	if e.Property != nil {
 		s.rule(id, description, "error") // also if it passes, so that an old alert closes
 	}
-	if !e.Standing.Alarms() {
+	if !e.Standing.Alarms() && e.Standing != present.Excused {
 		return
 	}
 	lines := append([]string{e.Lead()}, e.Details...)
@@ -100,6 +100,9 @@ func (s *sarifWriter) addEntry(e present.Entry) {
 			relate(&cause.Span, "Cause: "+s.files.where(cause.Span)+": "+cause.Text)
 		}
 	}
+	if e.Trace != nil && e.Trace.Advice != nil {
+		lines = append(append(lines, e.Trace.Advice.Text), e.Trace.Advice.Lines...)
+	}
 	if e.Command != "" {
 		lines = append(lines, "Reproduce: "+e.Command)
 	}
@@ -107,6 +110,8 @@ func (s *sarifWriter) addEntry(e present.Entry) {
 	result.Related = related
 	if e.Standing == present.Caveat {
 		result.Level = "warning"
+	} else if e.Standing == present.Excused {
+		result.Level = "note"
 	}
 	if e.Trace != nil {
 		result.CodeFlows = []sarifCodeFlow{s.flow(e.Trace, places(e))}

@@ -7,6 +7,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/internal/present"
+	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
 // labelWidth fits the longest label of a model's rows, "unreachable".
@@ -131,7 +132,7 @@ func describe(prop report.Property, m report.Model) (word, remark string) {
 // notPromised lists the remarks: what may happen without failing the check.
 func (p printer) notPromised() {
 	remarks := slices.DeleteFunc(slices.Clone(p.r.Properties), func(prop report.Property) bool {
-		return !prop.NotPromised || prop.Verdict == invariants.Error
+		return !prop.NotPromised || prop.Verdict == invariants.Error || prop.IsExcused()
 	})
 	if len(remarks) == 0 {
 		return
@@ -148,6 +149,26 @@ func (p printer) notPromised() {
 			page.Paragraph(name, style.Plain.Of("never happens"))
 		default:
 			page.Paragraph(name, style.Plain.Of("holds all the same"))
+		}
+	}
+}
+
+// excused lists the promises that are set aside, with the reason and what was found of each.
+func (p printer) excused() {
+	list := slices.DeleteFunc(slices.Clone(p.r.Properties), func(prop report.Property) bool { return !prop.IsExcused() })
+	if len(list) == 0 {
+		return
+	}
+	page := p.section(style.Bold.Of("Excused"), style.Dim.Of(" (these fail nothing, and do not count as proved)"))
+	for _, prop := range list {
+		page.Paragraph(style.Warn.Of(prop.Name+": "), style.Plain.Of(present.Found(prop)))
+		body := page.Indent(2)
+		body.Hang(style.Dim.Of("Excuse   "), style.Plain.Of(prop.Excuse))
+		if t := prop.Trace; t != nil && prop.Verdict == invariants.Violated {
+			if t.Summary != "" {
+				body.Hang(style.Dim.Of("Problem  "), style.Plain.Of(t.Summary))
+			}
+			body.Hang(style.Dim.Of("Trace    "), style.Accent.Of(text.Brief(t)))
 		}
 	}
 }

@@ -39,6 +39,8 @@ func Write(w io.Writer, r *report.Report, o Options) error {
 	if p.passed() {
 		p.notPromised()
 	}
+	p.coverage()
+	p.excused()
 	// What never happened may explain a witness that is out of reach. Beside a
 	// counterexample it is noise.
 	if broken := r.Violations(); len(broken) == 0 || broken[0].Trace == nil {
@@ -95,7 +97,11 @@ func brief(page style.Page, tone style.Tone, prop report.Property) {
 
 func (p printer) violations() {
 	heading, broken := "Violated", p.r.Violations()
+	var advised []string
 	if len(broken) > 0 && broken[0].Trace != nil {
+		if advice := broken[0].Trace.Advice; advice != nil {
+			advised = append(advised, advice.Text)
+		}
 		p.Gap()
 		trace(p.Page, broken[0].Trace)
 		heading, broken = "Also violated", broken[1:]
@@ -104,6 +110,13 @@ func (p printer) violations() {
 		page := p.section(style.Bold.Of(heading))
 		for _, prop := range broken {
 			brief(page, style.Bad, prop)
+			if t := prop.Trace; t != nil && t.Advice != nil && !slices.Contains(advised, t.Advice.Text) {
+				advised = append(advised, t.Advice.Text)
+				page.Indent(2).Paragraph(style.Plain.Of(t.Advice.Text))
+				for _, line := range t.Advice.Lines {
+					page.Indent(4).Line(style.Accent.Of(line))
+				}
+			}
 		}
 	}
 }
@@ -116,6 +129,10 @@ func (p printer) errors() {
 			return
 		}
 		shown[message] = true
+		if first, evidence, has := strings.Cut(message, "\n"); has && p.r.Lockstep != nil {
+			message = first
+			defer p.evidence(evidence)
+		}
 		if t == nil {
 			p.section(style.Bad.Of(name), style.Bold.Of(" fails with an error")).Paragraph(style.Plain.Of(message))
 			return
@@ -148,7 +165,7 @@ func (p printer) verdict() {
 	case present.Outcome(r) == "empty":
 		word, tone = "empty", style.Warn
 	}
-	if r.Change == nil && len(r.Caveats()) == 0 {
+	if r.Change == nil && len(r.Caveats()) == 0 && r.Counts().Excused == 0 {
 		p.Hang(tone.Of(word+": "), style.Bold.Of(sentence))
 		return
 	}
@@ -172,6 +189,8 @@ func summary(r *report.Report) string {
 	switch {
 	case len(r.InputErrors) > 0:
 		return present.Unchecked(r)
+	case r.Lockstep != nil:
+		return present.Compared(r)
 	case r.Verdict == invariants.Error:
 		return fmt.Sprintf("the check of %s hit a fault in the model itself, so nothing is proved.", r.Policy)
 	case r.Verdict == invariants.Violated:
@@ -181,10 +200,13 @@ func summary(r *report.Report) string {
 	case r.Verdict == invariants.Undecided:
 		return fmt.Sprintf("%s has %s still open%s. This is not a pass.", r.Policy, style.Count(counts.Undecided, "property"), whyStopped(r))
 	case counts.Total() == 0:
-		return fmt.Sprintf("%s has no promise to check, so this run shows nothing.", r.Policy)
+		return fmt.Sprintf("%s has no promise to check%s, so this run shows nothing.", r.Policy, wording.Excused(counts))
 	}
 	sentence := r.Policy + " keeps " + wording.Kept(counts)
 	if slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Assumptions) > 0 }) {
+		if counts.Excused > 0 {
+			sentence += ","
+		}
 		sentence += " under the assumptions above"
 	}
 	if caveats := wording.Caveats(r.Caveats()); caveats != "" {

@@ -173,7 +173,9 @@ func (c content) save(id string, t *traces.Trace, room int) *saved {
 		return nil
 	}
 	s := &saved{Name: notInFileName.ReplaceAllString(escape.Cut(id, 80), "_") + ".json", Text: string(data)}
-	if c.Tool != "" {
+	if t.Mismatch != nil {
+		s.Command = present.LockstepCommand(c.Tool, nil, t.Mismatch.Command, "--replay", s.Name)
+	} else if c.Tool != "" {
 		s.Command = present.Shell(c.Tool, "trace", "replay", s.Name)
 	}
 	return s
@@ -187,7 +189,7 @@ func (c content) fallback() string {
 		lines = append(lines, c.Subject+": "+c.Outcome+". "+c.Headline, "")
 	}
 	for _, e := range c.entries[:min(len(c.entries), maxEntries)] {
-		if e.Standing.Alarms() || c.Overview == nil {
+		if e.Standing.Alarms() || e.Standing == present.Excused || c.Overview == nil {
 			lines = append(lines, e.Lead())
 			if e.Trace != nil {
 				lines = append(lines, "    "+text.Brief(e.Trace))

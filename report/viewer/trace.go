@@ -22,6 +22,8 @@ type traceView struct {
 	Start       []binding          `json:"start"`
 	Steps       []stepView         `json:"steps"`
 	Causes      []model.Note       `json:"causes"`
+	Advice      *model.Advice      `json:"advice,omitempty"`
+	Mismatch    *traces.Mismatch   `json:"mismatch,omitempty"`
 	Assumptions []model.Assumption `json:"assumptions"`
 	Sources     []int              `json:"sources"` // indexes into the page's
 }
@@ -57,7 +59,7 @@ func packTrace(t *traces.Trace, sources []int, room int) (*traceView, []string) 
 	p := packer{trace: t, fields: map[string]int{}, valueLimit: min(max(room/8/(len(t.Fields)+1), 32), maxValue)}
 	view := &traceView{
 		Length: len(t.Steps), Loop: t.Loop, Ending: text.Ending(t), Fields: []model.FieldInfo{}, Steps: []stepView{},
-		Causes: t.Causes, Assumptions: t.Assumptions, Sources: sources,
+		Causes: t.Causes, Advice: t.Advice, Mismatch: t.Mismatch, Assumptions: t.Assumptions, Sources: sources,
 	}
 	for i, field := range t.Fields {
 		p.fields[field.Name], field.Choices = i, nil

@@ -83,6 +83,7 @@ func TestInABrowser(t *testing.T) {
 		"shows a late callback":   showsALateCallback,
 		"leads to every entry":    leadsToEveryEntry,
 		"explains a change":       explainsAChange,
+		"shows advice in lines":   showsAdviceInLines,
 		"goes round a lasso":      goesRoundALasso,
 		"marks parts of a value":  marksPartsOfAValue,
 		"saves a trace":           savesATrace,
@@ -157,6 +158,13 @@ func explainsAChange(b tab) {
 		"Accepted weakenings", "Fixed by the change", "Proved", "Tested on samples", "Reached", "Not promised", "The search of door")
 	b.click(`a.row[href$=difference]`)
 	b.shows(".lead", "Only the new door unlocks.")
+}
+
+func showsAdviceInLines(b tab) {
+	trace := sample.Counterexample()
+	trace.Advice = &model.Advice{Text: "Say so.", Lines: []string{"[denials.wait]", `must = "n < 3"`}}
+	b.open(tracePage(b, trace), "")
+	b.shows(".advice > *", trace.Advice.Lines...)
 }
 
 func goesRoundALasso(b tab) {

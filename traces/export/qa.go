@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -22,11 +23,16 @@ func QA(w io.Writer, t *traces.Trace) error {
 	fmt.Fprintf(c, "# %s\n", escape.Markdown(title(t)))
 	if t.Property != nil {
 		c.paragraph("Promise", t.Property.Promise)
+		c.paragraph("Excuse", t.Property.Excuse)
 	}
 	c.paragraph("In the model", t.Summary)
 	if len(t.Causes) > 0 {
 		cause := t.Causes[0]
 		c.paragraph("Cause", fmt.Sprintf("%s:%d: %s", cause.File, cause.Line, cause.Text))
+	}
+	if t.Advice != nil {
+		c.paragraph("Advice", t.Advice.Text)
+		fmt.Fprintf(c, "\n%s\n", strings.TrimSuffix(escape.Fence("toml", escape.JoinEach(t.Advice.Lines, "\n", escape.Line)), "\n"))
 	}
 
 	c.WriteString("\n## Before you start\n\n")

@@ -161,7 +161,7 @@ func namesOf(props []invariants.Info) (names []string) {
 }
 
 func oneRunDecides(kind invariants.Kind) bool {
-	return kind != invariants.KindAlwaysPossible && kind != invariants.KindLeadsTo
+	return kind != invariants.KindAlwaysPossible && !kind.IsLiveness()
 }
 
 // actionNames maps each action's name, with and without its spaces, to itself.

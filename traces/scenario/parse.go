@@ -63,9 +63,11 @@ func Parse(file, text string) (*Scenario, error) {
 
 // keyword matches a line's keyword and the space after it. The two-word ones need
 // a name to follow, so that a field may be called "reached" or "disabled".
-var keyword = regexp.MustCompile(`^(?:(expect\s+(?:violated|reached|disabled))\s+[\pL\pN_"./]|(format|policy|machine|model|assume|init|given|expect)\s+\S)`)
+// A space may be a no-break one, as in a line pasted from a page.
+var keyword = regexp.MustCompile(strings.ReplaceAll(
+	`^(?:(expect +(?:violated|reached|disabled)) +[\pL\pN_"./]|(format|policy|machine|model|assume|init|given|expect) +\S)`, " ", `[\s\p{Zs}]`))
 
-var operatorWord = regexp.MustCompile(`^(and|or|in|not in)\s`)
+var operatorWord = regexp.MustCompile(`^(and|or|in|not in)[\s\p{Zs}]`)
 
 // isKeyword reports whether an action of this name must be quoted.
 func isKeyword(word string) bool {

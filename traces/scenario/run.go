@@ -136,7 +136,7 @@ func (s *Session) Transcribe(t *traces.Trace) (*Scenario, error) {
 		sc.Lines = append(sc.Lines, s.Expectations()...)
 	}
 	switch p := t.Property; {
-	case p == nil || t.Purpose == traces.ModelError:
+	case p == nil || t.Purpose == traces.ModelError || t.Mismatch != nil:
 	case !oneRunDecides(p.Kind):
 		add(Comment, "This run breaks "+p.Name+", which only a search can decide.")
 	case p.Kind.IsWitness():

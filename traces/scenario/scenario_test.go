@@ -54,6 +54,7 @@ func TestScenariosThatPass(t *testing.T) {
 		"  # first\nformat 1\n\tbob's turn # it's his\n\"expect\"",
 		"given Level > 0\ngiven Level < 9\nexpect Level == 2",
 		"init 2\nexpect violated fits",
+		"init\u00a02\nexpect\u00a0violated\u00a0fits\nexpect\u00a0Level\u00a0>\u00a00",
 		"machine stops\nmachine", // actions, since they name no file
 		"machine my tank.toml\npour(2)",
 		"init 1\npour(2)\nexpect Spilt\nexpect violated no-spill\nexpect  violated  fits\npour(2)",

@@ -47,7 +47,15 @@ func Write(w io.Writer, t *traces.Trace, o Options) error {
 	} else if sentence != "" {
 		body.Paragraph(style.Warn.Of(sentence))
 	}
+	writeAnswers(body, t.Mismatch)
 	writeCauses(body, t)
+	if t.Advice != nil {
+		body.Gap()
+		body.Paragraph(style.Plain.Of(t.Advice.Text))
+		for _, line := range t.Advice.Lines { // not wrapped, so that they can be pasted
+			body.Indent(2).Line(style.Accent.Of(line))
+		}
+	}
 	return page.Flush(w)
 }
 
@@ -106,7 +114,7 @@ func writeHeading(page style.Page, t *traces.Trace) {
 		promise, summary = "Goal", "Result"
 	case t.Purpose == traces.Run:
 		summary = "Result"
-	case t.Property != nil && t.Property.NotPromised:
+	case t.Property != nil && t.Property.NotPromised && t.Property.Excuse == "":
 		promise, summary = "Claim", "Result"
 	}
 	row := func(label, sentence string) {
@@ -116,6 +124,7 @@ func writeHeading(page style.Page, t *traces.Trace) {
 	}
 	if t.Property != nil {
 		row(promise, t.Property.Promise)
+		row("Excuse", t.Property.Excuse)
 	}
 	row(summary, t.Summary)
 }
@@ -134,8 +143,16 @@ func title(t *traces.Trace) style.Text {
 		return style.Join(style.Bad.Of(name), style.Bold.Of(" fails with an error "+when))
 	case t.Purpose == traces.Run || t.Property == nil:
 		return style.Bold.Sprintf("A run of %s, %s", cmp.Or(t.Model, "the machine"), style.Count(len(t.Steps), "step"))
+	case t.Mismatch != nil && len(t.Steps) > 0:
+		return style.Join(style.Bad.Of("The program"), style.Bold.Of(" differs from the design after "+style.Count(len(t.Steps), "step")))
+	case t.Mismatch != nil:
+		return style.Join(style.Bad.Of("The program"), style.Bold.Of(" differs from the design "+when))
 	case t.Purpose == traces.Witness:
 		return style.Join(style.Good.Of(name), style.Bold.Of(" is reached "+when))
+	case t.Property.Excuse != "" && t.Loop != nil:
+		return style.Join(style.Warn.Of(name), style.Bold.Of(" is excused, and is broken by a run that never ends"))
+	case t.Property.Excuse != "":
+		return style.Join(style.Warn.Of(name), style.Bold.Of(" is excused, and is broken "+when))
 	case t.Property.NotPromised:
 		return style.Join(style.Warn.Of(name), style.Bold.Of(" is not promised, and fails "+when))
 	case t.Loop != nil:

@@ -1,10 +1,15 @@
 package command
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
+	"github.com/latebrake-tools/modelcheck/internal/machine"
+	"github.com/latebrake-tools/modelcheck/internal/machine/runlog"
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
@@ -23,18 +28,21 @@ func auditCommand() *cobra.Command {
 	run := auditRun{slack: racelog.DefaultSlack}
 	cmd := &cobra.Command{
 		Use:   "audit LOG...",
-		Short: "Check that logs from a running game are runs of the race model",
+		Short: "Check that logs from running code are runs of the race model, or of a machine",
 		Long: "Decide whether some order of a log's overlapping calls is a run of the race model under\n" +
-			"the policy. What the log leaves out may be anything. A LOG of - is stdin.\n\n" +
+			"the policy, with any events and calls of its own, or of the machine file that --policy\n" +
+			"names. What the log leaves out may be anything. A LOG of - is stdin.\n\n" +
 			"Exit code 0 is legal, 1 illegal and 2 a log that cannot be read. 3 is a budget that ran\n" +
 			"out, or a log that leaves the policy's assumptions.\n\n" +
 			"docs/audit.md has the format, and examples/cpp an adapter for C++.",
 		Example: "  modelcheck audit Saved/Logs/LateBrake.log\n" +
-			"  modelcheck audit --policy race.toml --html timeline.html examples/logs/lost-tick.jsonl",
+			"  modelcheck audit --policy race.toml --html timeline.html examples/logs/lost-tick.jsonl\n" +
+			"  modelcheck audit --policy examples/machines/guard.toml examples/logs/guard.jsonl",
 		RunE: run.execute,
 	}
-	policyFlag(cmd, &run.policy, "the policy that the game should follow")
+	policyFlag(cmd, &run.policy, "the policy or machine file that the code should follow")
 	console.AssumeFlag(cmd, &run.assume)
+	console.SetFlag(cmd)
 	console.ChoiceFlag(cmd, &run.format, "format", "how to print the result", "text", "json")
 	console.HTMLFlag(cmd, &run.html, "write a timeline of the calls around the verdict")
 	console.TimeFlag(cmd, &run.slack, "clock-slack", "how far a logged clock may be off, as when it is printed with few digits")
@@ -54,11 +62,11 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 	if err != nil {
 		return err
 	}
-	p, err := loadPolicy(cmd, r.policy, r.assume...)
+	files, err := r.auditor(cmd)
 	if err != nil {
 		return err
 	}
-	report, unread := racelog.Subject(p, r.slack).Files(cmd.Context(), logs, cmd.InOrStdin(), console.MaxMemory(cmd))
+	report, unread := files(cmd.Context(), logs, cmd.InOrStdin(), console.MaxMemory(cmd))
 	for _, warning := range report.Warnings {
 		console.Note(cmd, "warning: %s", warning)
 	}
@@ -76,6 +84,28 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 		err = errors.Join(err, console.Fail(auditCode(report.Verdict), fmt.Errorf("%s has no timeline, since the search never began", r.html)))
 	}
 	return errors.Join(unread, err, console.Exit(auditCode(report.Verdict)))
+}
+
+// An auditor is [audit.Subject.Files] of any subject.
+type auditor func(ctx context.Context, paths []string, stdin io.Reader, maxMemory int64) (*audit.Report, error)
+
+func (r *auditRun) auditor(cmd *cobra.Command) (auditor, error) {
+	loaded, err := machinesAndPolicies.load(cmd, r.policy, r.assume...)
+	if err != nil {
+		return nil, err
+	}
+	file, isMachine := loaded.(*machine.Source)
+	if !isMachine {
+		return racelog.Subject(loaded.(source.Policy).Policy, r.slack).Files, nil
+	}
+	if cmd.Flags().Changed("clock-slack") {
+		return nil, console.UsageError(cmd, "--clock-slack is for the race's clock, and %s is a machine", r.policy)
+	}
+	subject, err := runlog.Subject(file.Program())
+	if err != nil {
+		return nil, err
+	}
+	return subject.Files, nil
 }
 
 func auditCode(v audit.Verdict) console.Code {

@@ -29,13 +29,19 @@ func run(t testing.TB, want int, args ...string) string {
 func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 	tooltest.Long(t)
 	git, folder := tooltest.Need(t, "git"), t.TempDir()
-	file := filepath.Join(folder, "race.toml")
-	extend := func(name string) {
-		if err := os.WriteFile(file, fmt.Appendf(nil, "extends = %q\nassume.pawns = 1\n", name), 0o666); err != nil {
+	// A fault is gated against the policy that it spoils. Those of features get a smaller world, and the race alone.
+	const next = "latebrake-next"
+	worlds := map[string]string{policy.Default: "pawns = 1", next: "pawns = 1, callbacks = 1, late_placement = false"}
+	extend := func(base, name string) (file string) {
+		file = filepath.Join(folder, base+".toml")
+		if err := os.WriteFile(file, fmt.Appendf(nil, "extends = %q\nassume = { %s }\n", name, worlds[base]), 0o666); err != nil {
 			t.Fatal(err)
 		}
+		return file
 	}
-	extend(policy.Default)
+	for base := range worlds {
+		extend(base, base)
+	}
 	for _, args := range []string{"init -q", "add .", "-c user.name=Test -c user.email=test@example.com commit -qm start"} {
 		if output, err := exec.Command(git, append([]string{"-C", folder}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
 			t.Fatalf("git %s: %v\n%s", args, err, output)
@@ -47,9 +53,12 @@ func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 	}
 	for _, b := range faults {
 		t.Run(b.Name, func(t *testing.T) {
-			extend(b.Name)
+			base, args := policy.Default, []string{"gate", "--base", "HEAD", "--format", "json", "--max-states", "40000"}
+			if strings.Contains(b.Source.Text, fmt.Sprintf("extends = %q", next)) {
+				base, args = next, append(args, "--model", "race")
+			}
 			var r report.Report
-			if err := json.Unmarshal([]byte(run(t, 1, "gate", "--base", "HEAD", file, "--format", "json", "--max-states", "40000")), &r); err != nil {
+			if err := json.Unmarshal([]byte(run(t, 1, append(args, extend(base, b.Name))...)), &r); err != nil {
 				t.Fatal(err)
 			}
 			if r.Change.Allowed || len(r.Change.Weakenings) > 0 || len(r.Change.Blame) == 0 {

@@ -27,8 +27,21 @@ func TestStoredMachinesStillOpen(t *testing.T) {
 		{"check child.toml", 1, "breaks 2 of 6 properties"},
 		{"trace show trace.json", 0, "ask(1,claim=ok)"},
 		{"trace replay trace.json", 1, "Every saved step happens as it did"},
+		{"trace show mismatch-trace.json", 0, "≠ gates.can_race"},
 		{"verify proof.json", 0, "assuming TRIES=2"},
 		{"run run.scenario", 0, "passed"},
+		{"audit --policy machine.toml log.jsonl", 0, "7 calls"},
+	})
+}
+
+func TestStoredPoliciesWithFeaturesStillOpen(t *testing.T) {
+	opens(t, "2", []storedCase{
+		{"check policy.toml --model race", 0, "keeps 25 properties"},
+		{"trace replay policy-trace.json --policy policy-child.toml", 1, "still broken at step 5"},
+		{"trace show policy-trace.json", 0, "The car enters its box"},
+		{"trace replay policy-trace.json", 1, "Every saved step happens as it did"},
+		{"run policy.scenario", 0, "passed"},
+		{"audit --policy policy.toml policy-log.jsonl", 0, "6 calls"},
 	})
 }
 

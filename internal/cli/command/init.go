@@ -11,9 +11,9 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/files/safefile"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/source"
 	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
-	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 func initCommand() *cobra.Command {
@@ -21,14 +21,15 @@ func initCommand() *cobra.Command {
 		Use:   "init [FILE]",
 		Short: "Write a small machine, or a copy of the default policy, to start from",
 		Long: `Write a commented file for you to edit and check: with --machine a small machine,
-and otherwise a copy of the default policy. FILE is machine.toml or policy.toml by
-default. It never overwrites a file. With -, it prints the text.`,
+and otherwise a copy of the default policy in format 2, ready for features of your
+own. FILE is machine.toml or policy.toml by default. It never overwrites a file.
+With -, it prints the text.`,
 		Example: "  modelcheck init --machine editor.toml\n  modelcheck check editor.toml\n  modelcheck init race.toml",
 		Args:    cobra.MaximumNArgs(1),
 	}
 	isMachine := cmd.Flags().Bool("machine", false, "write a machine that stands alone")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		defaultFile, output := "policy.toml", policy.Builtins()[0].Source.Text
+		defaultFile, output := "policy.toml", source.Starter()
 		if *isMachine {
 			defaultFile, output = "machine.toml", machine.Starter()
 		}

@@ -21,12 +21,12 @@ import (
 func listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [FILE] [TOPIC...]",
-		Short: "List what a machine declares, or the built-in policies and their vocabulary",
+		Short: "List what a file declares, the built-in policies and the game's vocabulary",
 		Long: "List names, each with a line of meaning. With no TOPIC it lists them all. FILE is a\n" +
 			"machine or a policy; without one it takes " + policy.Default + ".\n\n" +
 			"Topics of a machine: " + strings.Join(machine.Topics, ", ") + "\n" +
-			"Topics of a policy:  " + strings.Join(policyTopics(), ", "),
-		Example:           "  modelcheck list editor.toml\n  modelcheck list policies\n  modelcheck list facts steps\n  modelcheck list properties --policy v0.5.52",
+			"Topics of a policy:  " + strings.Join(policyTopics()[:7], ", ") + ",\n                     " + strings.Join(policyTopics()[7:], ", "),
+		Example:           "  modelcheck list editor.toml\n  modelcheck list policies\n  modelcheck list facts steps\n  modelcheck list latebrake-next denials events\n  modelcheck list properties --policy v0.5.52",
 		ValidArgsFunction: completeTopics,
 		Args:              cobra.ArbitraryArgs,
 	}
@@ -52,6 +52,9 @@ func listCommand() *cobra.Command {
 			return err
 		}
 		known, sectionsOf := glossaryOf(loaded)
+		if i := slices.IndexFunc(topics, isDeclared); i >= 0 && len(files) == 0 {
+			return console.UsageError(cmd, "only a file of yours has %s; name it, as in: %s my.toml %[1]s", topics[i], cmd.CommandPath())
+		}
 		if len(topics) == 0 {
 			topics = known
 		}
@@ -72,6 +75,11 @@ func listCommand() *cobra.Command {
 		return console.Print(cmd, func(w io.Writer) error { return writeSections(w, console.Style(cmd), all) })
 	}
 	return cmd
+}
+
+// isDeclared reports whether the game has nothing of its own under a topic.
+func isDeclared(topic string) bool {
+	return topic == "constants" || topic == "types" || topic == "calls"
 }
 
 func policyTopics() (names []string) {
@@ -99,8 +107,6 @@ func unknownTopic(cmd *cobra.Command, topic string, known []string, hasFile bool
 	switch {
 	case hasFile:
 		return console.UsageError(cmd, "unknown topic %q; the topics of this file are %s", topic, strings.Join(known, ", "))
-	case slices.Contains(machine.Topics, topic):
-		return console.UsageError(cmd, "only a machine has %s; name its file, as in: %s my.toml %[1]s", topic, cmd.CommandPath())
 	}
 	return console.UsageError(cmd, "unknown topic %q; %s", topic, suggest.Hint(topic, known))
 }

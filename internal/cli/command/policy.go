@@ -29,13 +29,13 @@ func builtinNames() []string {
 	return names
 }
 
-// policyTables returns the tables of settings, which no machine has.
+// policyTables returns those that no machine has.
 func policyTables() (tables []string) {
 	for _, setting := range policy.Vocabulary().Settings {
 		table, _, _ := strings.Cut(setting.Key, ".")
 		tables = append(tables, table)
 	}
-	return slices.Compact(tables)
+	return append(slices.Compact(tables), policy.DenialTable, policy.ExcusedTable)
 }
 
 // loadPolicy is for the commands that work only on a race policy.

@@ -82,7 +82,7 @@ func AssumeFlag(cmd *cobra.Command, overrides *[]string) {
 // a file that has constants.
 func SetFlag(cmd *cobra.Command) {
 	assume := cmd.Flags().Lookup("assume").Value
-	addFlag(cmd, new(string), "set", "NAME=NUMBER", "override one of a machine's constants (repeatable)", func(text string) error {
+	addFlag(cmd, new(string), "set", "NAME=NUMBER", "override one of the file's constants (repeatable)", func(text string) error {
 		if _, err := AddAssumption(nil, text); err != nil {
 			return errors.New("write it as NAME=NUMBER, such as N=5")
 		}
@@ -101,6 +101,17 @@ func AddAssumption(overrides []string, text string) ([]string, error) {
 		return nil, fmt.Errorf("%s is given twice", key)
 	}
 	return append(overrides, key+"="+setting), nil
+}
+
+// Overriding returns the key=value settings of base and top, with top's winning.
+func Overriding(base, top []string) []string {
+	merged := slices.Clone(top)
+	for _, setting := range base {
+		if added, err := AddAssumption(merged, setting); err == nil {
+			merged = added
+		}
+	}
+	return merged
 }
 
 // ModelFlag adds --model for a command that works on all models by default.

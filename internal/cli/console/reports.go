@@ -172,11 +172,17 @@ func (o *Reports) advise(cmd *cobra.Command, r *report.Report, saved []string) {
 	case len(saved) > 0:
 		trace, file := r.Tool.Name+" trace ", escape.ShellWord(saved[0])
 		replay := trace + "replay " + file
-		if o.ArgumentFlag != "" && r.Origin.IsFile() {
+		if l := r.Lockstep; l != nil {
+			replay = r.Tool.Name + " lockstep --replay " + file + " -- " + escape.JoinEach(l.Command, " ", escape.ShellWord)
+		} else if o.ArgumentFlag != "" && r.Origin.IsFile() {
 			replay += " --" + o.ArgumentFlag + " " + escape.ShellWord(r.Origin.Name)
 		}
 		Note(cmd, "Saved %s in %s. Next, step through the first in a browser, and replay it after a fix:\n  %sview %s --out trace.html\n  %s",
 			style.Count(len(saved), "trace"), o.traces, trace, file, replay)
+	case o.traces == "" && len(failingTraces(r)) > 0 && r.Lockstep != nil:
+		if !cmd.Flags().Changed("replay") {
+			Note(cmd, "Next: add --out DIR to save the trace, then view it with '%s trace view', or run it again with --replay.", r.Tool.Name)
+		}
 	case o.traces == "" && len(failingTraces(r)) > 0:
 		Note(cmd, "Next: add --out DIR to save each trace, then view, replay or export it with '%s trace'.", r.Tool.Name)
 	case r.Verdict == invariants.Undecided && limited && !errors.Is(context.Cause(cmd.Context()), context.Canceled) && cmd.Flags().Lookup("simulate") != nil:

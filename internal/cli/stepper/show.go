@@ -116,6 +116,8 @@ func (st *stepper) showFindings() {
 		case f.Verdict == invariants.Error:
 			lead, detail = style.Bad.Of("error: "), f.Reason
 			st.code = st.code.And(console.Broken)
+		case f.Excuse != "":
+			lead, detail = style.Warn.Of("excused: "), f.Excuse
 		case f.NotPromised:
 			lead = style.Warn.Of("not promised: ")
 		case f.Verdict.Passed():

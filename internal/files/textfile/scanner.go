@@ -46,7 +46,7 @@ func newScanner(name string, r io.Reader, maxLine int) *Scanner {
 
 // start waits for the first two bytes, on which the errors for damaged text depend.
 func (s *Scanner) start() {
-	const bufferSize, roomForLineEnd = 16 << 10, 8
+	const bufferSize, roomForLineEnd = 64 << 10, 8
 	buffered := bufio.NewReaderSize(s.source, 16)
 	mark, _ := buffered.Peek(2) // reading meets any error again
 	s.source, s.utf16 = buffered, string(mark) == "\xff\xfe" || string(mark) == "\xfe\xff"

@@ -21,6 +21,7 @@ type Trigger struct {
 	Outcome             string
 	Stale, Older, Again bool
 
+	index        int // among those of the whole machine
 	fair         lang.Fairness
 	in           env
 	test         *node
@@ -41,22 +42,20 @@ type Action struct {
 }
 
 func (l *lowerer) actions() (all []*Action) {
-	for _, t := range l.triggers() {
-		l.at, l.calls, l.needsScratch = t.declaration().At, false, false
+	l.Triggers = l.triggers()
+	for _, t := range l.Triggers {
+		l.at, l.calls, l.needsScratch = t.Declaration().At, false, false
 		t.guard, t.body = l.branch(t.test, accept, reject), l.body(t)
-		l.at, t.calls, t.needsScratch = t.declaration().At, l.calls, l.needsScratch
+		l.at, t.calls, t.needsScratch = t.Declaration().At, l.calls, l.needsScratch
 		scripts := []*script{nil}
 		if t.calls {
 			scripts = l.scripts(t.body)
 		}
 		if len(all)+len(scripts) > MaxActions {
-			tooManyActions(t.declaration())
+			tooManyActions(t.Declaration())
 		}
 		for _, s := range scripts {
-			a := &Action{Trigger: t, layout: l.layout, script: s}
-			for ; s != nil; s = s.rest {
-				a.Answers = append(a.Answers, s.first)
-			}
+			a := &Action{Trigger: t, Answers: s.answers(), layout: l.layout, script: s}
 			l.spend(int64(len(a.Answers) / 4))
 			a.Name = a.event().String()
 			all = append(all, a)
@@ -69,7 +68,8 @@ func tooManyActions(d lang.Declaration) {
 	refuse(d.At, "with %s, the machine has more than %d actions: one for each combination of arguments and of answers to calls; use smaller types", d.Key(), MaxActions)
 }
 
-func (t *Trigger) declaration() lang.Declaration {
+// Declaration returns that of the event or the call.
+func (t *Trigger) Declaration() lang.Declaration {
 	if t.Event != nil {
 		return t.Event.Declaration
 	}
@@ -97,6 +97,9 @@ func (l *lowerer) triggers() (all []*Trigger) {
 		if set := l.pending[call]; set != nil {
 			all = append(all, l.results(call, set)...)
 		}
+	}
+	for i, t := range all {
+		t.index = i
 	}
 	return all
 }
@@ -150,11 +153,17 @@ func (l *lowerer) results(call *lang.Call, set *pendingSet) (all []*Trigger) {
 }
 
 // body compiles all that a trigger runs.
-func (l *lowerer) body(t *Trigger) *op {
-	next := accept
+func (l *lowerer) body(t *Trigger) *op { return l.response(t, l.watches(accept)) }
+
+func (l *lowerer) watches(next *op) *op {
 	for _, watch := range slices.Backward(l.Machine.Watches) {
 		next = l.procedure(watch, env{}, next)
 	}
+	return next
+}
+
+// response compiles what a trigger runs before the watches.
+func (l *lowerer) response(t *Trigger, next *op) *op {
 	if e := t.Event; e != nil {
 		next = l.procedure(e.Do, t.in, l.procedure(e.Handler, t.in, next))
 		return l.mark(l.Machine.StepCount+slices.Index(l.Machine.Events, e), l.flag(l.did[e.Name], yes, next))
@@ -167,18 +176,11 @@ func (l *lowerer) body(t *Trigger) *op {
 }
 
 func (a *Action) event() model.Event {
-	e := model.Event{Name: a.Label.Name, Args: slices.Clip(a.Label.Args)}
-	for _, answer := range a.Answers {
-		e.Args = append(e.Args, model.Argument{Name: answer.Call.Name, Value: model.Text(answer.Outcome), Text: answer.Call.Name + "=" + answer.Outcome})
-		if answer.Late {
-			e.Args = append(e.Args, model.Flag("late"))
-		}
-	}
-	return e
+	return model.Event{Name: a.Label.Name, Args: slices.Concat(a.Label.Args, Answers(a.Answers).Arguments())}
 }
 
-// fairness gives each event with its arguments a group, and each call's latest result one.
-func (t *Trigger) fairness() model.Fairness {
+// Fairness gives each event with its arguments a group, and each call's latest result one.
+func (t *Trigger) Fairness() model.Fairness {
 	group := t.Label.Name
 	if t.Event != nil {
 		group = t.Label.String()
@@ -252,10 +254,10 @@ func (a *Action) mayIdle() bool {
 
 // Pending returns the results of a call that can be delivered in s.
 func (p *Program) Pending(call *lang.Call, s State) (pending []*Trigger) {
-	for _, a := range p.Actions {
-		if a.Call == call && !slices.Contains(pending, a.Trigger) {
-			if allowed, _ := p.Allowed(a.Trigger, s); allowed { // the test of a bit has no fault
-				pending = append(pending, a.Trigger)
+	for _, t := range p.Triggers {
+		if t.Call == call {
+			if allowed, _ := p.Allowed(t, s); allowed { // the test of a bit has no fault
+				pending = append(pending, t)
 			}
 		}
 	}
@@ -264,9 +266,11 @@ func (p *Program) Pending(call *lang.Call, s State) (pending []*Trigger) {
 
 // Coverage reports which steps have run, by their Index, and which events have fired, in
 // all uses of the program so far.
-func (p *Program) Coverage() (ran, fired []bool) {
+func (p *Program) Coverage() (ran, fired []bool) { return p.coverage(p.marks) }
+
+func (p *Program) coverage(marks []*mark) (ran, fired []bool) {
 	covered, visited := make([]bool, p.Machine.StepCount+len(p.Machine.Events)), map[*mark]bool{}
-	for _, first := range p.marks {
+	for _, first := range marks {
 		for m := first; m != nil && first.seen.Load() && !visited[m]; m = m.also {
 			covered[m.index], visited[m] = true, true
 		}

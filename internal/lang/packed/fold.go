@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/cone"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -20,6 +21,12 @@ type lowerer struct {
 	marks  []*mark
 	// noted: each step stops at an [opNote], and leaves no marks.
 	noted bool
+
+	// A guest may be one cone, and record what observers take from it.
+	cone      *cone.Cone
+	observers []*cone.Cone
+	sites     map[*lang.Statement]int
+	observed  []cone.Input // while a step is settled
 
 	// What the graph that is being built does.
 	open                []*lang.Call

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
 )
 
 // A cell is where one scalar lies. None spans two words.
@@ -50,7 +51,10 @@ type layout struct {
 	// idle, if not nil, is a bit that a fair step flips if it changes nothing else. The search's
 	// fairness counts only steps that change the state. Without the bit it would assume that
 	// a call gets a useful answer in the end, and that an event comes when the design heeds it.
+	// In a guest, which cannot see all that changes, every fair step flips it.
 	idle *block
+
+	hostEffects bdd.Vars // those of the host's facts that are
 
 	used []int // the bits taken of each word of the part that is being filled
 }
@@ -79,13 +83,36 @@ func layOut(m *lang.Machine) *layout {
 	l.used = nil
 	l.placeVariables(m, true, largest.effects)
 	for _, name := range m.Asked {
-		l.did[name] = l.place(m.Events[0].Declaration, nil, boolType, largest.effects)
+		l.did[name] = l.place(firstDeclaration(m), nil, boolType, largest.effects)
 	}
 	l.shape = shapes[slices.IndexFunc(shapes, func(s shape) bool { return s.stored >= stored && s.effects >= len(l.used) })]
+	if m.Host != nil {
+		l.shape = shape{stored, len(l.used) + factWords}
+		l.placeFacts(m.Host)
+	}
 	for i := firstEffect; i < len(l.cells); i++ {
 		l.cells[i].word += int32(l.shape.stored)
 	}
 	return l
+}
+
+// factWords is how many words end a guest's effects, and hold the host's facts.
+const factWords = bdd.Before / 64
+
+func (l *layout) placeFacts(host *lang.Host) {
+	for _, v := range host.Variables {
+		l.hostEffects.Add(v.Fact.Var, v.Fact.Effect)
+		l.variables[v] = &block{first: len(l.cells), n: 1, scalar: boolType}
+		l.cells = append(l.cells, cell{word: int32(len(l.used) + int(v.Fact.Var/64)), shift: uint8(v.Fact.Var % 64), mask: 1, codec: l.codec(boolType)})
+	}
+}
+
+// firstDeclaration takes the blame if a hidden bit has no room.
+func firstDeclaration(m *lang.Machine) lang.Declaration {
+	if len(m.Events) > 0 {
+		return m.Events[0].Declaration
+	}
+	return m.Variables[0].Declaration // a policy has the host's effects at least
 }
 
 func (l *layout) placeVariables(m *lang.Machine, effects bool, words int) {
@@ -102,7 +129,9 @@ func (l *layout) placeVariables(m *lang.Machine, effects bool, words int) {
 }
 
 func (l *layout) placePending(m *lang.Machine, words int) {
-	mayIdle := slices.ContainsFunc(m.Events, func(e *lang.Event) bool { return e.Fair == "strong" || e.Fair != "" && m.Calls != nil })
+	mayIdle := slices.ContainsFunc(m.Events, func(e *lang.Event) bool {
+		return e.Fair == "strong" || e.Fair != "" && (m.Calls != nil || m.Host != nil)
+	})
 	for _, call := range slices.SortedFunc(slices.Values(m.Calls), func(a, b *lang.Call) int { return strings.Compare(a.Name, b.Name) }) {
 		if !call.Late {
 			continue
@@ -118,8 +147,8 @@ func (l *layout) placePending(m *lang.Machine, words int) {
 		}
 		l.pending[call] = set
 	}
-	if mayIdle && slices.ContainsFunc(m.Promises, func(p *lang.Promise) bool { return p.To != nil }) {
-		l.idle = l.place(m.Events[0].Declaration, nil, boolType, words)
+	if mayIdle && (m.Host != nil || slices.ContainsFunc(m.Promises, func(p *lang.Promise) bool { return p.To != nil })) {
+		l.idle = l.place(firstDeclaration(m), nil, boolType, words)
 	}
 }
 

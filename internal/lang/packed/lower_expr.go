@@ -248,6 +248,9 @@ func (l *lowerer) quantifier(e *lang.Expr, in env) *node {
 }
 
 func (l *lowerer) function(e *lang.Expr, in env) *node {
+	if e.HostFunction() != nil {
+		return l.hostFunction(e, in)
+	}
 	switch e.Name {
 	case "before":
 		l.needsScratch, in.when = true, earlier

@@ -17,9 +17,9 @@ func (l *lowerer) procedure(p *lang.Procedure, in env, end *op) *op {
 	// A step after one that is sure to end the list is not compiled. That stops a retry
 	// from being unrolled under an outcome which never reaches it.
 	live := len(p.Steps)
-	for i, step := range p.Steps {
-		if step.Op == lang.Require || step.Op == lang.SwitchTo {
-			if test := l.condition(&step, in); test.isConst() && (test.k == 0) == (step.Op == lang.Require) {
+	for i := range p.Steps {
+		if step := &p.Steps[i]; (step.Op == lang.Require || step.Op == lang.SwitchTo) && l.cone.HasStep(step) {
+			if test := l.condition(step, in); test.isConst() && (test.k == 0) == (step.Op == lang.Require) {
 				live = i + 1
 				break
 			}
@@ -28,7 +28,10 @@ func (l *lowerer) procedure(p *lang.Procedure, in env, end *op) *op {
 	next := end
 	for i := live - 1; i >= 0; i-- {
 		step := &p.Steps[i]
-		l.at = step.Text.Span()
+		if l.at = step.Text.Span(); !l.cone.HasStep(step) {
+			next = l.observeStep(p, step, in, next)
+			continue
+		}
 		for _, inner := range slices.Backward(l.each(in, step.Each...)) {
 			next = l.step(p, step, inner, next, end)
 		}
@@ -50,7 +53,7 @@ func (l *lowerer) step(p *lang.Procedure, step *lang.Statement, in env, next, en
 		if !l.noted {
 			return next
 		}
-		return l.emit(op{kind: opNote, note: &note{p, step, ran, in}, next: next})
+		return l.emit(op{kind: opNote, note: &note{procedure: p, step: step, ran: ran, in: in}, next: next})
 	}
 	switch {
 	case step.Op == lang.Require:
@@ -59,15 +62,17 @@ func (l *lowerer) step(p *lang.Procedure, step *lang.Statement, in env, next, en
 		return noted(false, next)
 	}
 	var body *op
-	switch step.Op {
-	case lang.Run:
+	switch {
+	case step.Op == lang.Run:
 		body = l.procedure(step.Target, in, next)
-	case lang.SwitchTo:
+	case step.Op == lang.SwitchTo:
 		body = l.procedure(step.Target, in, end)
-	case lang.MakeCall:
+	case step.Op == lang.MakeCall:
 		body = l.call(step, in, next)
-	case lang.NewTag:
+	case step.Op == lang.NewTag:
 		body = l.newTag(step.Call, next)
+	case step.IsHostStep():
+		body = l.hostStep(step, in, next, end)
 	default:
 		body = l.assign(step, in, next)
 	}
@@ -142,6 +147,9 @@ func (l *lowerer) call(step *lang.Statement, in env, next *op) *op {
 
 	l.open, l.calls = append(l.open, call), true
 	ask := op{kind: opCall, call: call}
+	if l.Machine.Host != nil {
+		ask.kind = opAsk
+	}
 	for _, answered := range l.each(inner, outcomeLocal(call)) {
 		ask.branches = append(ask.branches, l.procedure(call.Do, answered, l.deliver(call, answered, true, true, next)))
 		if call.Late {

@@ -25,6 +25,10 @@ const (
 	opMark
 	opFail
 	opNote // stop, so that the caller can look; it goes on at next
+	// A guest's [Run] stops at the next three.
+	opHost    // for the host to carry out a step; it goes on at next, or at other if it is refused
+	opAsk     // like opCall
+	opObserve // to record values
 	opAccept
 	opReject
 )
@@ -45,6 +49,8 @@ type op struct {
 	call        *lang.Call
 	branches    []*op // by [Answer.branch]
 	note        *note
+	step        *lang.Statement
+	observation *observation
 }
 
 var accept, reject = &op{kind: opAccept}, &op{kind: opReject}
@@ -64,7 +70,7 @@ func (m *mark) set() {
 	}
 }
 
-// run goes on until an [opAccept], [opReject] or [opNote], and returns that. A fault, and
+// run goes on until an op from [opNote] on, and returns that. A fault, and
 // a call that the script does not answer, reject.
 func (f *frame) run(o *op) *op {
 	for s := f.states[now]; ; {

@@ -29,7 +29,9 @@ import (
 // The limits on a machine. Those on its state are in [shapes].
 const (
 	MaxActions = 50_000
-	MaxInitial = 100_000
+	// MaxGuestActions is lower, since the host multiplies them by its own choices.
+	MaxGuestActions = 1000
+	MaxInitial      = 100_000
 	// MaxOperations counts them with quantifiers, loops, gates and handlers expanded.
 	MaxOperations = 1_000_000
 )
@@ -40,6 +42,7 @@ type State []uint64
 // A Program is a compiled machine. It is safe for concurrent use.
 type Program struct {
 	Machine    *lang.Machine
+	Triggers   []*Trigger
 	Actions    []*Action
 	Properties []*Property
 

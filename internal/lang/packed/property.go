@@ -51,7 +51,7 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 	e := p.Promise.Holds
 	holds := l.plain(e, p.in)
 	switch table := p.Promise.Table; {
-	case table == lang.InvariantTable:
+	case table == lang.InvariantTable || table == lang.DenialTable:
 		if p.Kind, p.Premises = invariants.KindAlways, l.premises(e); !e.OnStep() {
 			break
 		}
@@ -73,6 +73,9 @@ func (l *lowerer) claim(p *Property, actions []*Action, initial []State) *node {
 		p.Kind = invariants.KindAlwaysPossible
 	case table == lang.LeadsToTable:
 		p.Kind, p.to = invariants.KindLeadsTo, l.predicate(l.plain(p.Promise.To, p.in))
+	case l.Machine.Host != nil: // whose own events never end
+		p.Kind = invariants.KindAlways
+		return yes
 	default:
 		// A pending result is an enabled action for ever, but it need never come.
 		if p.Kind = invariants.KindNoDeadlock; len(l.pending) > 0 {

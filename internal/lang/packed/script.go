@@ -30,12 +30,29 @@ type scriptLister struct {
 	from    map[*op][]*script
 	unique  map[script]*script
 	numbers map[*script]int // in the order of their making
+	// entered returns the graph that a host's step may run before it goes on.
+	entered func(*lang.Statement) *op
+}
+
+func (l *lowerer) scriptLister() *scriptLister {
+	return &scriptLister{lowerer: l, from: map[*op][]*script{}, unique: map[script]*script{}, numbers: map[*script]int{}}
+}
+
+func (s *script) answers() (all Answers) {
+	for ; s != nil; s = s.rest {
+		all = append(all, s.first)
+	}
+	return all
 }
 
 // scripts returns those of the graph at entry, sorted by their answers.
 func (l *lowerer) scripts(entry *op) []*script {
-	s := scriptLister{l, map[*op][]*script{}, map[script]*script{}, map[*script]int{}}
-	return slices.SortedFunc(slices.Values(s.list(entry)), func(a, b *script) int {
+	s := l.scriptLister()
+	return s.sorted(s.list(entry))
+}
+
+func (*scriptLister) sorted(all []*script) []*script {
+	return slices.SortedFunc(slices.Values(all), func(a, b *script) int {
 		for ; a != nil && b != nil; a, b = a.rest, b.rest {
 			if order := cmp.Or(cmp.Compare(a.first.Call.Name, b.first.Call.Name), cmp.Compare(a.first.branch, b.first.branch)); order != 0 {
 				return order
@@ -52,12 +69,12 @@ func (s *scriptLister) list(o *op) []*script {
 	}
 	var all []*script
 	switch {
-	case o.kind == opCall:
+	case o.kind == opHost && o.step.Target != nil:
+		all = s.maybe(s.entered(o.step), s.list(o.next))
+	case o.call != nil:
 		for i, branch := range o.branches {
-			answers := len(o.branches) / len(o.call.Outcomes.Values)
-			answer := Answer{o.call, o.call.Outcomes.Values[i/answers], i%answers == 1, i}
 			for _, rest := range s.list(branch) {
-				all = append(all, s.intern(script{answer, rest}))
+				all = append(all, s.intern(script{answerAt(o.call, i), rest}))
 			}
 			s.limit(all)
 		}
@@ -74,6 +91,21 @@ func (s *scriptLister) list(o *op) []*script {
 	}
 	s.from[o] = all
 	return all
+}
+
+// maybe returns each of rest, alone and after each script of a graph.
+func (s *scriptLister) maybe(entry *op, rest []*script) []*script {
+	all := slices.Clone(rest)
+	for _, first := range s.list(entry) {
+		for _, joined := range rest {
+			for _, answer := range slices.Backward(first.answers()) {
+				joined = s.intern(script{answer, joined})
+			}
+			all = append(all, joined)
+		}
+		s.limit(all)
+	}
+	return s.tidy(all)
 }
 
 func (s *scriptLister) intern(made script) *script {

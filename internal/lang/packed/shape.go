@@ -80,7 +80,7 @@ func Bind[S Words](p *Program) (model.Machine[S], []invariants.Property[S]) {
 	}
 	hasActors := slices.ContainsFunc(p.Machine.Events, func(e *lang.Event) bool { return e.Actor != "" })
 	for _, a := range p.Actions {
-		bound := model.Action[S]{Name: a.Name, Event: a.event(), Fair: a.fairness(), When: when[S](a), Do: do[S](a), Description: a.declaration().Means}
+		bound := model.Action[S]{Name: a.Name, Event: a.event(), Fair: a.Fairness(), When: when[S](a), Do: do[S](a), Description: a.Declaration().Means}
 		if a.Event != nil {
 			bound.Actor = a.Event.Actor
 		} else if hasActors {

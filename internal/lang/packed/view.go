@@ -75,6 +75,7 @@ type note struct {
 	procedure *lang.Procedure
 	step      *lang.Statement
 	ran       bool
+	refused   bool
 	in        env
 }
 
@@ -87,6 +88,8 @@ type Visit struct {
 	Ran bool
 	// Answer is that of a call which ran.
 	Answer Answer
+	// Refused marks a second visit of a host's step, which has no Procedure: it was refused.
+	Refused bool
 }
 
 // Replay takes an action that is enabled in s, and visits each step that it reaches. The

@@ -87,11 +87,13 @@ func (t Text) Span() model.Span {
 	}
 	first := t.places[0]
 	end := first.column + 1
-	for _, p := range t.places[1:] {
+	for i, p := range t.places {
 		if p.line != first.line || *p.file != *first.file {
-			break
+			continue // text may be spliced in from another file
 		}
-		end = max(end, p.column)
+		if end = max(end, p.column); i < t.Len() && *t.places[i+1].file != *p.file {
+			end = max(end, p.column+1)
+		}
 	}
 	return model.Span{File: *first.file, Line: int(first.line), Column: int(first.column), EndColumn: int(end)}
 }

@@ -1,9 +1,12 @@
 package environment
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/policy"
 )
 
 // The groups of fields that both models have.
@@ -40,3 +43,16 @@ func (l *FieldList[S]) Sorted(groups ...string) []model.Field[S] {
 	slices.SortStableFunc(l.All, func(a, b model.Field[S]) int { return slices.Index(groups, a.Group) - slices.Index(groups, b.Group) })
 	return l.All
 }
+
+// LocalRead returns a part of e that reads a fact which exists only within some handler or gate,
+// or nil. With one, e has no value in a state or a step.
+func LocalRead(e *lang.Expr) (found *lang.Expr) {
+	lang.InspectReads(func(read *lang.Expr) {
+		if fact := read.Variable.Fact; fact != nil && slices.ContainsFunc(facts, func(f policy.FactInfo) bool { return f.Fact == fact.Var && f.Kind == policy.Local }) {
+			found = cmp.Or(found, read)
+		}
+	}, e)
+	return found
+}
+
+var facts = policy.Vocabulary().Facts

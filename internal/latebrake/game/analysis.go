@@ -10,13 +10,13 @@ import (
 
 // This file answers, without running them, what handlers can do.
 
-// EachStep visits, in order, every step that an event could reach if no condition
+// EachStep visits, in order, every step that the handler h of an event could reach if no condition
 // were false and nothing ended a handler. Any real run is a subsequence of those.
-func EachStep(p *policy.Policy, event policy.Event, visit func(policy.Op)) {
-	for _, in := range lang.CodeOf(p.On(event)) {
+func EachStep(p *policy.Policy, h *policy.Handler, visit func(policy.Op)) {
+	for _, in := range lang.CodeOf(h) {
 		visit(in.Op)
 		if result, moves := in.Op.Result(); moves {
-			EachStep(p, result, visit)
+			EachStep(p, p.On(result), visit)
 		}
 	}
 }
@@ -47,19 +47,22 @@ func Reads(h *policy.Handler, fact policy.Fact) bool {
 
 // DependsOn reports whether e depends on the fact, after a step or before it.
 func DependsOn(e *policy.Expr, fact policy.Fact) bool {
+	if e.Kind == lang.OutlineExpr {
+		return slices.ContainsFunc(e.Args, func(read *policy.Expr) bool { return DependsOn(read, fact) })
+	}
 	after := e.Cond.Support()
 	before := after.Before()
 	return after.Has(fact) || before.Has(fact)
 }
 
 // MostSteps returns the most steps with one of ops that an event can go through.
-func MostSteps(p *policy.Policy, event policy.Event, ops ...policy.Op) int {
-	code := lang.CodeOf(p.On(event))
+func MostSteps(p *policy.Policy, h *policy.Handler, ops ...policy.Op) int {
+	code := lang.CodeOf(h)
 	most := make([]int, len(code)+1) // from each instruction on
 	for i, in := range slices.Backward(code) {
 		own := 0
 		if result, moves := in.Op.Result(); moves {
-			own = MostSteps(p, result, ops...)
+			own = MostSteps(p, p.On(result), ops...)
 		} else if slices.Contains(ops, in.Op) {
 			own = 1
 		}
@@ -71,8 +74,8 @@ func MostSteps(p *policy.Policy, event policy.Event, ops ...policy.Op) int {
 // Refusals returns the values of [Answers.Refusals] that an event can use up, from a world
 // that is paused or not. It takes each condition as both true and false, so it may list a
 // value that no state brings about, but misses none.
-func Refusals(p *policy.Policy, event policy.Event, paused bool) (sets []uint8) {
-	for end := range pauseStates(p, event, pauseSet{{paused: paused}: true}) {
+func Refusals(p *policy.Policy, h *policy.Handler, paused bool) (sets []uint8) {
+	for end := range pauseStates(p, h, pauseSet{{paused: paused}: true}) {
 		sets = append(sets, end.refusals)
 	}
 	slices.Sort(sets)
@@ -88,8 +91,8 @@ type pauseState struct {
 type pauseSet map[pauseState]bool
 
 // pauseStates returns those in which an event can end, given those in which it begins.
-func pauseStates(p *policy.Policy, event policy.Event, start pauseSet) pauseSet {
-	code := lang.CodeOf(p.On(event))
+func pauseStates(p *policy.Policy, h *policy.Handler, start pauseSet) pauseSet {
+	code := lang.CodeOf(h)
 	at := make([]pauseSet, len(code)+1)
 	for i := range at {
 		at[i] = pauseSet{}
@@ -100,7 +103,7 @@ func pauseStates(p *policy.Policy, event policy.Event, start pauseSet) pauseSet 
 			maps.Copy(at[in.Else], at[i])
 		}
 		if result, moves := in.Op.Result(); moves { // the result may also come later
-			maps.Copy(at[in.Then], pauseStates(p, result, at[i]))
+			maps.Copy(at[in.Then], pauseStates(p, p.On(result), at[i]))
 		}
 		for s := range at[i] {
 			if in.Op == policy.PauseWorld && !s.paused || in.Op == policy.UnpauseWorld && s.paused {
@@ -111,6 +114,11 @@ func pauseStates(p *policy.Policy, event policy.Event, start pauseSet) pauseSet 
 		}
 	}
 	return at[len(code)]
+}
+
+// ActsUnsaved reports whether p might carry out a step although the career save failed.
+func ActsUnsaved(p *policy.Policy) bool {
+	return !OnlyIf(policy.CareerSaved, p.On(policy.OnRestart), func(policy.Op) bool { return true })
 }
 
 // MovesUnsaved reports whether p might move the car although the career save failed.

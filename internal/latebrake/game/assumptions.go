@@ -17,12 +17,17 @@ func Assumptions(p *policy.Policy) []model.Assumption {
 		{Name: "teleports", Value: "mend nothing", Meaning: "broken physics stays broken, and a refused move leaves the car where it was"},
 	}
 	rounds := 0
-	for event := range policy.OnCarDriven {
-		rounds = max(rounds, FeeRounds(p, event))
+	for _, h := range Outlines(p) {
+		rounds = max(rounds, FeeRounds(p, h))
 	}
 	if rounds > MaxFeeRounds {
 		all = append(all, model.Assumption{Name: "refused_fees", Value: fmt.Sprint("up to ", MaxFeeRounds),
 			Meaning: "an event that has changed the race so many times has its further fees accepted"})
+	}
+	if p.Features != nil {
+		for _, k := range p.Features.Machine.Constants {
+			all = append(all, model.Assumption{Name: k.Name, Value: fmt.Sprint(k.Value)})
+		}
 	}
 	return all
 }

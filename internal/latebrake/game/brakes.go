@@ -79,7 +79,12 @@ func Drive(p *policy.Policy, view View, car *Car, w Watcher) {
 // DriveAsDocumented does to a car what the game's documents ask of a frame,
 // whatever any policy says: both samples, the overall cap, then the reverse limit.
 func (c *Car) DriveAsDocumented(numbers *policy.Braking) {
-	for _, op := range [...]policy.Op{policy.SampleHeat, policy.SampleEstimate, policy.CapSpeed, policy.LimitReverse} {
+	c.Take(numbers, policy.SampleHeat, policy.SampleEstimate, policy.CapSpeed, policy.LimitReverse)
+}
+
+// Take carries out some steps of car_driven.
+func (c *Car) Take(numbers *policy.Braking, ops ...policy.Op) {
+	for _, op := range ops {
 		c.perform(op, numbers)
 	}
 }

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -28,6 +29,9 @@ var obstacleTerms = [...]policy.Term{
 	CounterFull: {Name: "counter_full", Meaning: "the recovery counter is full"},
 	RoundsAway:  {Name: "rounding", Meaning: "the clock stands where adding the fee would round down"},
 }
+
+// String returns the name of o, or "accepted" for none.
+func (o Obstacle) String() string { return cmp.Or(obstacleTerms[o].Name, "accepted") }
 
 func (o Obstacle) term(round int) policy.Term {
 	term := obstacleTerms[o]
@@ -87,16 +91,17 @@ func AllObstacles(rounds int) []Obstacles {
 }
 
 // FeeRounds returns the most rounds of fees that an event can go through.
-func FeeRounds(p *policy.Policy, event policy.Event) (rounds int) {
+func FeeRounds(p *policy.Policy, h *policy.Handler) (rounds int) {
 	round, changed := 0, false
-	EachStep(p, event, func(op policy.Op) {
+	EachStep(p, h, func(op policy.Op) {
 		if op == policy.StageFee || op == policy.ChargeFee || op == policy.SettleFee {
 			if changed {
 				round++
 			}
 			rounds, changed = round+1, false
 		}
-		changed = changed || op == policy.ChargeFee || op == policy.SettleFee || op == policy.CommitStaged || op == policy.ResetRace
+		changed = changed || op == policy.ChargeFee || op == policy.SettleFee || op == policy.CommitStaged || op == policy.ResetRace ||
+			op == policy.AddPenalty && rounds > 0
 	})
 	return rounds
 }
@@ -108,29 +113,35 @@ type fees struct {
 	// The copy was made in an earlier event, or after a reset in this one.
 	stagedEarlier, stagedAfterReset bool
 
+	// The event's penalties that the live race has, and those that the copy has.
+	penalties, stagedPenalties int
+
 	round       int
+	asked       bool // for a fee
 	raceChanged bool // since the round began
 }
 
 // askForFee begins a new round if the race has changed, and returns what stands in the way.
-func (t *Turn) askForFee() Obstacle {
-	if t.raceChanged {
+func (t *Turn) askForFee(op policy.Op) (obstacle Obstacle) {
+	if t.asked = true; t.raceChanged {
 		t.round, t.raceChanged = t.round+1, false
 	}
-	if t.round >= MaxFeeRounds {
-		return 0
+	if t.round < MaxFeeRounds {
+		obstacle = t.Answers.Obstacles[t.round]
 	}
-	return t.Answers.Obstacles[t.round]
+	t.ask(Question{Op: op, Obstacle: obstacle})
+	return obstacle
 }
 
 // charge carries out the two steps that end their handler if the fee is refused.
 func (t *Turn) charge(op policy.Op) (accepted bool) {
-	race, obstacle := t.Game.Race, t.askForFee()
+	race, obstacle := t.Game.Race, t.askForFee(op)
 	if obstacle == 0 {
 		accepted = t.Answers.Rounding.charge(&race, t.Policy.Fee())
 	}
 	if op == policy.StageFee {
 		t.staged, t.hasStaged, t.stagedEarlier, t.stagedAfterReset = race, accepted, false, t.Effects.RaceReset
+		t.stagedPenalties = t.penalties
 	} else {
 		t.Game.Race, t.raceChanged = race, accepted
 	}
@@ -141,7 +152,7 @@ func (t *Turn) settle() {
 	if !t.hasStaged {
 		return
 	}
-	obstacle := t.askForFee()
+	obstacle := t.askForFee(policy.SettleFee)
 	if obstacle != CounterFull {
 		t.raceChanged = t.Game.Race.Settle(t.Policy.Fee())
 	}
@@ -152,6 +163,7 @@ func (t *Turn) commit() {
 	if t.hasStaged {
 		t.Game.Race, t.Effects.RaceReset, t.raceChanged = t.staged, t.stagedAfterReset, true
 		t.Restored = t.Restored || t.stagedEarlier
+		t.PenaltyLost, t.penalties = t.PenaltyLost || t.stagedPenalties < t.penalties, t.stagedPenalties
 	}
 }
 
@@ -159,3 +171,12 @@ func (t *Turn) reset() {
 	t.Game.Race.Reset()
 	t.Effects.RaceReset, t.EverReset, t.raceChanged = true, true, true
 }
+
+// penalise only counts the penalty. Its size is the policy's business, and matters to no rule.
+func (t *Turn) penalise() {
+	t.Penalised, t.raceChanged = true, t.raceChanged || t.asked
+	t.penalties++
+}
+
+// Lacks reports whether the copy that r carries lacks a penalty that this event has put on the live race.
+func (t *Turn) Lacks(r *Result) bool { return r.penalties < t.penalties }

@@ -52,9 +52,24 @@ func (t *Turn) Frame(gates Gates, dt float64, crossing bool) {
 		t.Effects.Sampled = true
 	}
 
-	if !t.Effects.MotorDrove && g.Player.Exists() {
+	t.EndFrame(t.Effects.Scored && g.Race.Finished())
+}
+
+// EndFrame runs the handlers of a frame whose Effects are set. finished: its crossing has ended the race.
+func (t *Turn) EndFrame(finished bool) {
+	if !t.Effects.MotorDrove && t.Game.Player.Exists() {
 		t.Handle(policy.OnDriveDenied)
 	}
+	if t.Own == nil {
+		return
+	}
+	if t.Effects.Scored {
+		t.Handle(policy.OnGateScored)
+	}
+	if finished {
+		t.Handle(policy.OnRaceFinished)
+	}
+	t.Handle(policy.OnFrame)
 }
 
 // cross scores a crossing if the checkpoint gate allows it.
@@ -65,6 +80,9 @@ func (t *Turn) cross() {
 	facts.Add(policy.SampleSameRevision, g.Sample.SameRevision(g.Revision))
 	facts.Add(policy.SampleSameEpoch, g.Sample.SameEpoch(g.Epoch))
 	open := t.Policy.Output(policy.CheckpointGate).Expr.Cond.Holds(&facts)
+	if t.Own != nil {
+		open = t.Own.Gate(int(policy.CheckpointGate), facts)
+	}
 	if t.Watcher != nil {
 		t.Watcher.Gate(policy.CheckpointGate, facts, open)
 	}

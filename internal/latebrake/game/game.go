@@ -45,6 +45,7 @@ type Result struct {
 	// Staged is the copy of the race that was staged before the move, if HasStaged.
 	Staged    rules.Race
 	HasStaged bool
+	penalties int // those of this event that the copy has
 }
 
 // Answers are the world's choices during one event. The zero value is a

@@ -2,6 +2,7 @@ package game
 
 import (
 	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -14,6 +15,11 @@ type Turn struct {
 	Answers Answers
 	// Watcher, if not nil, is told of each step and gate that the event goes through.
 	Watcher Watcher
+	// Own must be set if the policy has features. Its variables then take the place of
+	// Game.Latches, and the Watcher is told of gates only.
+	Own *packed.Run
+	// Asked, if not nil, is told of each move, pause call and fee, before any result is handled.
+	Asked func(Question)
 
 	Effects Effects
 	// Result reports the teleport that the event made, if Moved. Unless
@@ -28,12 +34,31 @@ type Turn struct {
 	// replaced by the copy that a late result carried.
 	EverReset, Restored bool
 
+	// Only a policy with features sets the next few. RestartActed is Acted for the restart
+	// handler alone, and counts a change of the policy's variables too.
+	Press                  Press
+	RestartActed           bool
+	Penalised, PenaltyLost bool // add_penalty was accepted; a commit took one back
+
 	fees
 	calls  uint8
 	result resultInHand
 	// car is the one that car_driven runs on. view then stands for Game.
 	car  *Car
 	view View
+}
+
+// A Question is a step whose outcome is up to the world.
+type Question struct {
+	Op       policy.Op
+	Refused  bool     // of a pause call
+	Obstacle Obstacle // of a fee
+}
+
+func (t *Turn) ask(q Question) {
+	if t.Asked != nil {
+		t.Asked(q)
+	}
 }
 
 type resultInHand struct {
@@ -62,13 +87,14 @@ const (
 )
 
 // Handle runs the handler of an event that is not a result.
-func (t *Turn) Handle(event policy.Event) { t.run(t.Policy.On(event)) }
+func (t *Turn) Handle(event policy.Event) { t.run(event) }
 
 // Deliver runs the handler of a teleport's result.
 func (t *Turn) Deliver(r *Result) {
 	t.result = resultInHand{r.Event, r.Tag, r.Verified, r.Pawn}
 	t.staged, t.hasStaged, t.stagedEarlier = r.Staged, r.HasStaged, !t.Moved
-	t.run(t.Policy.On(r.Event))
+	t.stagedPenalties = r.penalties
+	t.run(r.Event)
 }
 
 // Tag returns the latest attempt's tag, for the kind of result that event takes.
@@ -91,9 +117,13 @@ func (t *Turn) facts() policy.Facts {
 		bit(policy.Verified, t.result.verified)).Facts()
 }
 
-// run interprets a handler's code.
-func (t *Turn) run(h *policy.Handler) {
-	code := lang.CodeOf(h)
+// run interprets the code of an event's handler.
+func (t *Turn) run(event policy.Event) {
+	if t.Own != nil {
+		t.enter(event)
+		return
+	}
+	code := lang.CodeOf(t.Policy.On(event))
 	for next := 0; next < len(code); {
 		next = t.execute(&code[next])
 	}
@@ -165,7 +195,7 @@ func (t *Turn) perform(step *policy.Step) {
 	case policy.BindPossessedPawn:
 		g.Handle, t.Binding = g.Player, step.Op
 	case policy.MoveToGrid:
-		t.move(policy.OnPlacementResult)
+		t.move(step.Op, policy.OnPlacementResult)
 	case policy.ResetRace:
 		t.reset()
 
@@ -176,7 +206,7 @@ func (t *Turn) perform(step *policy.Step) {
 	case policy.NewRecoveryTag:
 		g.RecoveryTag++
 	case policy.MoveToLanding:
-		t.move(policy.OnRecoveryResult)
+		t.move(step.Op, policy.OnRecoveryResult)
 	case policy.MoveRival:
 		t.Effects.RivalMoved = true
 
@@ -189,9 +219,9 @@ func (t *Turn) perform(step *policy.Step) {
 	case policy.ForgetSample:
 		g.Sample = rules.Sample{}
 	case policy.PauseWorld:
-		t.askEngine(true, &t.Effects.AskedPause)
+		t.askEngine(step.Op, &t.Effects.AskedPause)
 	case policy.UnpauseWorld:
-		t.askEngine(false, &t.Effects.AskedUnpause)
+		t.askEngine(step.Op, &t.Effects.AskedUnpause)
 	case policy.OpenMenu:
 		g.MenuOpen = true
 	case policy.CloseMenu:
@@ -223,12 +253,14 @@ func (t *Turn) perform(step *policy.Step) {
 // PauseCalls returns how many pause and unpause calls the event has made.
 func (t *Turn) PauseCalls() int { return int(t.calls) }
 
-func (t *Turn) askEngine(pause bool, asked *bool) {
+func (t *Turn) askEngine(op policy.Op, asked *bool) {
+	pause := op == policy.PauseWorld
 	if t.Game.WorldPaused == pause {
 		return
 	}
 	*asked = true
-	if t.Answers.Refusals>>t.calls&1 == 0 {
+	refused := t.Answers.Refusals>>t.calls&1 != 0
+	if t.ask(Question{Op: op, Refused: refused}); !refused {
 		t.Game.WorldPaused = pause
 	} else {
 		t.Effects.Refused = true
@@ -238,14 +270,15 @@ func (t *Turn) askEngine(pause bool, asked *bool) {
 
 // move teleports the possessed pawn. With no pawn or no finite target, the
 // result is a failure and the engine is not asked.
-func (t *Turn) move(report policy.Event) {
+func (t *Turn) move(op policy.Op, report policy.Event) {
+	t.ask(Question{Op: op})
 	g, m := &t.Game, t.Answers.Move
 	t.Moved = true
 	t.Effects.Teleported = g.Player.Exists() && !m.BadTarget
 	if t.Effects.Teleported && m.LosesPhysics {
 		g.Healthy = false
 	}
-	t.Result = Result{report, g.Tag(report), t.Effects.Teleported && m.Verified, g.Player, t.staged, t.hasStaged}
+	t.Result = Result{report, g.Tag(report), t.Effects.Teleported && m.Verified, g.Player, t.staged, t.hasStaged, t.stagedPenalties}
 	if !t.Answers.Late {
 		t.Deliver(&t.Result)
 	}

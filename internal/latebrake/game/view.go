@@ -1,6 +1,7 @@
 package game
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -49,13 +50,13 @@ const cacheBits = 12
 
 type cacheEntry[V any] struct {
 	view  View
-	extra uint32
+	extra uint64
 	value V
 }
 
 // Get returns the value for a view and the extra bits. It calls compute if it lacks that.
-func (c *ViewCache[V]) Get(view View, extra uint32, compute func() V) V {
-	slot := &c.slots[(uint64(view)^uint64(extra)<<32)*0x9E3779B97F4A7C15>>(64-cacheBits)]
+func (c *ViewCache[V]) Get(view View, extra uint64, compute func() V) V {
+	slot := &c.slots[(uint64(view)^bits.RotateLeft64(extra, 32))*0x9E3779B97F4A7C15>>(64-cacheBits)]
 	e := slot.Load()
 	if e == nil || e.view != view || e.extra != extra {
 		e = &cacheEntry[V]{view, extra, compute()}

@@ -3,11 +3,13 @@ package racelog
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
+	"github.com/latebrake-tools/modelcheck/internal/machine/runlog"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
@@ -32,7 +34,8 @@ const (
 	unpossess
 	destroy
 	recoverRival
-	begin // no call: the record that opens a session
+	begin    // no call: the record that opens a session
+	ownEvent // one of the policy's own that presses no key, or the result of one of its calls
 )
 
 // events has the names of the race model's events, but for the two results.
@@ -56,6 +59,7 @@ var events = [...]struct {
 	destroy:         {"destroy", policy.OnPawnChanged},
 	recoverRival:    {"recover_rival", policy.OnRivalStuck},
 	begin:           {name: "begin"},
+	ownEvent:        {},
 }
 
 func (e event) String() string { return events[e].name }
@@ -91,8 +95,9 @@ type details struct {
 	stated, truth          fieldSet
 	numbers                [numberCount]float64
 	pawn, address, attempt label
-	event                  event
+	event                  event // for one of the policy's own, the key that it can press
 	crossing               crossing
+	own                    *runlog.Details // nil unless the policy has features
 
 	// The rest is filled in by link.
 	// matched: a result names this move's attempt, or a move names this result's.
@@ -108,6 +113,16 @@ type call = audit.Operation[details]
 
 func (d *details) has(f fieldID) bool { return d.stated.has(f) }
 func (d *details) is(f fieldID) bool  { return d.truth.has(f) }
+
+// isOwn reports whether the call is an event or a result that the policy declares.
+func (d *details) isOwn() bool { return d.own != nil && d.own.Name() != "" }
+
+func (d *details) name() string {
+	if d.isOwn() {
+		return d.own.Name()
+	}
+	return d.event.String()
+}
 
 // options returns the values that a flag can have: the one stated, or else usual
 // and, if free, its opposite.
@@ -125,11 +140,14 @@ func (d *details) options(f fieldID, usual, free bool) []bool {
 // describe writes a call as its name and its fields.
 func (s *session) describe(c call) string {
 	d := &c.In
-	words := []string{d.event.String()}
+	words := []string{d.name()}
 	for id, f := range s.fields {
 		if id := fieldID(id); d.has(id) {
 			words = append(words, f.name+"="+s.stated(d, id))
 		}
+	}
+	if d.own != nil {
+		words = append(words, d.own.Describe()...)
 	}
 	return strings.Join(words, " ")
 }
@@ -159,15 +177,32 @@ func (d *details) label(id fieldID) *label {
 
 // Read implements [audit.Checker].
 func (s *session) Read(line *jsonline.Line, kind audit.RecordKind, call int, values []jsonfile.Value) details {
-	d := details{event: event(call)}
-	if kind == audit.BeginRecord {
-		d.event = begin
+	d, own := details{event: begin}, -1
+	switch {
+	case kind == audit.BeginRecord:
+	case call < int(begin):
+		d.event = event(call)
+	default:
+		own = call - int(begin)
+		d.event = pressedBy(s.policy, s.reader.Calls[own])
+	}
+	values, ownValues := values[:len(s.fields)], values[len(s.fields):]
+	if s.reader != nil {
+		ownValues = append(slices.Clip(ownValues), jsonfile.Value{})
+		name := d.event.String()
+		if own >= 0 {
+			name = s.reader.Calls[own]
+		}
+		if d.event == ownEvent || own >= 0 && s.reader.IsResult(own) { // whose attempt is not a move's
+			ownValues[len(ownValues)-1], values[attemptField] = values[attemptField], jsonfile.Value{}
+		}
+		d.own = s.reader.Read(line, kind, own, name, ownValues)
 	}
 	for id, v := range values {
 		switch f := &s.fields[id]; {
 		case !v.Present():
 		case !f.appliesTo(d.event):
-			line.Failf(v, "%s has no %q", d.event, f.name)
+			line.Failf(v, "%s has no %q", d.name(), f.name)
 		case !f.input && kind == audit.CallRecord:
 			line.Failf(v, "%q is what the game made of the call, so it belongs on the return", f.name)
 		case v.StartsWith('n') && f.kind != aFrameTime && f.kind != aTime:
@@ -187,9 +222,11 @@ func (s *session) readField(line *jsonline.Line, d *details, id fieldID, v jsonf
 	d.stated |= 1 << id
 	switch f := &s.fields[id]; f.kind {
 	case aFlag:
-		if v.StartsWith('t') {
+		switch string(v.Text) { // a C++ bit-field is written as a number
+		case "true", "1":
 			d.truth |= 1 << id
-		} else if !v.StartsWith('f') {
+		case "false", "0":
+		default:
 			line.Failf(v, "%q must be true or false, not %s", f.name, v)
 		}
 	case aLabel:
@@ -235,5 +272,8 @@ func (s *session) Join(d *details, returned details) (conflict string) {
 	}
 	d.stated |= returned.stated
 	d.truth |= returned.truth
+	if d.own != nil {
+		return d.own.Join(returned.own)
+	}
 	return ""
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/machine/runlog"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -28,9 +30,13 @@ func (s *session) finding(first, last search) *audit.Finding {
 	}
 	left := s.departure
 	if last.Verdict == history.Illegal && (left == nil || audit.LastSeen(culprit) < left.call.Start) {
+		if s.features != nil && s.features.Faulted(f) {
+			s.PointAt(f, culprit, s.describe)
+			return f
+		}
 		left = last.outsideEnvironment(culprit)
 		if left == nil {
-			f.Verdict, f.Reason = audit.Illegal, "no order of the calls explains this "+culprit.In.event.String()
+			f.Verdict, f.Reason = audit.Illegal, "no order of the calls explains this "+culprit.In.name()
 			s.PointAt(f, culprit, s.describe)
 			last.explain(f, culprit)
 			return f
@@ -54,8 +60,18 @@ func (s *session) finding(first, last search) *audit.Finding {
 		f.Notef("The search grows with the calls that overlap and with what the log leaves out.")
 	}
 	if first.Verdict == history.Illegal && (f.Verdict == audit.Legal || f.Verdict == audit.Undecided) {
+		causes, cures := "or the car finished", "and finished"
+		if s.features != nil {
+			causes, cures = "or the car passed a checkpoint or finished", "and crossing"
+			if names := s.features.UnloggedNames(); names != "" {
+				causes, cures = causes+"; or "+names, cures+", and those events or the inputs that they write,"
+			}
+		}
 		f.Notef("The %s is explained only if something happened that the log does not show: the engine paused or unpaused unasked, physics broke "+
-			"or mended, or the car finished. Log world_paused, chassis_ready and finished to rule that out.", s.Mention(&s.Calls[first.Culprit]))
+			"or mended, %s. Log world_paused, chassis_ready %s to rule that out.", s.Mention(&s.Calls[first.Culprit]), causes, cures)
+	}
+	if s.features != nil && (f.Verdict == audit.Legal || f.Verdict == audit.Undecided) {
+		s.features.NoteLimits(f)
 	}
 	return f
 }
@@ -69,7 +85,7 @@ func (s *session) noteLimits(f *audit.Finding) {
 		}
 	}
 	f.Pawns = s.mostPawns
-	if !slices.ContainsFunc(s.Calls, func(c call) bool { return c.In.stated&^inputs != 0 }) {
+	if !slices.ContainsFunc(s.Calls, func(c call) bool { return c.In.stated&^inputs != 0 }) && (s.features == nil || !s.features.Observes()) {
 		f.Notef("No return says what the game observed, so the log shows next to nothing.")
 	}
 	if assumed := s.policy.Assume.Pawns; f.Pawns > assumed {
@@ -80,6 +96,15 @@ func (s *session) noteLimits(f *audit.Finding) {
 // outsideEnvironment returns a departure if what stops c is that the race model's
 // environment would never make it, and not what the game made of it.
 func (v search) outsideEnvironment(c *call) *departure {
+	if c.In.isOwn() {
+		defer v.stepper.noteFault()
+		why := v.stepper.features.Impossible(c.In.own, func(t *packed.Trigger) bool {
+			return len(v.Before) == history.MaxBefore || slices.ContainsFunc(v.Before, func(w world) bool { return v.stepper.allows(&w, t) })
+		})
+		if why != "" {
+			return &departure{call: c, reason: fmt.Sprintf("the policy never has this %s, since %s", c.In.name(), why)}
+		}
+	}
 	reason, everywhere, fits := "", true, false
 	for _, w := range v.Before {
 		unmet := w.unmetPrecondition(&c.In)
@@ -89,7 +114,7 @@ func (v search) outsideEnvironment(c *call) *departure {
 		}
 		reason = cmp.Or(reason, unmet)
 		v.stepper.outcomes(w, &c.In, func(o *outcome) {
-			if v.stepper.differences(o, &c.In) == 0 {
+			if v.stepper.fits(o, &c.In) {
 				reason, fits = unmet, true
 			}
 		})
@@ -97,18 +122,20 @@ func (v search) outsideEnvironment(c *call) *departure {
 	if reason == "" || !everywhere && !fits {
 		return nil
 	}
-	return &departure{call: c, reason: fmt.Sprintf("the race model never has this %s, since %s", c.In.event, reason)}
+	return &departure{call: c, reason: fmt.Sprintf("the race model never has this %s, since %s", c.In.name(), reason)}
 }
 
 // A miss is an outcome that the log contradicts.
 type miss struct {
 	outcome
 	wrong fieldSet
+	own   runlog.Mismatch
 }
 
 // explain says what the nearest outcomes of c would have shown, and why.
 func (v search) explain(f *audit.Finding, c *call) {
 	s, d := *v.stepper, &c.In
+	defer s.noteFault()
 	var passage *race.Passage
 	s.watch = func() game.Watcher {
 		passage = new(race.Passage)
@@ -121,15 +148,21 @@ func (v search) explain(f *audit.Finding, c *call) {
 			continue
 		}
 		s.outcomes(w, d, func(o *outcome) {
-			m := miss{*o, s.differences(o, d)}
-			if len(nearest) == 0 || s.distance(m.wrong) < s.distance(nearest[0].wrong) {
+			m := miss{outcome: *o, wrong: s.differences(o, d)}
+			if o.step != nil {
+				m.own = o.step.Against(d.own)
+			}
+			if len(nearest) == 0 || s.distance(m.wrong)+m.own.Distance(d.own) < s.distance(nearest[0].wrong)+nearest[0].own.Distance(d.own) {
 				nearest, trail = []miss{m}, passage
-			} else if m.wrong == nearest[0].wrong {
+			} else if m.wrong == nearest[0].wrong && slices.Equal(m.own, nearest[0].own) {
 				nearest = append(nearest, m)
 			}
 		})
 	}
-	if len(nearest) == 0 {
+	if len(nearest) == 0 && d.isOwn() {
+		runlog.NoteNothingPending(f, d.own)
+		return
+	} else if len(nearest) == 0 {
 		f.Notef("No earlier %s made a move that this can be the result of.", d.event.move())
 		return
 	}
@@ -138,10 +171,30 @@ func (v search) explain(f *audit.Finding, c *call) {
 			f.Differences = append(f.Differences, audit.Difference{Field: s.fields[id].name, Logged: s.stated(d, id), Expected: s.expected(nearest, id)})
 		}
 	}
-	f.Because = s.reasons(&nearest[0], cmp.Or(trail, new(race.Passage)))
+	if s.features == nil {
+		f.Because = s.reasons(&nearest[0], cmp.Or(trail, new(race.Passage)))
+	} else {
+		s.explainFeatures(f, d, nearest)
+	}
 	if s.approximation == over {
 		f.Notef("Not every frame states the clock, so an earlier call may be at fault too.")
 	}
+}
+
+// explainFeatures is [stepper.reasons] for a policy with features, and adds their differences.
+func (s *stepper) explainFeatures(f *audit.Finding, d *details, nearest []miss) {
+	for id, field := range s.fields {
+		for _, gate := range field.gates {
+			if nearest[0].wrong.has(fieldID(id)) && d.event == tick {
+				runlog.ExplainGate(f, s.features.Machine.Host.Gates[gate])
+			}
+		}
+	}
+	var steps []*runlog.Step
+	for _, m := range nearest {
+		steps = append(steps, m.step)
+	}
+	nearest[0].own.Explain(f, d.own, steps)
 }
 
 // distance ranks outcomes. One in which the engine gave other answers than the log's is the furthest off.

@@ -133,6 +133,9 @@ func fieldsOf(p *policy.Policy) []field {
 		{name: "asked_pause", flag: func(o *outcome) bool { return o.effects.AskedPause }},
 		{name: "asked_unpause", flag: func(o *outcome) bool { return o.effects.AskedUnpause }},
 	}
+	if p.Features != nil { // which has the latches and the gates among its own
+		return all
+	}
 	for i, name := range p.Latches {
 		all = append(all, fact(policy.FirstLatch+policy.Fact(i), "latch."+name))
 	}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/policy"
@@ -55,6 +57,9 @@ func (s *session) foldResults() {
 			outer.In.stated |= 1<<lateField | c.In.stated&(1<<verifiedField)
 			outer.In.truth |= c.In.truth & (1 << verifiedField)
 			outer.In.attempt = cmp.Or(outer.In.attempt, c.In.attempt)
+			if s.features != nil {
+				s.features.NoteFolded(c.In.own)
+			}
 			delete(previous, c.Client)
 			continue
 		}
@@ -142,6 +147,12 @@ func (s *session) mayBeLate(move event) (bool, string) {
 func (s *session) showsLate(d *details) bool {
 	if d.has(lateField) {
 		return d.is(lateField)
+	}
+	if d.own != nil { // a feature may have kept it from moving at all
+		teleported := fieldID(slices.IndexFunc(s.fields, func(f field) bool { return f.name == "teleported" }))
+		if d.isOwn() || d.has(teleported) && !d.is(teleported) {
+			return false
+		}
 	}
 	return d.event == restart && d.has(guardField) && rules.Guard(d.numbers[guardField]) == rules.AwaitingPlacement &&
 		s.policy.On(policy.OnPlacementResult).Reaches(policy.Acknowledge, policy.AssumePlaced)
@@ -265,5 +276,12 @@ func readsAddresses(p *policy.Policy) bool {
 		return facts.Has(policy.SameAddress)
 	}
 	inHandler := func(h *policy.Handler) bool { return game.Reads(h, policy.SameAddress) }
+	if f := p.Features; f != nil { // whose outline may have lost it
+		var gates []*lang.Expr
+		for _, gate := range f.Machine.Gates {
+			gates = append(gates, gate.Expr)
+		}
+		return slices.ContainsFunc([]policy.Facts{f.DesignReads, f.WorldReads, f.SettleReads, packed.FactsOf(gates...)}, func(read policy.Facts) bool { return read.Has(policy.SameAddress) })
+	}
 	return slices.ContainsFunc(p.Gates, inGate) || slices.ContainsFunc(p.Handlers, inHandler)
 }

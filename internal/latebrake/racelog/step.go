@@ -5,7 +5,10 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/machine/runlog"
+	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -38,22 +41,40 @@ type outcome struct {
 	view                                 game.View
 	effects                              game.Effects
 	verified, late, clockRan, feeCharged bool
+	step                                 *runlog.Step // of a policy with features
 }
 
 // step returns the worlds that c can lead to from w, given all that the log says of it.
-func (s *stepper) step(w world, c call) []world {
-	if w.unmetPrecondition(&c.In) != "" {
+func (s *stepper) step(from world, c call) (next []world) {
+	d, worlds := &c.In, []world{from}
+	if from.unmetPrecondition(d) != "" {
 		return nil
 	}
-	var next []world
-	s.outcomes(w, &c.In, func(o *outcome) {
-		if s.differences(o, &c.In) == 0 {
-			s.syncClock(&o.world, &c.In)
+	if s.features != nil {
+		defer s.noteFault()
+		if s.approximation == under {
+			worlds = s.shownWorlds(from, d)
+		}
+	}
+	for _, w := range worlds {
+		s.outcomes(w, d, func(o *outcome) {
+			if !s.fits(o, d) {
+				return
+			}
+			if s.features != nil {
+				o.Late = s.features.Pending(o.Late, o.step, d.own, c.Start)
+			}
+			s.syncClock(&o.world, d)
 			o.canonicalize(s.session, c.Start)
 			next = append(next, o.world)
-		}
-	})
+		})
+	}
 	return next
+}
+
+// fits reports whether the log says nothing that contradicts o.
+func (s *stepper) fits(o *outcome, d *details) bool {
+	return s.differences(o, d) == 0 && (o.step == nil || o.step.Against(d.own) == nil)
 }
 
 // differences returns the fields in which the log contradicts o.
@@ -81,74 +102,128 @@ func (s *stepper) differences(o *outcome, d *details) (wrong fieldSet) {
 
 // syncClock takes the clock from the log, so that the rounding of its numbers does not add up.
 func (s *stepper) syncClock(w *world, d *details) {
-	race := &w.Game.Race
-	if stated := d.numbers[elapsedField]; d.has(elapsedField) && (stated != race.Elapsed || w.Clock == atLeast) {
-		race.Elapsed, w.Clock = max(stated, race.PenaltyTotal), rounded
+	live := &w.Game.Race
+	if stated := d.numbers[elapsedField]; d.has(elapsedField) && (stated != live.Elapsed || w.Clock == atLeast) {
+		live.Elapsed, w.Clock = max(stated, live.PenaltyTotal), rounded
 	}
-	if s.approximation != under { // the next call finds the engine as it likes
+	if s.approximation != under && !s.worldly() { // the next call finds the engine as it likes
 		w.Game.WorldPaused, w.Game.Healthy = false, true
 	}
 }
 
 // outcomes yields each way that a call can go from w. The engine may have paused,
 // unpaused, broken physics or mended it since the last call, and no call reports that.
-func (s *stepper) outcomes(w world, d *details, yield func(*outcome)) {
+func (s *stepper) outcomes(from world, d *details, yield func(*outcome)) {
+	w := from
 	notified := w.applyEnvironment(s.session, d)
 	g := w.Game
-	for _, w.Game.WorldPaused = range d.options(wasPausedField, g.WorldPaused, s.approximation != under || d.has(worldPausedField)) {
-		for _, w.Game.Healthy = range d.options(wasHealthyField, g.Healthy, s.approximation != under || d.has(chassisReadyField)) {
+	for _, paused := range d.options(wasPausedField, g.WorldPaused, s.approximation != under || d.has(worldPausedField)) {
+		for _, healthy := range d.options(wasHealthyField, g.Healthy, s.approximation != under || d.has(chassisReadyField)) {
+			c := occasion{event: d.event}
+			if s.features != nil {
+				if c.before, c.did = from, d.event.String(); s.worldly() {
+					c.before = s.engineSteps(from, paused, healthy && d.event != possess || from.Game.Healthy && d.event == possess)
+					c.facts, w = c.before.facts(), c.before
+					w.applyEnvironment(s.session, d)
+				}
+			}
+			w.Game.WorldPaused, w.Game.Healthy = paused, healthy
 			switch {
 			case !notified:
-				yield(&outcome{world: w, view: w.Game.View()})
+				s.turns(&w, &c, game.Answers{}, func(*game.Turn) {}, nil, yield)
+			case d.isOwn() && s.watch != nil:
+				s.ownTurns(w, d, s.features.Candidates(d.own), c, yield)
+			case d.isOwn():
+				s.ownTurns(w, d, s.features.Session.Triggers(d.own), c, yield)
 			case d.event == tick:
-				s.frames(w, d, yield)
+				s.frames(w, d, c, yield)
 			case d.event.isResult():
-				s.deliveries(w, d, yield)
+				s.deliveries(w, d, c, yield)
 			case d.event.isMove():
-				s.moves(w, d, yield)
+				s.moves(w, d, c, yield)
 			default:
-				s.turns(&w, d.event, game.Answers{}, func(t *game.Turn) { t.Handle(events[d.event].handler) }, func(_ *game.Turn, o *outcome) { yield(o) })
+				s.turns(&w, &c, game.Answers{}, func(t *game.Turn) { t.Handle(events[d.event].handler) }, nil, yield)
 			}
 		}
 	}
 }
 
-// turns runs one event under each set of pause calls that the engine can refuse,
-// and both ways if the log leaves open whether the clock can take a fee.
-func (s *stepper) turns(w *world, e event, a game.Answers, run func(*game.Turn), yield func(*game.Turn, *outcome)) {
-	if w.Clock == exact || e == tick && !s.policy.On(policy.OnDriveDenied).Reaches(policy.StageFee, policy.ChargeFee) {
-		s.refusals(w, a, 0, run, yield)
-		return
+// A turn is an event that is to be run. finish, which may be nil, completes an outcome.
+type turn struct {
+	*occasion
+	from   *world
+	run    func(*game.Turn)
+	finish func(*game.Turn, *outcome)
+	yield  func(*outcome)
+}
+
+// turns runs one event under each answer to the policy's own calls, each set of pause calls
+// that the engine can refuse, and both ways if the log leaves open whether the clock can take a fee.
+func (s *stepper) turns(w *world, c *occasion, a game.Answers, run func(*game.Turn), finish func(*game.Turn, *outcome), yield func(*outcome)) {
+	roundings, scripts := []game.Rounding{game.RoundsUp, game.RoundsDown}, []packed.Answers{nil}
+	if s.features != nil {
+		scripts = s.features.scriptsOf(c)
 	}
-	for _, a.Rounding = range []game.Rounding{game.RoundsUp, game.RoundsDown} {
-		s.refusals(w, a, 0, run, yield)
+	switch outline := s.outline(c); {
+	case outline == nil || !c.event.isMove() && !outline.Reaches(policy.StageFee, policy.ChargeFee, policy.MoveToGrid, policy.MoveToLanding):
+		roundings = []game.Rounding{game.RoundsByClock}
+	case w.Clock == exact && (s.features == nil || !outline.Reaches(policy.AddPenalty)):
+		roundings = []game.Rounding{game.RoundsByClock}
+	}
+	for _, script := range scripts {
+		for _, a.Rounding = range roundings {
+			s.refusals(&turn{c, w, run, finish, yield}, a, script, 0)
+		}
 	}
 }
 
+// outline returns a handler that can do all that a step can, or nil if it runs none.
+func (s *stepper) outline(c *occasion) *policy.Handler {
+	switch {
+	case c.trigger != nil:
+		return s.features.Own[c.trigger.Label.Name]
+	case c.event == spawn || c.event == ownEvent:
+		return nil
+	}
+	return game.Outline(s.policy, events[c.event].handler)
+}
+
 // refusals runs an event with a, then again with each later pause call refused too.
-func (s *stepper) refusals(w *world, a game.Answers, from int, run func(*game.Turn), yield func(*game.Turn, *outcome)) {
-	t := game.Turn{Policy: s.policy, Game: w.Game, Answers: a}
+func (s *stepper) refusals(e *turn, a game.Answers, script packed.Answers, from int) {
+	t := game.Turn{Policy: s.policy, Game: e.from.Game, Answers: a}
+	o := outcome{world: *e.from}
 	if s.watch != nil {
 		t.Watcher = s.watch()
 	}
-	run(&t)
-	o := outcome{world: *w, view: t.Game.View(), effects: t.Effects}
-	o.Game = t.Game
-	before := w.Game.Race
+	if s.features != nil {
+		o.step = s.beginOwn(&t, e.occasion, script)
+	}
+	e.run(&t)
+	o.Game, o.view, o.effects = t.Game, t.Game.View(), t.Effects
+	before := e.from.Game.Race
 	if t.Effects.RaceReset {
 		before, o.Clock = rules.Race{}, exact
 	}
 	o.feeCharged = o.Game.Race.PenaltyCount != before.PenaltyCount
-	yield(&t, &o)
+	if e.finish != nil {
+		e.finish(&t, &o)
+	}
+	switch {
+	case s.features == nil:
+		e.yield(&o)
+	case !t.Own.Surplus():
+		s.settle(&t, &o, e.occasion)
+		e.yield(&o)
+	}
 	for call := from; call < t.PauseCalls(); call++ {
 		more := a
 		more.Refusals |= 1 << call
-		s.refusals(w, more, call+1, run, yield)
+		s.refusals(e, more, script, call+1)
 	}
 }
 
-func (s *stepper) frames(w world, d *details, yield func(*outcome)) {
-	gates := game.Decide(s.policy, w.Game.View())
+func (s *stepper) frames(w world, d *details, c occasion, yield func(*outcome)) {
+	gates := game.DecideWith(s.policy, w.Game.View(), w.Own)
 	dt, timed := d.numbers[dtField], d.has(dtField)
 	ran := gates.Open(policy.ClockGate) && w.Game.Race.Running && (!timed || dt > 0 && !math.IsInf(dt, 0))
 	if !timed || s.approximation == over && !d.has(elapsedField) {
@@ -158,6 +233,9 @@ func (s *stepper) frames(w world, d *details, yield func(*outcome)) {
 		}
 	}
 	for _, crossed := range s.crossings(d) {
+		if c.did = [...]string{"tick", "cross", "finish"}[crossed]; !w.Game.Player.Exists() { // nothing can cross
+			c.did = "tick"
+		}
 		w.Game.Race.NextGate = 0
 		if crossed == finishCrossing {
 			w.Game.Race.NextGate = w.Game.Race.GateCount - 1
@@ -168,10 +246,7 @@ func (s *stepper) frames(w world, d *details, yield func(*outcome)) {
 			revisions = []uint64{now, past}
 		}
 		for _, w.Game.Revision = range revisions {
-			s.turns(&w, tick, game.Answers{}, func(t *game.Turn) { t.Frame(gates, dt, crossed != noCrossing) }, func(_ *game.Turn, o *outcome) {
-				o.clockRan = ran
-				yield(o)
-			})
+			s.turns(&w, &c, game.Answers{}, func(t *game.Turn) { t.Frame(gates, dt, crossed != noCrossing) }, func(_ *game.Turn, o *outcome) { o.clockRan = ran }, yield)
 		}
 	}
 }
@@ -181,7 +256,7 @@ func (s *stepper) crossings(d *details) []crossing {
 	switch {
 	case d.has(crossingField):
 		return all[d.crossing : d.crossing+1]
-	case d.is(finishedField) || s.approximation != under && !d.has(finishedField):
+	case d.is(finishedField) || s.approximation != under && (!d.has(finishedField) || s.heedsCrossings()):
 		return all
 	case d.is(scoredField): // otherwise a checkpoint changes nothing that is kept
 		return all[:finishCrossing]
@@ -190,44 +265,58 @@ func (s *stepper) crossings(d *details) []crossing {
 }
 
 // teleports returns each way that a teleport can go in w.
-func (s *stepper) teleports(w *world) []game.Move {
-	all := []game.Move{{Verified: true}, {}, {BadTarget: true}, {LosesPhysics: true}}
+func (s *stepper) teleports(w *world) []race.Ending {
 	switch {
+	case s.grounded() && w.Game.Healthy:
+		return s.features.endings[1]
+	case s.grounded():
+		return s.features.endings[0]
 	case s.policy.Verifier().Skip&rules.CheckPhysics != 0:
-		return append(all, game.Move{Verified: true, LosesPhysics: true})
+		return seenEndings
 	case !w.Game.Healthy:
-		return all[1:]
+		return seenEndings[1:4]
 	}
-	return all
+	return seenEndings[:4]
 }
 
-func (s *stepper) moves(w world, d *details, yield func(*outcome)) {
+// seenEndings are those that the game can tell apart. The last takes a verifier that ignores physics.
+var seenEndings = []race.Ending{
+	{Move: game.Move{Verified: true}}, {}, {Move: game.Move{BadTarget: true}}, {Move: game.Move{LosesPhysics: true}},
+	{Move: game.Move{Verified: true, LosesPhysics: true}},
+}
+
+func (s *stepper) moves(w world, d *details, c occasion, yield func(*outcome)) {
 	assumed, _ := s.mayBeLate(d.event)
 	_, unnamed := s.unnamed[d.event]
 	mayBeLate := assumed || unnamed || d.matched || s.showsLate(d)
-	handler := events[d.event].handler
-	for _, failed := range d.options(saveFailedField, false, d.event == restart && w.Game.Race.Finished()) {
+	run := func(t *game.Turn) { t.Handle(events[d.event].handler) }
+	if c.trigger != nil {
+		run = func(t *game.Turn) { t.Fire(c.trigger) }
+	}
+	for _, c.failed = range d.options(saveFailedField, false, d.event == restart && w.Game.Race.Finished()) {
 		w := w
-		if d.event == restart && !failed {
+		if d.event == restart && !c.failed && c.trigger == nil {
 			w.InMenu = false
 		}
-		for _, late := range d.options(lateField, false, mayBeLate) {
-			for _, move := range s.teleports(&w) {
-				answers := game.Answers{SaveFailed: failed, Move: move, Late: late}
-				s.turns(&w, d.event, answers, func(t *game.Turn) { t.Handle(handler) }, func(t *game.Turn, o *outcome) {
+		for _, c.late = range d.options(lateField, false, mayBeLate) {
+			for _, c.ending = range s.teleports(&w) {
+				s.turns(&w, &c, game.Answers{SaveFailed: c.failed, Move: c.ending.Move, Late: c.late}, run, func(t *game.Turn, o *outcome) {
 					if t.Moved {
-						o.verified, o.late = t.Result.Verified, late
-						s.send(o, t.Result, w.Clock, d)
+						o.verified, o.late = t.Result.Verified, c.late
+						s.send(o, t, w.Clock, d)
 					}
-					yield(o)
-				})
+				}, yield)
 			}
 		}
 	}
 }
 
 // send puts a move's result in flight. One that came inside the call may come again.
-func (s *stepper) send(o *outcome, r game.Result, clock precision, d *details) {
+func (s *stepper) send(o *outcome, t *game.Turn, clock precision, d *details) {
+	r := t.Result
+	if t.Penalised {
+		clock = atLeast
+	}
 	f := pendingResult{Result: r, Unnamed: d.attempt == 0}
 	if d.matched {
 		f.Attempt, f.Named, f.Until = d.attempt, true, d.lastResult
@@ -240,19 +329,19 @@ func (s *stepper) send(o *outcome, r game.Result, clock precision, d *details) {
 	o.Pending = append(slices.Clip(o.Pending), f)
 }
 
-func (s *stepper) deliveries(w world, d *details, yield func(*outcome)) {
-	for _, f := range w.Pending {
+func (s *stepper) deliveries(w world, d *details, c occasion, yield func(*outcome)) {
+	for i, f := range w.Pending {
 		if !f.answers(d) {
 			continue
 		}
-		s.turns(&w, d.event, game.Answers{}, func(t *game.Turn) { t.Deliver(&f.Result) }, func(_ *game.Turn, o *outcome) {
+		c.did, c.result = "deliver", i
+		s.turns(&w, &c, game.Answers{}, func(t *game.Turn) { t.Deliver(&f.Result) }, func(_ *game.Turn, o *outcome) {
 			o.verified = f.Result.Verified
-			if race := o.Game.Race; f.Result.HasStaged && race == f.Result.Staged {
+			if live := o.Game.Race; f.Result.HasStaged && live == f.Result.Staged {
 				o.Clock = f.Clock
-			} else if race != w.Game.Race {
+			} else if live != w.Game.Race {
 				o.Clock = max(o.Clock, f.Clock)
 			}
-			yield(o)
-		})
+		}, yield)
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/internal/machine/runlog"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
@@ -22,6 +24,11 @@ type world struct {
 
 	// Pending are the results that a later call may deliver.
 	Pending []pendingResult
+
+	// The rest is for a policy with features.
+	Own   packed.Memory
+	Late  []runlog.Late
+	Truth truth
 }
 
 // A precision is how well the log has told the clock.
@@ -42,6 +49,7 @@ type pendingResult struct {
 	Named   bool
 	Until   int64
 	Unnamed bool // its move has no attempt, so a result that names no known one can deliver it
+	Awaited bool // in truth
 }
 
 // Tags, epochs and revisions are only compared for equality. Renumbering them
@@ -60,11 +68,16 @@ func (s *session) initialWorlds() []world {
 	var all []world
 	for _, ready := range s.Begin.options(circuitReadyField, true, true) {
 		for _, id := range s.firstPawns {
-			all = append(all, world{Game: game.Game{
+			w := world{Game: game.Game{
 				// As in the proof, the course decides only whether a crossing finishes the race.
 				Race: rules.NewRace(2, 1), Guard: rules.InitialSpawn, CircuitReady: ready, Player: s.pawn(id), Healthy: true,
 				PlacementTag: now, RecoveryTag: now, Epoch: now, Revision: now,
-			}})
+			}}
+			if s.features == nil {
+				all = append(all, w)
+			} else {
+				all = append(all, s.withFeatures(w)...)
+			}
 		}
 	}
 	return all
@@ -95,6 +108,9 @@ func (w *world) unmetPrecondition(d *details) string {
 // returns false if the game never is.
 func (w *world) applyEnvironment(s *session, d *details) (notified bool) {
 	g := &w.Game
+	if d.isOwn() { // only the policy knows whether it presses the key
+		return true
+	}
 	switch d.event {
 	case spawn:
 		return false
@@ -126,6 +142,9 @@ func (w *world) forgetPawn(d *details) {
 	if w.Game.Sample.Pawn == uint64(d.id) {
 		w.Game.Sample.Pawn = deadPawn
 	}
+	if w.Truth.Sampled == d.id {
+		w.Truth.Sampled = 0
+	}
 	w.Pending = slices.Clone(w.Pending)
 	for i := range w.Pending {
 		if pawn := &w.Pending[i].Result.Pawn; pawn.ID == d.id {
@@ -150,8 +169,15 @@ func (w *world) canonicalize(s *session, time int64) {
 		if f.Named && time > f.Until {
 			f.Attempt, f.Named, f.Until = 0, false, 0
 		}
-		if until, unnamed := s.unnamed[f.move()]; (f.Named || unnamed && time <= until) && !slices.Contains(kept, f) {
-			kept = append(kept, f)
+		switch until, unnamed := s.unnamed[f.move()]; {
+		case f.Named || unnamed && time <= until:
+			if f.Awaited || !slices.Contains(kept, f) {
+				kept = append(kept, f)
+			}
+		case f.Awaited && f.move() == restart:
+			w.Truth.LostPlacement = true
+		case f.Awaited:
+			w.Truth.LostRecovery = true
 		}
 	}
 	w.Pending = kept
@@ -197,6 +223,10 @@ func (s *session) describeWorld(w world) string {
 		if g.Latches>>i&1 != 0 {
 			words = append(words, name+" latch")
 		}
+	}
+	if f := s.features; f != nil {
+		_, own := f.StatesOf(0, w.Own, 0, policy.Facts{})
+		words = append(words, f.DescribeState(own)...)
 	}
 	add := func(on bool, word string) {
 		if on {

@@ -14,47 +14,58 @@ import (
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
-	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
 // A comparison holds both models of one policy against the reference world.
 type comparison struct {
-	policy  *policy.Policy
+	policy *policy.Policy
+	// walked is the policy that the reference world runs, which means the same.
+	walked  *policy.Policy
 	race    *follower[race.State]
-	braking *follower[braking.State]
+	braking *follower[braking.State] // nil if that model refuses the policy
 	// seen counts the concrete events, and the promises that they broke.
 	seen map[string]int
 }
 
+// maxSteps bounds the work of a search, since features may have any number of states.
+const maxSteps = 3_000_000
+
 func newComparison(p *policy.Policy, seen map[string]int) *comparison {
-	return &comparison{
-		policy: p, seen: seen,
-		race:    newFollower(race.New(p, race.Options{}).Machine(), latebrake.Race(p), func(s *race.State) { s.Effects = race.Effects{} }),
-		braking: newFollower(braking.New(p, braking.Options{}).Machine(), latebrake.Braking(p), func(s *braking.State) { s.Effects = braking.Effects{} }),
+	c := &comparison{
+		policy: p, walked: p, seen: seen,
+		race: newFollower(race.New(p, race.Options{}).Machine(), latebrake.Race(p), func(s *race.State) { s.Effects = race.Effects{} }),
 	}
+	if braking.TooLarge(p) == nil {
+		c.braking = newFollower(braking.New(p, braking.Options{}).Machine(), latebrake.Braking(p), func(s *braking.State) { s.Effects = braking.Effects{} })
+		if p.Features != nil {
+			c.braking.limit = maxSteps / int64(len(c.braking.machine.Actions))
+		}
+	}
+	return c
 }
 
 // walk takes one concrete walk. The error tells the first step that a model cannot
 // take or judges otherwise, with the steps before it.
 func (c *comparison) walk(ctx context.Context, random *rand.Rand, steps int) error {
-	w := reference.NewWalk(reference.New(c.policy, random))
-	inRace := c.race.matching(c.race.machine.Init, readings{flags: w.Facts()})
-	inBraking := c.braking.matching(c.braking.machine.Init, readings{flags: w.Facts()})
+	w := reference.NewWalk(reference.New(c.walked, random))
+	inRace := c.race.matching(c.race.machine.Init, readings{w.Facts(), w.Variables()})
+	var inBraking []braking.State
+	if c.braking != nil {
+		inBraking = c.braking.matching(c.braking.machine.Init, readings{w.Facts(), w.Variables()})
+	}
 	var story []*reference.Step
 	for range steps {
 		hadPawn := w.Facts()["has_pawn"]
 		step := w.Step()
 		story = append(story, step)
-		for _, name := range append([]string{step.Event}, step.Broken...) {
-			c.seen[name]++
-		}
+		c.count(w.World, step)
 		var err error
 		inRace, err = c.followRace(ctx, inRace, w.World, step)
-		if err == nil {
+		if err == nil && c.braking != nil {
 			inBraking, err = c.followBraking(ctx, inBraking, w.World, step, hadPawn)
 		}
 		if err != nil {
-			return fmt.Errorf("%w\nat the last of these steps:\n%s\nwith %v and %v", err, tell(story), truths(w.Facts()), truths(step.Effects))
+			return fmt.Errorf("%w\nat the last of these steps:\n%s\nwith %v, %v and %v", err, tell(story), truths(w.Facts()), truths(step.Effects), w.Variables())
 		}
 	}
 	return nil
@@ -67,7 +78,7 @@ func truths(facts reference.Facts) []string {
 func tell(story []*reference.Step) string {
 	var lines []string
 	for i, step := range story {
-		lines = append(lines, fmt.Sprintf("%3d. %s: %s", i+1, step.Event, strings.Join(step.Details(), "; ")))
+		lines = append(lines, fmt.Sprintf("%3d. %s %s: %s", i+1, step.Event, step.Own, strings.Join(step.Details(), "; ")))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -77,13 +88,21 @@ func (c *comparison) followRace(ctx context.Context, states []race.State, w *ref
 	if step.Event == "unseen" {
 		return states, nil
 	}
-	want := readings{w.Facts(), map[string]model.Value{"in_flight": model.Int(int64(w.InFlight()))}}
+	want := readings{w.Facts(), w.Variables()}
+	maps.Copy(want.others, w.Gates())
+	want.others["in_flight"] = model.Int(int64(w.InFlight()))
 	maps.Copy(want.flags, step.Effects)
-	moves := f.moves(states, step.Event, want)
+	f.taken = nil
+	moves := f.movesBy(states, c.raceActions(step), want)
 	if moves == nil {
-		return nil, fmt.Errorf("the race model has no such %s", step.Event)
+		return nil, fmt.Errorf("the race model has no such %s; %s", step.Event, f.nearest(states, c.raceActions(step), want))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.properties)) {
+		if own, err := c.compareConditions(moves, f.properties[name], step); err != nil {
+			return nil, err
+		} else if own {
+			continue
+		}
 		breaking := 0
 		for i := range moves {
 			if f.breaks(&moves[i], f.properties[name]) {
@@ -97,104 +116,10 @@ func (c *comparison) followRace(ctx context.Context, states []race.State, w *ref
 			return nil, fmt.Errorf("the race model invents a violation of %s", name)
 		case broken && len(f.reported) == 0 && name != "restart-is-answered":
 			// The search takes that very move, so one real search a policy is enough.
-			if reported, err := f.checkReports(ctx, name); !reported {
+			if reported, err := c.checkReports(ctx, name); !reported {
 				return nil, fmt.Errorf("check does not report %s (%v)", name, err)
 			}
 		}
 	}
 	return f.ends(moves), nil
-}
-
-func (c *comparison) followBraking(ctx context.Context, states []braking.State, w *reference.World, step *reference.Step, hadPawn bool) ([]braking.State, error) {
-	f := c.braking
-	// Where the classes begin is only tested, so other numbers than the promised
-	// ones need not show in the classes, nor break the very same property.
-	retuned := *c.policy.Braking() != c.policy.Promises.Braking
-	for _, name := range step.Broken {
-		p, ours := f.properties[name]
-		if !ours {
-			continue
-		}
-		names := []string{name}
-		if retuned || p.Info().Samples != "" {
-			names = slices.Sorted(maps.Keys(f.properties))
-		}
-		if reported, err := f.checkReports(ctx, names...); !reported {
-			return nil, fmt.Errorf("the braking model misses a violation of %s (%v)", name, err)
-		}
-	}
-	if retuned {
-		return nil, nil
-	}
-	rival, all := c.brakeReadings(w)
-	if !step.Drove[reference.Player] { // drive_denied may yet change the rival's brakes
-		rival = readings{}
-	}
-	switch event := step.Event; {
-	case event == "spawn", event == "unseen", event == "destroy" && hadPawn == w.Facts()["has_pawn"]:
-		states = f.matching(states, all)
-	case event == "destroy":
-		states = f.ends(f.moves(states, "unpossess", all))
-	case !step.Effects["ticked"]:
-		states = f.ends(f.moves(states, event, all))
-	case event != "finish":
-		states = c.drive(c.drive(states, "rival ", rival), "", all)
-	case step.Drove[reference.Player]:
-		states = c.drive(c.drive(states, "rival ", rival), "", readings{})
-		if step.Effects["scored"] {
-			states = f.ends(f.moves(states, event, all))
-		}
-		states = f.matching(states, all)
-	case step.Effects["scored"]:
-		states = f.ends(f.moves(c.drive(states, "rival ", rival), event, all))
-	default:
-		states = c.drive(c.drive(states, "rival ", rival), "", all)
-	}
-	if len(states) == 0 {
-		return nil, fmt.Errorf("the braking model has no such %s, which leaves %+v", step.Event, w.Cars)
-	}
-	return states, nil
-}
-
-// drive follows one car's frame: by a move between classes, by a frame with numbers,
-// or by both, as when the caps stop a car that has just been sampled.
-func (c *comparison) drive(states []braking.State, car string, want readings) []braking.State {
-	f := c.braking
-	moves := f.moves(states, car+"drive", want)
-	if moves == nil || want.flags == nil {
-		moves = append(moves, f.moves(append(f.ends(f.moves(states, car+"drive", readings{})), states...), car+"frame", want)...)
-	}
-	return f.ends(moves)
-}
-
-// brakeReadings returns what the braking model's fields must read: the rival's, and all.
-func (c *comparison) brakeReadings(w *reference.World) (rival, all readings) {
-	promised := c.policy.Promises.Braking.Heat
-	// A class is named for how many of the two thresholds the heat has passed. The
-	// rival has no warning, so fade counts for both.
-	heat := func(b reference.Brakes, hasHUD bool) model.Value {
-		level, passed := b.Heat.Heat, 0
-		fades := level > promised.FadeAbove
-		for _, past := range []bool{fades, hasHUD && level >= promised.WarnAt || !hasHUD && fades} {
-			if past && level > promised.Ambient {
-				passed++
-			}
-		}
-		return model.Text([]string{"cool", "warning", "fading"}[passed])
-	}
-	own, theirs := w.Cars[reference.Player], w.Cars[reference.Rival]
-	estimate := "no-baseline"
-	if own.Estimate.Live {
-		estimate = "live"
-	} else if own.Estimate.HasBaseline {
-		estimate = "counting"
-	}
-	rival = readings{reference.Facts{"rival_heat_sampled": theirs.Heat.Valid}, map[string]model.Value{"rival_heat": heat(theirs, false)}}
-	all = readings{w.Facts(), map[string]model.Value{"rival_heat": heat(theirs, false), "heat": heat(own, true), "estimate": model.Text(estimate)}}
-	all.flags["heat_sampled"], all.flags["rival_heat_sampled"] = own.Heat.Valid, theirs.Heat.Valid
-	rows := promised.WarningRows
-	for prefix, hud := range map[string]rules.HUD{"": {Rows: rows}, "short_": {Rows: rows - 1}, "compact_": {Rows: rows, Compact: true}} {
-		all.flags[prefix+"heat_warning"], all.flags[prefix+"estimate_readout"] = w.Shows(hud)
-	}
-	return rival, all
 }

@@ -2,8 +2,10 @@ package reference
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
@@ -12,18 +14,24 @@ type Step struct {
 	// Event is named as in the race model, without arguments. An aborted restart is
 	// "save_failed", and "unseen" is a change to a pawn that is not possessed.
 	Event string
+	// Own, if it has a name, is the policy's own event or late result. Event is then the key
+	// that it pressed, or else "own" or "own_result".
+	Own model.Event
 	// Effects holds every effect of the policy language.
 	Effects Facts
 	// Broken names the promises that the step breaks, or that the state after it does.
 	Broken []string
+	// Conditions has the values of those of each own witness, always_possible and leads_to.
+	Conditions map[string][]bool
 	// Drove says, for each car, whether a frame drove it.
 	Drove [2]bool
 
-	acted, refused, badTarget bool
-	sent, reported            *result
-	first                     bool // reported was awaited
-	frames                    []frame
-	details                   []func() string
+	acted, wentAhead, refused, badTarget bool
+	sent, reported                       *result
+	first                                bool // reported was awaited
+	frames                               []frame
+	replies                              map[string][]reply // by call
+	details                              []func() string
 }
 
 func (s *Step) say(format string, args ...any) {
@@ -51,10 +59,7 @@ var events = []event{
 	{"tick", 10, func(t *turn) bool { return t.frame(false) }},
 	{"cross", 4, func(t *turn) bool { return t.player != nil && t.frame(true) }},
 	{"restart", 5, (*turn).restart},
-	{"save_failed", 3, func(t *turn) bool {
-		t.saveFailed = true
-		return t.race.Finished() && t.tell(policy.OnRestart)
-	}},
+	{"save_failed", 3, func(t *turn) bool { return t.race.Finished() && t.failToSave() }},
 	{"recover", 6, func(t *turn) bool { return t.tell(policy.OnRecover) }},
 	{"deliver", 5, (*turn).deliverLate},
 	{"pause", 2, (*turn).pauseKey},
@@ -98,10 +103,18 @@ func (t *turn) frame(crossing bool) bool {
 	}
 	t.Effects["motor_drove"], t.Effects["rival_drove"] = t.open(policy.MotorGate, f), t.open(policy.RivalGate, f)
 	sampled := t.checkpoint(f, crossing)
+	finished := t.Effects["scored"] && t.race.Finished()
 	t.driveCars(f, dt)
 	if !t.Effects["motor_drove"] && t.player != nil {
 		t.handle(policy.OnDriveDenied)
 	}
+	if t.Effects["scored"] {
+		t.handle(policy.OnGateScored)
+	}
+	if finished {
+		t.handle(policy.OnRaceFinished)
+	}
+	t.handle(policy.OnFrame)
 
 	truth.raceOver = truth.raceOver || t.Event == "finish" && t.Effects["scored"]
 	switch {
@@ -144,10 +157,21 @@ func (t *turn) restart() bool {
 	t.interrupt()
 	t.interruptBrakes(Rival)
 	t.release()
-	t.handle(policy.OnRestart)
-	if t.Effects["car_landed"] {
-		t.truth.placed = t.player
+	t.record = func() {
+		if t.Effects["car_landed"] {
+			t.truth.placed = t.player
+		}
 	}
+	return t.tell(policy.OnRestart)
+}
+
+// failToSave is a restart that is called off.
+func (t *turn) failToSave() bool {
+	latches, variables := maps.Clone(t.latches), t.stored()
+	t.saveFailed, t.acted = true, false
+	t.handle(policy.OnRestart)
+	changed := slices.ContainsFunc(t.policy.Latches, func(name string) bool { return latches[name] != t.latches[name] })
+	t.wentAhead = t.acted || changed || !maps.EqualFunc(variables, t.stored(), model.Value.Equal)
 	return true
 }
 
@@ -176,11 +200,8 @@ func (t *turn) pauseKey() bool {
 		stopped := truth.held || truth.focusHold || t.paused
 		truth.held = !stopped
 	}
-	t.handle(policy.OnPauseKey)
-	if !t.paused {
-		truth.focusHold = false
-	}
-	return true
+	t.record = func() { truth.focusHold = truth.focusHold && t.paused }
+	return t.tell(policy.OnPauseKey)
 }
 
 func (t *turn) menu(open bool) bool {

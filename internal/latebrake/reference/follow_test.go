@@ -24,6 +24,10 @@ type follower[S comparable] struct {
 	actions map[string][]model.Action[S] // by event
 	// reported holds the properties that check is known to report, or not to.
 	reported map[string]bool
+	// limit, if set, bounds the states of such a search. It is then enough that it proves nothing.
+	limit int64
+	// taken collects the moves that are found.
+	taken []move[S]
 }
 
 // A move is a transition of the model.
@@ -38,8 +42,16 @@ type readings struct {
 	others map[string]model.Value
 }
 
+func (r readings) of(field string) (value model.Value, named bool) {
+	if flag, isFlag := r.flags[field]; isFlag {
+		return model.Bool(flag), true
+	}
+	value, named = r.others[field]
+	return value, named
+}
+
 func newFollower[S comparable](m model.Machine[S], properties []invariants.Property[S], forget func(*S)) *follower[S] {
-	f := &follower[S]{m, map[string]invariants.Property[S]{}, forget, map[string][]model.Action[S]{}, map[string]bool{}}
+	f := &follower[S]{machine: m, properties: map[string]invariants.Property[S]{}, forget: forget, actions: map[string][]model.Action[S]{}, reported: map[string]bool{}}
 	for _, p := range properties {
 		f.properties[p.Info().Name] = p
 	}
@@ -50,9 +62,9 @@ func newFollower[S comparable](m model.Machine[S], properties []invariants.Prope
 func eventOf(action string) string {
 	event, arguments, _ := strings.Cut(action, "(")
 	switch {
-	case strings.Contains(arguments, "save_failed"):
+	case event == "restart" && strings.Contains(arguments, "save_failed"):
 		return "save_failed"
-	case strings.Contains(arguments, "rival"):
+	case (event == "drive" || event == "frame") && strings.Contains(arguments, "rival"):
 		return "rival " + event
 	}
 	return event
@@ -75,17 +87,13 @@ func (f *follower[S]) matcher(want readings) func(*S) bool {
 	fields, values := make([]*model.Field[S], 0, len(f.machine.Fields)), make([]model.Value, 0, len(f.machine.Fields))
 	for i := range f.machine.Fields {
 		field := &f.machine.Fields[i]
-		value, named := want.others[field.Name]
-		if flag, isFlag := want.flags[field.Name]; isFlag {
-			value, named = model.Bool(flag), true
-		}
-		if named {
+		if value, named := want.of(field.Name); named {
 			fields, values = append(fields, field), append(values, value)
 		}
 	}
 	return func(s *S) bool {
 		for i, field := range fields {
-			if !field.Get(s).Equal(values[i]) {
+			if !alike(field.Get(s), values[i]) {
 				return false
 			}
 		}
@@ -93,12 +101,24 @@ func (f *follower[S]) matcher(want readings) func(*S) bool {
 	}
 }
 
+// alike compares two values, and of arrays only the elements.
+func alike(a, b model.Value) bool {
+	if a.Items == nil {
+		return a.Equal(b)
+	}
+	return slices.EqualFunc(a.Items, b.Items, alike)
+}
+
 // moves returns each way for the event to lead from one of the states to the readings.
 func (f *follower[S]) moves(states []S, event string, want readings) []move[S] {
+	return f.movesBy(states, f.actionsOf(event), want)
+}
+
+func (f *follower[S]) movesBy(states []S, actions []model.Action[S], want readings) []move[S] {
 	var all []move[S]
 	matches, after := f.matcher(want), new(S)
 	for i := range states {
-		for _, a := range f.actionsOf(event) {
+		for _, a := range actions {
 			if !a.When(&states[i]) {
 				continue
 			}
@@ -109,6 +129,7 @@ func (f *follower[S]) moves(states []S, event string, want readings) []move[S] {
 			}
 		}
 	}
+	f.taken = append(f.taken, all...)
 	return all
 }
 
@@ -125,7 +146,7 @@ func (f *follower[S]) ends(moves []move[S]) []S {
 	return all
 }
 
-// breaks reports whether a move is a counterexample to a property. For a LeadsTo,
+// breaks reports whether a move is a counterexample to a property. For the game's LeadsTo,
 // that is one after which a run may stand still short of the goal.
 func (f *follower[S]) breaks(m *move[S], p invariants.Property[S]) bool {
 	state, step, goal := p.Funcs()
@@ -135,7 +156,7 @@ func (f *follower[S]) breaks(m *move[S], p invariants.Property[S]) bool {
 	case invariants.KindStep:
 		return !step(&m.before, m.action, &m.after)
 	case invariants.KindLeadsTo:
-		mustMove := slices.ContainsFunc(f.machine.Actions, func(a model.Action[S]) bool { return a.Fair != model.Fairness{} && a.When(&m.after) })
+		mustMove := slices.ContainsFunc(f.actionsOf("deliver"), func(a model.Action[S]) bool { return a.Fair != model.Fairness{} && a.When(&m.after) })
 		return state(&m.after) && !goal(&m.after) && !mustMove
 	}
 	return false
@@ -153,10 +174,27 @@ func (f *follower[S]) checkReports(ctx context.Context, names ...string) (bool, 
 	}
 	bare := f.machine
 	bare.Narrate = nil
-	r, err := explore.Check(ctx, bare, properties, explore.Options{FailFast: true, Workers: 1})
+	r, err := explore.Check(ctx, bare, properties, explore.Options{FailFast: true, Workers: 1, MaxStates: f.limit})
 	if err != nil || r.Verdict == invariants.Error {
 		return false, fmt.Errorf("the check of %v fails: %v %+v", names, err, r)
 	}
-	f.reported[key] = r.Verdict == invariants.Violated
+	f.reported[key] = r.Verdict == invariants.Violated || f.limit > 0 && !r.Complete
 	return f.reported[key], nil
+}
+
+// nearest tells how the move that comes closest to the readings misses them.
+func (f *follower[S]) nearest(states []S, actions []model.Action[S], want readings) string {
+	var fewest []string
+	for _, m := range f.movesBy(states, actions, readings{}) {
+		misses := []string{m.action}
+		for _, field := range f.machine.Fields {
+			if value, named := want.of(field.Name); named && !alike(field.Get(&m.after), value) {
+				misses = append(misses, fmt.Sprintf("%s = %v", field.Name, field.Get(&m.after)))
+			}
+		}
+		if fewest == nil || len(misses) < len(fewest) {
+			fewest = misses
+		}
+	}
+	return fmt.Sprint("the nearest is ", fewest)
 }

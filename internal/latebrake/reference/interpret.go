@@ -32,18 +32,27 @@ func holds(e *policy.Expr, now, before Facts) bool {
 	case policy.ChoiceExpr:
 		return arg(0) && arg(1) || !arg(0) && arg(2)
 	}
-	switch e.Name {
-	case "before":
+	if e.Name == "before" {
 		return holds(e.Args[0], before, nil)
+	}
+	return rule(e.Name, now, arg)
+}
+
+// rule evaluates one of the game's functions.
+func rule(name string, now Facts, arg func(int) bool) bool {
+	switch name {
 	case "can_race":
 		return now["guard_initial"] || now["guard_verified"] && arg(0)
 	case "drive":
 		return arg(0) && arg(1) && !arg(2) && !arg(3) && !arg(4) && !arg(5) && arg(6)
 	}
-	panic("the reference world has no function " + e.Name)
+	panic("the reference world has no function " + name)
 }
 
 func (w *World) open(gate policy.Output, f Facts) bool {
+	if w.machine != nil {
+		return w.scope(f).holds(w.machine.Host.Gates[gate].Expr)
+	}
 	return holds(w.policy.Output(gate).Expr, f, nil)
 }
 
@@ -51,17 +60,31 @@ func (w *World) open(gate policy.Output, f Facts) bool {
 type turn struct {
 	*World
 	*Step
+	before     *snapshot
+	did        map[string]bool
+	record     func() // ground truth that depends on how the step ends
 	saveFailed bool
 	result     *result // in hand
-	staged     *rules.Race
+	staged     *clock
 	// stagedAfterReset: the copy descends from a reset in this event.
 	stagedAfterReset bool
+	// added has the step's penalties. beforeFees is the race as the step found it, with
+	// those that came before it askedForFee.
+	added                    []*penalty
+	beforeFees               clock
+	askedForFee, penaltyLost bool
 	// car is the one that car_driven runs on, with the game as view.
 	car  *car
 	view Facts
 }
 
-func (t *turn) handle(event policy.Event) { t.run(t.policy.On(event)) }
+func (t *turn) handle(event policy.Event) {
+	if t.did[event.String()] = true; t.machine != nil {
+		t.follow(t.machine.Host.Handlers[event], nil, t.forDesign)
+	} else {
+		t.run(t.policy.On(event))
+	}
+}
 
 func (t *turn) readable() Facts {
 	if t.car != nil {
@@ -133,20 +156,21 @@ func (t *turn) perform(op policy.Op) bool {
 		t.interruptBrakes(Rival)
 
 	case policy.ResetRace:
-		t.race.Reset()
+		t.race.reset()
 		t.Effects["race_reset"] = true
 	case policy.StageFee:
 		staged, accepted := t.race.Stage(t.policy.Fee())
-		t.staged, t.stagedAfterReset = nil, t.Effects["race_reset"]
+		t.staged, t.stagedAfterReset, t.askedForFee = nil, t.Effects["race_reset"], true
 		if accepted {
-			t.staged = &staged
+			t.staged = &clock{staged, t.race.penalties}
 		}
 		return accepted
 	case policy.ChargeFee:
+		t.askedForFee = true
 		return t.race.Charge(t.policy.Fee())
 	case policy.CommitStaged:
 		if t.staged != nil {
-			t.race, t.Effects["race_reset"] = *t.staged, t.stagedAfterReset
+			t.commit()
 		}
 	case policy.SettleFee:
 		if t.staged != nil {

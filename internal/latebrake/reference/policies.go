@@ -69,13 +69,13 @@ func (e *Editor) Scatter() {
 	step := e.step(e.Policy.On(policy.OnPauseKey))
 	for event := range policy.OnCarDriven {
 		if h := e.Policy.On(event); e.random.IntN(2) == 0 {
-			steps := slices.Insert(written(h), oneOf(e.random, 0, len(h.Steps)), step)
+			steps := slices.Insert(stepsOf(h), oneOf(e.random, 0, len(h.Steps)), step)
 			_ = e.set("on." + h.Name + " = " + list(steps)) // a step out of place is left out
 		}
 	}
 }
 
-func written(h *policy.Handler) []string {
+func stepsOf(h *policy.Handler) []string {
 	var steps []string
 	for _, step := range h.Steps {
 		steps = append(steps, step.Text.String())
@@ -117,7 +117,7 @@ func (e *Editor) editHandler() []string {
 	if e.random.IntN(3) == 0 { // most of the models' cleverness is about these
 		h = e.Policy.On(oneOf(e.random, policy.OnRestart, policy.OnPlacementResult, policy.OnRecover, policy.OnRecoveryResult))
 	}
-	steps := written(h)
+	steps := stepsOf(h)
 	at, other := e.random.IntN(len(steps)+1), e.random.IntN(len(steps)+1)
 	switch kind := e.random.IntN(8); {
 	case at == len(steps) || kind > 3:

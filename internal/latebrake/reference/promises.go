@@ -13,18 +13,21 @@ import (
 type snapshot struct {
 	Facts
 	truth
-	race   rules.Race
-	guard  rules.Guard
-	player *pawn
-	bound  *pawn // if it is alive
-	gates  map[policy.Output]bool
-	cars   [2]Brakes
+	race      clock
+	variables Values
+	waived    Facts // by what can be denied
+	guard     rules.Guard
+	player    *pawn
+	bound     *pawn // if it is alive
+	gates     map[policy.Output]bool
+	cars      [2]Brakes
 	// feeOwed: a recovery has landed, and waits for its result.
 	feeOwed bool
 }
 
 func (w *World) snapshot() *snapshot {
 	s := &snapshot{Facts: w.Facts(), truth: w.truth, race: w.race, guard: w.guard, player: w.player, cars: w.Cars, gates: map[policy.Output]bool{}}
+	s.variables, s.waived = w.Variables(), w.waived(s.Facts)
 	if w.handle != nil && !w.handle.destroyed {
 		s.bound = w.handle
 	}
@@ -38,24 +41,22 @@ func (w *World) snapshot() *snapshot {
 // rounding is more than the sums of a walk's clock can be out by, and less than any frame.
 const rounding = 1e-7
 
-func drivingTime(r rules.Race) float64 { return r.Elapsed - r.PenaltyTotal }
-
 // charged returns what the step added to the audit and the count, a reset aside.
 func (t *turn) charged(before *snapshot) (seconds float64, fees, recoveries int64) {
 	was := before.race
 	if t.Effects["race_reset"] {
-		was = rules.Race{}
+		was = clock{}
 	}
 	return t.race.PenaltyTotal - was.PenaltyTotal, int64(t.race.PenaltyCount) - int64(was.PenaltyCount), int64(t.race.Recoveries) - int64(was.Recoveries)
 }
 
 // measure adds the effects that follow from the event's name and from the clock.
 func (t *turn) measure(before *snapshot) {
-	e, driven := t.Effects, drivingTime(t.race)-drivingTime(before.race)
+	e, driven := t.Effects, t.race.kept(t.added)-before.race.kept(nil)
 	e["restart_pressed"], e["recover_pressed"] = t.Event == "restart" || t.Event == "save_failed", t.Event == "recover"
 	e["ticked"] = t.Event == "tick" || t.Event == "cross" || t.Event == "finish"
 	e["clock_ran"] = driven > rounding
-	e["time_lost"] = (driven < -rounding || e["race_reset"]) && !(t.Event == "restart" && e["race_reset"])
+	e["time_lost"] = (driven < -rounding || e["race_reset"]) && !(t.Event == "restart" && e["race_reset"]) || t.penaltyLost
 	seconds, fees, recoveries := t.charged(before)
 	e["fee_charged"] = math.Abs(seconds) > rounding || fees != 0 || recoveries != 0
 }
@@ -85,6 +86,9 @@ func (t *turn) judge(before, after *snapshot) {
 	t.judgeService(before, after)
 	t.judgeEngine(before, after)
 	t.judgeBrakes(before, after)
+	if t.machine != nil && t.Event != "unseen" {
+		t.judgeOwn()
+	}
 	now := maps.Clone(after.Facts)
 	maps.Copy(now, t.Effects)
 	for _, own := range t.policy.Invariants {
@@ -108,8 +112,8 @@ func (t *turn) judgeFees(before *snapshot) {
 }
 
 // feeRefused reports whether the counter or the clock stood in the way of a fee.
-func (t *turn) feeRefused(before *snapshot) bool {
-	race := before.race
+func (t *turn) feeRefused() bool {
+	race := t.beforeFees
 	race.Running = true
 	_, accepted := race.Stage(t.policy.Fee())
 	return !accepted && t.policy.Fee() > 0
@@ -132,7 +136,7 @@ func (t *turn) judgeAuthority(before, after *snapshot) {
 		t.require("stale-callback-ignored", after.guard == before.guard && after.bound == before.bound && maps.Equal(after.gates, before.gates))
 	}
 	if t.Event == "recover" && e["teleported"] {
-		t.require("no-recovery-without-authority", was["may_race"] && !t.feeRefused(before) && !was["recovery_pending"])
+		t.require("no-recovery-without-authority", was["may_race"] && !t.feeRefused() && !was["recovery_pending"])
 	}
 	if unplaced && was["answered"] && t.Event != "restart" {
 		opened := slices.ContainsFunc(racingGates, func(gate policy.Output) bool { return after.gates[gate] && !before.gates[gate] })
@@ -145,12 +149,14 @@ func (t *turn) judgeAuthority(before, after *snapshot) {
 
 // served reports whether every gate is open that a player who must race is owed.
 func (s *snapshot) served() bool {
-	return s.gates[policy.ClockGate] && s.gates[policy.MotorGate] && s.gates[policy.RivalGate] && (s.gates[policy.RecoverGate] || s.Facts["recovery_pending"])
+	return !slices.ContainsFunc(racingGates, func(gate policy.Output) bool {
+		return !s.gates[gate] && !s.waived[gate.String()] && !(gate == policy.RecoverGate && s.Facts["recovery_pending"])
+	})
 }
 
 func (t *turn) judgeService(before, after *snapshot) {
 	const granted, afresh = "authority-is-granted", "restart-starts-afresh"
-	e, was, is := t.Effects, before.Facts, after.Facts
+	e, was, is, waived := t.Effects, before.Facts, after.Facts, before.waived
 	tried := e["teleported"] || t.badTarget
 	switch {
 	case t.Event == "restart":
@@ -158,17 +164,15 @@ func (t *turn) judgeService(before, after *snapshot) {
 		t.require(afresh, e["race_reset"] && e["rival_moved"] && (tried || before.player == nil))
 	case !was["must_race"]:
 	case e["ticked"]:
-		t.require(granted, before.served() && e["clock_ran"] && !e["neutralised"])
+		t.require(granted, before.served() && (e["clock_ran"] || waived["clock"]) && (!e["neutralised"] || waived["motor"]))
 		t.require(granted, t.Event == "tick" || e["scored"] || before.followed != before.player)
 	case t.Event == "recover" && tried:
 	default:
-		t.require(granted, t.Event != "recover" || t.feeRefused(before) || was["recovery_pending"])
-		t.require(granted, t.Event != "recover_rival" || e["rival_moved"])
-		t.require(granted, !e["neutralised"] || !is["must_race"])
+		t.require(granted, t.Event != "recover" || t.feeRefused() || was["recovery_pending"] || waived["recover"])
+		t.require(granted, t.Event != "recover_rival" || e["rival_moved"] || waived["rival"])
+		t.require(granted, !e["neutralised"] || !is["must_race"] || waived["motor"] || after.waived["motor"])
 	}
-	if t.Event == "save_failed" {
-		t.require(afresh, !t.acted && maps.Equal(was, is))
-	}
+	t.require(afresh, !t.wentAhead)
 	t.require("warning-matches-denial", !is["circuit_ready"] || after.gates[policy.WarningGate] == !(is["placed"] && is["answered"]))
 	// With no result to come, nothing has to end the wait.
 	t.require("restart-is-answered", !(is["guard_awaiting"] && is["answered"]))

@@ -20,12 +20,16 @@ type Walk struct {
 // NewWalk returns a walk from w.
 func NewWalk(w *World) *Walk {
 	walk, theme := &Walk{World: w, deck: []*event{&events[0]}}, oneOf(w.random, themes...)
-	for i, e := range events {
+	all := events
+	if w.machine != nil {
+		all = slices.Concat(events, ownEvents)
+	}
+	for i, e := range all {
 		factor, favoured := theme[e.name]
 		if !favoured {
 			factor = oneOf(w.random, 0, 1, 1, 1, 2)
 		}
-		walk.deck = append(walk.deck, slices.Repeat([]*event{&events[i]}, e.weight*factor)...)
+		walk.deck = append(walk.deck, slices.Repeat([]*event{&all[i]}, e.weight*factor)...)
 	}
 	return walk
 }
@@ -33,13 +37,29 @@ func NewWalk(w *World) *Walk {
 // Step lets one event happen, and judges it.
 func (w *Walk) Step() *Step {
 	before := w.snapshot()
+	w.clearEffects()
 	for {
 		e := oneOf(w.random, w.deck...)
-		t := &turn{World: w.World, Step: &Step{Event: e.name, Effects: noEffects()}}
+		step := &Step{Event: e.name, Effects: noEffects(), replies: map[string][]reply{}}
+		t := &turn{World: w.World, Step: step, before: before, beforeFees: before.race, did: map[string]bool{}}
 		if happened := e.happen(t); happened {
-			t.measure(before)
-			t.judge(before, w.snapshot())
-			return t.Step
+			t.end()
+			return step
 		}
 	}
+}
+
+// end records ground truth, runs the watches and judges the step.
+func (t *turn) end() {
+	if t.record != nil {
+		t.record()
+	}
+	t.did[t.Event] = true
+	t.measure(t.before)
+	t.watch()
+	after := t.snapshot()
+	if t.before.waived["checkpoint"] || after.waived["checkpoint"] {
+		t.truth.followed = nil
+	}
+	t.judge(t.before, after)
 }

@@ -4,7 +4,8 @@
 //
 // It cannot be searched, only walked at random. It has an interpreter of its own and
 // judges each promise from its sentence, so it shares nothing with the models but the
-// parsed policy and the game's pure rules. Keep it plain, however slow that is.
+// parsed policy (for one with features, its checked tree) and the game's pure rules. Keep
+// it plain, however slow that is.
 package reference
 
 import (
@@ -34,13 +35,14 @@ type World struct {
 	latches                          map[string]bool
 	menuOpen                         bool
 	handle                           *pawn
-	race                             rules.Race
+	race                             clock
 	sample                           *sample
 	placementTag, recoveryTag, epoch uint64
 	// Cars holds the player's brakes, then the rival's.
 	Cars [2]Brakes
 
 	truth truth
+	features
 }
 
 type pawn struct {
@@ -62,7 +64,7 @@ type result struct {
 	tag      uint64
 	verified bool
 	pawn     *pawn
-	staged   *rules.Race
+	staged   *clock
 
 	// The game sees none of these.
 	landed, delivered bool
@@ -88,13 +90,16 @@ func New(p *policy.Policy, random *rand.Rand) *World {
 	w := &World{policy: p, random: random, focused: true, guard: rules.InitialSpawn, latches: map[string]bool{}}
 	w.circuitReady = !w.oneIn(20)
 	w.player = w.newPawn()
-	w.race = rules.NewRace(oneOf(random, 1, 2, 4), oneOf(random, 1, 1, 3))
+	w.race.Race = rules.NewRace(oneOf(random, 1, 2, 4), oneOf(random, 1, 1, 3))
 	w.race.Advance(oneOf(random, 0, 0.25, 1, 3.2, 11.3, 60.1))
 	w.race.Recoveries = oneOf[int32](random, 0, 0, 0, math.MaxInt32-2, math.MaxInt32-1, math.MaxInt32)
 	for car := range w.Cars {
 		w.Cars[car].Heat = rules.NewBrakeHeat(p.Heat())
 	}
 	w.truth.documented = w.Cars
+	if p.Features != nil {
+		w.startFeatures(p.Features.Machine)
+	}
 	return w
 }
 

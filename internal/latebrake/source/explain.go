@@ -3,10 +3,13 @@ package source
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/minimize"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -26,32 +29,46 @@ var references = sync.OnceValue(func() []*policy.Policy {
 })
 
 // nearestFirst puts the reference for late recoveries first if p has those. The other
-// would blame the lines that make them safe.
+// would blame the lines that make them safe. A proved built-in with features that p extends comes before both.
 func nearestFirst(p *policy.Policy) []*policy.Policy {
 	all := slices.Clone(references())
 	if p.Assume.LateRecovery {
 		slices.Reverse(all)
 	}
+	for _, b := range policy.Builtins() {
+		if p.Features == nil || b.Fault || !slices.Contains(p.Sources, b.Source) {
+			continue
+		}
+		if base, err := policy.Load(b.Name); err == nil && base.Features != nil {
+			all = slices.Insert(all, 0, base)
+		}
+	}
 	return all
 }
+
+// An explainer says of a path what went wrong, which lines let it, and how to declare that it is meant.
+type explainer[S any] func(model.Path[S]) (summary string, causes []model.Note, advice *model.Advice)
 
 // explained returns m with stories that say what went wrong and which lines let it.
 //
 // A fault often lies steps before the violation, so the lines that come first are
 // found by experiment: they are the fewest that, when replaced by those of a
 // proved policy, let the same events keep the promise.
-func explained[S any](m model.Machine[S], p *policy.Policy, explain func(model.Path[S]) (string, []model.Note), build builder[S]) model.Machine[S] {
-	narrate := m.Narrate
+func explained[S any](m model.Machine[S], p *policy.Policy, explain explainer[S], build builder[S]) model.Machine[S] {
+	narrate, proved := m.Narrate, sync.OnceValue(func() []*policy.Policy { return nearestFirst(p) })
 	m.Narrate = func(path model.Path[S]) model.Story {
 		story := narrate(path)
-		story.Summary, story.Causes = explain(path)
-		if story.Summary == "" {
+		story.Summary, story.Causes, story.Advice = explain(path)
+		if story.Summary == "" || path.Failed || needsSearch(p, path.Property) {
 			return story
 		}
 		init := slices.IndexFunc(m.Init, func(s S) bool { return sameFields(m, &s, &path.States[0]) })
 		repaired := func(d policy.Document) bool { return keeps(d, build, init, path) }
-		for _, reference := range nearestFirst(p) {
-			if repairs := minimalRepair(p.Document, reference, repaired); repairs != nil {
+		if retuned := adviseRetuning(p, repaired); retuned != nil {
+			story.Advice = retuned
+		}
+		for _, reference := range proved() {
+			if repairs := minimalRepair(p, reference, repaired); repairs != nil {
 				story.Causes = append(repairs, slices.DeleteFunc(story.Causes, func(n model.Note) bool {
 					return slices.ContainsFunc(repairs, func(c model.Note) bool { return c.File == n.File && c.Line == n.Line })
 				})...)
@@ -61,6 +78,41 @@ func explained[S any](m model.Machine[S], p *policy.Policy, explain func(model.P
 		return story
 	}
 	return m
+}
+
+// needsSearch reports whether the name is that of a promise of p's own which no one run can keep.
+func needsSearch(p *policy.Policy, name string) bool {
+	return p.Features != nil && slices.ContainsFunc(p.Features.Properties, func(own *packed.Property) bool {
+		return own.Name == name && own.Kind != invariants.KindStep && own.Kind != invariants.KindAlways
+	})
+}
+
+// adviseRetuning returns the fewest lines of [promises] that satisfy repaired once they have
+// the policy's own numbers, or nil if there are none.
+func adviseRetuning(p *policy.Policy, repaired func(policy.Document) bool) *model.Advice {
+	var retuned []policy.Entry
+	settings := policy.Vocabulary().Settings
+	for _, own := range settings {
+		e, stated := p.Find(own.Key)
+		table, name := e.Split()
+		i := slices.IndexFunc(settings, func(s policy.Setting) bool {
+			return s.Key == policy.PromiseTable+"."+name || s.Key == policy.PromiseTable+"."+table+"_"+name
+		})
+		if stated && table != policy.PromiseTable && i >= 0 && settings[i].Number(p) != own.Number(p) {
+			retuned = append(retuned, policy.Entry{Key: settings[i].Key, At: e.At, Value: e.Value})
+		}
+	}
+	suffice := func(entries []policy.Entry) bool { return repaired(p.With(entries...)) }
+	if retuned == nil || !suffice(retuned) {
+		return nil
+	}
+	advice, keys := &model.Advice{Lines: []string{"[" + policy.PromiseTable + "]"}}, []string(nil)
+	for _, e := range minimize.DropBlocks(context.Background(), retuned, 1, minimize.NonEmpty(suffice)) {
+		_, name := e.Split()
+		advice.Lines, keys = append(advice.Lines, name+" = "+e.Written()), append(keys, e.Key)
+	}
+	advice.Text = "If the retuning is deliberate, the promise must follow it: set " + strings.Join(keys, " and ") + ". The gate takes that for a weakening, to be accepted."
+	return advice
 }
 
 func sameFields[S any](m model.Machine[S], a, b *S) bool {
@@ -97,14 +149,16 @@ func keeps[S any](d policy.Document, build builder[S], init int, path model.Path
 
 // minimalRepair returns a note for each of a minimal set of d's entries that satisfy repaired
 // once they are the reference's. It returns nil if there is no such set.
-func minimalRepair(d policy.Document, reference *policy.Policy, repaired func(policy.Document) bool) []model.Note {
+func minimalRepair(p, reference *policy.Policy, repaired func(policy.Document) bool) []model.Note {
 	var missing, differing []policy.Entry
+	d := p.Document
 	for _, theirs := range reference.Entries {
 		table, _ := theirs.Split()
 		switch own, ok := d.Find(theirs.Key); {
-		case describesWorld(theirs) || table == policy.WaiverTable:
+		case table == policy.AssumeTable, table == policy.PromiseTable, table == policy.WaiverTable:
 		case !ok:
 			missing = append(missing, theirs)
+		case p.Features != nil && (ofSpec(table) || servesFeature(own, theirs, p, reference)):
 		case own.Written() != theirs.Written():
 			differing = append(differing, theirs)
 		}
@@ -125,6 +179,30 @@ func minimalRepair(d policy.Document, reference *policy.Policy, repaired func(po
 			Text: fmt.Sprintf("%s %s, and keeps the promise on these events", reference.Name, difference)})
 	}
 	return notes
+}
+
+// ofSpec reports whether a table has declarations, the world or promises, none of which a repair may touch.
+func ofSpec(table string) bool {
+	return table != policy.GateTable && table != policy.HandlerTable &&
+		slices.ContainsFunc(lang.PolicyTables(), func(t lang.MachineTable) bool { return t.Name == table })
+}
+
+var word = regexp.MustCompile(`\w+`)
+
+// servesFeature reports whether an entry of p has something that the reference knows nothing of,
+// so that theirs in its place would drop a feature.
+func servesFeature(own, theirs policy.Entry, p, reference *policy.Policy) bool {
+	added := map[string]bool{policy.AddPenalty.String(): true, policy.Press.String(): true}
+	for _, e := range p.Entries {
+		if _, known := reference.Find(e.Key); !known {
+			_, name := e.Split()
+			added[name] = true
+		}
+	}
+	for _, name := range word.FindAllString(theirs.Written(), -1) {
+		delete(added, name)
+	}
+	return slices.ContainsFunc(word.FindAllString(own.Written(), -1), func(name string) bool { return added[name] })
 }
 
 // contrast points at what is different in own, and says how theirs differs.

@@ -2,12 +2,16 @@ package source
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/compose"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -30,18 +34,23 @@ func buildBraking(p *policy.Policy) (model.Machine[braking.State], []invariants.
 
 // Subject returns every model of the game under p, with traces that explain themselves.
 func (p Policy) Subject() (*subject.Subject, error) {
-	world, brakes := race.New(p.Policy, race.Options{}), braking.New(p.Policy, braking.Options{})
-	premises := premisesOf(p.Policy)
-	s := p.assemble(func() model.Machine[race.State] {
-		explain := func(path model.Path[race.State]) (string, []model.Note) { return latebrake.ExplainRace(world, path) }
+	played := Policy{keepingEveryDid(p.Policy)}
+	world, brakes := race.New(played.Policy, race.Options{}), braking.New(p.Policy, braking.Options{})
+	premises, plan := premisesOf(p.Policy), sync.OnceValue(func() *compose.Plan { return compose.New(p.Policy) })
+	s := played.assembleWith(plan, func() model.Machine[race.State] {
+		explain := func(path model.Path[race.State]) (string, []model.Note, *model.Advice) {
+			summary, causes := latebrake.ExplainRace(world, path)
+			return summary, causes, latebrake.AdviseRace(world, path)
+		}
 		return explained(premises.watch(world.Machine()), p.Policy, explain, buildRace)
 	}, func() model.Machine[braking.State] {
-		explain := func(path model.Path[braking.State]) (string, []model.Note) {
-			return latebrake.ExplainBraking(brakes, path)
+		explain := func(path model.Path[braking.State]) (string, []model.Note, *model.Advice) {
+			summary, causes := latebrake.ExplainBraking(brakes, path)
+			return summary, causes, nil
 		}
 		return explained(brakes.Machine(), p.Policy, explain, buildBraking)
 	})
-	whole := p.assemble(p.race(race.Options{EveryAction: true}), p.braking(braking.Options{EveryAction: true}))
+	whole := played.assemble(played.race(race.Options{EveryAction: true}), p.braking(braking.Options{EveryAction: true}))
 	for i, m := range s.Models {
 		s.Models[i] = subject.WithEveryAction(subject.WithSamples(m, sampledFields(m.Name(), p.Policy)...), whole.Models[i])
 	}
@@ -57,6 +66,12 @@ func (p Policy) Subject() (*subject.Subject, error) {
 			case braking.Name:
 				inBraking = brakes.Coverage()
 			}
+		}
+		switch {
+		case p.Features != nil && inBraking != nil:
+			return featureVacuity(p.Policy, r, plan(), brakes.Policy())
+		case p.Features != nil:
+			return featureVacuity(p.Policy, r, plan(), nil)
 		}
 		return append(premises.unmet(r), vacuity(p.Policy, inRace, inBraking)...)
 	}
@@ -89,36 +104,71 @@ func sampledFields(name string, p *policy.Policy) []string {
 
 // assemble gives each machine, which is made when first needed, its properties.
 func (p Policy) assemble(world func() model.Machine[race.State], brakes func() model.Machine[braking.State]) *subject.Subject {
+	return p.assembleWith(sync.OnceValue(func() *compose.Plan { return compose.New(p.Policy) }), world, brakes)
+}
+
+// assembleWith also takes the plan by which the race of a policy with features is searched.
+func (p Policy) assembleWith(plan func() *compose.Plan, world func() model.Machine[race.State], brakes func() model.Machine[braking.State]) *subject.Subject {
+	var inParts subject.Parts[race.State]
+	if p.Features != nil {
+		inParts = parts{p.Policy, plan}
+	}
 	return &subject.Subject{Origin: p.Origin(), Models: []subject.Model{
-		subject.NewModel(race.Name, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
-			return world(), latebrake.Race(p.Policy), nil
+		subject.InParts(race.Name, inParts, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
+			return speaking(world(), p.Policy), latebrake.Race(p.Policy), nil
 		}),
 		subject.NewModel(braking.Name, func() (model.Machine[braking.State], []invariants.Property[braking.State], error) {
-			return brakes(), latebrake.Braking(p.Policy), nil
+			if err := braking.TooLarge(p.Policy); err != nil {
+				return model.Machine[braking.State]{}, nil, err
+			}
+			return withConstants(brakes(), p.Policy), latebrake.Braking(p.Policy), nil
 		}),
 	}}
 }
 
-// checkNames refuses an invariant that has another property's name. Case does not
-// tell them apart, since each names a file.
+// checkNames refuses a promise or a denial that has another property's name, and an excuse for no
+// property. Case does not tell names apart, since each names a file.
 func checkNames(p *policy.Policy, s *subject.Subject) error {
-	if len(p.Invariants) == 0 {
+	if len(p.Invariants) == 0 && p.Features == nil {
 		return nil
 	}
-	uses := map[string]int{}
+	uses, names := map[string]int{}, []string(nil)
 	for _, m := range s.Models {
 		infos, err := m.Properties()
 		if err != nil {
 			return err
 		}
 		for _, info := range infos {
-			uses[strings.ToLower(info.Name)]++
+			family, _, isMember := strings.Cut(info.Name, "(")
+			if !isMember || len(names) == 0 || !strings.HasPrefix(names[len(names)-1], family+"(") {
+				names = append(names, family)
+				uses[strings.ToLower(family)]++
+			}
+			if isMember {
+				names = append(names, info.Name)
+			}
+		}
+	}
+	var mistakes []error
+	checkOwn := func(name, noun string, at model.Span) {
+		if uses[strings.ToLower(name)] > 1 {
+			mistakes = append(mistakes, tomldoc.ErrorAt(at, "another property is already called %q: give this %s a name of its own", name, noun))
 		}
 	}
 	for _, own := range p.Invariants {
-		if uses[strings.ToLower(own.Name)] > 1 {
-			return tomldoc.ErrorAt(own.At, "another property is already called %q: give this invariant a name of its own", own.Name)
+		checkOwn(own.Name, "invariant", own.At)
+	}
+	if p.Features == nil {
+		return errors.Join(mistakes...)
+	}
+	for _, own := range p.Features.Machine.Promises {
+		checkOwn(own.Name, map[bool]string{true: "denial", false: "promise"}[own.Table == policy.DenialTable], own.At)
+	}
+	for _, e := range p.Features.Machine.Host.Excused {
+		if _, name := e.Split(); !slices.Contains(names, name) {
+			hint := suggest.HintOr(name, names, "`modelcheck list properties` names them all")
+			mistakes = append(mistakes, tomldoc.ErrorAt(e.At, "there is no property %q to excuse; %s", name, hint))
 		}
 	}
-	return nil
+	return errors.Join(mistakes...)
 }

@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/compose"
+	machinemutant "github.com/latebrake-tools/modelcheck/internal/machine/mutant"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/braking"
@@ -18,18 +22,27 @@ import (
 // quickWorld is one in which a complete search takes a moment.
 var quickWorld = []string{"pawns=1", "callbacks=1"}
 
+// narrowWorld has only runs that every other world has too.
+var narrowWorld = append(slices.Clip(quickWorld), "late_placement=false", "late_recovery=false")
+
 func (p Policy) Mutation() (*subject.Mutation, error) {
-	world := race.New(p.Policy, race.Options{})
-	m := &subject.Mutation{Original: p.assemble(world.Machine, p.braking(braking.Options{})), Quick: quickWorld}
-	m.Unchanged = func(model string, mutant subject.Editable) bool {
-		edited := mutant.(Policy).Policy
-		return model == race.Name && (race.Same(p.Policy, edited) || world.Retraces(edited))
+	m := &subject.Mutation{Quick: quickWorld, ErrorsKill: p.Features != nil}
+	if p.Features != nil {
+		m.Original, m.Unchanged = p.shortcutsWithFeatures()
+		m.Narrow, m.QuickStates = map[string][]string{race.Name: narrowWorld}, 20_000
+	} else {
+		world := race.New(p.Policy, race.Options{})
+		m.Original = p.assemble(world.Machine, p.braking(braking.Options{}))
+		m.Unchanged = func(model string, mutant subject.Editable) bool {
+			edited := mutant.(Policy).Policy
+			return model == race.Name && (race.Same(p.Policy, edited) || world.Retraces(edited))
+		}
 	}
 	for _, edit := range mutantsOf(p.Policy) {
 		m.Mutants = append(m.Mutants, subject.Mutant{
 			Name: edit.name, Key: edit.entry.Key, Value: edit.entry.Written(), At: edit.at,
 			Build: func(overrides ...string) (subject.Editable, error) {
-				return editable(compile(p.With(edit.entry), overrides))
+				return editable(compile(mutated(p.Policy, edit.entry), overrides))
 			},
 		})
 	}
@@ -38,6 +51,36 @@ func (p Policy) Mutation() (*subject.Mutation, error) {
 		m.Waivers = append(m.Waivers, subject.Waiver{Mutant: w.Mutant, Reason: w.Reason, At: w.At, Inherited: inherited})
 	}
 	return m, checkNames(p.Policy, m.Original)
+}
+
+// shortcutsWithFeatures returns the Original and the Unchanged of a [subject.Mutation].
+func (p Policy) shortcutsWithFeatures() (*subject.Subject, func(string, subject.Editable) bool) {
+	plan := compose.New(p.Policy)
+	original := p.assembleWith(func() *compose.Plan { return plan }, p.race(race.Options{}), p.braking(braking.Options{}))
+	var retraced sync.Map // by mutant, from its race until its brakes are asked about
+	return original, func(model string, mutant subject.Editable) bool {
+		edited := mutant.(Policy).Policy
+		if model != race.Name {
+			_, withBrakes := retraced.LoadAndDelete(edited)
+			return withBrakes || newPairing(p.Policy, edited).sameBraking()
+		}
+		core := plan.Searched()
+		if core == nil {
+			return false
+		}
+		same, withBrakes := core.RetracesFeatures(edited)
+		if withBrakes {
+			retraced.Store(edited, true)
+		}
+		return same
+	}
+}
+
+// mutated returns p with another entry. It has features if p has, even if the edit removes the last.
+func mutated(p *policy.Policy, e policy.Entry) policy.Document {
+	d := p.With(e)
+	d.Dialect.Typed = d.Dialect.Typed || p.Features != nil
+	return d
 }
 
 // A mutant is a policy with one small edit.
@@ -50,12 +93,15 @@ type mutant struct {
 }
 
 // mutantsOf returns every mutant of p, in the order of its file. What judges the
-// policy is left alone: assumptions, promises, invariants and waivers.
+// policy is left alone: assumptions, the world, watches, promises, denials and waivers.
 func mutantsOf(p *policy.Policy) []mutant {
 	var all []mutant
+	ofFeatures := featureMutants(p)
 	for _, e := range p.Entries {
 		var found []mutant
 		switch table, name := e.Split(); {
+		case p.Features != nil && slices.ContainsFunc(lang.PolicyTables(), func(t lang.MachineTable) bool { return t.Name == table }):
+			all = append(all, ofFeatures[e.Key]...)
 		case table == policy.GateTable:
 			found = ofGate(e, p.Gates[slices.IndexFunc(p.Gates, func(g *policy.Gate) bool { return g.Name == name })])
 		case table == policy.HandlerTable:
@@ -69,6 +115,24 @@ func mutantsOf(p *policy.Policy) []mutant {
 		all = append(all, named(e, found)...)
 	}
 	return all
+}
+
+// featureMutants returns those of each gate and handler of a policy with features, which are edited as a machine's are.
+func featureMutants(p *policy.Policy) map[string][]mutant {
+	if p.Features == nil {
+		return nil
+	}
+	byKey := map[string][]mutant{}
+	for _, m := range machinemutant.Distinct(p.Features.Machine, p.Entries, func(edited lang.Entry) (*lang.Machine, error) {
+		q, err := policy.Compile(mutated(p, edited))
+		if err != nil {
+			return nil, err
+		}
+		return q.Features.Machine, nil
+	}) {
+		byKey[m.Entry.Key] = append(byKey[m.Entry.Key], mutant{m.Name, m.At, m.Entry})
+	}
+	return byKey
 }
 
 // named puts the entry's key before each name, and numbers those that repeat. It

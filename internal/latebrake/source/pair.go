@@ -19,6 +19,8 @@ func (p Policy) Compare(ctx context.Context, base subject.Editable, model string
 	switch {
 	case err != nil:
 		return subject.Comparison{}, err
+	case (old.Features != nil || p.Features != nil) && versions[model] != 0:
+		return compareFeatures(ctx, old, p.Policy, model, o)
 	case model == race.Name:
 		return pairRace(old, p.Policy, false).Compare(ctx, o)
 	case model == braking.Name:
@@ -57,9 +59,12 @@ func pairRace(base, candidate *policy.Policy, unreduced bool) *lockstep.Pair[rac
 }
 
 func pairBraking(base, candidate *policy.Policy) *lockstep.Pair[braking.State] {
-	lead := braking.New(candidate, braking.Options{Beside: base})
+	return pairOfBrakes(braking.New(base, braking.Options{Beside: candidate}), braking.New(candidate, braking.Options{Beside: base}))
+}
+
+func pairOfBrakes(base, lead *braking.Model) *lockstep.Pair[braking.State] {
 	return &lockstep.Pair[braking.State]{
-		Candidate: lead.Machine(), Base: braking.New(base, braking.Options{Beside: candidate}).Machine(),
+		Candidate: lead.Machine(), Base: base.Machine(),
 		Behaviour: braking.Behaviour(), Alike: braking.Alike, InScope: braking.Together,
 		Relative: byHandle(lead.ByHandle()), MayDiverge: braking.HandlesMayDiffer,
 	}

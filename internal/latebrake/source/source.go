@@ -12,7 +12,9 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/probe"
+	machinediff "github.com/latebrake-tools/modelcheck/internal/machine/diff"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -31,7 +33,7 @@ var Kind = &subject.Kind{
 	SurvivorAdvice: "Forbid that in [invariants] or, if the game does not promise it, add to [waivers]:",
 	Extension:      extension,
 	MaxFileSize:    policy.MaxFileSize,
-	Spec:           []subject.Table{settings(policy.AssumeTable), settings(policy.PromiseTable), {Name: policy.InvariantTable}, {Name: policy.WaiverTable}},
+	Spec:           specTables(),
 	Load:           load,
 	Version:        func(model string) int { return versions[model] },
 	Recognises:     recognises,
@@ -39,6 +41,17 @@ var Kind = &subject.Kind{
 }
 
 var versions = map[string]int{race.Name: race.Version, braking.Name: braking.Version}
+
+// specTables has those of format 1 first.
+func specTables() []subject.Table {
+	tables := []subject.Table{settings(policy.AssumeTable), settings(policy.PromiseTable), {Name: policy.InvariantTable}, {Name: policy.WaiverTable}}
+	for _, t := range lang.PolicyTables() {
+		if !t.InFormat1() {
+			tables = append(tables, subject.Table{Name: t.Name, Newer: true})
+		}
+	}
+	return tables
+}
 
 func settings(name string) subject.Table {
 	table := subject.Table{Name: name}
@@ -79,7 +92,7 @@ func recognises(path, text string) bool {
 	if err := toml.Unmarshal([]byte(text), &keys); err != nil {
 		return strings.EqualFold(filepath.Ext(path), extension)
 	}
-	marks := []string{"extends", policy.AssumeTable, policy.PromiseTable, policy.GateTable, policy.InvariantTable}
+	marks := []string{"extends", policy.AssumeTable, policy.PromiseTable, policy.GateTable, policy.InvariantTable, policy.DenialTable, policy.ExcusedTable}
 	return slices.ContainsFunc(marks, func(key string) bool { return keys[key] != nil })
 }
 
@@ -114,7 +127,12 @@ func (p Policy) Assuming(overrides ...string) (subject.Editable, []report.Findin
 	if err != nil {
 		return nil, nil, err
 	}
-	return Policy{assumed}, findings(diff.Narrowed(p.Policy, assumed)), nil
+	narrowed := findings(diff.Narrowed(p.Policy, assumed))
+	if p.Features != nil {
+		narrowed = append(narrowed, machinediff.Overridden(
+			machinediff.File{Entries: p.Entries, Machine: p.Features.Machine}, machinediff.File{Entries: assumed.Entries, Machine: assumed.Features.Machine})...)
+	}
+	return Policy{assumed}, narrowed, nil
 }
 
 func compile(d policy.Document, overrides []string) (*policy.Policy, error) {
@@ -129,6 +147,9 @@ func compile(d policy.Document, overrides []string) (*policy.Policy, error) {
 const maxCases = 64
 
 func (p Policy) Declarations() []subject.Declaration {
+	if p.Features != nil {
+		return p.featureDeclarations()
+	}
 	var all []subject.Declaration
 	for _, e := range p.Entries {
 		switch table, name := e.Split(); table {
@@ -144,6 +165,9 @@ func (p Policy) Declarations() []subject.Declaration {
 func (p Policy) Diff(base subject.Editable) subject.Diff {
 	c := diff.Compare(base.(Policy).Policy, p.Policy)
 	d := subject.Diff{Edits: findings(c.Edits()), Weakenings: findings(c.Weakenings()), SameDesign: c.SameRules(), Base: Policy{c.Base()}}
+	if c.Base().Features != nil || c.Candidate().Features != nil {
+		return withFeatures(d, c)
+	}
 	for _, invariant := range c.Base().Invariants {
 		for _, found := range probe.Of(invariant, c.Forbidden(invariant.Name, maxCases)) {
 			d.Probes = append(d.Probes, subject.Probe{Invariant: found.Invariant, Negated: found.Negated, Where: found.Where})
@@ -159,6 +183,9 @@ func (p Policy) Patch(base subject.Editable) subject.Patch {
 }
 
 func (p Policy) Probed(probes []subject.Probe) (*subject.Subject, []string, error) {
+	if p.Features != nil || slices.ContainsFunc(probes, func(each subject.Probe) bool { return each.ID != "" }) {
+		return p.probedFeatures(probes)
+	}
 	own, names := make([]probe.Probe, len(probes)), make([]string, len(probes))
 	for i, each := range probes {
 		own[i], names[i] = probe.Probe{Invariant: each.Invariant, Negated: each.Negated, Where: each.Where}, probe.Name(i)

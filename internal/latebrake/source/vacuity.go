@@ -2,7 +2,11 @@ package source
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/compose"
+	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -50,6 +54,29 @@ func vacuity(p *policy.Policy, inRace *race.Coverage, inBraking *braking.Coverag
 		found = append(found, brakeFindings(p)...)
 	}
 	return found
+}
+
+// featureVacuity is [vacuity] for a policy with features. inBraking is the part of it that the braking
+// model has searched, or nil.
+func featureVacuity(p *policy.Policy, r *report.Report, plan *compose.Plan, inBraking *policy.Policy) []report.Finding {
+	m := p.Features.Machine
+	ran, fired, searched := plan.Coverage()
+	if !searched { // nothing can be said of what a part that was left out would have used
+		ran, fired = slices.Repeat([]bool{true}, m.StepCount), slices.Repeat([]bool{true}, len(m.Events))
+	}
+	var found []report.Finding
+	var driven []bool
+	if inBraking != nil {
+		driven, _ = inBraking.Features.Coverage()
+		found = brakeFindings(p)
+	}
+	lang.InspectSteps(func(step *lang.Statement) {
+		ran[step.Index] = ran[step.Index] || driven == nil || driven[step.Index]
+	}, m.Host.Handlers[policy.OnCarDriven])
+	if !slices.ContainsFunc(r.Models, func(m report.Model) bool { return m.Name == race.Name }) {
+		return found
+	}
+	return append(machine.Vacuity(p.Features.Program, r, ran, fired), found...)
 }
 
 // reach adds h and each handler that it can run to a set.

@@ -1,4 +1,4 @@
-// Package diff compares two machine files without a search: what changed in meaning, where
+// Package diff compares two machine files, or two policies with features, without a search: what changed in meaning, where
 // the spec may now ask for less, and the edits into which the change can be cut.
 package diff
 
@@ -18,6 +18,8 @@ import (
 type File struct {
 	Entries []lang.Entry
 	Machine *lang.Machine
+	// Check, which a policy needs, makes the machine of other entries.
+	Check func([]lang.Entry) (*lang.Machine, error)
 }
 
 // A side is one of the two files.
@@ -35,13 +37,19 @@ func newSide(f File) side {
 	return s
 }
 
-// checked returns the side that entries make, if they are valid.
-func checked(entries []lang.Entry) (side, bool) {
-	m, err := lang.CheckMachine(lang.Chain{Sources: []lang.Source{{}}, Entries: entries}, false)
+// with returns the side that other entries make, if they are valid.
+func (s side) with(entries []lang.Entry) (side, bool) {
+	check := s.Check
+	if check == nil {
+		check = func(entries []lang.Entry) (*lang.Machine, error) {
+			return lang.CheckMachine(lang.Chain{Sources: []lang.Source{{}}, Entries: entries}, false)
+		}
+	}
+	m, err := check(entries)
 	if err != nil {
 		return side{}, false
 	}
-	return newSide(File{entries, m}), true
+	return newSide(File{entries, m, s.Check}), true
 }
 
 // A Comparison is of a base with a candidate.
@@ -73,6 +81,11 @@ func (c *Comparison) SameBehaviour() bool {
 	return c.old.form.Behaviour == c.new.form.Behaviour && c.changedGates(slices.Concat(old, new)) == nil && c.LostGates() == nil
 }
 
+// SamePart reports whether a part means the same in both, or is in neither.
+func (c *Comparison) SamePart(part meaning.Part) bool {
+	return c.old.form.Parts[part] == c.new.form.Parts[part]
+}
+
 // LostGates returns the keys of the base's unread gates that the candidate lacks, under any name.
 func (c *Comparison) LostGates() (keys []string) {
 	sum := func(s side, g *lang.Gate) meaning.Sum {
@@ -98,7 +111,8 @@ func (c *Comparison) changedGates(gates []*lang.Gate) (keys []string) {
 	return keys
 }
 
-// Edits returns the edits that bear on a difference in meaning. A refactoring has none.
+// Edits returns the edits that bear on a difference in meaning. A refactoring has none. A
+// policy's settings are left out.
 func (c *Comparison) Edits() []report.Finding {
 	// A gate that nothing reads is there for whoever runs the machine.
 	changed := c.changedGates(slices.DeleteFunc(slices.Clone(c.new.Machine.Gates), func(g *lang.Gate) bool { return g.Read }))
@@ -114,7 +128,7 @@ func (c *Comparison) Edits() []report.Finding {
 	maps.Copy(relevant, c.new.mentioned(changed, readByDesign))
 	edits := slices.DeleteFunc(c.cut(true).Edits, func(e report.Finding) bool { return !relevant[e.Subject] && e.Kind != orderKind })
 	if len(edits) == 0 {
-		edits = c.Patch().Edits
+		edits = slices.DeleteFunc(c.Patch().Edits, func(e report.Finding) bool { return isSetting(e.Subject) })
 	}
 	if len(edits) == 0 { // a word has another meaning, or the names of helpers were swapped
 		for _, key := range changed {
@@ -139,6 +153,21 @@ func differing(old, new *meaning.Form) []string {
 func tableOf(key string) string {
 	table, _ := lang.Entry{Key: key}.Split()
 	return table
+}
+
+// tables has those of a machine and of a policy.
+var tables = lang.PolicyTables()
+
+// keysOf returns those that an entry of the table can have.
+func keysOf(table string) []string {
+	if i := slices.IndexFunc(tables, func(t lang.MachineTable) bool { return t.Name == table }); i >= 0 {
+		return tables[i].Keys
+	}
+	return nil
+}
+
+func isSetting(key string) bool {
+	return key != lang.NameKey && !slices.ContainsFunc(tables, func(t lang.MachineTable) bool { return t.Name == tableOf(key) })
 }
 
 var (
@@ -175,13 +204,15 @@ func (s side) mentioned(keys, tables []string) map[string]bool {
 var kinds = map[string]string{
 	lang.ConstantTable: "number", lang.TypeTable: "type", lang.StateTable: "variable", lang.TruthTable: "variable",
 	lang.EffectTable: "variable", lang.EventTable: "event", lang.CallTable: "call", lang.GateTable: "gate",
-	lang.HandlerTable: "step", lang.WatchTable: "step", lang.WaiverTable: "waiver",
+	lang.HandlerTable: "step", lang.WatchTable: "step", lang.WaiverTable: "waiver", lang.ExcusedTable: "excuse",
 }
 
 // finding returns one that points at the key in the candidate, or else in the base.
 func (c *Comparison) finding(key, format string, args ...any) report.Finding {
 	f := report.Finding{Kind: kinds[tableOf(key)], Subject: key, Message: fmt.Sprintf(format, args...)}
-	if f.Kind == "" {
+	if isSetting(key) {
+		f.Kind = "number"
+	} else if f.Kind == "" {
 		f.Kind = "invariant"
 	}
 	for _, e := range []*lang.Entry{c.old.byKey[key], c.new.byKey[key]} {

@@ -126,7 +126,8 @@ func (c *Comparison) isDefinition(e *lang.Entry) bool {
 	}
 	call, isResult := strings.CutSuffix(name, lang.ResultSuffix)
 	return !slices.ContainsFunc([]side{c.old, c.new}, func(s side) bool {
-		return s.byKey[lang.EventTable+"."+name] != nil || isResult && s.byKey[lang.CallTable+"."+call] != nil
+		return s.byKey[lang.EventTable+"."+name] != nil || isResult && s.byKey[lang.CallTable+"."+call] != nil ||
+			s.Machine.Host != nil && slices.ContainsFunc(s.Machine.Host.Handlers, func(h *lang.Procedure) bool { return h != nil && h.Name == name })
 	})
 }
 
@@ -175,7 +176,7 @@ func (c *Comparison) wasRenamed(key string) bool {
 // inner cuts an entry that both files have.
 func (p *Patch) inner(old, new lang.Value, part meaning.Part) mix[*lang.Value] {
 	table := tableOf(part.Key)
-	keys := lang.MachineTables[slices.IndexFunc(lang.MachineTables, func(t lang.MachineTable) bool { return t.Name == table })].Keys
+	keys := keysOf(table)
 	if keys == nil || table == lang.TypeTable {
 		return p.value(&old, &new, part)
 	}

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -34,11 +35,11 @@ func (c *Comparison) followRenames() {
 		if table, name := e.Split(); slices.Contains(variableTables, table) && names[name] != "" {
 			entries[i].Key = table + "." + names[name]
 		}
-		if e.Key != lang.NameKey {
+		if e.Key != lang.NameKey && !isSetting(e.Key) {
 			entries[i].Value = respelt(e.Value, names)
 		}
 	}
-	renamed, valid := checked(entries)
+	renamed, valid := c.old.with(entries)
 	if !valid || renamed.form.Whole != (meaning.Options{Names: names}).Of(c.old.Machine).Whole {
 		return
 	}
@@ -67,11 +68,14 @@ func onlyIn(m, other *lang.Machine) []*lang.Variable {
 	return slices.DeleteFunc(slices.Clone(m.Variables), func(v *lang.Variable) bool { return known[v.Name] != nil })
 }
 
+// beforeHandler matches the start of a step up to the name of a handler, which may be a variable's too.
+var beforeHandler = regexp.MustCompile(`^\s*(run|switch_to)\s+$`)
+
 // respelt returns v with other words in the place of some.
 func respelt(v lang.Value, words map[string]string) lang.Value {
 	text := v.Text.String()
 	for _, match := range slices.Backward(word.FindAllStringIndex(text, -1)) {
-		if with := words[text[match[0]:match[1]]]; with != "" {
+		if with := words[text[match[0]:match[1]]]; with != "" && !beforeHandler.MatchString(text[:match[0]]) {
 			from := utf8.RuneCountInString(text[:match[0]])
 			to := from + match[1] - match[0]
 			v.Text = v.Text.Replace(from, to, tomldoc.Placed(with, v.Text.Slice(from, to).Span()))

@@ -7,13 +7,17 @@ package diff
 //     spec is compared with the steps that write them left out.
 //   - A new event only adds runs, which cannot help an invariant or a leads_to unless the
 //     event is fair. It can help the other promises, and only a search can tell: see
-//     [Comparison.NewEvents].
+//     [Comparison.Additions].
+//
+// What a policy's denials withhold, and what its fair events can affect, is for its host to judge.
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
+	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
 	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
 	"github.com/latebrake-tools/modelcheck/report"
 )
@@ -31,7 +35,7 @@ type Verdict struct {
 // Judge finds the weakenings. One that is due to a constant or a type alone is listed
 // under that key, and not under each entry that reads it.
 func (c *Comparison) Judge() Verdict {
-	resized, valid := checked(lang.Merge(c.old.Entries, slices.DeleteFunc(slices.Clone(c.new.Entries), func(e lang.Entry) bool {
+	resized, valid := c.old.with(lang.Merge(c.old.Entries, slices.DeleteFunc(slices.Clone(c.new.Entries), func(e lang.Entry) bool {
 		return tableOf(e.Key) != lang.ConstantTable && tableOf(e.Key) != lang.TypeTable
 	})))
 	if !valid {
@@ -101,7 +105,12 @@ func (c *Comparison) weakenings(old, new side) []report.Finding {
 		table := tableOf(key)
 		_, isWorld := kinds[table]
 		switch {
-		case table == lang.HandlerTable, slices.Contains(variableTables, table):
+		case table == lang.HandlerTable, table == lang.GateTable, slices.Contains(variableTables, table):
+		case table == lang.ExcusedTable:
+			if e := new.byKey[key]; e != nil {
+				_, property := e.Split()
+				add(key, fmt.Sprintf("is new, so %s can fail and the check still pass: %s", property, e.Written()))
+			}
 		case new.byKey[key] == nil && isWorld:
 			add(key, "is removed, so the proof is about another world")
 		case new.byKey[key] == nil:
@@ -114,7 +123,7 @@ func (c *Comparison) weakenings(old, new side) []report.Finding {
 			add(key, "is new, and writes more than new truth")
 		case table == lang.CallTable && !(is.DoesNothing(key, "do") && is.DoesNothing(key, "delivered")):
 			add(key, "is new, and writes more than new truth")
-		case isFair(new, key) && (has(old, lang.LeadsToTable) || table == lang.CallTable && has(old, lang.NoDeadlockTable)):
+		case new.Machine.Host == nil && isFair(new, key) && (has(old, lang.LeadsToTable) || table == lang.CallTable && has(old, lang.NoDeadlockTable)):
 			add(key, "is new and fair, which is one more assumption under the earlier promises")
 		}
 	}
@@ -170,14 +179,35 @@ func (c *Comparison) variableWeakenings(old, new side) (list []report.Finding) {
 	return list
 }
 
-// NewEvents returns the events that only the candidate has.
-func (c *Comparison) NewEvents() []*lang.Event {
-	return slices.DeleteFunc(slices.Clone(c.new.Machine.Events), func(e *lang.Event) bool { return c.old.byKey[e.Key()] != nil })
+// Additions returns those of the candidate's new events, and of its new state that starts at any
+// value, that matter. It also returns the candidate's entries with those silenced.
+func (c *Comparison) Additions(eventMatters func(*lang.Event) bool, startMatters func(*lang.Variable) bool) (list []report.Finding, unaided []lang.Entry) {
+	var silenced []lang.Entry
+	for _, e := range c.new.Machine.Events {
+		if c.old.byKey[e.Key()] != nil || !eventMatters(e) {
+			continue
+		}
+		list = append(list, c.finding(e.Key(), "%s is new, and an earlier promise may hold only because it can happen.", e.Key()))
+		entry := *c.new.byKey[e.Key()]
+		entry.Value.Keys = append([]lang.Text{tomldoc.Placed("when", e.At)}, entry.Value.Keys...) // the first of a name counts
+		entry.Value.Items = append([]lang.Value{{Kind: tomldoc.Bool, At: e.At}}, entry.Value.Items...)
+		silenced = append(silenced, entry)
+	}
+	for _, v := range c.newChoices() {
+		if !startMatters(v) {
+			continue
+		}
+		list = append(list, c.finding(v.Key(), "%s is new and starts at any value, and an earlier promise may hold only because of that.", v.Key()))
+		entry := *c.new.byKey[v.Key()]
+		entry.Value, _ = entry.Value.Get("type") // so it starts as its type does
+		silenced = append(silenced, entry)
+	}
+	return list, lang.Merge(c.new.Entries, silenced)
 }
 
-// NewChoices returns the state that only the candidate has, and that adds initial states
+// newChoices returns the state that only the candidate has, and that adds initial states
 // which are no mere renamings of each other.
-func (c *Comparison) NewChoices() []*lang.Variable {
+func (c *Comparison) newChoices() []*lang.Variable {
 	return slices.DeleteFunc(onlyIn(c.new.Machine, c.old.Machine), func(v *lang.Variable) bool {
 		alone := v.Type.Kind == lang.Interchangeable && !slices.ContainsFunc(c.new.Machine.Variables, func(other *lang.Variable) bool {
 			return other != v && meaning.StartsAnywhere(other.Start) && involves(other.Type, v.Type)
@@ -188,4 +218,20 @@ func (c *Comparison) NewChoices() []*lang.Variable {
 
 func involves(t, part *lang.Type) bool {
 	return t != nil && (t == part || involves(t.Index, part) || involves(t.Elem, part))
+}
+
+// Overridden returns a weakening for each constant to which an override has given another value.
+// A proof for another number is not one for the file's own, larger or not.
+func Overridden(written, set File) (list []report.Finding) {
+	for i, k := range written.Machine.Constants {
+		was, _ := lang.Find(written.Entries, k.Key())
+		is, _ := lang.Find(set.Entries, k.Key())
+		if value := set.Machine.Constants[i].Value; value != k.Value && was.Written() != is.Written() {
+			list = append(list, report.Finding{
+				Kind: "number", Subject: k.Key(), At: &k.At,
+				Message: fmt.Sprintf("The constant %s is set to %d, but the file has %d.", k.Name, value, k.Value),
+			})
+		}
+	}
+	return list
 }

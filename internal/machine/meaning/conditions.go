@@ -21,9 +21,10 @@ type Condition struct {
 type Conditions struct{ n *normaliser }
 
 // ConditionsOf returns the Conditions of m.
-func ConditionsOf(m *lang.Machine) Conditions { return Conditions{Options{}.normaliser(m)} }
+func ConditionsOf(m *lang.Machine) Conditions { return Conditions{Options{}.normaliser(m).judging} }
 
-// In returns the distinct conditions of e and of the gates that it reads.
+// In returns the distinct conditions of e and of the gates that it reads. A gate that a host
+// reads is one condition.
 func (c Conditions) In(e *lang.Expr, bound []lang.Local) (all []Condition) {
 	seen := map[Sum]bool{}
 	c.rewrite(e, bound, map[*lang.Gate]*lang.Gate{}, func(found Condition) bool {
@@ -33,6 +34,12 @@ func (c Conditions) In(e *lang.Expr, bound []lang.Local) (all []Condition) {
 		return false
 	})
 	return all
+}
+
+// Sums returns that of a condition, and that of its negation. A local counts by its name.
+func (c Conditions) Sums(e *lang.Expr) (sum, opposite Sum) {
+	t := c.n.expr(e, nil)
+	return t.sum, not(t).sum
 }
 
 // Negating returns a copy of e in which one condition is negated wherever it stands.
@@ -45,7 +52,7 @@ func (c Conditions) rewrite(e *lang.Expr, s scope, gates map[*lang.Gate]*lang.Ga
 	if e.Kind == lang.InExpr {
 		e = spelt(e)
 	}
-	if isCondition(e) {
+	if isCondition(e) || isHostGate(c.n.host, e.Gate) {
 		if t := c.n.expr(e, s); t.op != "literal" && negate(Condition{e, s, t.sum, not(t).sum}) {
 			return &lang.Expr{Kind: lang.NotExpr, Args: []*lang.Expr{e}, Type: e.Type, Text: e.Text}
 		}
@@ -54,7 +61,7 @@ func (c Conditions) rewrite(e *lang.Expr, s scope, gates map[*lang.Gate]*lang.Ga
 	switch {
 	case e.Kind == lang.QuantifierExpr:
 		s = s.with(e.Bound)
-	case e.Kind == lang.GateExpr:
+	case e.Kind == lang.GateExpr && !isHostGate(c.n.host, e.Gate):
 		if gates[e.Gate] == nil {
 			gate := *e.Gate
 			gate.Expr = c.rewrite(gate.Expr, nil, gates, negate)

@@ -92,6 +92,9 @@ func (n *normaliser) expr(e *lang.Expr, s scope) *term {
 		}
 		return newTerm(e.Name, values(e.Bound.Type), body)
 	case lang.CallExpr:
+		if e.HostFunction() != nil {
+			return newTerm("function", e.Name, operands()...)
+		}
 		switch e.Name {
 		case "implies":
 			return or(not(n.plain(e.Args[0], s)), n.plain(e.Args[1], s))

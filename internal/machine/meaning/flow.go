@@ -39,7 +39,12 @@ func specExpressions(m *lang.Machine) []*lang.Expr {
 		all = append(all, e.When)
 	}
 	for _, p := range m.Promises {
-		all = append(all, p.Holds, p.To)
+		all = append(all, judged(m, p)...)
+	}
+	if m.Host != nil {
+		for _, d := range m.Host.Denials {
+			all = append(all, d.Must, d.May)
+		}
 	}
 	return all
 }
@@ -65,14 +70,17 @@ func SpecVariables(m *lang.Machine) map[*lang.Variable]bool {
 
 // Outputs returns what can be seen of a machine from outside its design, beside the calls
 // that it makes. That is every variable but the design's memory, and every gate that the
-// spec reads or that nothing does. Memory is state that the spec leaves alone, and that
-// bears on an effect, a call, such a gate or a variable of the spec.
+// spec or a host reads, or that nothing does. Memory is state that the spec leaves alone, and that
+// bears on an effect, a call, a host's step, such a gate or a variable of the spec.
 func Outputs(m *lang.Machine) (variables []*lang.Variable, gates []*lang.Gate) {
 	bySpec, byAny := map[*lang.Gate]bool{}, map[*lang.Gate]bool{}
 	lang.InspectThrough(func(e *lang.Expr) { bySpec[e.Gate] = true }, specExpressions(m)...)
+	for _, p := range m.Promises {
+		inspectJudged(m, p, func(e *lang.Expr) { bySpec[e.Gate] = true })
+	}
 	others := mapped(m.Gates, func(g *lang.Gate) *lang.Expr { return g.Expr })
 	lang.InspectThrough(func(e *lang.Expr) { byAny[e.Gate] = true }, append(others, expressionsOf(m.Handlers)...)...)
-	gates = slices.DeleteFunc(slices.Clone(m.Gates), func(g *lang.Gate) bool { return byAny[g] && !bySpec[g] })
+	gates = slices.DeleteFunc(slices.Clone(m.Gates), func(g *lang.Gate) bool { return byAny[g] && !bySpec[g] && !isHostGate(m.Host, g) })
 
 	shown := SpecVariables(m)
 	var roots []node
@@ -88,6 +96,11 @@ func Outputs(m *lang.Machine) (variables []*lang.Variable, gates []*lang.Gate) {
 	for _, g := range gates {
 		roots = append(roots, inputs(g.Expr)...)
 	}
+	lang.InspectSteps(func(step *lang.Statement) {
+		if step.IsHostStep() {
+			roots = append(roots, node{step: step})
+		}
+	}, m.Handlers...)
 	memory := newGraph(m, true).reach(roots)
 	return slices.DeleteFunc(slices.Clone(m.Variables), func(v *lang.Variable) bool { return memory[node{variable: v}] && !shown[v] }), gates
 }
@@ -103,7 +116,7 @@ type Cone struct {
 func Cones(m *lang.Machine) []Cone {
 	spec, whole := newGraph(m, false), newGraph(m, true)
 	return mapped(m.Promises, func(p *lang.Promise) Cone {
-		near, reached := spec.reach(inputs(p.Holds, p.To)), whole.reach(inputs(p.Holds, p.To))
+		near, reached := spec.reach(inputs(judged(m, p)...)), whole.reach(inputs(p.Holds, p.To))
 		return Cone{
 			slices.DeleteFunc(slices.Clone(m.Variables), func(v *lang.Variable) bool { return !near[node{variable: v}] }),
 			slices.DeleteFunc(slices.Clone(m.Events), func(e *lang.Event) bool { return !reached[node{happening: e.Name}] }),
@@ -112,12 +125,13 @@ func Cones(m *lang.Machine) []Cone {
 	})
 }
 
-// A node is one of four things.
+// A node is one of five things.
 type node struct {
 	variable  *lang.Variable
 	happening string // the name of an event or a call
 	procedure *lang.Procedure
 	step      *lang.Statement
+	gate      *lang.Gate // that a host reads
 }
 
 // A graph has, for each node, those that bear on it directly.
@@ -159,17 +173,28 @@ func newGraph(m *lang.Machine, withDesign bool) graph {
 			step := &p.Steps[i]
 			here := node{step: step}
 			g[here] = append(inputs(Expressions(step)...), control)
-			g.runs(here, step.Target)
+			if step.Key == "" { // a press is the key's own event
+				g.runs(here, step.Target)
+			}
+			if canFail(m.Host, step) {
+				control = here
+			}
 			var changed node
 			switch {
+			case step.IsHostStep() && step.Place == nil:
+				continue
 			case step.Place != nil:
-				changed.variable = step.Place.Root()
+				if changed.variable = step.Place.Root(); step.Call != nil {
+					g[node{happening: step.Call.Name}] = append(g[node{happening: step.Call.Name}], here)
+				}
 			case step.Call != nil:
 				changed.happening = step.Call.Name
 			case step.Op != lang.Run:
 				control = here
 			}
-			g[changed] = append(g[changed], here)
+			if changed != (node{}) {
+				g[changed] = append(g[changed], here)
+			}
 		}
 	}
 	return g

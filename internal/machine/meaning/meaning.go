@@ -18,11 +18,12 @@ import (
 // A Form has the sums of a machine's normal form.
 type Form struct {
 	// Entries has each variable, event, call, watch and promise by its key, and each
-	// handler that the world runs and that does something.
+	// handler that the world runs and that does something. A policy's also has each gate that
+	// its host reads, each denial and each excuse.
 	Entries map[string]Sum
 	// Watch is that of all the watch lists in their order.
 	Watch Sum
-	// Behaviour covers all but the promises, and Whole those too.
+	// Behaviour covers all but the promises, denials and excuses, and Whole those too.
 	Behaviour, Whole Sum
 	// Parts has smaller pieces, by which to tell a reader which of them changed. A handler
 	// that is run from several places is there for one of them.
@@ -43,6 +44,8 @@ type Options struct {
 	// Without, unless nil, leaves out the steps that write the named variables, and
 	// conditions that then decide nothing.
 	Without map[string]bool
+	// only, unless nil, leaves out each step, variable, event, call and gate of a host that it lacks.
+	only map[node]bool
 }
 
 // Of returns the form of a machine.
@@ -53,20 +56,33 @@ type normaliser struct {
 	variables map[*lang.Variable]*term
 	gates     map[*lang.Gate]*term
 	parts     map[Part]Sum
+	host      *lang.Host
+	// judging is the normaliser of promises, to which a gate that the host reads is a variable:
+	// they are there to judge edits of it.
+	judging *normaliser
 }
 
-// tagBit stands for the tags of all calls, in the set of variables that a step writes.
-const tagBit = 0
+// In the set of variables that a step reads or writes, tagBit stands for the tags of all calls,
+// and hostBit for all that a host keeps.
+const (
+	tagBit = iota
+	hostBit
+)
+
+func (n *normaliser) keeps(part node) bool { return n.only == nil || n.only[part] }
 
 func (o Options) normaliser(m *lang.Machine) *normaliser {
-	n := &normaliser{o, map[*lang.Variable]*term{}, map[*lang.Gate]*term{}, map[Part]Sum{}}
+	n := &normaliser{Options: o, variables: map[*lang.Variable]*term{}, gates: map[*lang.Gate]*term{}, parts: map[Part]Sum{}, host: m.Host}
 	for i, v := range m.Variables {
 		name, renamed := o.Names[v.Name]
 		if !renamed {
 			name = v.Name
 		}
 		n.variables[v] = newTerm("variable", name)
-		n.variables[v].reads = new(big.Int).SetBit(noBits, tagBit+1+i, 1)
+		n.variables[v].reads = new(big.Int).SetBit(noBits, hostBit+1+i, 1)
+	}
+	if n.judging = n; m.Host != nil {
+		n.declareHost()
 	}
 	return n
 }
@@ -95,10 +111,16 @@ func (o Options) Of(m *lang.Machine) *Form {
 		n.note(Part{Key: lang.GateTable + "." + g.Name}, n.gate(g))
 	}
 	for _, v := range m.Variables {
+		if !n.keeps(node{variable: v}) {
+			continue
+		}
 		key := v.Table + "." + n.variables[v].label
 		f.Entries[key] = n.entry(key, fields{"type": newTerm("type", values(v.Type)), "start": n.start(v.Start, v.Type)})
 	}
 	for _, e := range m.Events {
+		if !n.keeps(node{happening: e.Name}) {
+			continue
+		}
 		f.Entries[e.Key()] = n.entry(e.Key(), fields{
 			"args": signature(e.Args), "fair": newTerm("fair", string(e.Fair)),
 			"when": n.condition(e.When, e.Args), "do": n.steps(e.Do, Part{Key: e.Key(), Field: "do"}, e.Args),
@@ -107,6 +129,9 @@ func (o Options) Of(m *lang.Machine) *Form {
 	}
 	var derived []*term // what the checker has worked out from the steps as written
 	for _, c := range m.Calls {
+		if !n.keeps(node{happening: c.Name}) {
+			continue
+		}
 		f.Entries[c.Key()] = n.entry(c.Key(), fields{
 			"args": signature(c.Args), "fair": newTerm("fair", string(c.Fair)),
 			"outcomes": newTerm("type", values(c.Outcomes)), "late": truth(c.Late),
@@ -116,18 +141,34 @@ func (o Options) Of(m *lang.Machine) *Form {
 		handler(c.Handler, c.Args)
 		derived = append(derived, newTerm("derived", fmt.Sprintln(c.Name, c.Tagged, c.TracksLatest, c.MaxNesting)))
 	}
+	if m.Host != nil {
+		for _, h := range m.Host.Handlers {
+			handler(h, nil)
+		}
+		for _, g := range m.Host.Gates {
+			if n.keeps(node{gate: g}) {
+				f.Entries[lang.GateTable+"."+g.Name] = n.gate(g).sum
+			}
+		}
+	}
 	watches := mapped(m.Watches, func(w *lang.Procedure) *term { return n.steps(w, Part{Key: w.Key}, nil) })
 	f.Watch = block(watches...).sum
 	f.Behaviour = newTerm("behaviour", fmt.Sprint(f.Entries, f.Watch), sorted(derived...)...).sum
 
 	promises := map[string]Sum{}
 	for _, p := range m.Promises {
-		holds, to := n.condition(p.Holds, p.Each), n.condition(p.To, p.Each)
+		if p.Table == lang.DenialTable {
+			continue
+		}
+		holds, to := n.judging.condition(p.Holds, p.Each), n.judging.condition(p.To, p.Each)
 		parts := fields{"holds": newTerm("promise", fmt.Sprint(p.Holds.OnStep()), holds)}
 		if p.Table == lang.LeadsToTable {
 			parts = fields{"from": holds, "to": to, "for": signature(p.Each)}
 		}
 		promises[p.Key()] = n.entry(p.Key(), parts)
+	}
+	if m.Host != nil {
+		n.addDenials(promises)
 	}
 	f.Whole = newTerm("whole", fmt.Sprint(f.Behaviour, promises)).sum
 	maps.Copy(f.Entries, promises)

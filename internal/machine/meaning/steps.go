@@ -1,8 +1,8 @@
 package meaning
 
 // A list of steps becomes a block: assignments, calls, loops and conditionals, with no
-// jump. A require or a switch_to puts the rest of its list under a condition, and a
-// handler that is run stands in place.
+// jump. A require or a switch_to puts the rest of its list under a condition, as does a
+// host's step that can be refused, and a handler that is run stands in place.
 
 import (
 	"cmp"
@@ -26,16 +26,18 @@ func (n *normaliser) steps(p *lang.Procedure, part Part, s scope) *term {
 	}
 	for i := range slices.Backward(p.Steps) {
 		step := &p.Steps[i]
-		if step.Place != nil && n.Without[step.Place.Root().Name] {
+		if !n.keeps(node{step: step}) || step.Place != nil && n.Without[step.Place.Root().Name] {
 			continue
 		}
 		inner := s.with(step.Each...)
 		when, action := n.condition(step.When, inner), n.action(step, inner)
 		alone := n.conditional(when, action, block())
-		switch step.Op {
-		case lang.Require:
+		switch {
+		case canFail(n.host, step):
+			rest = []*term{newTerm("attempt", "", when, action, restBlock())}
+		case step.Op == lang.Require:
 			alone, rest = newTerm("require", "", when), []*term{n.conditional(when, restBlock(), block())}
-		case lang.SwitchTo:
+		case step.Op == lang.SwitchTo:
 			alone, rest = newTerm("switch_to", "", alone), []*term{n.conditional(when, action, restBlock())}
 		default:
 			for _, local := range slices.Backward(step.Each) {
@@ -52,6 +54,9 @@ func (n *normaliser) steps(p *lang.Procedure, part Part, s scope) *term {
 
 // action returns what a step does if its condition holds.
 func (n *normaliser) action(step *lang.Statement, s scope) *term {
+	if step.IsHostStep() {
+		return n.hostStep(step)
+	}
 	switch step.Op {
 	case lang.Require:
 		return block()

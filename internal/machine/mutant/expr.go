@@ -54,16 +54,19 @@ func ofExpr(e *lang.Expr, context *lang.Type) (all []edit) {
 			if arg.Kind != e.Kind { // otherwise it is the rest of the same chain
 				rest := e.Args[1-i]
 				if rest.Kind == lang.OrExpr && e.Kind == lang.AndExpr || rest.Kind == lang.ChoiceExpr {
-					add("drop "+arg.Written(), bracketed(rest))
+					add("drop "+label(arg), bracketed(rest))
 				} else {
-					add("drop "+arg.Written(), rest.Written())
+					add("drop "+label(arg), rest.Written())
 				}
 			}
 		}
 	case e.Kind == lang.NotExpr:
 		add("negate "+text, bracketed(e.Args[0]))
 	case e.Type.Kind == lang.Boolean:
-		add("negate "+text, "!"+bracketed(e))
+		add("negate "+label(e), "!"+bracketed(e))
+	}
+	if f := e.HostFunction(); f != nil {
+		return append(all, ofConditions(e.Args[:len(f.Parameters)])...)
 	}
 	var others []edit
 	switch {
@@ -80,6 +83,29 @@ func ofExpr(e *lang.Expr, context *lang.Type) (all []edit) {
 		all = append(all, other)
 	}
 	return append(all, ofOperands(e, context)...)
+}
+
+// ofConditions returns the edits of the arguments of a function of the game's, which cannot be dropped.
+func ofConditions(args []*lang.Expr) (all []edit) {
+	for _, arg := range args {
+		if arg.Kind == lang.ConstExpr {
+			all = append(all, edit{name: "negate " + arg.Name, part: arg.Text, with: opposites[arg.Name]})
+			continue
+		}
+		for _, value := range []string{"true", "false"} {
+			all = append(all, edit{name: "fix " + label(arg) + " at " + value, part: arg.Text, with: value})
+		}
+		all = append(all, ofExpr(arg, nil)...)
+	}
+	return all
+}
+
+// label names a condition as a policy with no features does, so that its waivers go on working.
+func label(e *lang.Expr) string {
+	if e.HostFunction() != nil {
+		return e.Name + "()"
+	}
+	return e.Written()
 }
 
 func bracketed(e *lang.Expr) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/tomldoc"
+	"github.com/latebrake-tools/modelcheck/internal/machine/meaning"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -58,6 +59,27 @@ func Of(m *lang.Machine, entries []lang.Entry) []Mutant {
 		}
 	}
 	return all
+}
+
+// Distinct is [Of] without each mutant that check refuses, or that makes the same change to its
+// entry as an earlier one does.
+func Distinct(m *lang.Machine, entries []lang.Entry, check func(edited lang.Entry) (*lang.Machine, error)) []Mutant {
+	type change struct {
+		key         string
+		whole, part meaning.Sum
+	}
+	original, made := meaning.Of(m).Whole, map[change]bool{}
+	return slices.DeleteFunc(Of(m, entries), func(edit Mutant) bool {
+		checked, err := check(edit.Entry)
+		if err != nil {
+			return true
+		}
+		form := meaning.Of(checked)
+		this := change{edit.Entry.Key, form.Whole, form.Parts[meaning.Part{Key: edit.Entry.Key}]}
+		repeats := made[this] && form.Whole != original
+		made[this] = true
+		return repeats
+	})
 }
 
 // An edit replaces a part of a string, or else rearranges a list.
@@ -132,6 +154,9 @@ func ofStep(step *lang.Statement) (all []edit) {
 		return ofExpr(step.When, nil)
 	case step.When != nil:
 		all = ofWhole(step.When)
+	}
+	if step.IsHostStep() {
+		return all
 	}
 	for i, arg := range step.Args {
 		all = append(all, ofExpr(arg, step.Call.Args[i].Type)...)

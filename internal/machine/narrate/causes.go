@@ -33,7 +33,12 @@ type slicer struct {
 }
 
 // causes follows the reads that were made in a step, before the record at from.
-func (r *run) causes(reads []read, from, step int) (notes []model.Note) {
+func (r *run) causes(reads []read, from, step int) []model.Note {
+	return r.notes(r.slice(reads, from, step))
+}
+
+// slice returns the records that those reads lead to.
+func (r *run) slice(reads []read, from, step int) []int {
 	s := slicer{run: r}
 	for _, read := range reads {
 		s.leads = append(s.leads, lead{read, from, step, false})
@@ -51,9 +56,13 @@ func (r *run) causes(reads []read, from, step int) (notes []model.Note) {
 	// Where the design had a part in it, the world is not to blame.
 	ofSpec := func(i int) bool { return !r.records[i].ofDesign() }
 	if design := slices.DeleteFunc(slices.Clone(s.found), ofSpec); len(design) > 0 {
-		s.found = design
+		return design
 	}
-	for _, i := range s.found {
+	return s.found
+}
+
+func (r *run) notes(records []int) (notes []model.Note) {
+	for _, i := range records {
 		rec := r.records[i]
 		rec.note.Text = fmt.Sprintf("in step %d, %s", rec.step, rec.note.Text)
 		for _, note := range []*model.Note{&rec.note, rec.decided} {

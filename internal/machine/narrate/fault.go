@@ -24,21 +24,37 @@ func (r *run) faultyAction() (summary string, causes []model.Note) {
 		if !failed {
 			continue
 		}
-		var reads []read
-		from := len(r.records)
-		if _, err := r.program.Allowed(a.Trigger, r.states[n-1]); err != nil {
-			reads = grounds(r.program.View(nil, r.states[n-1]).OfTrigger(a.Trigger), a.Event.When)
-		} else if r.tell(n, a); len(r.records) > from && r.records[len(r.records)-1].note.Line == fault.At.Line {
-			from = len(r.records) - 1
-			reads = slices.Concat(r.records[from].operands, r.records[from].condition)
-		}
-		return fmt.Sprintf("Step %d, %s, then fails: %s.", n, a.Name, fault.Message), r.fault(fault, fmt.Sprintf("step %d, %s, fails here", n, a.Name), reads, from, n)
+		return r.faultyStep(a.Name, a.Trigger, fault, func(visit func(packed.Visit)) {
+			_ = r.program.Replay(a, r.states[n-1], visit) // it meets that fault again
+		})
 	}
 	return "", nil
 }
 
+// faultyStep tells the step after the last, which take follows up to its fault.
+func (r *run) faultyStep(action string, t *packed.Trigger, fault *packed.Fault, take func(visit func(packed.Visit))) (summary string, causes []model.Note) {
+	n, from := r.last+1, len(r.records)
+	var reads []read
+	if v := r.viewAt(r.last); t != nil && t.Event != nil && fails(v.OfTrigger(t), t.Event.When) {
+		reads = grounds(v.OfTrigger(t), t.Event.When)
+	} else if r.account(n, t, take); len(r.records) > from && r.records[len(r.records)-1].note.Line == fault.At.Line {
+		from = len(r.records) - 1
+		reads = slices.Concat(r.records[from].operands, r.records[from].condition)
+	}
+	return fmt.Sprintf("Step %d, %s, then fails: %s.", n, action, fault.Message), r.fault(fault, fmt.Sprintf("step %d, %s, fails here", n, action), reads, from, n)
+}
+
+// fails reports whether e, which may be nil, has no value.
+func fails(v packed.View, e *lang.Expr) bool {
+	if e == nil {
+		return false
+	}
+	_, err := v.Value(e)
+	return err != nil
+}
+
 func (r *run) faultyPromise(p *packed.Property) []model.Note {
-	last := len(r.states) - 1
+	last := r.last
 	v := r.view(last, p)
 	for _, e := range slices.DeleteFunc([]*lang.Expr{p.Promise.Holds, p.Promise.To}, func(e *lang.Expr) bool { return e == nil }) {
 		_, err := v.Value(e)

@@ -4,6 +4,7 @@ package narrate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,6 +73,9 @@ func holds(v packed.View, e *lang.Expr) bool {
 
 // settling returns the one operand that gives a connective its value, or nil if all do.
 func settling(v packed.View, e *lang.Expr) *lang.Expr {
+	if e.HostFunction() != nil {
+		return pivot(v, e)
+	}
 	isImplication := e.Kind == lang.CallExpr && e.Name == "implies"
 	if e.Kind != lang.AndExpr && e.Kind != lang.OrExpr && !isImplication {
 		return nil
@@ -187,27 +191,49 @@ func reason(v packed.View, condition *lang.Expr) string {
 	switch {
 	case e.Kind == lang.ConstExpr:
 		return "it is written as " + e.Name
-	case len(reads) > 0 && e.Kind != lang.OrderExpr && e.Kind != lang.QuantifierExpr:
+	case len(reads) > mostListed && whole(e) != "":
+		return whole(e)
+	case len(reads) == 0, e.HostFunction() != nil:
+	case e.Kind != lang.OrderExpr && e.Kind != lang.QuantifierExpr && !comparesNumbers(e):
 		return list(reads)
-	case len(reads) > 0:
+	default:
 		return fmt.Sprintf("%s is %t (%s)", e.Written(), holds(v, e), list(reads))
 	}
 	return fmt.Sprintf("%s is %t", e.Written(), holds(v, e))
 }
 
+// whole is the reason for a connective that no one operand settles. It is empty for anything else.
+func whole(e *lang.Expr) string {
+	switch text := bracketedName.ReplaceAllString(e.Written(), "$1$2"); e.Kind {
+	case lang.AndExpr:
+		return "all of " + text + " holds"
+	case lang.OrExpr:
+		return "none of " + text + " holds"
+	}
+	return ""
+}
+
+// bracketedName matches what the word inherited leaves of a single name.
+var bracketedName = regexp.MustCompile(`(^|[ !(])\((\w+)\)`)
+
+func comparesNumbers(e *lang.Expr) bool {
+	return (e.Kind == lang.EqualExpr || e.Kind == lang.UnequalExpr) && e.Args[0].Type.Kind == lang.Range && e.Args[1].Type.Kind == lang.Range
+}
+
+const mostListed = 6
+
 // list puts reads into words: "a is 1, b is 2 and c is 3".
 func list(reads []read) string {
-	const most = 6
 	reads = slices.DeleteFunc(slices.Clone(reads), func(r read) bool { return r.index })
 	var parts []string
-	for _, r := range reads[:min(len(reads), most)] {
+	for _, r := range reads[:min(len(reads), mostListed)] {
 		if r.before {
 			parts = append(parts, r.name+" was "+r.value.String()+" before")
 		} else {
 			parts = append(parts, r.name+" is "+r.value.String())
 		}
 	}
-	if len(reads) > most {
+	if len(reads) > mostListed {
 		parts = append(parts, "so on")
 	}
 	if n := len(parts) - 1; n > 0 {

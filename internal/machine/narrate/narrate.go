@@ -19,7 +19,10 @@ const maxNotes = 60
 // A run is a path that has been replayed.
 type run struct {
 	program *packed.Program
-	states  []packed.State
+	states  []packed.State // nil if a host keeps them
+	// viewAt gives the state after n steps, and the step that led to it. n is at most last.
+	viewAt  func(n int) packed.View
+	last    int
 	records []record
 	late    []lateCall
 }
@@ -52,7 +55,8 @@ func Story(p *packed.Program, path model.Path[packed.State]) (story model.Story)
 	for _, a := range p.Actions {
 		byName[a.Name] = a
 	}
-	r := run{program: p, states: path.States}
+	r := run{program: p, states: path.States, last: len(path.Actions)}
+	r.viewAt = func(n int) packed.View { return p.View(path.States[max(0, n-1)], path.States[n]) }
 	for i, name := range path.Actions {
 		story.Steps = append(story.Steps, r.tell(i+1, byName[name]))
 	}
@@ -68,47 +72,99 @@ func Story(p *packed.Program, path model.Path[packed.State]) (story model.Story)
 	return story
 }
 
+// An Account is what one step did of a file's own.
+type Account struct {
+	// Opening is an event's own words, or the arrival of a late result. It may be empty.
+	Opening string
+	// Answers is the step, from 1, that made the call whose late result this is.
+	Answers int
+	Calls   []Made
+	Notes   []model.Note
+}
+
+// A Made is a call, with the world's answer.
+type Made struct {
+	Label model.Event
+	packed.Answer
+}
+
+func (m Made) String() string {
+	if m.Late {
+		return fmt.Sprintf("the outcome of %s is %s, but its result is delayed", m.Label, m.Outcome)
+	}
+	return fmt.Sprintf("the outcome of %s is %s", m.Label, m.Outcome)
+}
+
 // tell replays the n-th step.
-func (r *run) tell(n int, a *packed.Action) (t model.Telling) {
-	var sentences []string
-	first, before := len(r.records), r.states[n-1]
-	if a.Call != nil {
-		t.Answers = r.origin(a.Trigger)
-		sentences = append(sentences, arrival(a.Trigger, t.Answers))
-	} else if a.Event.Means != "" {
-		sentences = append(sentences, a.Event.Means)
-	}
-	if e := a.Event; e != nil && e.When != nil {
-		v := r.program.View(nil, before).OfTrigger(a.Trigger)
-		note := model.Note{Span: decider(v, e.When).Text.Span(), Role: model.Decided, Text: a.Label.String() + " could happen, because " + reason(v, e.When)}
-		r.records = append(r.records, record{step: n, procedure: e.Do, ran: true, note: note, condition: grounds(v, e.When)})
-	}
-	var forced []string
-	// Only the action that a failed path would take next has a fault, and the caller knows it.
-	_ = r.program.Replay(a, before, func(v packed.Visit) {
-		r.records = append(r.records, recordOf(n, v))
-		if v.Ran && v.Step.Call != nil {
-			if happened, force := r.call(n, v); happened != "" {
-				sentences, forced = append(sentences, happened), append(forced, force)
-			}
-		}
+func (r *run) tell(n int, a *packed.Action) model.Telling {
+	account := r.account(n, a.Trigger, func(visit func(packed.Visit)) {
+		// Only the action that a failed path would take next has a fault, and the caller knows it.
+		_ = r.program.Replay(a, r.states[n-1], visit)
 	})
-	if t.Perform = "Make " + a.Label.String() + " happen"; a.Call != nil {
-		t.Perform = fmt.Sprintf("Deliver the result of %s that was held back in step %d", a.Call.Name, t.Answers)
-	} else if a.Event.Means != "" {
-		t.Perform += ": " + a.Event.Means
+	var sentences, forced []string
+	if account.Opening != "" {
+		sentences = append(sentences, account.Opening)
 	}
-	t.Force = strings.Join(forced, "; ")
-	for _, rec := range r.records[first:min(len(r.records), first+maxNotes)] {
-		if t.Notes = append(t.Notes, rec.note); rec.decided != nil {
-			t.Notes = append(t.Notes, *rec.decided)
+	for _, made := range account.Calls {
+		force := fmt.Sprintf("have %s end in %s", made.Label, made.Outcome)
+		if made.Late {
+			force += ", and hold its result back"
 		}
+		sentences, forced = append(sentences, made.String()), append(forced, force)
 	}
 	for i := range len(sentences) - 1 {
 		sentences[i] = strings.TrimRight(sentences[i], ".;") + ";"
 	}
-	t.Description = strings.Join(sentences, " ")
-	return t
+	return model.Telling{
+		Description: strings.Join(sentences, " "), Perform: Instruction(a.Trigger, account.Answers), Force: strings.Join(forced, "; "), Answers: account.Answers, Notes: account.Notes,
+	}
+}
+
+// account records the n-th step, through which take goes. t is nil if a host starts it.
+func (r *run) account(n int, t *packed.Trigger, take func(visit func(packed.Visit))) (a Account) {
+	first := len(r.records)
+	switch {
+	case t == nil:
+	case t.Call != nil:
+		a.Answers = r.origin(t)
+		a.Opening = arrival(t, a.Answers)
+	default:
+		a.Opening = t.Event.Means
+		if when := t.Event.When; when != nil {
+			v := r.viewAt(n - 1).OfTrigger(t)
+			note := model.Note{Span: decider(v, when).Text.Span(), Role: model.Decided, Text: t.Label.String() + " could happen, because " + reason(v, when)}
+			r.records = append(r.records, record{step: n, procedure: t.Event.Do, ran: true, note: note, condition: grounds(v, when)})
+		}
+	}
+	take(func(v packed.Visit) {
+		if v.Refused {
+			rec := &r.records[len(r.records)-1]
+			rec.ran, rec.note, rec.decided = false, refusal(v), nil
+			return
+		}
+		if r.records = append(r.records, recordOf(n, v)); v.Ran && (v.Step.Op == lang.MakeCall || v.Step.Op == lang.NewTag) {
+			a.Calls = append(a.Calls, r.call(n, v)...)
+		}
+	})
+	for _, rec := range r.records[first:min(len(r.records), first+maxNotes)] {
+		if a.Notes = append(a.Notes, rec.note); rec.decided != nil {
+			a.Notes = append(a.Notes, *rec.decided)
+		}
+	}
+	return a
+}
+
+// Instruction tells a tester how to bring about an event or a late result. origin is the step that made the call, or 0.
+func Instruction(t *packed.Trigger, origin int) string {
+	switch {
+	case t.Call != nil && origin > 0:
+		return fmt.Sprintf("Deliver the result of %s that was held back in step %d", t.Call.Name, origin)
+	case t.Call != nil:
+		return "Deliver a held-back result of " + t.Call.Name
+	case t.Event.Means != "":
+		return "Make " + t.Label.String() + " happen: " + strings.TrimRight(t.Event.Means, ".")
+	}
+	return "Make " + t.Label.String() + " happen"
 }
 
 func arrival(t *packed.Trigger, origin int) string {
@@ -133,8 +189,8 @@ func (r *run) origin(t *packed.Trigger) int {
 	return 0
 }
 
-// call follows a call or a new_tag, and says what happened to a call, and how to bring that about.
-func (r *run) call(n int, v packed.Visit) (happened, force string) {
+// call follows a call or a new_tag, and returns the former.
+func (r *run) call(n int, v packed.Visit) []Made {
 	call := v.Step.Call
 	for i := range r.late {
 		if c := &r.late[i]; c.call == call {
@@ -142,19 +198,27 @@ func (r *run) call(n int, v packed.Visit) (happened, force string) {
 		}
 	}
 	if v.Step.Op == lang.NewTag {
-		return "", ""
+		return nil
 	}
-	made, label := lateCall{call: call, outcome: v.Answer.Outcome, step: n}, model.Event{Name: call.Name}
+	made := MadeBy(v)
+	if v.Answer.Late {
+		late := lateCall{call: call, outcome: v.Answer.Outcome, step: n}
+		for _, arg := range made.Label.Args {
+			late.args = append(late.args, arg.Value)
+		}
+		r.late = append(r.late, late)
+	}
+	return []Made{made}
+}
+
+// MadeBy returns the call that a step is about to make.
+func MadeBy(v packed.Visit) Made {
+	made := Made{model.Event{Name: v.Step.Call.Name}, v.Answer}
 	for _, arg := range v.Step.Args {
 		value, _ := v.Value(arg) // with a fault it shows as nil
-		made.args, label.Args = append(made.args, value), append(label.Args, model.Positional("", value))
+		made.Label.Args = append(made.Label.Args, model.Positional("", value))
 	}
-	happened, force = fmt.Sprintf("the outcome of %s is %s", label, made.outcome), fmt.Sprintf("have %s end in %s", label, made.outcome)
-	if v.Answer.Late {
-		r.late = append(r.late, made)
-		return happened + ", but its result is delayed", force + ", and hold its result back"
-	}
-	return happened, force
+	return made
 }
 
 var assignments = map[string]string{"=": "this set %s to %s", "+=": "this raised %s by %s", "-=": "this lowered %s by %s"}
@@ -170,7 +234,7 @@ func recordOf(n int, v packed.Visit) record {
 	if step.Place != nil {
 		rec.place = placeName(v.View, step.Place)
 	}
-	if step.Place != nil && v.Ran && step.Place.Type.Kind != lang.Array {
+	if step.Place != nil && v.Ran && step.Place.Type.Kind != lang.Array && !step.IsHostStep() {
 		value, _ := v.Value(step.Value) // with a fault it shows as nil
 		rec.note.Text = fmt.Sprintf(assignments[step.Operator], rec.place, value)
 	}

@@ -12,12 +12,10 @@ import (
 )
 
 // view is one of the state after n steps, and of the step that led to it.
-func (r *run) view(n int, p *packed.Property) packed.View {
-	return r.program.View(r.states[max(0, n-1)], r.states[n]).OfProperty(p)
-}
+func (r *run) view(n int, p *packed.Property) packed.View { return r.viewAt(n).OfProperty(p) }
 
 func (r *run) verdict(p *packed.Property) (summary string, causes []model.Note) {
-	last, e := len(r.states)-1, p.Promise.Holds
+	last, e := r.last, p.Promise.Holds
 	if p.Promise.To != nil {
 		e = p.Promise.To
 	}
@@ -54,7 +52,7 @@ func (r *run) verdict(p *packed.Property) (summary string, causes []model.Note) 
 
 // starvation tells a run in which from holds, and to never does again.
 func (r *run) starvation(p *packed.Property) string {
-	owed := len(r.states) - 1
+	owed := r.last
 	for n := owed; n >= 0 && !holds(r.view(n, p), p.Promise.To); n-- {
 		if holds(r.view(n, p), p.Promise.Holds) {
 			owed = n
@@ -72,8 +70,11 @@ func (r *run) starvation(p *packed.Property) string {
 	if p.Promise.Holds.Kind == lang.ConstExpr {
 		summary = fmt.Sprintf("%s, the run can go on for ever without reaching %s.", moment, goal)
 	}
-	for _, a := range r.program.Actions {
-		if a.Event != nil && a.Event.Fair != "" || a.Call != nil && a.Call.Fair != "" {
+	if r.program.Machine.Host != nil {
+		return summary + ` Only an event or a call that says fair = "weak" has to happen, and frames do not: promise what waits for them in [always_possible].`
+	}
+	for _, t := range r.program.Triggers {
+		if t.Event != nil && t.Event.Fair != "" || t.Call != nil && t.Call.Fair != "" {
 			return summary
 		}
 	}
@@ -82,7 +83,7 @@ func (r *run) starvation(p *packed.Property) string {
 
 // deadlock says of each event why it cannot happen.
 func (r *run) deadlock(p *packed.Property, moment string) (summary string, causes []model.Note) {
-	end := r.view(len(r.states)-1, p)
+	end := r.view(r.last, p)
 	var told *lang.Event
 	for _, a := range r.program.Actions {
 		if a.Event != nil && a.Event != told && a.Event.When != nil && len(causes) < maxCauses {

@@ -45,7 +45,10 @@ func Of(m *lang.Machine) []Probe { return of(m, maxConditions) }
 // ByID returns every probe that a machine can answer, which is more than its own: another
 // machine may ask about what no longer bears on a promise here.
 func ByID(m *lang.Machine) map[string]Probe {
-	all, anyPromise := map[string]Probe{}, &lang.Promise{Declaration: m.Events[0].Declaration}
+	all, anyPromise := map[string]Probe{}, new(lang.Promise)
+	if len(m.Events) > 0 {
+		anyPromise.Declaration = m.Events[0].Declaration
+	}
 	add := func(p Probe) { all[p.ID] = p }
 	for _, c := range m.Calls {
 		add(called(anyPromise, c))
@@ -108,10 +111,14 @@ func of(m *lang.Machine, maxConditions int) (all []Probe) {
 		}
 		found := conditions.In(whole, p.Each)
 		for _, c := range found[:min(len(found), maxConditions)] {
-			add(p.Name+" always "+c.Sum.String(), c.Expr.Written()+" is now always true", forAll(c.Bound, c.Expr))
-			add(p.Name+" always "+c.Opposite.String(), c.Expr.Written()+" is now never true", forAll(c.Bound, not(c.Expr)))
-			all[len(all)-2].Unguarded, all[len(all)-1].Unguarded = true, true
-			if p.Table == lang.InvariantTable {
+			always := func(sum meaning.Sum, lost string, e *lang.Expr) {
+				all = append(all, Probe{Promise: p, ID: p.Name + " always " + sum.String(), Lost: c.Expr.Written() + lost, Holds: forAll(c.Bound, e), Unguarded: true})
+			}
+			if c.Expr != whole || m.Host == nil || !isInvariant(p) { // otherwise only a search to the end can show that it holds, as it must
+				always(c.Sum, " is now always true", c.Expr)
+			}
+			always(c.Opposite, " is now never true", not(c.Expr))
+			if isInvariant(p) {
 				id := p.Name + " negating " + min(c.Sum.String(), c.Opposite.String())
 				add(id, "no run now meets a case in which "+c.Expr.Written()+" matters to it", conditions.Negating(whole, nil, c.Sum))
 			}
@@ -138,13 +145,7 @@ func eachValue(locals []lang.Local) (all []*lang.Expr) {
 	for _, local := range locals {
 		t := local.Type.Plain()
 		for i := int64(0); i < min(t.Size(), maxConditions) && t.Kind != lang.Interchangeable; i++ {
-			value := &lang.Expr{Name: strconv.FormatBool(i == 1), Type: t}
-			if t.Kind == lang.Range {
-				value.Name, value.Type = strconv.FormatInt(t.Lo+i, 10), &lang.Type{Kind: lang.Range, Lo: t.Lo + i, Hi: t.Lo + i}
-			} else if t.Kind == lang.Enumeration {
-				value.Name = t.Values[i]
-			}
-			all = append(all, condition(lang.EqualExpr, "", &lang.Expr{Kind: lang.LocalExpr, Name: local.Name, Type: local.Type}, value))
+			all = append(all, condition(lang.EqualExpr, "", &lang.Expr{Kind: lang.LocalExpr, Name: local.Name, Type: local.Type}, valueAt(t, i)))
 		}
 	}
 	return all
@@ -156,4 +157,66 @@ func forAll(locals []lang.Local, e *lang.Expr) *lang.Expr {
 		e.Bound = local
 	}
 	return e
+}
+
+// Claim returns the probe as one expression. A step that breaks the promise, if that is an invariant,
+// does not refute it: a repair would be refused for no longer doing that wrong.
+func (p Probe) Claim(of *lang.Promise) *lang.Expr {
+	claim := p.Holds
+	if v := p.Variable; v != nil {
+		claim = unchanged(&lang.Expr{Kind: lang.FactExpr, Name: v.Name, Variable: v, Type: v.Type}, v.Start)
+	}
+	if !isInvariant(of) {
+		return claim
+	}
+	kept := of.Holds
+	if !kept.OnStep() {
+		kept = condition(lang.AndExpr, "", kept, condition(lang.CallExpr, "before", kept))
+	}
+	return condition(lang.OrExpr, "", claim, not(kept))
+}
+
+func isInvariant(p *lang.Promise) bool {
+	return p.Table == lang.InvariantTable || p.Table == lang.DenialTable
+}
+
+// unchanged compares a variable, or an element of it, with its earlier value. That of an effect is its start.
+func unchanged(place *lang.Expr, start lang.Start) *lang.Expr {
+	t := place.Type
+	if t.Kind == lang.Array {
+		index := lang.Local{Name: place.Name + "'", Type: t.Index}
+		element := &lang.Expr{Kind: lang.IndexExpr, Name: index.Name, Type: t.Elem, Args: []*lang.Expr{place, {Kind: lang.LocalExpr, Name: index.Name, Type: t.Index}}}
+		if start.Items == nil || place.Root().Table != lang.EffectTable {
+			return forAll([]lang.Local{index}, unchanged(element, start))
+		}
+		all := &lang.Expr{Name: "true", Type: &lang.Type{Kind: lang.Boolean}}
+		for i, item := range start.Items {
+			each := *element
+			each.Args = []*lang.Expr{place, valueAt(t.Index, int64(i))}
+			all = condition(lang.AndExpr, "", all, unchanged(&each, item))
+		}
+		return all
+	}
+	earlier := &lang.Expr{Kind: lang.CallExpr, Name: "before", Args: []*lang.Expr{place}, Type: t}
+	switch {
+	case place.Root().Table != lang.EffectTable:
+	case start.Value != nil:
+		earlier = start.Value
+	case t.Kind == lang.Optional:
+		earlier = &lang.Expr{Name: "none", Type: &lang.Type{Kind: lang.Optional}}
+	default:
+		earlier = valueAt(t, 0)
+	}
+	return condition(lang.EqualExpr, "", place, earlier)
+}
+
+// valueAt returns the literal of a plain type's value.
+func valueAt(t *lang.Type, i int64) *lang.Expr {
+	value := &lang.Expr{Name: strconv.FormatBool(i == 1), Type: t}
+	if t.Kind == lang.Range {
+		value.Name, value.Type = strconv.FormatInt(t.Lo+i, 10), &lang.Type{Kind: lang.Range, Lo: t.Lo + i, Hi: t.Lo + i}
+	} else if t.Kind == lang.Enumeration {
+		value.Name = t.Values[i]
+	}
+	return value
 }

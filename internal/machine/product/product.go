@@ -110,7 +110,7 @@ func (p *product) starts() (starts []state, indexes []int, _ *Difference) {
 		for i, s := range program.Initial() {
 			var values []string
 			for _, v := range free {
-				values = append(values, fmt.Sprintf("%s = %v", v[side].Name, canonical(program.Value(v[side], s))))
+				values = append(values, fmt.Sprintf("%s = %v", v[side].Name, Canonical(program.Value(v[side], s))))
 			}
 			key := series(values)
 			if _, known := firsts[side][key]; !known {

@@ -178,7 +178,7 @@ func (p *product) findOutputs() error {
 // differences has a clause for each output that differs after a step.
 func (p *product) differences(before, after [2]packed.State) (clauses []string) {
 	compare := func(name string, was, is model.Value) {
-		if !was.Equal(is) && !canonical(was).Equal(canonical(is)) {
+		if !was.Equal(is) && !Canonical(was).Equal(Canonical(is)) {
 			clauses = append(clauses, fmt.Sprintf("%s is %v instead of %v", name, is, was))
 		}
 	}
@@ -214,8 +214,8 @@ func Changed(p *packed.Program, v *lang.Variable, before, after packed.State) bo
 	return !p.Value(v, before).Equal(p.Value(v, after))
 }
 
-// canonical sorts the keys of an array, which follow the order of an enumeration.
-func canonical(v model.Value) model.Value {
+// Canonical sorts the keys of an array, which follow the order of an enumeration.
+func Canonical(v model.Value) model.Value {
 	order := make([]int, len(v.Items))
 	for i := range order {
 		order[i] = i
@@ -226,7 +226,7 @@ func canonical(v model.Value) model.Value {
 	sorted := v
 	sorted.Keys, sorted.Items = nil, nil
 	for _, i := range order {
-		if sorted.Items = append(sorted.Items, canonical(v.Items[i])); v.Keys != nil {
+		if sorted.Items = append(sorted.Items, Canonical(v.Items[i])); v.Keys != nil {
 			sorted.Keys = append(sorted.Keys, v.Keys[i])
 		}
 	}

@@ -14,6 +14,7 @@ type turn struct {
 	// first is taken. choices has how many there were at each call, and answers their words.
 	script, choices []int
 	answers         []string
+	made            []result // each call, in order
 	open            map[*Call]int
 }
 
@@ -190,6 +191,7 @@ func (t *turn) ask(c *Call, args []Value) {
 	t.world.calls[c]++
 	r := result{call: c, args: args, outcome: c.Outcomes[t.choose(len(c.Outcomes))], serial: t.world.calls[c], tag: t.world.tags[c]}
 	t.answers = append(t.answers, c.Name+"="+r.outcome.String())
+	t.made = append(t.made, r)
 	late := c.Late && t.choose(2) == 1
 	t.run(c.Do, bind(c.Args, args).with("outcome", r.outcome))
 	if late {

@@ -10,13 +10,24 @@ import (
 )
 
 // Kept reads "35 properties (21 proved, 7 tested, 7 reached)". It has
-// no brackets if all are proved.
+// no brackets if all are proved, and ends with [Excused].
 func Kept(c report.Counts) string {
 	all := style.Count(c.Total(), "property")
 	if c.Proved == c.Total() {
-		return all
+		return all + Excused(c)
 	}
-	return fmt.Sprintf("%s (%s)", all, c)
+	return fmt.Sprintf("%s (%s)%s", all, c, Excused(c))
+}
+
+// Excused reads ", not counting 2 that are excused", or is empty for none.
+func Excused(c report.Counts) string {
+	switch c.Excused {
+	case 0:
+		return ""
+	case 1:
+		return ", not counting 1 that is excused"
+	}
+	return ", not counting " + style.Number(c.Excused) + " that are excused"
 }
 
 // Caveats reads "2 empty proofs and 1 storage assumption", or is empty for none.
@@ -65,5 +76,5 @@ func Broken(r *report.Report) string {
 	if counts.Undecided > 0 {
 		sentence += fmt.Sprintf(", with %d undecided", counts.Undecided)
 	}
-	return sentence
+	return sentence + Excused(counts)
 }

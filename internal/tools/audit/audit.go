@@ -29,6 +29,8 @@ type Subject[D any] struct {
 	Model  string   // what a session's first record must have under "begin"
 	Calls  []string // the names of the calls, of which there must be one at least
 	Fields []string // the keys that a record may have beside those of every log
+	// Advice has the fix for some keys that a record may not have.
+	Advice map[string]string
 
 	// Name is the report's "policy", and Conclusions has the sentence that ends it
 	// for each of [Legal], [Illegal] and [Outside].

@@ -2,6 +2,8 @@ package audit
 
 import (
 	"bytes"
+	"encoding/json"
+	"fmt"
 	"hash/maphash"
 	"regexp"
 	"slices"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonline"
+	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 )
 
 // logFormat is the version of the log format. Every record states it, under the
@@ -61,7 +64,12 @@ var hashSeed = maphash.MakeSeed()
 func (r *reader[D]) parse(text []byte) record[D] {
 	r.line = jsonline.Parse(text, r.notARecord)
 	line, parts := &r.line, r.parts
-	line.Fields(line.Whole, "key", r.keys, parts)
+	if line.Fault == nil {
+		line.Fields(line.Whole, "key", r.keys, parts)
+		r.explainKeys()
+	} else {
+		clear(parts)
+	}
 	switch version := parts[keyVersion]; {
 	case !version.Present():
 		line.Failf(line.Whole, `the record lacks its version; add "%s":%d`, versionKey, logFormat)
@@ -99,6 +107,21 @@ func (r *reader[D]) parse(text []byte) record[D] {
 	}
 	rec.details = r.checker.Read(line, rec.kind, rec.call, parts[keyCount:])
 	return rec
+}
+
+// explainKeys names the cause if the record is of another model, or has a key in the wrong place.
+func (r *reader[D]) explainKeys() {
+	line, model := &r.line, []string{r.subject.Model}
+	if begin := r.parts[keyBegin]; begin.StartsWith('"') && begin.Index(model) < 0 {
+		advice := fmt.Sprintf("this audit is of %q, so name the log's own file with --policy", r.subject.Model)
+		line.Fault = begin.Faultf("unknown model %s; %s", begin, suggest.HintOr(begin.String(), model, advice))
+	} else if line.Fault != nil {
+		for key := range line.Whole.Members() {
+			if advice := r.subject.Advice[string(key.Unquoted())]; advice != "" && key.Offset == line.Fault.Offset && key.Index(r.keys) < 0 {
+				line.Fault = key.Faultf("unknown key %s; %s", key, advice)
+			}
+		}
+	}
 }
 
 // ReadName takes a string or a number as a name, and an absent value as "".
@@ -149,7 +172,7 @@ func newFinder(model string, calls []string) finder {
 }
 
 // findRecord returns the record in a line and its offset, or nil and the line's
-// length. Records are flat, so one begins at the last brace before its version,
+// length. A record begins at the last brace that is still open at its version,
 // whatever braces the line's prefix has.
 func (f finder) findRecord(line []byte) (text []byte, offset int) {
 	offset = bytes.Index(line, []byte(`{"`+versionKey+`"`))
@@ -174,10 +197,13 @@ func (f finder) findRecord(line []byte) (text []byte, offset int) {
 	return text, offset
 }
 
-// openingBrace returns the offset of the last brace that a key follows.
+// openingBrace returns the offset of the last brace that a key follows, and that nothing closes.
 func openingBrace(before []byte) int {
 	for at := len(before) - 1; at > 0; at-- {
-		if rest := bytes.TrimLeft(before[at+1:], " \t"); before[at] == '{' && (len(rest) == 0 || rest[0] == '"') {
+		if before[at] != '{' {
+			continue
+		}
+		if rest := bytes.TrimLeft(before[at+1:], " \t"); (len(rest) == 0 || rest[0] == '"') && json.NewDecoder(bytes.NewReader(before[at:])).Decode(new(json.RawMessage)) != nil {
 			return at
 		}
 	}

@@ -113,7 +113,7 @@ func (s *Session[D]) repeated(line, first int) error {
 func NewFinding[D, S any](s *Session[D], search *history.Result[S]) *Finding {
 	// The calls took their part of the budget before the search was given the rest.
 	search.Reason = strings.Replace(search.Reason, "budget of "+style.Size(s.SearchMemory()), "budget of "+style.Size(s.maxMemory), 1)
-	f := &Finding{File: s.File, Line: s.Line, Calls: len(s.Calls)}
+	f := s.Totals()
 	f.timeline = func(w io.Writer) error {
 		search.Headline = f.headline().String()
 		for _, d := range f.Differences {
@@ -121,6 +121,12 @@ func NewFinding[D, S any](s *Session[D], search *history.Result[S]) *Finding {
 		}
 		return search.WriteHTML(w)
 	}
+	return f
+}
+
+// Totals returns a finding with those of s alone, for a session that needs no search.
+func (s *Session[D]) Totals() *Finding {
+	f := &Finding{File: s.File, Line: s.Line, Calls: len(s.Calls)}
 	threads := map[string]bool{}
 	for i := range s.Calls {
 		threads[s.Calls[i].Client] = true

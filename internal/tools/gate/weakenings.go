@@ -31,7 +31,7 @@ func Keys(kind *subject.Kind) []string {
 func fullKeys(given []string, kind *subject.Kind, declared []subject.Declaration) ([]string, error) {
 	known := Keys(kind)
 	for _, d := range declared {
-		if !slices.Contains(known, d.Key) {
+		if d.Key != "" && !slices.Contains(known, d.Key) {
 			known = append(known, d.Key)
 		}
 	}
@@ -52,17 +52,19 @@ func fullKeys(given []string, kind *subject.Kind, declared []subject.Declaration
 		case len(matches) > 1:
 			return nil, fmt.Errorf("--accept %q could be %s: give the one that you mean", name, strings.Join(matches, " or "))
 		default:
-			return nil, fmt.Errorf("--accept %q is no key of %s; %s", name, tableNames(kind), suggest.Hint(name, known))
+			return nil, fmt.Errorf("--accept %q is no key of %s; %s", name, tableNames(kind, known), suggest.Hint(name, known))
 		}
 	}
 	return keys, nil
 }
 
 // tableNames reads "[a], [b] or [c]".
-func tableNames(kind *subject.Kind) string {
+func tableNames(kind *subject.Kind, known []string) string {
 	var names []string
 	for _, table := range kind.Spec {
-		names = append(names, "["+table.Name+"]")
+		if !table.Newer || slices.ContainsFunc(known, func(key string) bool { return strings.HasPrefix(key, table.Name+".") }) {
+			names = append(names, "["+table.Name+"]")
+		}
 	}
 	return english.WordSeries(names, "or")
 }

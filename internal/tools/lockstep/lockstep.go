@@ -36,6 +36,18 @@ type Pair[S any] struct {
 	// actions are tried only while MayDiverge holds, which is given its last answer.
 	Relative   []Step
 	MayDiverge func(base, candidate *S, before bool) bool
+
+	// The rest is for machines that differ in more than their handlers.
+
+	// Partial tries the actions of both, each where both can take it. Whoever sets it must show in
+	// some other way what only one of them can do.
+	Partial bool
+	// BaseBehaviour, if set, is Behaviour as the base's states give it.
+	BaseBehaviour []model.Field[S]
+	// Starts, if set, pairs the initial states by their indexes, the base's first.
+	Starts [][2]int
+	// Shown, if set, is a machine of which Candidate is a part. A difference is played on that.
+	Shown *model.Machine[S]
 }
 
 // A Step is one event, as the name of the action that it is in each machine.
@@ -53,12 +65,20 @@ func (p *Pair[S]) inScope(s *state[S]) bool {
 
 func (p *Pair[S]) agrees(s *state[S]) bool { return p.Alike(&s.Base, &s.Candidate) || !p.inScope(s) }
 
+func (p *Pair[S]) starts() [][2]int {
+	starts := p.Starts
+	for i := 0; p.Starts == nil && i < len(p.Candidate.Init); i++ {
+		starts = append(starts, [2]int{i, i})
+	}
+	return starts
+}
+
 // product returns the machine that takes each step under both sources, and the step
 // that each of its actions stands for.
 func (p *Pair[S]) product() (model.Machine[state[S]], map[string]Step, error) {
 	m := model.Machine[state[S]]{Name: p.Candidate.Name, Fields: []model.Field[state[S]]{}}
-	for i, s := range p.Candidate.Init {
-		m.Init = append(m.Init, state[S]{Base: p.Base.Init[i], Candidate: s})
+	for _, start := range p.starts() {
+		m.Init = append(m.Init, state[S]{Base: p.Base.Init[start[0]], Candidate: p.Candidate.Init[start[1]]})
 	}
 	steps, ofBase, ofCandidate := map[string]Step{}, resolver(p.Base), resolver(p.Candidate)
 	add := func(action model.Action[state[S]], step Step) {
@@ -66,13 +86,22 @@ func (p *Pair[S]) product() (model.Machine[state[S]], map[string]Step, error) {
 		m.Actions = append(m.Actions, action)
 		steps[action.Name] = step
 	}
+	listed := map[string]bool{}
 	for _, candidate := range p.Candidate.Actions {
+		listed[candidate.Name] = true
 		base, ok := ofBase(candidate.Name)
-		if !ok {
+		if !ok && !p.Partial {
 			return m, nil, fmt.Errorf("the base has no action %q", candidate.Name)
 		}
-		if step := (Step{candidate.Name, candidate.Name}); !slices.Contains(p.Relative, step) {
+		if step := (Step{candidate.Name, candidate.Name}); ok && !slices.Contains(p.Relative, step) {
 			add(p.joint(base, candidate), step)
+		}
+	}
+	for _, base := range p.Base.Actions {
+		if !p.Partial || listed[base.Name] {
+			continue
+		} else if candidate, ok := ofCandidate(base.Name); ok {
+			add(p.joint(base, candidate), Step{base.Name, base.Name})
 		}
 	}
 	for _, step := range p.Relative {
@@ -111,9 +140,11 @@ func enabled[S any](when func(*S) bool, s *S) bool { return when == nil || when(
 
 func (p *Pair[S]) joint(base, candidate model.Action[S]) model.Action[state[S]] {
 	return model.Action[state[S]]{
-		When: func(s *state[S]) bool { return enabled(candidate.When, &s.Candidate) && p.inScope(s) },
+		When: func(s *state[S]) bool {
+			return enabled(candidate.When, &s.Candidate) && p.inScope(s) && (!p.Partial || enabled(base.When, &s.Base))
+		},
 		Do: func(s *state[S]) {
-			if !enabled(base.When, &s.Base) {
+			if !p.Partial && !enabled(base.When, &s.Base) {
 				panic("it is possible under only one of two sources that have behaved alike")
 			}
 			base.Do(&s.Base)
@@ -161,19 +192,32 @@ func (p *Pair[S]) Compare(ctx context.Context, o explore.Options) (subject.Compa
 // difference replays a run on each machine by itself, and says how its ends differ:
 // "At the last step, with the change, open is true instead of false."
 func (p *Pair[S]) difference(init int, run []Step) (subject.Comparison, error) {
-	base, errBase := traces.Start(p.Base, init)
-	candidate, errCandidate := traces.Start(p.Candidate, init)
-	err := errors.Join(errBase, errCandidate)
-	for i := 0; i < len(run) && err == nil; i++ {
-		err = errors.Join(base.Fire(run[i].Base), candidate.Fire(run[i].Candidate))
+	start := p.starts()[init]
+	play := func(m model.Machine[S], init int, action func(Step) string) (*traces.Player[S], error) {
+		player, err := traces.Start(m, init)
+		for i := 0; i < len(run) && err == nil; i++ {
+			err = player.Fire(action(run[i]))
+		}
+		return player, err
 	}
-	if err != nil {
+	ofCandidate := func(s Step) string { return s.Candidate }
+	base, errBase := play(p.Base, start[0], func(s Step) string { return s.Base })
+	candidate, err := play(p.Candidate, start[1], ofCandidate)
+	shown := candidate
+	if p.Shown != nil && err == nil {
+		shown, err = play(*p.Shown, start[1], ofCandidate)
+	}
+	if err = errors.Join(errBase, err); err != nil {
 		return subject.Comparison{}, err
 	}
 	var differences []string
 	baseEnd, candidateEnd := base.State(), candidate.State()
-	for _, f := range p.Behaviour {
-		if was, is := f.Get(&baseEnd), f.Get(&candidateEnd); !was.Equal(is) {
+	for i, f := range p.Behaviour {
+		ofBase := f
+		if p.BaseBehaviour != nil {
+			ofBase = p.BaseBehaviour[i]
+		}
+		if was, is := ofBase.Get(&baseEnd), f.Get(&candidateEnd); !was.Equal(is) {
 			differences = append(differences, fmt.Sprintf("%s is %v instead of %v", f.Name, is, was))
 		}
 	}
@@ -184,7 +228,7 @@ func (p *Pair[S]) difference(init int, run []Step) (subject.Comparison, error) {
 	if len(run) == 0 {
 		when = "From the start"
 	}
-	t := candidate.Trace(nil, traces.Run)
+	t := shown.Trace(nil, traces.Run)
 	t.Summary = fmt.Sprintf("%s, with the change, %s.", when, strings.Join(differences, "; "))
 	return subject.Comparison{Verdict: invariants.Violated, Trace: t}, nil
 }

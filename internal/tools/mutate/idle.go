@@ -1,11 +1,13 @@
 package mutate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
@@ -16,7 +18,8 @@ import (
 // is searched to the end for them, under the source's quick overrides.
 func (t *run) idle(ctx context.Context, proof *report.Report, mutants []subject.Mutant, results []Result, workers int) []string {
 	idle := slices.DeleteFunc(slices.Clone(proof.Properties), func(p report.Property) bool {
-		return p.NotPromised || slices.ContainsFunc(results, func(r Result) bool { return slices.Contains(r.killers, p.Name) })
+		return p.NotPromised || t.QuickStates > 0 && !isSafety(p) ||
+			slices.ContainsFunc(results, func(r Result) bool { return slices.Contains(r.killers, p.Name) })
 	})
 	var brokenAnyway []string
 	if quick, _, err := t.source.Assuming(t.Quick...); err == nil {
@@ -53,11 +56,16 @@ func (t *run) broken(ctx context.Context, source subject.Source, properties []re
 		return nil
 	}
 	plan := subject.Plan{Properties: namesOf(properties), Options: t.search}
-	plan.Options.FailFast = false
+	plan.Options.FailFast, plan.Options.MaxStates = false, cmp.Or(plan.Options.MaxStates, t.QuickStates)
 	if r, err := source.Bare().Check(ctx, plan); err == nil {
 		return namesOf(r.Violations())
 	}
 	return nil
+}
+
+// isSafety reports whether one bad state or step breaks a property, whatever else can happen.
+func isSafety(p report.Property) bool {
+	return p.Kind == invariants.KindAlways || p.Kind == invariants.KindStep
 }
 
 func namesOf(properties []report.Property) []string {

@@ -144,7 +144,10 @@ func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
 	touched := slices.DeleteFunc(slices.Clone(t.models), func(name string) bool { return t.Unchanged != nil && t.Unchanged(name, mutant) })
 	s, open := mutant.Bare(), ""
 	for _, name := range touched {
-		r, err := s.Check(ctx, subject.Plan{Models: []string{name}, Options: t.search})
+		r := t.refutedNarrowly(ctx, m, name)
+		if r == nil {
+			r, err = s.Check(ctx, subject.Plan{Models: []string{name}, Options: t.search})
+		}
 		switch {
 		case err != nil:
 			return result.with(Error, err.Error())
@@ -177,6 +180,24 @@ func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
 		return result.with(Undecided, open)
 	}
 	return result.with(Equivalent, "")
+}
+
+// refutedNarrowly returns a check of a mutant under a model's narrow overrides, if that finds a bad state
+// or step, which the whole has too. What is only missing there, such as a witness, says nothing.
+func (t *run) refutedNarrowly(ctx context.Context, m subject.Mutant, model string) *report.Report {
+	if t.Narrow[model] == nil {
+		return nil
+	}
+	narrow, err := m.Build(t.Narrow[model]...)
+	if err != nil {
+		return nil
+	}
+	r, err := narrow.Bare().Check(ctx, subject.Plan{Models: []string{model}, Options: t.search})
+	if err == nil && (r.Verdict == invariants.Error || r.Verdict == invariants.Violated) &&
+		!slices.ContainsFunc(r.Violations(), func(p report.Property) bool { return !isSafety(p) }) {
+		return r
+	}
+	return nil
 }
 
 func (r Result) killedBy(check *report.Report) Result {

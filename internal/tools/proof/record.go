@@ -59,6 +59,13 @@ type Model struct {
 	StatesDigest string                        `json:"states_digest"`
 	Properties   map[string]invariants.Verdict `json:"properties"`
 	NotPromised  map[string]invariants.Verdict `json:"not_promised,omitempty"`
+	Excused      map[string]Excuse             `json:"excused,omitempty"`
+}
+
+// An Excuse is a promise that the source has set aside. The record does not count it as proved.
+type Excuse struct {
+	Reason string `json:"reason"`
+	Holds  bool   `json:"holds"`
 }
 
 // Errors of [New].
@@ -120,13 +127,15 @@ func newRecord(source subject.Source, name string) *Record {
 func (r *Record) add(kind *subject.Kind, name string, census *subject.Census, outcomes []explore.Outcome) {
 	m := Model{
 		Version: kind.Version(name), States: census.States, Transitions: census.Transitions, Depth: census.Depth, StatesDigest: census.Digest,
-		Assumptions: map[string]string{}, Properties: map[string]invariants.Verdict{}, NotPromised: map[string]invariants.Verdict{},
+		Assumptions: map[string]string{}, Properties: map[string]invariants.Verdict{}, NotPromised: map[string]invariants.Verdict{}, Excused: map[string]Excuse{},
 	}
 	for _, a := range census.Assumptions {
 		m.Assumptions[a.Name] = a.Value
 	}
 	for _, o := range outcomes {
-		if o.NotPromised {
+		if o.Excuse != "" {
+			m.Excused[o.Name] = Excuse{o.Excuse, o.Verdict.Passed()}
+		} else if o.NotPromised {
 			m.NotPromised[o.Name] = o.Verdict
 		} else {
 			m.Properties[o.Name] = o.Verdict

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -24,6 +25,7 @@ const (
 	Refused   Standing = "refused"
 	Undecided Standing = "undecided"
 	Caveat    Standing = "caveat"  // an empty proof or a storage assumption, in a run that is not strict
+	Excused   Standing = "excused" // a promise that its owner has set aside
 	Differs   Standing = "differs" // a run on which a change behaves differently
 	Proved    Standing = "proved"
 	Tested    Standing = "tested"
@@ -32,7 +34,7 @@ const (
 )
 
 func (s Standing) rank() int {
-	return slices.Index([]Standing{Error, Violated, Refused, Undecided, Caveat, Differs, Proved, Tested, Reached, Remark}, s)
+	return slices.Index([]Standing{Error, Violated, Refused, Undecided, Caveat, Excused, Differs, Proved, Tested, Reached, Remark}, s)
 }
 
 // Fails reports whether an entry of this standing keeps the run from passing.
@@ -143,6 +145,15 @@ func ofProperty(r *report.Report, p report.Property) Entry {
 	if p.Samples != "" {
 		e.Details = []string{"Samples: " + p.Samples}
 	}
+	for _, line := range CoverageOf(r) {
+		e.Details = append(e.Details, line.Label+": "+line.Text)
+	}
+	if first, evidence, has := strings.Cut(e.Summary, "\n"); has && r.Lockstep != nil {
+		e.Summary, e.Details = first, strings.Split(evidence, "\n")
+	}
+	if p.IsExcused() {
+		e.Details = append([]string{"Excuse: " + p.Excuse}, e.Details...)
+	}
 	for _, blame := range ChangeOf(r).Blame {
 		if e.Standing.Fails() && slices.Contains(blame.Properties, p.Name) {
 			e.Blame = append(e.Blame, blame.Edits...)
@@ -187,6 +198,8 @@ func standing(p report.Property) Standing {
 	switch {
 	case p.Verdict == invariants.Error:
 		return Error
+	case p.IsExcused():
+		return Excused
 	case p.NotPromised:
 		return Remark
 	case p.Verdict == invariants.Violated:
@@ -201,8 +214,25 @@ func standing(p report.Property) Standing {
 	return Proved
 }
 
+// Found says what came of an excused property, without the word "proved".
+func Found(p report.Property) string {
+	switch {
+	case p.Verdict == invariants.Undecided:
+		return "undecided"
+	case p.Kind.IsWitness() && p.Verdict.Passed():
+		return "reached all the same"
+	case p.Kind.IsWitness():
+		return "unreachable"
+	case p.Verdict.Passed():
+		return "holds all the same"
+	}
+	return "broken" + length(p.Trace)
+}
+
 func label(p report.Property) string {
 	switch {
+	case p.IsExcused():
+		return "excused, " + Found(p)
 	case p.Kind.IsWitness() && p.Verdict == invariants.Violated:
 		return "unreachable"
 	case p.Kind.IsWitness() && p.Verdict.Passed():
@@ -225,7 +255,11 @@ func OfTrace(t *traces.Trace, tool report.Tool) Entry {
 	if verdict, judged := verdicts[t.Purpose]; judged && t.Property != nil {
 		var p report.Property
 		p.Info, p.Verdict, p.Trace = *t.Property, verdict, t
-		e = ofProperty(&report.Report{Tool: tool, Origin: t.Origin}, p)
+		r := &report.Report{Verdict: verdict, Tool: tool, Origin: t.Origin}
+		if t.Mismatch != nil {
+			r.Lockstep = &report.Lockstep{Command: t.Mismatch.Command}
+		}
+		e = ofProperty(r, p)
 	}
 	e.ID, e.Model = cmp.Or(e.Name, "trace"), t.Model
 	return e

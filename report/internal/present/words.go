@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,6 +37,8 @@ func Headline(r *report.Report) string {
 		return sentence(Unchecked(r))
 	case r.Change != nil && r.Change.Summary != "":
 		return r.Change.Summary
+	case r.Lockstep != nil:
+		return sentence(Compared(r))
 	}
 	for _, m := range r.Models {
 		if m.Failure != nil {
@@ -66,9 +69,9 @@ func Unchecked(r *report.Report) string {
 func Tally(r *report.Report) string {
 	counts := r.Counts()
 	if counts.Total() == 0 {
-		return "No promises were checked."
+		return "No promises were checked" + wording.Excused(counts) + "."
 	}
-	return style.Count(counts.Total(), "property") + ": " + counts.String() + "."
+	return style.Count(counts.Total(), "property") + ": " + counts.String() + wording.Excused(counts) + "."
 }
 
 // sentence gives a phrase a capital letter and a full stop.
@@ -105,10 +108,17 @@ func (e Entry) Lead() string {
 
 // command returns the shell command that checks a property of r again.
 func command(r *report.Report, property string) string {
-	if r.Tool.Name == "" {
+	if l := r.Lockstep; l != nil {
+		return LockstepCommand(r.Tool.Name, r.Origin, l.Command, l.Flags...)
+	} else if r.Tool.Name == "" {
 		return ""
 	}
-	words, origin := []string{r.Tool.Name, "check"}, cmp.Or(r.Origin, &traces.Origin{})
+	return Shell(slices.Concat([]string{r.Tool.Name, "check"}, originWords(r.Origin), []string{"--property", property})...)
+}
+
+// originWords returns the arguments that name an origin, which may be nil.
+func originWords(origin *traces.Origin) (words []string) {
+	origin = cmp.Or(origin, &traces.Origin{})
 	if strings.HasPrefix(origin.Name, "-") {
 		words = append(words, "./"+origin.Name)
 	} else if origin.Name != "" {
@@ -117,7 +127,7 @@ func command(r *report.Report, property string) string {
 	for _, assume := range origin.Assume {
 		words = append(words, "--assume", assume)
 	}
-	return Shell(append(words, "--property", property)...)
+	return words
 }
 
 var plainWord = regexp.MustCompile(`^[\pL\pN_@+=:,./-]+$`)

@@ -11,8 +11,11 @@ function entryView(page, entry) {
   const assumptions = trace?.assumptions ?? page.overview?.models.find(({ name }) => name === entry.model)?.assumptions;
   const node = el('article',
     el('div.title', el('h1', entry.id), el(`span.pill.${entry.standing}`, entry.label),
-      entry.standing === 'remark' && page.overview && el('span.muted', 'Not promised, so it fails nothing.')),
+      entry.standing === 'remark' && page.overview && el('span.muted', 'Not promised, so it fails nothing.'),
+      entry.standing === 'excused' && el('span.muted', 'It fails nothing, and does not count as proved.')),
     el('div.brief', whatView(entry), whyView(entry, sources), repeatView(entry, byHand)),
+    trace?.advice && panel('If this is meant', el('p', trace.advice.text), el('div.advice', (trace.advice.lines ?? []).map((line) => el('div', line)))),
+    some(trace?.mismatch?.answers) && answersView(trace),
     leftOutNotice(entry.leftOut),
     stepper?.node,
     byHand && !byHand.short && panel('The steps by hand', byHand.list),
@@ -30,7 +33,7 @@ const MEANINGS = {
 function whatView(entry) {
   const ending = entry.trace?.ending;
   const meaning = MEANINGS[entry.label];
-  const lead = entry.summary || ending || meaning || (entry.trace && leadOf(entry));
+  const lead = entry.summary || ending || meaning || (entry.trace ? leadOf(entry) : entry.standing === 'excused' && `It is ${entry.label}.`);
   return panel(entry.trace ? 'What happened' : 'Result',
     el('p.lead', lead),
     [ending, meaning].map((sentence) => sentence && sentence !== lead && el('p', sentence)),
@@ -43,6 +46,17 @@ function leadOf({ trace, standing, witness }) {
   const when = trace.length ? `after the ${trace.length > 1 ? count(trace.length, 'step') : 'step'} below` : 'in the initial state';
   if (standing === 'violated') return `The property does not hold ${when}.`;
   return witness ? `The goal is reached ${when}.` : `A run of ${count(trace.length, 'step')}.`;
+}
+
+// answersView sets the design's answer to the last step beside the program's.
+function answersView({ length, mismatch }) {
+  return panel(length ? `The two answers to step ${number(length)}` : 'The two answers at the start',
+    el('table.answers',
+      el('tr', el('td'), el('th', 'The design'), el('th', 'The program')),
+      mismatch.answers.map(({ name, design, program }) => el(design === program ? 'tr' : 'tr.differs',
+        el('th', { scope: 'row' }, design !== program && '≠ ', name), el('td', design), el('td', program)))),
+    mismatch.request && el('details', el('summary', 'What the program was sent'), el('code', mismatch.request)),
+    el('p.muted', 'The steps and the values below are the design’s.'));
 }
 
 function whyView(entry, sources) {

@@ -6,6 +6,7 @@ const SECTIONS = {
   refused: ['Refused', '✕'],
   undecided: ['Undecided', '?'],
   caveat: ['Caveats', '!'],
+  excused: ['Excused', '–'],
   differs: ['Changed behaviour', '≠'],
   proved: ['Proved', '✓'],
   tested: ['Tested on samples', '✓'],
@@ -35,7 +36,7 @@ function overviewView(page) {
   const sources = page.own.map((i) => page.sources[i]);
   const findings = (title, list) => some(list) && panel(title, findingsView(list, sources));
   const [urgent, others] = [true, false].map((wanted) => sections(page)
-    .filter(({ entries: [first] }) => (first.fails || ['caveat', 'differs'].includes(first.standing)) === wanted)
+    .filter(({ entries: [first] }) => (first.fails || ['caveat', 'excused', 'differs'].includes(first.standing)) === wanted)
     .map(({ title, entries }) => panel(title, entries.map(rowView))));
   return el('article',
     el('div.title', el('h1', page.subject), el(`span.pill.${page.outcome}`, page.outcome)),
@@ -55,7 +56,7 @@ function overviewView(page) {
 
 function rowView(entry) {
   return el('a.row', { href: link(entry.id) },
-    el('span.name', icon(entry), entry.id), el('span', entry.label), el('span.muted', entry.summary || entry.promise));
+    el('span.name', icon(entry), entry.id), el('span', entry.label), el('span.muted', entry.standing === 'excused' ? entry.details[0] : entry.summary || entry.promise));
 }
 
 function findingsView(findings, sources) {

@@ -1,4 +1,4 @@
-package machine
+package narrate
 
 import (
 	"slices"
@@ -10,60 +10,64 @@ import (
 
 // The groups in which a trace shows fields, in their order.
 const (
-	beliefGroup = "believes"
-	stateGroup  = "state" // all of it, in a machine with no design half
-	truthGroup  = "in truth"
-	worldGroup  = "world"
-	gateGroup   = "decides"
-	effectGroup = "effects"
+	BeliefGroup = "believes"
+	StateGroup  = "state" // all of it, in a machine with no design half
+	TruthGroup  = "in truth"
+	WorldGroup  = "world"
+	GateGroup   = "decides"
+	EffectGroup = "effects"
 )
 
-var groups = []string{beliefGroup, stateGroup, truthGroup, worldGroup, gateGroup, effectGroup}
+var groups = []string{BeliefGroup, StateGroup, TruthGroup, WorldGroup, GateGroup, EffectGroup}
 
-// A field is a [model.Field] of any size of state.
-type field struct {
+// Pending begins the name of the field that lists the pending results of a call.
+const Pending = "pending "
+
+// A Field is a [model.Field] of any size of state.
+type Field struct {
 	model.FieldInfo
-	get func(packed.State) model.Value
+	Get  func(packed.State) model.Value
+	Gate *lang.Gate // that it shows, if any
 }
 
-// fields returns the variables, the pending results, and the gates that are about a state.
-func fields(p *packed.Program) (all []field) {
+// Fields returns the variables, the pending results, and the gates that are about a state.
+func Fields(p *packed.Program) (all []Field) {
 	m := p.Machine
 	for _, v := range m.Variables {
 		info := model.FieldInfo{Name: v.Name, Meaning: v.Means, Group: groupOf(m, v), Effect: v.Table == lang.EffectTable, Choices: choices(v.Type)}
-		all = append(all, field{info, func(s packed.State) model.Value { return p.Value(v, s) }})
+		all = append(all, Field{FieldInfo: info, Get: func(s packed.State) model.Value { return p.Value(v, s) }})
 	}
 	for _, call := range m.Calls {
 		if call.Late {
-			info := model.FieldInfo{Name: "pending " + call.Name, Meaning: "the results of " + call.Name + " that can still come", Group: worldGroup}
-			all = append(all, field{info, func(s packed.State) model.Value { return pending(p, call, s) }})
+			info := model.FieldInfo{Name: Pending + call.Name, Meaning: "the results of " + call.Name + " that can still come", Group: WorldGroup}
+			all = append(all, Field{FieldInfo: info, Get: func(s packed.State) model.Value { return pending(p, call, s) }})
 		}
 	}
 	for _, gate := range m.Gates {
 		if q, err := p.Query(gate.Name); err == nil && !gate.Expr.OnStep() {
-			info := model.FieldInfo{Name: gate.Name, Meaning: gate.Expr.Written(), Group: gateGroup, Choices: choices(gate.Expr.Type)}
-			all = append(all, field{info, func(s packed.State) model.Value {
+			info := model.FieldInfo{Name: gate.Name, Meaning: gate.Expr.Written(), Group: GateGroup, Choices: choices(gate.Expr.Type)}
+			all = append(all, Field{FieldInfo: info, Gate: gate, Get: func(s packed.State) model.Value {
 				value, _ := q.Eval(nil, s) // a gate has no value where reading it would be an error
 				return value
 			}})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b field) int { return slices.Index(groups, a.Group) - slices.Index(groups, b.Group) })
+	slices.SortStableFunc(all, func(a, b Field) int { return slices.Index(groups, a.Group) - slices.Index(groups, b.Group) })
 	return all
 }
 
 func groupOf(m *lang.Machine, v *lang.Variable) string {
 	switch {
 	case v.Table == lang.EffectTable:
-		return effectGroup
+		return EffectGroup
 	case v.Table == lang.TruthTable:
-		return truthGroup
+		return TruthGroup
 	case m.Handlers == nil:
-		return stateGroup
+		return StateGroup
 	case v.BySpec != nil:
-		return worldGroup
+		return WorldGroup
 	}
-	return beliefGroup
+	return BeliefGroup
 }
 
 func choices(t *lang.Type) []string {

@@ -14,7 +14,7 @@ import (
 
 // App returns the program.
 func App() cli.App {
-	app := machinesAndPolicies.app(conformCommand, auditCommand, initCommand, listCommand)
+	app := machinesAndPolicies.app(machinesAndPolicies.lockstepCommand, conformCommand, auditCommand, initCommand, listCommand)
 	app.Summary = "Prove that a state machine keeps its promises"
 	app.Description = `modelcheck runs a state machine under every order of events. It proves its
 promises, or shows the shortest order that breaks one.
@@ -36,7 +36,7 @@ POLICY is a TOML file or a built-in name for the racing game LateBrake;
 }
 
 // takeConstants are the commands that load a machine under --set.
-var takeConstants = []string{"check", "find", "graph", "run", "trace replay", "gate", "mutate", "list"}
+var takeConstants = []string{"check", "find", "graph", "run", "trace replay", "gate", "mutate", "lockstep", "list"}
 
 // app returns a program with every command that works on any source, and more.
 func (s sources) app(more ...func() *cobra.Command) cli.App {

@@ -1,14 +1,10 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,15 +18,15 @@ import (
 
 // conformRun holds the flags and arguments of one conform command.
 type conformRun struct {
-	files, driver        []string
+	program
+	files                []string
 	policy, format, save string
 	rules                []string
 	seed, sequences      int64
-	callTimeout          time.Duration
 }
 
 func conformCommand() *cobra.Command {
-	run := conformRun{seed: 1, sequences: 200, callTimeout: 10 * time.Second}
+	run := conformRun{seed: 1, sequences: 200}
 	cmd := &cobra.Command{
 		Use:   "conform {--calls FILE... | -- COMMAND...}",
 		Short: "Compare the game's own code with the rules that the proof is about",
@@ -58,7 +54,7 @@ func conformCommand() *cobra.Command {
 	console.CountFlag(cmd, &run.sequences, "sequences", fmt.Sprintf("random sequences for each rule (default %d)", run.sequences), math.MaxInt64)
 	console.CountFlag(cmd, &run.seed, "seed", fmt.Sprintf("choose other random sequences (default %d)", run.seed), math.MaxInt64)
 	console.PathFlag(cmd, &run.save, "save", "FILE", "write the shrunk calls of each mismatch here, as a call file")
-	cmd.Flags().DurationVar(&run.callTimeout, "call-timeout", run.callTimeout, "how long the program may take over one answer, its start included")
+	run.addFlags(cmd)
 	console.TimeoutFlag(cmd)
 	console.Complete(cmd, "rule", ruleNames...)
 	return cmd
@@ -68,21 +64,17 @@ var ruleNames = ruledriver.Numbers{}.Suite().Names
 
 // takeArguments splits the arguments at "--", and refuses flags that would do nothing.
 func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args, r.driver = args[:dash], args[dash:]
-		if len(r.driver) == 0 {
-			return console.UsageError(cmd, "the command after -- is missing")
-		}
-	}
+	args, err := r.take(cmd, args)
 	switch {
+	case err != nil:
+		return err
 	case len(r.files) == 0 && len(args) > 0:
 		return console.UsageError(cmd, "put --calls before %q if it is a file of calls, or -- if it is a program", args[0])
-	case len(r.files) == 0 && len(r.driver) == 0:
+	case len(r.files) == 0 && len(r.words) == 0:
 		return console.UsageError(cmd, "give --calls FILE for recorded calls, or -- COMMAND for a program to test")
-	case len(r.driver) == 0 && cmd.Flags().Changed("call-timeout"):
-		return console.UsageError(cmd, "--call-timeout needs a program to test, after --")
-	case r.callTimeout <= 0:
-		return console.UsageError(cmd, "--call-timeout must be more than zero")
+	}
+	if err := r.checkFlags(cmd); err != nil {
+		return err
 	}
 	r.files = append(r.files, args...)
 	for _, flag := range []string{"rule", "sequences", "seed", "save"} {
@@ -99,15 +91,7 @@ func (r *conformRun) takeArguments(cmd *cobra.Command, args []string) error {
 }
 
 func (r *conformRun) claimFiles(cmd *cobra.Command) error {
-	problems := []error{console.InputsAs(cmd, "a file of calls", r.files...)}
-	if len(r.driver) > 0 {
-		program, _ := exec.LookPath(r.driver[0]) // starting it reports one that is missing
-		problems = append(problems, console.InputsAs(cmd, "the driver", cmp.Or(program, r.driver[0])))
-		for _, word := range r.driver[1:] {
-			_, value, _ := strings.Cut(word, "=")
-			problems = append(problems, console.InputsAs(cmd, "an argument of the driver", word, value))
-		}
-	}
+	problems := []error{console.InputsAs(cmd, "a file of calls", r.files...), r.claim(cmd)}
 	if r.save != "" {
 		problems = append(problems, console.Output(cmd, "--save", r.save))
 	}
@@ -120,8 +104,8 @@ func (r *conformRun) execute(cmd *cobra.Command) error {
 		return err
 	}
 	var impl conform.Implementation
-	if len(r.driver) > 0 {
-		driver, err := conform.StartDriver(r.driver, r.callTimeout)
+	if len(r.words) > 0 {
+		driver, err := conform.StartDriver(r.words, r.callTimeout)
 		if err != nil {
 			return err
 		}
@@ -174,5 +158,5 @@ func (r *conformRun) repeat(cmd *cobra.Command, rule string) string {
 			words = append(words, "--"+name, flag.Value.String())
 		}
 	}
-	return cmd.CommandPath() + " " + escape.JoinEach(slices.Concat(words, []string{"--"}, r.driver), " ", escape.ShellWord)
+	return cmd.CommandPath() + " " + escape.JoinEach(slices.Concat(words, []string{"--"}, r.words), " ", escape.ShellWord)
 }

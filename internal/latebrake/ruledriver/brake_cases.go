@@ -50,6 +50,15 @@ func (n Numbers) heatBoundaries() []sequence {
 	return append(all, hot, slices.Concat(heating, slices.Repeat(sequence{coasting}, 2*len(heating))))
 }
 
+// heatMoves brake, coast, are too long a frame, and so on.
+func (n Numbers) heatMoves() []call {
+	dt, fast := n.Heat.MaxFrameS, min(n.Heat.FullSpeedCMS, n.Heat.MaxSpeedCMS)
+	return []call{heatFrame(dt, fast, true, true), heatFrame(dt, fast, false, true), heatFrame(2*dt, fast, true, true), ask("suspend"), ask("reset")}
+}
+
+// heatStarts leave the brakes warm. Cycles with a reset pass through cold ones.
+func (n Numbers) heatStarts() []sequence { return []sequence{{ask(conform.New), n.heatMoves()[0]}} }
+
 // randomHeat brakes and coasts in spells, some long enough to fade.
 func (n Numbers) randomHeat(r *rand.Rand) sequence {
 	m := n.Heat
@@ -105,6 +114,11 @@ func (c estimateCases) slowing(frames ...float64) sequence {
 // pair returns a pair that ends in the given frame, at the ordinary deceleration.
 func (c estimateCases) pair(dt, speed, forward float64) sequence {
 	return sequence{straight(c.dt, speed+float64(c.deceleration*dt)), estimateFrame(dt, speed, forward, true)}
+}
+
+// moves are the two frames of a pair, a frame without braking, and the other ops.
+func (c estimateCases) moves() []call {
+	return append(c.slowing(c.dt), estimateFrame(c.dt, c.speed, c.speed, false), ask("suspend"), ask("reset"))
 }
 
 // edges returns pairs of frames on and beside each limit on one frame or one pair.

@@ -208,6 +208,9 @@ func TestAMismatchShowsItsPlaceItsCallsAndItsFields(t *testing.T) {
   matches   reverse_limit   1 call
   untested  brake_distance  no calls
 
+Only the policy's numbers were used, not its gates or handlers. To compare a program with those, use
+modelcheck lockstep.
+
 Does not conform: the answer differs from policy p in 2 calls. Shown are up to 3 a rule, and none
 that directly follows another.
 `
@@ -271,7 +274,7 @@ func TestBadLinesAreNamedWithTheirCause(t *testing.T) {
 		{`{"rule":"restart_guard","op":"new","in":{"x":1}}`, "this op has none"},
 		{`{"rule":"restart_guard","op":"new","in":[]}`, "the inputs must be an object"},
 		{edit("true", "True"), "lower case"},
-		{edit("true", "1"), `"arcade" must be true or false, not 1`},
+		{edit("true", "2"), `"arcade" must be true or false, not 2`},
 		{edit("true}", "true,}"), "no comma before a closing bracket"},
 		{edit("[1,2]", "[1]"), "must be a list of 2 numbers"},
 		{edit("[1,2]", "[1,5,2]"), "a decimal comma"},

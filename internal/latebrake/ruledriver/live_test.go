@@ -39,9 +39,18 @@ func (f *fake) Answer(_ context.Context, r *conform.Rule, c call) ([]value, erro
 
 func (f *fake) Finish(context.Context) error { return nil }
 
+// withoutCycles leaves the boundaries and the random sequences to find a fault by themselves.
+func withoutCycles(n Numbers) conform.Suite {
+	s := n.Suite()
+	for _, r := range s.Rules {
+		r.Starts = nil
+	}
+	return s
+}
+
 func checkFake(t *testing.T, f *fake, plan conform.Plan) *conform.Report {
 	t.Helper()
-	report, err := suite.CheckLive(t.Context(), f, plan)
+	report, err := withoutCycles(game).CheckLive(t.Context(), f, plan)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,14 @@ import (
 
 var guardCalls = []call{ask("request"), ask("result", true), ask("result", false), ask("can_race", true), ask("can_race", false)}
 
+// guardStarts reach each state.
+var guardStarts = []sequence{
+	{ask(conform.New)},
+	{ask(conform.New), ask("request")},
+	{ask(conform.New), ask("request"), ask("result", false)},
+	{ask(conform.New), ask("request"), ask("result", true)},
+}
+
 // guardBoundaries is every sequence of up to four calls, shortest first. Two
 // reach any state, so each transition is taken and its effect then probed.
 func guardBoundaries() []sequence {
@@ -40,6 +48,12 @@ func passGate(gate int32) call { return ask("pass_gate", gate) }
 
 // recoverReady is a press of RECOVER that nothing denies.
 func recoverReady(verified bool) call { return ask("recover", true, false, true, verified) }
+
+// The race of recoveryStarts has two gates, and more laps than a cycle has rounds.
+var (
+	recoveryMoves  = []call{advance(1), passGate(0), passGate(1), recoverReady(true), recoverReady(false), ask("recover", true, true, true, true)}
+	recoveryStarts = []sequence{{newRace(2, 50, 0)}}
+)
 
 // everyDrive starts from the one allowed combination and flips more and more of
 // it, so that the first mismatch is the easiest to read.

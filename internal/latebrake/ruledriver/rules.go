@@ -37,7 +37,7 @@ func guardRule() *conform.Rule {
 	var guard rules.Guard
 	var in, out bool
 	return &conform.Rule{
-		Name: "restart_guard", Boundaries: guardBoundaries, Random: randomGuard,
+		Name: "restart_guard", Boundaries: guardBoundaries, Random: randomGuard, Moves: guardCalls, Starts: guardStarts,
 		Ops: []conform.Op{
 			{Name: conform.New, Do: func() { guard = rules.InitialSpawn }},
 			{Name: "request", Do: guard.Request},
@@ -98,7 +98,7 @@ func (n Numbers) recoveryRule() *conform.Rule {
 		return verified
 	}
 	return &conform.Rule{
-		Name: "recovery", Exact: true, Boundaries: n.recoveryBoundaries, Random: n.randomRecovery,
+		Name: "recovery", Exact: true, Boundaries: n.recoveryBoundaries, Random: n.randomRecovery, Moves: recoveryMoves, Starts: recoveryStarts,
 		Ops: []conform.Op{{
 			Name: conform.New,
 			In:   fields{field("gate_count", &gates), field("required_laps", &laps), field("recovery_count", &recoveries)},
@@ -137,7 +137,7 @@ func (n Numbers) heatRule() *conform.Rule {
 	var frame rules.HeatFrame
 	reset := func() { brakes.Reset(n.Heat) }
 	return &conform.Rule{
-		Name: "brake_heat", Boundaries: n.heatBoundaries, Random: n.randomHeat,
+		Name: "brake_heat", Boundaries: n.heatBoundaries, Random: n.randomHeat, Moves: n.heatMoves(), Starts: n.heatStarts(),
 		Ops: []conform.Op{{Name: conform.New, Do: reset}, {Name: "suspend", Do: brakes.Suspend}, {Name: "reset", Do: reset}, {
 			Name: "observe",
 			In: fields{
@@ -177,7 +177,7 @@ func (n Numbers) estimateRule() *conform.Rule {
 	var frame rules.EstimateFrame
 	var accepted bool
 	return &conform.Rule{
-		Name: "brake_distance", Boundaries: n.estimateBoundaries, Random: n.randomEstimate,
+		Name: "brake_distance", Boundaries: n.estimateBoundaries, Random: n.randomEstimate, Moves: newEstimateCases(n.Estimate).moves(), Starts: []sequence{{ask(conform.New)}},
 		Ops: []conform.Op{{Name: conform.New, Do: estimate.Clear}, {Name: "suspend", Do: estimate.Clear}, {Name: "reset", Do: estimate.Clear}, {
 			Name: "observe",
 			In: fields{

@@ -58,8 +58,11 @@ func (l *line) value(v jsonfile.Value, f *Field) Value {
 	hint := ""
 	switch f.zero.(type) {
 	case bool:
-		if v.StartsWith('t') || v.StartsWith('f') {
-			return v.StartsWith('t')
+		switch string(v.Text) { // a C++ bit-field is written as a number
+		case "true", "1":
+			return true
+		case "false", "0":
+			return false
 		}
 	case int32:
 		x, err := strconv.ParseFloat(string(v.Text), 64)

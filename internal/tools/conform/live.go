@@ -16,13 +16,13 @@ import (
 type Plan struct {
 	// Rules are the rules to test, which must all be offered. With none, every offered rule is tested.
 	Rules []string
-	// Sequences is the number of random sequences for each rule, after its boundaries.
+	// Sequences is the number of random sequences for each rule, after its boundaries and cycles.
 	Sequences int64
 	// Seed chooses them. A rule's sequences do not depend on which other rules are tested.
 	Seed uint64
 }
 
-// CheckLive puts each rule's boundary cases and random sequences to an
+// CheckLive puts each rule's boundary cases, cycles and random sequences to an
 // implementation. It leaves a rule at its first mismatch, which it shrinks.
 //
 // The report is valid even with an error, and holds what was found before it.
@@ -36,7 +36,7 @@ func (s Suite) CheckLive(ctx context.Context, impl Implementation, plan Plan) (*
 		}
 		t := tester{ctx: ctx, impl: impl, rule: r, budget: shrinkBudget}
 		t.search(plan.Sequences, rand.New(rand.NewPCG(plan.Seed, uint64(i))))
-		result.Calls = t.calls
+		result.Calls, result.Cycles = t.calls, t.cycles
 		if t.failure != nil {
 			result.Mismatches = 1
 			report.Mismatches = append(report.Mismatches, t.shrink())
@@ -65,21 +65,33 @@ type tester struct {
 	rule *Rule
 
 	calls   int64    // that were answered
+	cycles  int      // that were repeated to the end
 	failure Sequence // the latest sequence that failed, with its answers, as far as the mismatch
 	want    []Value  // the right answer to its last call
 	budget  int      // calls that are left for shrinking
 	err     error    // of the implementation, after which it is asked nothing more
 }
 
-// search runs the boundary cases and then n random sequences, until one fails.
+// search runs the boundary cases, the cycles and then n random sequences, until one fails.
 func (t *tester) search(n int64, random *rand.Rand) {
+	passes := func(calls Sequence) bool { return !t.run(calls) && t.err == nil }
 	for _, calls := range t.rule.Boundaries() {
-		if t.failure == nil && t.err == nil {
-			t.run(calls)
+		if !passes(calls) {
+			return
 		}
 	}
-	for ; n > 0 && t.rule.Random != nil && t.failure == nil && t.err == nil; n-- {
-		t.run(t.rule.Random(random))
+	for _, c := range t.rule.cycles() {
+		for calls := range c.sequences(t.rule.Moves) {
+			if !passes(calls) {
+				return
+			}
+		}
+		t.cycles++
+	}
+	for ; n > 0 && t.rule.Random != nil; n-- {
+		if !passes(t.rule.Random(random)) {
+			return
+		}
 	}
 }
 

@@ -17,7 +17,9 @@ type Report struct {
 	// Verdict is Tested at best: calls are samples.
 	Verdict invariants.Verdict `json:"verdict"`
 	Policy  string             `json:"policy"`
-	Rules   []RuleResult       `json:"rules"` // every rule, tested or not
+	// Scope says what was taken from the policy, and so what the verdict leaves open.
+	Scope string       `json:"scope"`
+	Rules []RuleResult `json:"rules"` // every rule, tested or not
 	// Mismatches holds the first few of each rule, without those that directly
 	// follow another on the same instance. Rules counts them all.
 	Mismatches []Mismatch `json:"mismatches"`
@@ -30,6 +32,8 @@ type RuleResult struct {
 	Name       string `json:"name"`
 	Calls      int64  `json:"calls"` // compared with the rule
 	Mismatches int64  `json:"mismatches"`
+	// Cycles counts those that were repeated, each 32 times.
+	Cycles int `json:"cycles,omitempty"`
 	// Untested is why no call was compared, if none was.
 	Untested string `json:"untested,omitempty"`
 
@@ -70,8 +74,10 @@ type Difference struct {
 	Got   json.RawMessage `json:"got"`
 }
 
+const scope = "Only the policy's numbers were used, not its gates or handlers. To compare a program with those, use modelcheck lockstep."
+
 func (s Suite) newReport(untested string) *Report {
-	r := &Report{Format: format, Mismatches: []Mismatch{}}
+	r := &Report{Format: format, Scope: scope, Mismatches: []Mismatch{}}
 	for _, name := range s.Names {
 		r.Rules = append(r.Rules, RuleResult{Name: name, Untested: untested})
 	}

@@ -23,6 +23,10 @@ type Rule struct {
 	Boundaries func() []Sequence
 	// Random, which may be nil, draws one sequence.
 	Random func(*rand.Rand) Sequence
+	// Moves has a call for each way that an op of a rule with state can go. Short cycles
+	// of them are repeated after each of Starts, which lead to states of different kinds.
+	Moves  []Call
+	Starts []Sequence
 
 	opNames []string
 }

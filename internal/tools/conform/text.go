@@ -27,6 +27,8 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 		page.Indent(2).Line(row...)
 	}
 	page.Gap()
+	page.Paragraph(style.Plain.Of(r.Scope))
+	page.Gap()
 	page.Paragraph(r.conclusion())
 	return page.Flush(w)
 }
@@ -38,6 +40,8 @@ func (r RuleResult) row() []style.Text {
 		status, detail = style.Warn.Of("untested"), r.Untested
 	case r.Mismatches > 0:
 		status, detail = style.Bad.Of("MISMATCH"), style.Number(r.Mismatches)+" of "+detail
+	case r.Cycles > 0:
+		detail += fmt.Sprintf(", with %s repeated %d times", style.Count(r.Cycles, "cycle"), rounds)
 	}
 	return []style.Text{status, style.Plain.Of(r.Name), style.Plain.Of(detail)}
 }

@@ -24,10 +24,15 @@ import (
 type Program struct {
 	cmd     *exec.Cmd
 	timeout time.Duration
-	stdin   io.WriteCloser
+	stdin   *queue
 	output  *textfile.Scanner
 	stderr  tail
 	exited  chan struct{} // closed once cmd.ProcessState and stderr are final
+
+	// Of the line that is being scanned.
+	ctx         context.Context
+	deadline    time.Time
+	late, ended bool
 
 	// Stop ends the program, and on Unix whatever it started.
 	Stop func()
@@ -46,17 +51,20 @@ func Start(command []string, timeout time.Duration) (*Program, error) {
 	}
 	defer childsEnd.Close()
 	cmd := exec.Command(command[0], command[1:]...)
-	p := &Program{cmd: cmd, timeout: timeout, output: textfile.NewScanner("stdout", stdout), exited: make(chan struct{})}
+	p := &Program{cmd: cmd, timeout: timeout, exited: make(chan struct{})}
+	p.output = textfile.NewScanner("stdout", awaitedReader{p, stdout})
 	cmd.Stdout, cmd.Stderr = childsEnd, &p.stderr
 	cmd.WaitDelay = time.Second // for a grandchild that keeps stderr open
 	inOwnGroup(cmd)
-	if p.stdin, err = cmd.StdinPipe(); err == nil {
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
 		stdout.Close()
 		return nil, fmt.Errorf("cannot start the driver %q: %s", command[0], whyNotStarted(command[0], err))
 	}
+	p.stdin = newQueue(stdin, p.exited)
 	kill := sync.OnceFunc(func() { killGroup(cmd.Process) })
 	go func() {
 		_ = cmd.Wait() // cmd.ProcessState says how it ended
@@ -89,22 +97,32 @@ func whyNotStarted(program string, err error) string {
 	return err.Error()
 }
 
-// Ask sends one line and returns the next that is not blank, which is valid
-// until the next call.
-func (p *Program) Ask(ctx context.Context, request []byte) ([]byte, error) {
-	answered, inTime := p.exchange(ctx, func() {
-		// A program that has gone cannot be written to. Its output and exit status then say why.
-		_, _ = p.stdin.Write(append(request, '\n'))
-	})
+// Send queues the line that write appends. It never waits, so the caller must bound how many are unanswered.
+func (p *Program) Send(write func([]byte) []byte) { p.stdin.writeLine(write(p.stdin.gathered)) }
+
+// Next returns the next line that is not blank, which is valid until the next call. An error
+// quotes request, which gives the line that was to be answered.
+func (p *Program) Next(ctx context.Context, request func() []byte) ([]byte, error) {
+	answered, inTime := p.scan(ctx)
 	switch {
 	case !inTime:
-		return nil, p.fail(request, "", "gave no answer within %s; it must end each answer with a newline and flush its output (or raise --call-timeout)", p.timeout)
+		return nil, p.fail(request(), "", "gave no answer within %s; it must end each answer with a newline and flush its output (or raise --call-timeout)", p.timeout)
 	case answered:
 		return p.output.Bytes(), nil
 	case p.output.Err() != nil:
-		return nil, p.fail(request, "", "printed something that is no answer: %v", p.output.Err())
+		return nil, p.fail(request(), "", "printed something that is no answer: %v", p.output.Err())
 	}
-	return nil, p.fail(request, "", "ended without an answer (%s)", p.cmd.ProcessState)
+	p.ended = true
+	return nil, p.fail(request(), "", "ended without an answer (%s)", p.cmd.ProcessState)
+}
+
+// Unanswering reports whether the program has ended or hung while it owed an answer.
+func (p *Program) Unanswering() bool { return p.ended || p.late }
+
+// Ask is Send and then Next.
+func (p *Program) Ask(ctx context.Context, request []byte) ([]byte, error) {
+	p.Send(func(line []byte) []byte { return append(line, request...) })
+	return p.Next(ctx, func() []byte { return request })
 }
 
 // Reject stops the program because its latest line is no answer to request, and
@@ -116,7 +134,8 @@ func (p *Program) Reject(request []byte, why string) error {
 // Finish closes the program's input. A program that then prints more, fails or
 // stays has a fault that a pass would hide, such as a leak that a sanitizer found.
 func (p *Program) Finish(ctx context.Context) error {
-	more, inTime := p.exchange(ctx, func() { p.stdin.Close() })
+	p.stdin.close()
+	more, inTime := p.scan(ctx)
 	switch {
 	case !inTime:
 		return p.fail(nil, "", "did not exit within %s of the end of its input", p.timeout)
@@ -128,21 +147,41 @@ func (p *Program) Finish(ctx context.Context) error {
 	return nil
 }
 
-// exchange calls send, and reads up to the next line that is not blank. At the end of
-// the output it waits for the program to exit. If that takes too long it stops the
-// program, which also ends the exchange.
-func (p *Program) exchange(ctx context.Context, send func()) (gotLine, inTime bool) {
-	ctx, cancel := context.WithTimeout(ctx, p.timeout)
-	defer cancel()
-	cancelStop := context.AfterFunc(ctx, p.Stop)
-	send()
+// scan reads up to the next line that is not blank. At the end of the output it waits
+// for the program to exit.
+func (p *Program) scan(ctx context.Context) (gotLine, inTime bool) {
+	p.ctx, p.deadline = ctx, time.Time{}
 	for !gotLine && p.output.Scan() {
 		gotLine = len(bytes.TrimSpace(p.output.Bytes())) > 0
 	}
 	if !gotLine && p.output.Err() == nil {
-		<-p.exited
+		p.await(func() { <-p.exited })
 	}
-	return gotLine, cancelStop()
+	return gotLine, !p.late
+}
+
+// await calls wait. If the line that is being scanned takes too long it stops the program,
+// which ends the wait. A line that is already in the buffer thus costs no timer.
+func (p *Program) await(wait func()) {
+	if p.deadline.IsZero() {
+		p.deadline = time.Now().Add(p.timeout)
+	}
+	ctx, cancel := context.WithDeadline(p.ctx, p.deadline)
+	defer cancel()
+	cancelStop := context.AfterFunc(ctx, p.Stop)
+	p.stdin.flush()
+	wait()
+	p.late = !cancelStop() || p.late
+}
+
+type awaitedReader struct {
+	program *Program
+	io.Reader
+}
+
+func (r awaitedReader) Read(data []byte) (n int, err error) {
+	r.program.await(func() { n, err = r.Reader.Read(data) })
+	return n, err
 }
 
 // fail stops the program, and describes its problem with what it was asked and what it printed, if anything.

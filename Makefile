@@ -27,13 +27,19 @@ lock: ## At a release only: record its Go API, commands, flags and JSON fields i
 	GOFLAGS=-trimpath go run $(APIDIFF) -m -w testdata/released/api.zip $$(go list -m)
 	go test ./internal/cli/command -run TestNothingReleasedIsLost -lock
 
-soak: ## Hold the game's models and the compiler against their references, on random policies and machines; SEED=N starts elsewhere
+soak: ## Hold the game's models, the compiler and the search in parts against their references, on random policies and machines, and mutate latebrake-next; SEED=N starts elsewhere
 	go test ./internal/machine/reference -timeout 0 -machines 2000 -seed $(or $(SEED),1)
-	go test ./internal/latebrake/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -seed $(or $(SEED),1)
+	go test ./internal/latebrake/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -featured 3000 -seed $(or $(SEED),1)
+	go test ./internal/latebrake/racelog -timeout 0 -run 'WithFeatures|GroundTruth' -featured 500
+	go test ./internal/latebrake/compose -timeout 0 -policies 2000 -states 100000 -seed $(or $(SEED),1)
+	go test ./internal/latebrake/source -timeout 0 -run TestShortcutsWithFeatures -every-mutant
+	go run ./cmd/modelcheck mutate latebrake-next
+	go test ./internal/latebrake/source -timeout 0 -run 'WhenTyped|Lockstep' -typed 500 -standins 500 -seed $(or $(SEED),1)
 
 bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
-	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/latebrake/racelog ./internal/tools/gate
+	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/latebrake/racelog ./internal/machine/runlog ./internal/tools/gate
 	go test -run '^$$' -bench . ./explore
+	go test -run '^$$' -bench Lockstep -benchtime 3x -timeout 0 ./examples
 	go test -run '^$$' -bench '(Twophase9|German5|Ticket|Small)/(workers=2|guard|steward|payment)' -count 3 ./examples
 	go run ./bench $(BENCH)
 

@@ -20,6 +20,8 @@ public:
         return names[static_cast<std::size_t>(state_)];
     }
 
+    bool awaiting() const { return state_ == State::Awaiting; }
+
     void request() { state_ = State::Awaiting; }
 
     bool result(bool verified) {

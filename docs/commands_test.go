@@ -50,7 +50,7 @@ func TestCommandsPrintWhatThePagesShow(t *testing.T) {
 }
 
 // outsideTools are the programs whose absence skips a page that calls them.
-var outsideTools = regexp.MustCompile(`(?:^|\| |&& )(g\+\+|dot|make) `)
+var outsideTools = regexp.MustCompile(`(?:^|\| |&& |-- )(g\+\+|dot|make|python3) `)
 
 // run runs the page in one shell, in a copy of the repository, and returns the
 // folder that has step N's output in N.out and its exit code in N.exit.

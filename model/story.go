@@ -44,7 +44,29 @@ type Telling struct {
 	Answers int `json:"answers,omitempty"`
 	// Notes are the source lines that this step went through, in order.
 	Notes []Note `json:"notes,omitempty"`
+	// Messages are those that this step took out of a network, and then those that it sent.
+	Messages []Message `json:"messages,omitempty"`
 }
+
+// A Message is what one step did with a message between two actors. Diagrams draw an arrow for each.
+type Message struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Text string `json:"text"`
+	Fate Fate   `json:"fate"`
+	// SentAt is the number, from 1, of the step that sent it; 0 if it was in flight at the start.
+	SentAt int `json:"sent_at,omitempty"`
+}
+
+// Fate is what a step did with a [Message].
+type Fate string
+
+// The fates of a [Message]. A network that duplicates can deliver one many times.
+const (
+	Sent      Fate = "sent"
+	Delivered Fate = "delivered"
+	Lost      Fate = "lost"
+)
 
 // A Note points at source text and says what part it played.
 type Note struct {

@@ -17,7 +17,7 @@ type Value struct {
 	Float float64
 	Text  string
 	Keys  []Value // of a map or a record, in the order of Items
-	Items []Value // of a list, a map or a record
+	Items []Value // of a list, a set, a map or a record
 	Uint  uint64
 }
 
@@ -35,6 +35,7 @@ const (
 	MapValue    // sorted by key
 	RecordValue // a struct: Keys are its field names, as text
 	UintValue   // a whole number too large for an IntValue
+	SetValue    // Items are in a fixed order
 )
 
 // Bool returns b as a [Value].
@@ -84,7 +85,7 @@ func (v Value) Equal(w Value) bool {
 	return slices.EqualFunc(v.Keys, w.Keys, Value.Equal) && slices.EqualFunc(v.Items, w.Items, Value.Equal)
 }
 
-// IsZero reports whether v is nil, false, 0, empty text, an empty list or map,
+// IsZero reports whether v is nil, false, 0, empty text, an empty list, set or map,
 // or a record of such values.
 func (v Value) IsZero() bool {
 	if v.Kind == RecordValue {
@@ -94,7 +95,7 @@ func (v Value) IsZero() bool {
 }
 
 // String returns v on one line, for people: true, 3, 2.5, idle, "two words",
-// [1, 2], {a: 1, b: 2} or nil. Text is quoted unless it is one plain word, so
+// [1, 2], {1, 2}, {a: 1, b: 2} or nil. Text is quoted unless it is one plain word, so
 // the result never holds a control character.
 func (v Value) String() string {
 	var b strings.Builder
@@ -120,7 +121,7 @@ func (v Value) write(b *strings.Builder) {
 		}
 	case ListValue:
 		v.writeItems(b, '[', ']')
-	case MapValue, RecordValue:
+	case MapValue, RecordValue, SetValue:
 		v.writeItems(b, '{', '}')
 	default:
 		b.WriteString("nil")

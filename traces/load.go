@@ -121,6 +121,11 @@ func (t *Trace) validate() error {
 		if step.Answers < 0 || step.Answers > i+1 {
 			return fmt.Errorf("step %d answers step %d", i+1, step.Answers)
 		}
+		for _, m := range step.Messages {
+			if m.SentAt < 0 || m.SentAt > i+1 || !slices.Contains([]model.Fate{model.Sent, model.Delivered, model.Lost}, m.Fate) {
+				return fmt.Errorf("step %d has a message with the fate %q, sent at step %d", i+1, m.Fate, m.SentAt)
+			}
+		}
 		bindings = append(append(bindings, step.Changes...), step.Effects...)
 	}
 	for _, b := range bindings {

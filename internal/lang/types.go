@@ -18,16 +18,17 @@ var (
 	numberType     = &valueType{"a number", []model.ValueKind{model.IntValue, model.UintValue, model.FloatValue}}
 	textType       = &valueType{"text", []model.ValueKind{model.TextValue}}
 	listType       = &valueType{"a list", []model.ValueKind{model.ListValue}}
+	setType        = &valueType{"a set", []model.ValueKind{model.SetValue}}
 	mapType        = &valueType{"a map", []model.ValueKind{model.MapValue}}
 	recordType     = &valueType{"a record", []model.ValueKind{model.RecordValue}}
-	collectionType = &valueType{"a list or a map", []model.ValueKind{model.ListValue, model.MapValue}}
+	collectionType = &valueType{"a list, a set or a map", []model.ValueKind{model.ListValue, model.SetValue, model.MapValue}}
 	nilType        = &valueType{name: "nil"}
 )
 
 func (t *valueType) has(v model.Value) bool { return slices.Contains(t.kinds, v.Kind) }
 
 func typeOf(v model.Value) *valueType {
-	for _, t := range [...]*valueType{boolType, numberType, textType, listType, mapType, recordType} {
+	for _, t := range [...]*valueType{boolType, numberType, textType, listType, setType, mapType, recordType} {
 		if t.has(v) {
 			return t
 		}

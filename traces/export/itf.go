@@ -101,7 +101,7 @@ type shape struct {
 	mixed    bool            // values of different types were seen
 	keys     []model.Value   // of a record
 	names    []string        // for those keys
-	// parts are a list's element, a map's key and value, or a record's fields.
+	// parts are the element of a list or a set, a map's key and value, or a record's fields.
 	parts []shape
 }
 
@@ -141,7 +141,7 @@ var notInIdentifier = regexp.MustCompile(`^[0-9]|[^A-Za-z0-9_]`)
 func (s *shape) initFrom(v model.Value) {
 	s.kind = v.Kind
 	switch v.Kind {
-	case model.ListValue:
+	case model.ListValue, model.SetValue:
 		s.parts = make([]shape, 1)
 	case model.MapValue:
 		s.parts = make([]shape, 2)
@@ -166,6 +166,8 @@ func (s shape) typeName() string {
 		return "Int"
 	case s.kind == model.ListValue:
 		return "Seq(" + s.parts[0].typeName() + ")"
+	case s.kind == model.SetValue:
+		return "Set(" + s.parts[0].typeName() + ")"
 	case s.kind == model.MapValue:
 		return "(" + s.parts[0].typeName() + " -> " + s.parts[1].typeName() + ")"
 	case s.kind == model.RecordValue:
@@ -193,10 +195,13 @@ func (s shape) encode(v model.Value) any {
 		return map[string]string{"#bigint": v.String()}
 	case s.kind == model.TextValue && utf8.ValidString(v.Text):
 		return v.Text
-	case s.kind == model.ListValue:
+	case s.kind == model.ListValue || s.kind == model.SetValue:
 		items := make([]any, len(v.Items))
 		for i, item := range v.Items {
 			items[i] = s.parts[0].encode(item)
+		}
+		if s.kind == model.SetValue {
+			return map[string]any{"#set": items}
 		}
 		return items
 	case s.kind == model.MapValue:

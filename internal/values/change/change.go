@@ -13,7 +13,7 @@ import (
 type Part struct {
 	Kind Kind
 	// Path is such as "queue[3].id". An index is into the new list, or for a
-	// removed element into the old one.
+	// removed element into the old one. An element of a set has the set's path.
 	Path     string
 	Old, New model.Value
 }
@@ -24,9 +24,9 @@ type Kind uint8
 // The kinds of [Part].
 const (
 	Replaced       Kind = iota
-	Added               // an entry of a map, or an element of a list
+	Added               // an entry of a map, or an element of a list or a set
 	Removed             // an entry of a map, whose key says enough
-	RemovedElement      // of a list
+	RemovedElement      // of a list or a set
 )
 
 // shortList is the most bytes in a list that is easier to read whole.
@@ -40,10 +40,37 @@ func Parts(name string, old, now model.Value) []Part {
 	case old.Kind != now.Kind:
 	case now.Kind == model.ListValue:
 		return listParts(name, old, now)
+	case now.Kind == model.SetValue:
+		return setParts(name, old, now)
 	case now.Kind == model.MapValue || now.Kind == model.RecordValue:
 		return entryParts(name, old, now)
 	}
 	return []Part{{Replaced, name, old, now}}
+}
+
+func setParts(name string, old, now model.Value) []Part {
+	// Elements that differ can show alike, so they are counted.
+	lacking := func(all, others []model.Value) (missing []model.Value) {
+		count := map[string]int{}
+		for _, item := range others {
+			count[item.String()]++
+		}
+		for _, item := range all {
+			text := item.String()
+			if count[text]--; count[text] < 0 {
+				missing = append(missing, item)
+			}
+		}
+		return missing
+	}
+	var parts []Part
+	for _, item := range lacking(old.Items, now.Items) {
+		parts = append(parts, Part{Kind: RemovedElement, Path: name, Old: item})
+	}
+	for _, item := range lacking(now.Items, old.Items) {
+		parts = append(parts, Part{Kind: Added, Path: name, New: item})
+	}
+	return parts
 }
 
 func entryParts(name string, old, now model.Value) []Part {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -54,5 +55,15 @@ func TestTheEditsAreFewestAndTurnOneListIntoTheOther(t *testing.T) {
 		if found && !slices.EqualFunc(keptA, keptB, model.Value.Equal) {
 			t.Fatalf("%v to %v: %v leaves %v and %v", a, b, edits, keptA, keptB)
 		}
+	}
+}
+
+func TestASetDiffersByItsElements(t *testing.T) {
+	set := func(items ...model.Value) model.Value { return model.Value{Kind: model.SetValue, Items: items} }
+	a, b, c := model.Text("a"), model.Text("b"), model.Text("c")
+	got := Parts("seen", set(a, b, b), set(b, c))
+	want := []Part{{Kind: RemovedElement, Path: "seen", Old: a}, {Kind: RemovedElement, Path: "seen", Old: b}, {Kind: Added, Path: "seen", New: c}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

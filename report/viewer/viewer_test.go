@@ -86,6 +86,7 @@ func TestInABrowser(t *testing.T) {
 		"shows advice in lines":   showsAdviceInLines,
 		"goes round a lasso":      goesRoundALasso,
 		"marks parts of a value":  marksPartsOfAValue,
+		"draws messages":          drawsMessages,
 		"saves a trace":           savesATrace,
 		"shortens a long trace":   shortensALongTrace,
 		"keeps names literal":     keepsNamesLiteral,
@@ -189,9 +190,9 @@ func marksPartsOfAValue(b tab) {
 		b.Fatal(err)
 	}
 	b.open(tracePage(b, trace), "")
-	b.shows("del, ins", ", 9")
+	b.shows(".part", "Queue[100] added: 9")
 	b.press(kb.ArrowLeft)
-	b.shows("del, ins", "0", "7", "0", "8")
+	b.shows(".part", "Queue[10]: 0 → 7", "Queue[90]: 0 → 8")
 
 	trace.Steps = nil
 	b.open(tracePage(b, trace), "")

@@ -136,6 +136,27 @@ func TestMermaid(t *testing.T) {
 	}
 }
 
+func TestMermaidDrawsMessagesBetweenActors(t *testing.T) {
+	want := `sequenceDiagram
+    title Counterexample to opens-once
+    participant a0 as door 2
+    participant a1 as door 10
+    participant a2 as server
+    a1->>a2: 1. hello<br/>(in flight at the start)
+    Note over a2: 2. grant
+    a2-xa1: 3. open(7)<br/>(lost, sent in step 2)
+    a2->>a0: 4. open(7)<br/>(sent in step 2)
+    Note over a0: opened = 1
+    a2->>a0: 5. open(7)<br/>(duplicate, sent in step 2)
+    a0--)a2: opened<br/>(still in flight at the end)
+    Note over a0: opened = 2
+    a0->>a0: 6. relock<br/>(sent in step 4)
+`
+	if got := written(t, export.Mermaid, sample.Protocol()); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 func TestQA(t *testing.T) {
 	text := written(t, export.QA, sample.Counterexample())
 	wantAll(t, text,

@@ -1,11 +1,11 @@
 package text
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/sequence"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/values/change"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -19,7 +19,8 @@ type run struct {
 	fields []model.FieldInfo // those to show
 	whole  bool              // show them even where they did not change
 	values map[string]model.Value
-	labels int // the width of the widest label of a row
+	arrows [][]sequence.Arrow // nil if the trace has no messages
+	labels int                // the width of the widest label of a row
 	// names is the columns kept for action names: enough for the widest that leaves
 	// most of the line to its description.
 	names int
@@ -35,7 +36,7 @@ type row struct {
 const effectsLabel = "effects"
 
 func newRun(page style.Page, t *traces.Trace, o Options) *run {
-	r := &run{page: page, trace: t, whole: o.Full || len(o.Fields) > 0, values: map[string]model.Value{}, names: 2}
+	r := &run{page: page, trace: t, whole: o.Full || len(o.Fields) > 0, values: map[string]model.Value{}, arrows: sequence.Arrows(t), names: 2}
 	for _, f := range t.Fields {
 		if slices.Contains(o.Fields, f.Name) || len(o.Fields) == 0 && (o.Full || !f.Quiet) {
 			r.fields = append(r.fields, f)
@@ -98,6 +99,11 @@ func (r *run) writeStep(i int) {
 	if step.Answers > 0 && !strings.Contains(step.Description, "step "+strconv.Itoa(step.Answers)) {
 		words = style.Join(words, style.Dim.Sprintf(" (answers step %d)", step.Answers))
 	}
+	if origins := r.origins(i); origins != "" && step.Description == "" {
+		name = style.Join(name, style.Dim.Of(origins))
+	} else if origins != "" {
+		words = style.Join(words, style.Dim.Of(origins))
+	}
 	if name.Width()+2 <= r.names {
 		r.page.Hang(style.Join(number, name.Pad(r.names)), words)
 	} else {
@@ -110,6 +116,21 @@ func (r *run) writeStep(i int) {
 	if effects := r.effects(step); len(effects) > 0 {
 		body.Indent(2).List(r.label(effectsLabel), effects)
 	}
+}
+
+// origins says where the messages that step i took come from, which no field shows.
+func (r *run) origins(i int) (text string) {
+	if r.arrows == nil {
+		return ""
+	}
+	said := map[string]bool{}
+	for _, a := range r.arrows[i] {
+		if origin := a.Origin(); a.Fate != model.Sent && !said[origin] {
+			said[origin] = true
+			text += " (" + origin + ")"
+		}
+	}
+	return text
 }
 
 // rows returns the changes by group, with the unchanged fields if whole is set.
@@ -167,17 +188,7 @@ func writeRows(page style.Page, rows []row) {
 func describeChange(name string, old, now model.Value) []style.Text {
 	var items []style.Text
 	for _, part := range change.Parts(name, old, now) {
-		lead, result := fmt.Sprintf("%s: %s → ", part.Path, part.Old), part.New.String()
-		switch {
-		case part.Kind == change.Added:
-			lead = part.Path + " added: "
-		case part.Kind == change.Removed:
-			lead, result = part.Path+" ", "removed"
-		case part.Kind == change.RemovedElement:
-			lead, result = part.Path+" removed: ", part.Old.String()
-		case part.Old.Kind == model.BoolValue && part.New.Kind == model.BoolValue:
-			lead = part.Path + " → "
-		}
+		lead, result := part.Words()
 		items = append(items, style.Join(style.Plain.Of(lead), style.Bold.Of(result)))
 	}
 	return items

@@ -43,6 +43,17 @@ no-stranger is violated in 3 steps
 	}
 }
 
+func TestAStepSaysWhereItsMessageComesFrom(t *testing.T) {
+	got := String(sample.Protocol())
+	for _, want := range []string{
+		"1. deliver(hello) (in flight at the start)\n  2. grant\n", "4. deliver(open) (sent in step 2)\n", "5. deliver(open) (duplicate, sent in step 2)\n",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
+		}
+	}
+}
+
 func TestLassos(t *testing.T) {
 	looping, still := String(sample.Lasso(1)), String(sample.Lasso(3))
 	for _, want := range []string{"by a run that never ends", "↻ The loop begins.\n  2. ", "↻ Back to step 2: steps 2 to 3 can repeat forever."} {

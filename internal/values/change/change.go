@@ -29,6 +29,21 @@ const (
 	RemovedElement      // of a list or a set
 )
 
+// Words says what happened, in two pieces: result is the end of the phrase, to be stressed.
+func (p Part) Words() (lead, result string) {
+	switch {
+	case p.Kind == Added:
+		return p.Path + " added: ", p.New.String()
+	case p.Kind == Removed:
+		return p.Path + " ", "removed"
+	case p.Kind == RemovedElement:
+		return p.Path + " removed: ", p.Old.String()
+	case p.Old.Kind == model.BoolValue && p.New.Kind == model.BoolValue:
+		return p.Path + " → ", p.New.String()
+	}
+	return fmt.Sprintf("%s: %s → ", p.Path, p.Old), p.New.String()
+}
+
 // shortList is the most bytes in a list that is easier to read whole.
 const shortList = 40
 

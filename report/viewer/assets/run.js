@@ -1,7 +1,8 @@
 // A Run reads a packed trace. Its columns are the start and the steps that the
 // page holds; in a shortened trace a column's position is not its step number.
 class Run {
-  constructor(trace) {
+  constructor({ trace, fails }) {
+    this.fails = fails;
     this.trace = trace;
     this.columns = [{ n: 0, action: '', description: 'The start', before: trace.start }, ...trace.steps];
     this.last = this.columns.length - 1;
@@ -23,6 +24,11 @@ class Run {
   cycle() {
     const { loop, length } = this.trace;
     return loop !== null && loop < length ? this.position(loop + 1) : undefined;
+  }
+
+  // isFault reports whether a column is where things have gone wrong.
+  isFault(position) {
+    return this.fails && position === this.last && this.trace.loop === null;
   }
 
   // values returns each field's text before and after a column, or null if the

@@ -29,9 +29,10 @@ function groupsOf(trace) {
 function stateView(run, groups, position) {
   const values = run.values(position);
   if (!values) return el('p.notice', 'The values of this step are left out to keep the page small.');
+  const changes = new Map(run.columns[position].values?.map((binding) => [binding.f, binding]));
   const fields = run.trace.fields.map((field, f) => ({
     ...field, before: values.before[f], after: values.after[f],
-    changed: !field.effect && values.before[f] !== values.after[f],
+    change: !field.effect && changes.get(f),
   }));
   return [
     fields.some((field) => field.effect) && effectsView(fields),
@@ -48,7 +49,7 @@ function effectsView(fields) {
 
 function groupView(group, fields, changedOnly) {
   const rowsOf = (list) => list.map((f) => fieldView(fields[f]));
-  const open = group.all.filter((f) => fields[f].changed || !changedOnly && group.usual.has(f));
+  const open = group.all.filter((f) => fields[f].change || !changedOnly && group.usual.has(f));
   const rows = el('div', rowsOf(open));
   const more = open.length < group.all.length && button(`${number(group.all.length - open.length)} more`, () => {
     group.usual = new Set(group.all);
@@ -61,10 +62,10 @@ function groupView(group, fields, changedOnly) {
 const meaningView = ({ meaning }) => stateOptions.meanings && meaning && el('span.meaning', meaning);
 
 function fieldView(field) {
-  const { name, meaning, before = '', after = '', changed, quiet } = field;
-  return el(`div.field.${changed ? 'changed' : ''}.${quiet ? 'quiet' : ''}`, { title: meaning, 'data-field': name },
+  const { name, meaning, after = '', change, quiet } = field;
+  return el(`div.field.${change ? 'changed' : ''}.${quiet ? 'quiet' : ''}`, { title: meaning, 'data-field': name },
     el('span.name', name),
-    el('span.value', changed ? changeView(before, after) : valueView(after)),
+    change ? changeView(field) : el('span.value', valueView(after)),
     meaningView(field));
 }
 
@@ -79,39 +80,13 @@ function valueView(text) {
   return el(text === 'false' ? 'span.muted' : 'span', text);
 }
 
-// changeView shows "old → new", and of a list or a record only the parts that differ.
-function changeView(before, after) {
-  const replaced = (old, now) => [old && el(now ? 'del' : 'del.gone', valueView(old)), old && now && ' → ', now && el('ins', valueView(now))];
-  if (before.length + after.length < 32) return replaced(before, after);
-  const tokens = (text) => text.match(/[^\s,:[\]{}]+|./gsu) ?? [];
-  const [old, now] = [tokens(before), tokens(after)];
-  const runs = old.length === now.length ? pairwise(old, now) : trimmed(old, now);
-  if (runs.length > 200) return replaced(before, after);
-  return runs.map(([a, b]) => {
-    if (a !== b) return replaced(a, b);
-    return a.length > 80 ? [a.slice(0, 30), unfolding('', a.slice(30, -30)), a.slice(-30)] : a;
-  });
-}
-
-// pairwise returns runs of [old, new] text for token lists of one length.
-function pairwise(old, now) {
-  const runs = [];
-  old.forEach((token, i) => {
-    const last = runs.at(-1);
-    if (last && token === now[i] && last[0] === last[1]) last[0] = last[1] += token;
-    else runs.push([token, now[i]]);
-  });
-  return runs;
-}
-
-// trimmed returns the common start, the differing middle and the common end.
-function trimmed(old, now) {
-  const most = Math.min(old.length, now.length);
-  let head = 0;
-  let tail = 0;
-  while (head < most && old[head] === now[head]) head++;
-  while (head + tail < most && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
-  const parts = (list) => [list.slice(0, head), list.slice(head, list.length - tail), list.slice(list.length - tail)];
-  const [a, b] = [parts(old), parts(now)];
-  return a.map((part, i) => [part.join(''), b[i].join('')]);
+// changeView shows "old → new", or the new value over the parts of it that changed.
+function changeView({ before = '', after = '', change: { parts, more } }) {
+  if (!parts) return el('span.value', el('del', valueView(before)), ' → ', el('ins', valueView(after)));
+  return [
+    el('span.value.muted', valueView(after)),
+    el('div.parts',
+      parts.map(({ lead, result, gone }) => el('div.part', valueView(lead), el(gone ? 'del.gone' : 'ins', valueView(result)))),
+      more && el('div.muted', `and ${count(more, 'more change')}`)),
+  ];
 }

@@ -3,8 +3,9 @@ class Stepper {
   constructor(entry, sources) {
     this.entry = entry;
     this.sources = sources;
-    this.run = new Run(entry.trace);
-    this.timeline = new Timeline(this.run, entry, (position) => this.select(position));
+    this.run = new Run(entry);
+    this.sequence = entry.trace.lanes && new Sequence(this.run, (position) => this.select(position));
+    this.timeline = this.sequence ?? new Timeline(this.run, (position) => this.select(position));
     this.status = el('span.status', { role: 'status' });
     this.back = button('← Back', () => this.move(-1), 'Previous step');
     this.next = button('Next →', () => this.move(1), 'Next step');
@@ -16,9 +17,9 @@ class Stepper {
     this.state = el('div');
     this.source = el('section.panel.source');
     const hasSource = some(sources) || some(entry.trace.causes) || entry.trace.steps.some(({ notes }) => notes);
-    this.node = el('div.stepper',
+    this.node = el(this.sequence ? 'div.stepper.beside' : 'div.stepper',
       el('section.panel',
-        el('div.toolbar', el('h2', 'Timeline'), this.back, this.next, this.status,
+        el('div.toolbar', el('h2', this.sequence ? 'Messages' : 'Timeline'), this.back, this.next, this.status,
           this.run.last > 10 ? this.slider : el('span.spacer'),
           el('span.muted.keys', 'The ← → keys step too'), copyButton('Copy link', () => location.href, 'Copy a link to this step')),
         this.timeline.node),
@@ -56,7 +57,7 @@ class Stepper {
     this.next.disabled = position === run.last && !run.cycle();
     fill(this.status, position ? `Step ${number(step.n)} of ${number(run.trace.length)}` : 'The start');
     fill(this.stateTitle, position ? `State after step ${number(step.n)}` : 'State at the start');
-    fill(this.state, stateView(run, this.groups, position));
+    fill(this.state, this.sequence?.stepView(position), stateView(run, this.groups, position));
     fill(this.source, this.sourceBody(step));
     this.timeline.select(position);
   }

@@ -2,27 +2,22 @@
 // in sight are drawn, so the length of a trace costs nothing.
 
 const LANE_HEIGHT = 24;
-const MAX_LANES = 12;
 const ARROW_TRACKS = 3;
+const LOOP_ROOM = 180; // for a dot with its loop and "stays here forever"
 
 class Timeline {
-  constructor(run, entry, onSelect) {
-    Object.assign(this, { run, entry, onSelect, selected: 0, width: 160, first: 0, end: 0 });
-    const actors = [...new Set(run.trace.steps.map((step) => step.actor ?? ''))];
-    this.laneOf = new Map(actors.map((actor, i) => [actor, Math.min(i, MAX_LANES - 1)]));
-    const names = actors.slice(0, MAX_LANES).map((actor) => actor || (actors.length > 1 ? 'other' : 'steps'));
-    if (actors.length > MAX_LANES) names[MAX_LANES - 1] = `${actors.length - MAX_LANES + 1} others`;
-    this.lanes = Math.max(names.length, 1);
+  constructor(run, onSelect) {
+    Object.assign(this, { run, onSelect, selected: 0, width: 160, first: 0, end: 0 });
+    this.lanes = new Lanes([...new Set(run.trace.steps.map((step) => step.actor ?? ''))], 'steps');
     this.arrows = this.findArrows();
     this.top = this.arrows.length ? 30 : 8;
-    this.bottom = this.top + this.lanes * LANE_HEIGHT;
+    this.bottom = this.top + this.lanes.length * LANE_HEIGHT;
     this.height = this.bottom + (run.trace.loop === null ? 4 : 26);
 
-    const labels = el('div.lanes', names.map((name) => el('div', { title: name }, name)));
-    labels.style.paddingTop = `${this.top}px`;
+    this.lanes.labels.style.paddingTop = `${this.top}px`;
     this.strip = el('div.strip');
     this.scroller = el('div.scroller', { onscroll: () => this.draw() }, this.strip);
-    this.node = el('div.timeline', labels, this.scroller);
+    this.node = el('div', this.lanes.key, el('div.timeline', this.lanes.labels, this.scroller));
   }
 
   // findArrows gives requests that wait at the same time different tracks.
@@ -40,10 +35,11 @@ class Timeline {
   // select marks a column and brings it into sight. It also measures, so call it
   // again when the window changes.
   select(position) {
+    this.lanes.fit();
     const room = this.scroller.clientWidth;
     this.selected = position;
-    this.startWidth = 64;
-    this.width = clamp(Math.floor((room - this.startWidth) / Math.max(this.run.last, 1)), 148, 340);
+    this.startWidth = this.run.last ? 64 : LOOP_ROOM;
+    this.width = clamp(Math.floor((room - this.startWidth) / Math.max(this.run.last, 1)), this.run.trace.loop === null ? 148 : LOOP_ROOM, 340);
     this.strip.style.width = `${this.left(this.run.last + 1)}px`;
     const margin = clamp((room - this.width) / 2, 0, this.width);
     this.scroller.scrollLeft = clamp(this.scroller.scrollLeft,
@@ -61,7 +57,7 @@ class Timeline {
   }
 
   y(position) {
-    const lane = position === 0 ? (this.lanes - 1) / 2 : this.laneOf.get(this.run.columns[position].actor ?? '');
+    const lane = position === 0 ? (this.lanes.length - 1) / 2 : this.lanes.of(this.run.columns[position].actor);
     return this.top + (lane + 0.5) * LANE_HEIGHT;
   }
 
@@ -93,21 +89,17 @@ class Timeline {
       step.description && el('span.words', step.description),
       step.answers < step.n && el('span.tag.answer', `answers step ${number(step.answers)}`),
     ]);
-    node.classList.toggle('fault', this.isFault(position));
+    node.classList.toggle('fault', this.run.isFault(position));
     node.classList.toggle('cycle', position >= this.run.cycle());
     node.style.width = `${position === 0 ? this.startWidth : this.width}px`;
     node.style.paddingTop = `${this.height + 4}px`;
     return node;
   }
 
-  isFault(position) {
-    return this.entry.fails && position === this.run.last && this.run.trace.loop === null;
-  }
-
   drawing(positions) {
     const width = this.left(this.end) - this.left(this.first);
     const path = (kind, d) => svg('path', { class: kind, d });
-    const lanes = Array.from({ length: this.lanes }, (_, i) => `M0 ${this.top + (i + 0.5) * LANE_HEIGHT}H${width}`);
+    const lanes = Array.from({ length: this.lanes.length }, (_, i) => `M0 ${this.top + (i + 0.5) * LANE_HEIGHT}H${width}`);
     const inSight = this.arrows.filter(({ from, to }) => from < this.end && to >= this.first);
     return svg('svg', { width, height: this.height, 'aria-hidden': true },
       path('lane', lanes.join('')),
@@ -116,7 +108,7 @@ class Timeline {
       this.loop(),
       positions.map((p) => svg('circle', {
         cx: this.x(p), cy: this.y(p), r: p === this.selected ? 7.5 : 5.5,
-        class: ['dot', p === 0 && 'start', this.isFault(p) && 'fault', p === this.selected && 'selected'].filter(Boolean).join(' '),
+        class: ['dot', p === 0 && 'start', this.run.isFault(p) && 'fault', p === this.selected && 'selected'].filter(Boolean).join(' '),
       })));
   }
 

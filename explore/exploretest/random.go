@@ -3,6 +3,7 @@ package exploretest
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"testing"
 
@@ -23,14 +24,17 @@ func (c *conformer[S, I, V]) randomRuns(t testing.TB) *mismatch {
 			t.Fatal("no more runs may be tried")
 		}
 		init := rapid.IntRange(0, len(c.machine.Init)-1).Draw(t, "initial state")
+		seed := rapid.Uint64().Draw(t, "seed") * 0x9e3779b97f4a7c15
 		failed := c.run(init, func(p *traces.Player[S]) string {
 			enabled, err := p.Enabled()
 			stuck = cmp.Or(stuck, err)
 			if len(enabled) == 0 || p.Len() == cmp.Or(c.RunLength, DefaultRunLength) {
 				return ""
 			}
-			// rapid favours small numbers; the remainder of a large one favours no action.
-			return enabled[rapid.Uint64().Draw(t, "action")%uint64(len(enabled))].Name
+			// rapid favours small numbers, and draws the same few often. With the run's seed and the step's
+			// number, one seeds a choice that favours no action.
+			choice := rand.New(rand.NewPCG(seed+uint64(p.Len()), rapid.Uint64().Draw(t, "action")))
+			return enabled[choice.IntN(len(enabled))].Name
 		})
 		if failed != nil {
 			if failed.final {

@@ -21,7 +21,11 @@ func fairnessOf[S any](m model.Machine[S], props []invariants.Property[S]) []mod
 	for _, strength := range []string{"weak", "strong"} {
 		var groups []string
 		for _, a := range m.Actions {
-			if group, fair := a.Fair.Group(); fair && a.Fair.IsStrong() == (strength == "strong") && !slices.Contains(groups, group) {
+			group, fair := a.Fair.Group()
+			if a.Fair.IsPerArgument() {
+				group += " (for each argument)"
+			}
+			if fair && a.Fair.IsStrong() == (strength == "strong") && !slices.Contains(groups, group) {
 				groups = append(groups, group)
 			}
 		}

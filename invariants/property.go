@@ -12,6 +12,7 @@ type Property[S any] struct {
 	step    func(before *S, action string, after *S) bool
 	goal    func(s *S) bool
 	explain func(before, after *S) string
+	typed[S]
 }
 
 // Info is what reports say of a [Property].
@@ -61,7 +62,8 @@ func Always[S any](name string, holds func(s *S) bool) Property[S] {
 }
 
 // Step claims that holds is true of every transition, self-loops included.
-// The effects of the step are set in after and zero in before.
+// The effects of the step are set in after and zero in before. For an action that
+// model.Each made, action is name(argument); [StepWith] gives the two apart.
 func Step[S any](name string, holds func(before *S, action string, after *S) bool) Property[S] {
 	return Property[S]{info: Info{Name: name, Kind: KindStep}, step: holds}
 }
@@ -162,7 +164,8 @@ func (p Property[S]) WithFuncs(state func(*S) bool, step func(*S, string, *S) bo
 	if (state == nil) != (p.state == nil) || (step == nil) != (p.step == nil) || (goal == nil) != (p.goal == nil) {
 		panic("invariants: WithFuncs would change the kind of property " + p.info.Name)
 	}
-	return Property[S]{p.info, state, step, goal, p.explain}
+	p.state, p.step, p.goal = state, step, goal
+	return p
 }
 
 // Explain returns what p itself can say of the step that breaks it, or "", for checkers. before is nil

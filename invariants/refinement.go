@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -24,6 +25,7 @@ func Refines[S, A any](name string, abstract model.Machine[A], view func(s *S) A
 	r := refinement[S, A]{Machine: abstract, view: view}
 	r.own, r.ownErr = deep.For[S]()
 	r.typ, r.err = deep.For[A]()
+	r.err = cmp.Or(r.err, instance.Validate(abstract.Actions))
 	p.state = func(s *S) bool {
 		seen := r.see(s)
 		return slices.ContainsFunc(abstract.Init, func(init A) bool { return r.same(r.stored(&init), seen) })
@@ -73,10 +75,22 @@ func (r *refinement[S, A]) leads(a model.Action[A], from, to *A) bool {
 	if a.When != nil && !a.When(from) {
 		return false
 	}
-	next := r.stored(from)
-	a.Do(next)
-	r.typ.ClearEffects(next)
-	return r.same(next, to)
+	arrives := func(do func(*A)) bool {
+		next := r.stored(from)
+		do(next)
+		r.typ.ClearEffects(next)
+		return r.same(next, to)
+	}
+	args := instance.NewList(&a)
+	if args == nil {
+		return arrives(a.Do)
+	}
+	for i := range args.Add(from) {
+		if arrives(func(next *A) { args.Do(next, args.Private(i)) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // describe lists the fields of after, or those in which it differs from before.

@@ -54,7 +54,7 @@ type Machine[S any] struct {
 	Expression func(text string) (Expression[S], error)
 }
 
-// An Action is one event, with its arguments fixed.
+// An Action is one event, with its arguments fixed. [Each] makes one whose argument the state chooses.
 type Action[S any] struct {
 	Name string          // unique, with its arguments: "restart(refused)"
 	When func(s *S) bool // nil: always enabled; must not edit s
@@ -66,6 +66,8 @@ type Action[S any] struct {
 
 	// Event is Name as values, and may be left out: see [Machine.Events].
 	Event Event
+
+	each[S]
 }
 
 // An Assumption is one condition of a proof, such as "pawns" = "2".

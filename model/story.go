@@ -10,6 +10,8 @@ type Path[S any] struct {
 	Failed         bool
 	FailedProperty string
 	Actions        []string
+	// Steps are those actions themselves, for [Arg].
+	Steps []Action[S]
 	// States[0] is the initial state and States[i+1] follows Actions[i], with
 	// the effects of that step still set.
 	States []S

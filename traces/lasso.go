@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -165,16 +167,17 @@ type untakenAction struct {
 // repeat. An action with no fairness is a group by itself.
 func (p *Player[S]) untakenActions(loop int) ([]untakenAction, error) {
 	type group struct {
-		fair   model.Fairness
+		fair   instance.Group
 		action string
 	}
 	groupOf := func(a model.Action[S]) group {
-		if _, grouped := a.Fair.Group(); grouped {
-			return group{fair: a.Fair}
+		if fair, grouped := instance.GroupOf(&a); grouped {
+			return group{fair: fair}
 		}
 		return group{action: a.Name}
 	}
-	enabledIn, taken, possible := map[group]int{}, map[group]bool{}, map[string]bool{}
+	enabledIn, taken, seen := map[group]int{}, map[group]bool{}, map[string]bool{}
+	var possible []model.Action[S]
 	for n := loop; n <= p.Len(); n++ {
 		moves, err := p.moves(n)
 		if err != nil {
@@ -183,7 +186,9 @@ func (p *Player[S]) untakenActions(loop int) ([]untakenAction, error) {
 		here := map[group]bool{}
 		for _, move := range moves {
 			g := groupOf(move.Action)
-			here[g], possible[move.Name] = true, true
+			if here[g] = true; !seen[move.Name] {
+				seen[move.Name], possible = true, append(possible, move.Action)
+			}
 			// As in TLA+, a step takes every action that could have made it.
 			if n < p.Len() {
 				same, _ := p.typ.Equal(&move.to, p.stored(n+1))
@@ -195,8 +200,11 @@ func (p *Player[S]) untakenActions(loop int) ([]untakenAction, error) {
 		}
 	}
 	var untaken []untakenAction
-	for _, a := range p.machine.Actions {
-		if g := groupOf(a); possible[a.Name] && !taken[g] {
+	slices.SortStableFunc(possible, func(a, b model.Action[S]) int {
+		return p.byName[p.families.Bare(a.Name)] - p.byName[p.families.Bare(b.Name)]
+	})
+	for _, a := range possible {
+		if g := groupOf(a); !taken[g] {
 			untaken = append(untaken, untakenAction{a.Name, a.Fair, enabledIn[g] == p.Len()-loop+1})
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -22,14 +24,15 @@ var (
 // The machine's functions only ever get copies, and their panics become errors.
 // A Player is not safe for concurrent use.
 type Player[S any] struct {
-	machine model.Machine[S]
-	props   []invariants.Property[S]
-	typ     *deep.Type[S]
-	fields  []model.Field[S]
-	byName  map[string]int
-	init    int
-	states  []S // states[i+1] follows fired[i] and still has its effects
-	fired   []model.Action[S]
+	machine  model.Machine[S]
+	props    []invariants.Property[S]
+	typ      *deep.Type[S]
+	fields   []model.Field[S]
+	byName   map[string]int
+	families instance.Families
+	init     int
+	states   []S // states[i+1] follows fired[i] and still has its effects
+	fired    []model.Action[S]
 }
 
 // Start returns a Player in the state m.Init[init], which watches props.
@@ -46,6 +49,10 @@ func Start[S any](m model.Machine[S], init int, props ...invariants.Property[S])
 		return nil, fmt.Errorf("initial state %d: %w", init, err)
 	}
 	p := &Player[S]{machine: m, props: props, typ: typ, fields: FieldsOf(m), init: init, states: []S{first}}
+	if err := instance.Validate(m.Actions); err != nil {
+		return nil, err
+	}
+	p.families = instance.FamiliesOf(m.Actions)
 	p.byName = make(map[string]int, len(m.Actions))
 	for i, a := range m.Actions {
 		if _, taken := p.byName[a.Name]; taken {
@@ -58,6 +65,9 @@ func Start[S any](m model.Machine[S], init int, props ...invariants.Property[S])
 
 // Len returns the number of steps taken.
 func (p *Player[S]) Len() int { return len(p.fired) }
+
+// Steps returns the action of each step taken. The slice must not be edited.
+func (p *Player[S]) Steps() []model.Action[S] { return slices.Clip(p.fired) }
 
 // State returns a copy of the current state, with the last step's effects set.
 func (p *Player[S]) State() S { return *p.withEffects(p.Len()) }
@@ -96,6 +106,7 @@ func (p *Player[S]) valuesAt(n int) []model.Value {
 }
 
 // Enabled returns the actions that can fire now, in the machine's order. None can outside its Constraint.
+// One that [model.Each] made gives an ordinary action for each argument that it offers now.
 func (p *Player[S]) Enabled() ([]model.Action[S], error) { return p.enabledAt(p.Len()) }
 
 func (p *Player[S]) enabledAt(n int) ([]model.Action[S], error) {
@@ -105,15 +116,30 @@ func (p *Player[S]) enabledAt(n int) ([]model.Action[S], error) {
 	}
 	s := p.stored(n)
 	for i := range p.machine.Actions {
-		on, err := allows(&p.machine.Actions[i], s)
-		if err != nil {
+		var err error
+		if enabled, err = appendEnabled(enabled, &p.machine.Actions[i], s); err != nil {
 			return nil, err
-		}
-		if on {
-			enabled = append(enabled, p.machine.Actions[i])
 		}
 	}
 	return enabled, nil
+}
+
+// appendEnabled appends a if it is enabled in s, or each of its instances once.
+func appendEnabled[S any](enabled []model.Action[S], a *model.Action[S], s *S) ([]model.Action[S], error) {
+	if on, err := allows(a, s); !on {
+		return enabled, err
+	} else if !instance.IsFamily(a) {
+		return append(enabled, *a), nil
+	}
+	err := protect("args of action", a.Name, func() {
+		seen := map[string]bool{}
+		for _, one := range instance.NewList(a).Instances(s) {
+			if !seen[one.Name] {
+				seen[one.Name], enabled = true, append(enabled, one)
+			}
+		}
+	})
+	return enabled, err
 }
 
 // isInside reports whether the state after n steps satisfies the machine's Constraint.
@@ -152,11 +178,15 @@ func (p *Player[S]) find(name string) (a model.Action[S], err error) {
 	if inside, err := p.isInside(p.Len()); !inside {
 		return a, cmp.Or(err, fmt.Errorf("%q: %w outside the machine's Constraint", name, ErrNotEnabled))
 	}
-	i, listed := p.byName[name]
-	if listed {
-		a = p.machine.Actions[i]
-		if on, err := allows(&a, p.stored(p.Len())); on || err != nil {
+	bare := p.families.Bare(name)
+	i, listed := p.byName[bare]
+	if listed = listed && !slices.Contains(p.families, name); listed {
+		enabled, err := appendEnabled(nil, &p.machine.Actions[i], p.stored(p.Len()))
+		if err != nil {
 			return a, err
+		}
+		if k := slices.IndexFunc(enabled, func(one model.Action[S]) bool { return one.Name == name }); k >= 0 {
+			return enabled[k], nil
 		}
 	}
 	resolved := false
@@ -256,7 +286,7 @@ func (p *Player[S]) Counterexample(prop invariants.Property[S]) *Trace {
 // settles reports whether the current state or last step breaks or witnesses prop.
 func (p *Player[S]) settles(prop invariants.Property[S]) (bool, error) {
 	info, n := prop.Info(), p.Len()
-	state, step, _ := prop.Funcs()
+	state, _, _ := prop.Funcs()
 	switch info.Kind {
 	case invariants.KindAlways, invariants.KindSometimes:
 		holds, err := p.evaluate(info, state, n)
@@ -269,7 +299,7 @@ func (p *Player[S]) settles(prop invariants.Property[S]) (bool, error) {
 			return false, nil
 		}
 		var holds bool
-		err := protect("property", info.Name, func() { holds = step(p.stored(n-1), p.fired[n-1].Name, p.withEffects(n)) })
+		err := protect("property", info.Name, func() { holds = new(instance.TestOf(&prop)).Holds(p.stored(n-1), &p.fired[n-1], p.withEffects(n)) })
 		return holds == info.Kind.IsWitness(), err
 	case invariants.KindNoDeadlock:
 		if inside, err := p.isInside(n); !inside {

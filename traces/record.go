@@ -73,7 +73,7 @@ func (p *Player[S]) narrate(t *Trace) {
 	if p.machine.Narrate == nil {
 		return
 	}
-	path := model.Path[S]{Actions: t.Actions(), Failed: t.Purpose == ModelError}
+	path := model.Path[S]{Actions: t.Actions(), Steps: p.Steps(), Failed: t.Purpose == ModelError}
 	if t.Property != nil && path.Failed {
 		path.FailedProperty = t.Property.Name
 	}

@@ -13,18 +13,21 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/minimize"
+	"github.com/latebrake-tools/modelcheck/internal/values/collection"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
 // An Implementation ties real code of type I to a machine with states S. V is
-// what the two are compared by. New, Do, Observe and Expect are required.
+// what the two are compared by. New, Observe, Expect, and either Do or DoStep are required.
 type Implementation[S, I, V any] struct {
 	// New returns a fresh implementation in the initial state given.
 	New func(init S) I
 	// Do performs the named action. An error or a panic fails the test.
 	Do func(impl I, action string) error
+	// DoStep is Do that is given the action itself, from which [model.Arg] gets a typed argument.
+	DoStep func(impl I, step model.Action[S]) error
 	// Observe returns what impl shows, and Expect what it should show in s.
 	// s still has the last step's effects, so results of calls can be compared.
 	Observe func(impl I) V
@@ -67,11 +70,11 @@ type Coverage struct {
 // goroutine of its own.
 func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[S, I, V]) Coverage {
 	t.Helper()
-	if impl.New == nil || impl.Do == nil || impl.Observe == nil || impl.Expect == nil {
-		t.Fatal("an Implementation needs New, Do, Observe and Expect")
+	if impl.New == nil || (impl.Do == nil) == (impl.DoStep == nil) || impl.Observe == nil || impl.Expect == nil {
+		t.Fatal("an Implementation needs New, Do, Observe and Expect; DoStep may stand in place of Do")
 	}
 	if impl.Compare == nil {
-		impl.Compare = []gocmp.Option{gocmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.EquateNaNs()}
+		impl.Compare = []gocmp.Option{gocmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.EquateNaNs(), byElement}
 	}
 	m.Symmetries, m.Resolve = nil, nil
 	ctx, cancel := beforeDeadline(t)
@@ -95,6 +98,19 @@ func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[
 	t.Logf("the implementation agrees with the machine in %d %s (%d steps)", c.Runs, how, c.Steps)
 	return c.Coverage
 }
+
+// byElement makes a diff show the elements of a Set, Bag, Queue or Map, and not their addresses.
+var byElement = gocmp.FilterPath(func(path gocmp.Path) bool {
+	_, isList := collection.TypeOf(path.Last().Type())
+	return isList
+}, gocmp.Transformer("elements", func(list any) (elements []any) {
+	v := reflect.ValueOf(list)
+	t, _ := collection.TypeOf(v.Type())
+	for _, e := range collection.Elements(v.String()) {
+		elements = append(elements, t.Value(e).Interface())
+	}
+	return elements
+}))
 
 type conformer[S, I, V any] struct {
 	Implementation[S, I, V]
@@ -183,7 +199,12 @@ func (c *conformer[S, I, V]) drive(found *mismatch, next func(p *traces.Player[S
 			return "the machine failed: " + err.Error()
 		}
 		c.Steps, found.steps = c.Steps+1, append(found.steps, action)
-		message = c.attempt("Do", func() error { return c.Do(impl, action) })
+		message = c.attempt("Do", func() error {
+			if c.DoStep != nil {
+				return c.DoStep(impl, p.Steps()[p.Len()-1])
+			}
+			return c.Do(impl, action)
+		})
 		if message == "" {
 			message = c.compare(p, impl)
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -91,8 +92,9 @@ func connect[S any](m model.Machine[S], states []*S) graph {
 		g[id] = vertex{init: init}
 	}
 	for id, s := range states {
-		for _, a := range m.Actions {
-			if next, _ := typ.Copy(s); a.When == nil || a.When(&next) {
+		for i := range m.Actions {
+			for _, a := range instance.Enabled(&m.Actions[i], s) {
+				next, _ := typ.Copy(s)
 				a.Do(&next)
 				to := idOf(&next)
 				g[id].edges = append(g[id].edges, edge{a.Name, to})

@@ -13,8 +13,14 @@ type Expected interface {
 	Expected()
 }
 
+// Misuse is a panic of the checker's own, at a function that breaks a rule. It reads on from the function's name.
+type Misuse string
+
 // Describe says that a function, such as `Do of action "send"`, panicked with cause.
 func Describe(function string, cause any) string {
+	if what, is := cause.(Misuse); is {
+		return function + " " + string(what)
+	}
 	fault, expected := cause.(Expected)
 	if !expected {
 		return fmt.Sprintf("%s panicked: %v", function, cause)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/internal/query"
@@ -80,8 +81,9 @@ func (m *machine[S]) refute(ctx context.Context, expression string, o explore.Op
 	// The search can stop early only at a violation, so it is asked to prove the
 	// opposite. A state in which the expression fails stops it too.
 	var failure leastError
+	families := instance.FamiliesOf(m.Actions) // a query knows their steps by those names alone
 	misses := func(before *S, action string, after *S) bool {
-		holds, err := c.holds(query.Step[S]{Before: before, After: after, Action: action})
+		holds, err := c.holds(query.Step[S]{Before: before, After: after, Action: families.Bare(action)})
 		failure.keep(err)
 		return !holds && err == nil
 	}

@@ -12,11 +12,13 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
@@ -164,10 +166,10 @@ func Check[S, I, O any](ctx context.Context, spec Spec[S, I, O], calls []Call[I,
 // ignore the output.
 //
 // The actions named in internal belong to no call and may happen at any time,
-// as a timeout does.
+// as a timeout does. One that [model.Each] made is named there without an argument, and to explains with one.
 func FromMachine[S, I, O any](m model.Machine[S], explains func(call Call[I, O], action string, after *S) bool, internal ...string) (Spec[S, I, O], error) {
 	typ, err := deep.For[S]()
-	if err != nil {
+	if err = cmp.Or(err, instance.Validate(m.Actions)); err != nil {
 		return Spec[S, I, O]{}, err
 	}
 	var names []string
@@ -186,14 +188,14 @@ func FromMachine[S, I, O any](m model.Machine[S], explains func(call Call[I, O],
 		}
 	}
 	successors := func(s S, actions []model.Action[S], call *Call[I, O]) (next []S) {
-		for _, a := range actions {
-			after, _ := typ.Copy(&s) // Check has copied s, so it has no cycle
-			if a.When != nil && !a.When(&after) {
-				continue
-			}
-			a.Do(&after)
-			if call == nil || explains(*call, a.Name, &after) {
-				next = append(next, after)
+		before, _ := typ.Copy(&s) // Check has copied s, so it has no cycle
+		for i := range actions {
+			for _, a := range instance.Enabled(&actions[i], &before) {
+				after, _ := typ.Copy(&s)
+				a.Do(&after)
+				if call == nil || explains(*call, a.Name, &after) {
+					next = append(next, after)
+				}
 			}
 		}
 		return next

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -55,7 +56,7 @@ func (s *Session) within(ctx context.Context, at *Line, work func() error) error
 
 // fire takes the step of an Event line. For a Disabled line it only tries it.
 func (s *Session) fire(line Line) error {
-	name, fire := s.names.find(line.Text), s.advance
+	name, fire := s.spelling(line.Text), s.advance
 	if line.Kind == Disabled {
 		fire = s.player.Fire
 	}
@@ -73,6 +74,32 @@ func (s *Session) fire(line Line) error {
 	return nil
 }
 
+// spelling returns the machine's spelling of a name. An argument that the state chooses has one only while it is offered.
+func (s *Session) spelling(typed string) string {
+	name := s.names.find(typed)
+	if s.families.Bare(typed) == typed && s.families.Bare(name) == name {
+		return name
+	}
+	enabled, _ := s.player.Enabled() // firing meets the same fault
+	for _, same := range []func(Action) bool{
+		func(a Action) bool { return a.Name == typed },
+		func(a Action) bool { return unspaced(a.Name) == unspaced(typed) },
+	} {
+		if i := slices.IndexFunc(enabled, same); i >= 0 {
+			return enabled[i].Name
+		}
+	}
+	if s.families.Bare(typed) != typed {
+		return typed
+	}
+	return name
+}
+
+var spaceOrQuoted = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|\s+`)
+
+// unspaced drops the spaces that are not between quotes.
+func unspaced(name string) string { return spaceOrQuoted.ReplaceAllString(name, "$1") }
+
 func (s *Session) unknownAction(line Line) error {
 	// An action's name seldom has a space, so this may be a misspelt keyword.
 	if word, rest, spaced := strings.Cut(stripSpaces(line.Text), " "); spaced && line.Kind == Event {
@@ -83,7 +110,7 @@ func (s *Session) unknownAction(line Line) error {
 		return line.errorf(0, "unknown action or keyword %q; %s", word, suggest.Hint(word, append(keywords, s.scope.Actions...)))
 	}
 	typed, _ := model.ParseEvent(line.Text)
-	if enabled := s.enabledLike(stripSpaces(line.Text)); enabled != "" && typed.Name == line.Text {
+	if enabled := s.enabledLike(stripSpaces(line.Text)); enabled != "" && typed.Name == line.Text || slices.Contains(s.families, line.Text) {
 		return line.errorf(0, "%s cannot happen without arguments%s", line.Text, enabled)
 	}
 	return line.errorf(0, "unknown action %q; %s", line.Text, suggest.Hint(stripSpaces(line.Text), s.scope.Actions))

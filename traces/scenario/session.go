@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/internal/query"
@@ -40,11 +42,12 @@ func (l Line) modelError(message string) *Failure {
 
 // A Session runs one line at a time. It is not safe for concurrent use.
 type Session struct {
-	player player
-	props  []invariants.Info
-	scope  lang.QueryScope
-	names  actionNames
-	events func() map[string]model.Event
+	player   player
+	props    []invariants.Info
+	scope    lang.QueryScope
+	names    actionNames
+	families instance.Families
+	events   func() map[string]model.Event
 
 	last        step
 	newFindings map[int][]traces.Finding // by step: what it was the first to settle
@@ -119,8 +122,8 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	}
 	s := &Session{
 		player: &windowedPlayer[S]{machine: m, props: props, init: init, player: p},
-		events: sync.OnceValue(m.Events),
-		scope:  lang.ScopeOf(m.Actions, p.Fields(), p.Values()), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
+		events: sync.OnceValue(m.Events), families: instance.FamiliesOf(m.Actions),
+		scope: lang.ScopeOf(m.Actions, p.Fields(), p.Values()), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
 	for _, prop := range props {
@@ -135,7 +138,7 @@ func (s *Session) advance(action string) error {
 	if err := s.player.Advance(action); err != nil {
 		return err
 	}
-	s.last = step{action, s.last.after, s.player.Values()}
+	s.last = step{s.families.Bare(action), s.last.after, s.player.Values()}
 	s.judge()
 	return nil
 }
@@ -180,8 +183,14 @@ func (s *Session) Enabled() ([]Action, error) { return s.player.Enabled() }
 // Actions returns the name of each of the machine's actions.
 func (s *Session) Actions() []string { return s.scope.Actions }
 
-// EventOf returns the event of one of [Session.Actions].
-func (s *Session) EventOf(action string) model.Event { return s.events()[action] }
+// EventOf returns the event of one of [Session.Actions], or of an action that is enabled.
+func (s *Session) EventOf(action string) model.Event {
+	if bare := s.families.Bare(action); bare != action {
+		text := strings.TrimSuffix(action[len(bare)+1:], ")")
+		return model.Event{Name: bare, Args: []model.Argument{{Value: model.Text(text), Text: text}}}
+	}
+	return s.events()[action]
+}
 
 // Fields returns what expressions can read.
 func (s *Session) Fields() []model.FieldInfo { return s.scope.Fields }
@@ -200,10 +209,11 @@ func (s *Session) Undo() bool {
 	s.player.Undo()
 	s.last = step{before: s.last.before, after: s.last.before}
 	if n := s.Steps(); n > 0 {
-		s.last.action = s.player.Events()[n-1]
+		action := s.player.Events()[n-1]
+		s.last.action = s.families.Bare(action)
 		s.player.Undo()
 		s.last.before = s.player.Values()
-		_ = s.player.Advance(s.last.action) // as it did before
+		_ = s.player.Advance(action) // as it did before
 	}
 	return true
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/query"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -88,7 +89,7 @@ func (t *windowedPlayer[S]) Advance(name string) error {
 	before := t.current().State()
 	err := t.Fire(name)
 	if err == nil {
-		t.last = query.Step[S]{Before: &before, After: new(t.current().State()), Action: name}
+		t.last = query.Step[S]{Before: &before, After: new(t.current().State()), Action: instance.FamiliesOf(t.machine.Actions).Bare(name)}
 	}
 	return err
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
 	"github.com/latebrake-tools/modelcheck/explore/internal/snapshot"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -54,7 +55,7 @@ func Compare[S any](s *search.Search[S], sum *search.Summary, m model.Machine[S]
 	}
 	w := watchdog.New(s.Context)
 	c := &comparer[S]{
-		search: s, typ: typ, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props),
+		search: s, typ: typ, machine: watchdog.Machine(w, m), props: watchdog.Properties(w, props), families: instance.FamiliesOf(m.Actions),
 		stepBudget: max(2*len(m.Actions), phaseSteps/(1+s.ReferencedBytes()/smallState)),
 		maxSteps:   math.MaxInt, maxBytes: math.MaxInt,
 		timeBudget: s.TimeBudget(max(phaseTime, sum.Elapsed)),
@@ -86,10 +87,11 @@ func Compare[S any](s *search.Search[S], sum *search.Summary, m model.Machine[S]
 
 type comparer[S any] struct {
 	Findings
-	search  *search.Search[S]
-	typ     *deep.Type[S]
-	machine model.Machine[S]
-	props   []invariants.Property[S]
+	search   *search.Search[S]
+	typ      *deep.Type[S]
+	machine  model.Machine[S]
+	props    []invariants.Property[S]
+	families instance.Families
 
 	stepBudget, left int           // steps: for one phase, and for the rest of this one
 	timeBudget       time.Duration // for one phase
@@ -108,6 +110,10 @@ type comparer[S any] struct {
 
 	// writes, by action, keeps the user's own pointers from a Do that would write through them.
 	writes map[string]snapshot.Writes
+}
+
+func (c *comparer[S]) writesOf(a *model.Action[S]) snapshot.Writes {
+	return c.writes[c.families.Bare(a.Name)]
 }
 
 // A node is a live value, with what storing it would lose.
@@ -187,12 +193,16 @@ func (c *comparer[S]) seed(states int) {
 
 func (c *comparer[S]) seedStep(state *S, id int, a *model.Action[S]) {
 	c.at = &route{state: id}
-	if evaluate(a.When, state) != yes {
-		return
+	steps, _ := stepsOf(a, state)
+	for i := range steps {
+		c.seedResult(state, &steps[i])
 	}
+}
+
+func (c *comparer[S]) seedResult(state *S, a *model.Action[S]) {
 	c.left--
 	live, rerun := snapshot.Stored(c.typ, state), snapshot.Stored(c.typ, state).Value
-	noteWrites := live.WatchWrites(c.writes[a.Name])
+	noteWrites := live.WatchWrites(c.writesOf(a))
 	if c.do(a, live.Value) && c.do(a, rerun) {
 		noteWrites()
 		c.noteSharing(live.Value)
@@ -268,7 +278,9 @@ func (c *comparer[S]) expand(n *node[S]) {
 	}
 	v := c.compareState(n)
 	for a := 0; a < len(c.machine.Actions) && c.withinBudget(); a++ {
-		c.enqueue(c.compareStep(n, v, &c.machine.Actions[a]))
+		for _, step := range c.compareChoice(n, v, &c.machine.Actions[a]) {
+			c.enqueue(c.compareStep(n, v, &step))
+		}
 	}
 }
 
@@ -302,7 +314,14 @@ func (c *comparer[S]) replay(runs []*search.Finding) {
 			if i == len(run.Actions) {
 				break
 			}
-			n = c.compareStep(n, v, actions[run.Actions[i]])
+			steps := c.compareChoice(n, v, actions[c.families.Bare(run.Actions[i])])
+			k := slices.IndexFunc(steps, func(a model.Action[S]) bool {
+				return a.Name == run.Actions[i] || a.Event.Name == run.Actions[i] // the last may have any argument
+			})
+			if k < 0 {
+				break
+			}
+			n = c.compareStep(n, v, &steps[k])
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/snapshot"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -27,11 +28,17 @@ func evaluate[S any](test func(*S) bool, s *S) answer {
 	return no
 }
 
+// stepsOf returns a if it is enabled in s, or its instances. ok is false if a function panicked.
+func stepsOf[S any](a *model.Action[S], s *S) (steps []model.Action[S], ok bool) {
+	defer func() { _ = recover() }()
+	return instance.Enabled(a, s), true
+}
+
 // do takes a's step on s, and reports whether that gave a state.
 func (c *comparer[S]) do(a *model.Action[S], s *S) bool {
 	defer func() { _ = recover() }() // it gave none
 	a.Do(s)
-	return c.typ.Acyclic(s) == nil
+	return c.typ.Validate(s) == nil
 }
 
 // A forms is one value in each of its forms, for functions that only read it.
@@ -58,7 +65,10 @@ func (v forms[S]) differs(test func(*S) bool) bool {
 func (c *comparer[S]) compareState(n *node[S]) forms[S] {
 	c.at = n.route
 	v := c.formsOf(n.State)
-	enabled := func(a model.Action[S]) bool { return evaluate(a.When, v.stored) == yes }
+	enabled := func(a model.Action[S]) bool {
+		steps, _ := stepsOf(&a, v.stored)
+		return len(steps) > 0
+	}
 	for _, p := range c.props {
 		state, _, goal := p.Funcs()
 		if p.Info().Kind == invariants.KindNoDeadlock && slices.ContainsFunc(c.machine.Actions, enabled) {
@@ -72,15 +82,28 @@ func (c *comparer[S]) compareState(n *node[S]) forms[S] {
 	return v
 }
 
-// compareStep compares a's step from n, and returns where it leads, or nil.
-func (c *comparer[S]) compareStep(n *node[S], v forms[S], a *model.Action[S]) *node[S] {
+// compareChoice compares which steps a has from n, and returns them if all forms agree.
+func (c *comparer[S]) compareChoice(n *node[S], v forms[S], a *model.Action[S]) []model.Action[S] {
 	if v.differs(a.When) {
 		c.report(n, fmt.Sprintf("When of action %q", a.Name), func(v forms[S]) bool { return v.differs(a.When) })
 		return nil
 	}
-	if evaluate(a.When, v.stored) != yes {
+	offersOthers := func(v forms[S]) bool {
+		want, _ := stepsOf(a, v.stored)
+		return v.differs(func(s *S) bool {
+			return slices.EqualFunc(instance.Enabled(a, s), want, func(x, y model.Action[S]) bool { return x.Name == y.Name })
+		})
+	}
+	if instance.IsFamily(a) && offersOthers(v) {
+		c.report(n, instance.Function(a.Name), offersOthers)
 		return nil
 	}
+	steps, _ := stepsOf(a, v.stored)
+	return steps
+}
+
+// compareStep compares one of those steps, and returns where it leads, or nil.
+func (c *comparer[S]) compareStep(n *node[S], v forms[S], a *model.Action[S]) *node[S] {
 	c.left--
 	next, function := c.take(v, a)
 	if function != "" {
@@ -107,9 +130,9 @@ func (c *comparer[S]) take(v forms[S], a *model.Action[S]) (next *snapshot.State
 		if same, _ := c.typ.Equal(after, want); !same {
 			return inDo()
 		}
-		return c.stepPropertyThatDiffers(a.Name, [2]*S{before, after}, [2]*S{v.stored, want})
+		return c.stepPropertyThatDiffers(a, [2]*S{before, after}, [2]*S{v.stored, want})
 	}
-	noteWrites := live.WatchWrites(c.writes[a.Name])
+	noteWrites := live.WatchWrites(c.writesOf(a))
 	if function := try(v.live.Value, live.Value); function != "" {
 		return nil, function
 	}
@@ -117,7 +140,7 @@ func (c *comparer[S]) take(v forms[S], a *model.Action[S]) (next *snapshot.State
 	if live.EditedOutside() {
 		return nil, inDo()
 	}
-	if addressed, undo := v.live.AddressedFor(c.writes[a.Name]); addressed != nil {
+	if addressed, undo := v.live.AddressedFor(c.writesOf(a)); addressed != nil {
 		defer undo() // Do may end its goroutine
 		function = try(v.addressed, addressed)
 		if edited := undo(); edited {
@@ -131,13 +154,13 @@ func (c *comparer[S]) take(v forms[S], a *model.Action[S]) (next *snapshot.State
 }
 
 // stepPropertyThatDiffers is given the two ends of a step in two forms.
-func (c *comparer[S]) stepPropertyThatDiffers(action string, live, stored [2]*S) string {
+func (c *comparer[S]) stepPropertyThatDiffers(action *model.Action[S], live, stored [2]*S) string {
 	for _, p := range c.props {
-		_, step, _ := p.Funcs()
+		step := instance.TestOf(&p)
 		on := func(ends [2]*S) answer {
-			return evaluate(func(after *S) bool { return step(ends[0], action, after) }, ends[1])
+			return evaluate(func(after *S) bool { return step.Holds(ends[0], action, after) }, ends[1])
 		}
-		if step != nil && on(live) != on(stored) {
+		if step.Exists() && on(live) != on(stored) {
 			return fmt.Sprintf("property %q", p.Info().Name)
 		}
 	}

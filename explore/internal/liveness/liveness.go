@@ -26,6 +26,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -41,7 +42,7 @@ type Graph struct {
 	// The edges of state s are those from First[s] up to First[s+1].
 	First  []int64
 	To     []uint32
-	Action []uint32 // an index into the machine's actions
+	Action []uint32 // an index into the actions that [NewFairness] is given
 }
 
 // Fairness is what a machine assumes of its actions.
@@ -53,23 +54,29 @@ type Fairness struct {
 const noGroup = -1
 
 // NewFairness collects the groups of actions. It is an error for one group to
-// be both weak and strong.
+// be of two kinds.
 func NewFairness[S any](actions []model.Action[S]) (Fairness, error) {
 	f := Fairness{groupOf: make([]int32, len(actions))}
-	groups := map[string]int32{}
-	for i, a := range actions {
-		name, fair := a.Fair.Group()
+	groups, kinds := map[instance.Group]int32{}, map[string]model.Fairness{}
+	for i := range actions {
+		a := &actions[i]
+		key, fair := instance.GroupOf(a)
 		if !fair {
 			f.groupOf[i] = noGroup
 			continue
 		}
-		group, known := groups[name]
+		if first, known := kinds[key.Name]; known && first != a.Fair {
+			both := "both weak and strong"
+			if first.IsStrong() == a.Fair.IsStrong() {
+				both = "fair both per argument and as a whole"
+			}
+			return Fairness{}, fmt.Errorf("the fairness group %q is %s (see action %q); make it one or the other, or use two groups", key.Name, both, a.Name)
+		}
+		kinds[key.Name] = a.Fair
+		group, known := groups[key]
 		if !known {
 			group = int32(len(f.strong))
-			groups[name], f.strong = group, append(f.strong, a.Fair.IsStrong())
-		}
-		if f.strong[group] != a.Fair.IsStrong() {
-			return Fairness{}, fmt.Errorf("the fairness group %q is both weak and strong (see action %q); make it one or the other, or use two groups", name, a.Name)
+			groups[key], f.strong = group, append(f.strong, a.Fair.IsStrong())
 		}
 		f.groupOf[i] = group
 	}

@@ -15,8 +15,11 @@ const (
 // An arena makes, copies and compares the values that states refer to. It recycles
 // their memory at each reset, so that a step allocates nothing.
 type arena struct {
-	blocks   []block   // by layout
-	maps     []mapPool // by refType
+	catalog  *catalog
+	rosters  []rosterCache  // by refType
+	variants []variantCache // by refType
+	blocks   []block        // by layout
+	maps     []mapPool      // by refType
 	depth    int
 	entries  []span // a stack of the map entries being sorted
 	sorted   []byte
@@ -33,6 +36,17 @@ type sliceHeader struct {
 	data     unsafe.Pointer
 	len, cap int
 }
+
+// fitCatalog makes room for each layout and refType that there is by now.
+func (h *arena) fitCatalog() {
+	c := h.catalog
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	h.blocks, h.maps = lengthened(h.blocks, len(c.layouts)), lengthened(h.maps, len(c.refTypes))
+	h.rosters, h.variants = lengthened(h.rosters, len(c.refTypes)), lengthened(h.variants, len(c.refTypes))
+}
+
+func lengthened[T any](items []T, n int) []T { return append(items, make([]T, n-len(items))...) }
 
 func (h *arena) reset() {
 	for i := range h.blocks {

@@ -1,7 +1,6 @@
 package raw
 
 import (
-	"errors"
 	"reflect"
 	"unsafe"
 )
@@ -9,14 +8,17 @@ import (
 // maxNesting is far beyond any real state, and well within a goroutine's stack.
 const maxNesting = 50_000
 
-// ErrNesting is what a Codec panics with when it meets a cyclic state.
-var ErrNesting = errors.New("the state is cyclic, or nested too deeply")
+// Unstorable is what a Codec panics with when it meets a state that is no value.
+type Unstorable string
+
+// TooDeep is the panic for a cyclic state.
+const TooDeep Unstorable = "the state is cyclic, or nested too deeply"
 
 func (h *arena) descend() {
 	h.depth++
 	if h.depth > maxNesting {
 		h.depth, h.entries = 0, h.entries[:0]
-		panic(ErrNesting)
+		panic(TooDeep)
 	}
 }
 
@@ -50,6 +52,8 @@ func (h *arena) cloneRefs(f *layout, dst, src unsafe.Pointer) {
 			*(*unsafe.Pointer)(dst) = h.cloneItems(r.elem, from, count(from))
 		case reflect.Map:
 			h.cloneMap(r.refType, dst, src)
+		case reflect.Interface:
+			h.cloneInterface(r.refType, dst, src)
 		}
 		h.depth--
 	}
@@ -96,10 +100,13 @@ func (h *arena) identicalRef(t *refType, a, b unsafe.Pointer) (same bool) {
 		return *(*string)(a) == *(*string)(b)
 	}
 	h.descend()
-	if t.kind == reflect.Map {
+	switch t.kind {
+	case reflect.Interface:
+		same = h.identicalInterface(t, a, b)
+	case reflect.Map:
 		// Only empty maps are quicker to compare than to write out.
 		same = h.mapAt(t, a).Len() == 0 && h.mapAt(t, b).Len() == 0
-	} else {
+	default:
 		x, n := items(t, a)
 		y, m := items(t, b)
 		same = n == m && h.identicalItems(t.elem, x, y, n)

@@ -3,24 +3,23 @@ package raw
 import (
 	"bytes"
 	"reflect"
-	"sync/atomic"
 	"unsafe"
 )
 
 // A state has three representations, and the codec converts between them.
 //
 //   - A [Cell] is the Go value, which the model's functions get. Every cell that the codec
-//     makes is in the normal form of package deep, and shares only strings with another.
+//     makes is in the normal form of package deep, and shares with another only what cannot be edited.
 //   - A key is a byte string of any length: the scalars, and then what each reference
 //     refers to, after its length (serial.go). Map entries are sorted, all NaNs are one,
 //     and padding and effects are left out, so equal states have equal keys.
 //   - An image is a fixed number of words, which the store keeps. It is the cell's own
-//     memory with each outermost string, slice, map or pointer replaced by a number for
-//     its part of the key (intern.go). A flat state, which has none, is its own image.
+//     memory with each outermost reference replaced by a number for what it refers
+//     to (image.go, intern.go). A flat state, which has none, is its own image.
 //     Two images agree on the bits of [Codec.Care] exactly if the keys are equal.
 //
-// The type is analysed once, into offsets (layout.go); after that only maps need
-// reflection. What cells refer to comes from an arena, and is valid until the next
+// The type is analysed once, into offsets (layout.go); after that only maps and
+// the types that interfaces hold need reflection. What cells refer to comes from an arena, and is valid until the next
 // [Codec.Recycle]. The codec shares no code with package deep, which the naive checker uses.
 
 // A Cell holds a state in a whole number of words.
@@ -45,9 +44,7 @@ type shared struct {
 	flat         bool
 	care         []uint64     // a mask over an image
 	effectWords  []maskedWord // where a flat state has its effects
-	layouts      int
 	dictionaries []dictionary // by refType
-	bytes        atomic.Int64
 }
 
 type maskedWord struct {
@@ -55,12 +52,13 @@ type maskedWord struct {
 	mask   uint64
 }
 
-// NewCodec returns a codec for S, which must have passed deep.For.
-func NewCodec[S any]() *Codec[S] {
-	c := catalog{map[reflect.Type]*layout{}, map[reflect.Type]*refType{}}
+// NewCodec returns a codec for S, which must have passed deep.For. admit says
+// why a state cannot hold a type that has turned up in an interface.
+func NewCodec[S any](admit func(held reflect.Type) error) *Codec[S] {
+	c := &catalog{admit: admit, layouts: map[reflect.Type]*layout{}, refTypes: map[reflect.Type]*refType{}}
 	root, size := c.layoutOf(reflect.TypeFor[S]()), unsafe.Sizeof(Cell[S]{})
 	sh := &shared{
-		root: root, flat: len(root.refs) == 0 && size%8 == 0, layouts: len(c.layouts),
+		root: root, flat: len(root.refs) == 0 && size%8 == 0,
 		care: make([]uint64, (size+7)/8), dictionaries: make([]dictionary, len(c.refTypes)),
 	}
 	root.stored.each(func(at span) { at.mark(sh.care) })
@@ -77,9 +75,9 @@ func NewCodec[S any]() *Codec[S] {
 		}
 	}
 	for i := range sh.dictionaries {
-		sh.dictionaries[i].bytes = &sh.bytes
+		sh.dictionaries[i].bytes = &c.bytes
 	}
-	return (&Codec[S]{shared: sh}).Fork()
+	return (&Codec[S]{shared: sh, arena: arena{catalog: c}}).Fork()
 }
 
 func (s span) mark(mask []uint64) {
@@ -92,7 +90,8 @@ func (s span) mark(mask []uint64) {
 // Fork returns a codec whose images can be compared with c's.
 func (c *Codec[S]) Fork() *Codec[S] {
 	fork := &Codec[S]{shared: c.shared, caches: make([]cache, len(c.dictionaries))}
-	fork.blocks, fork.maps = make([]block, c.layouts), make([]mapPool, len(c.dictionaries))
+	fork.catalog = c.catalog
+	fork.fitCatalog()
 	for i := range fork.caches {
 		fork.caches[i].dictionary = &c.dictionaries[i]
 	}
@@ -107,17 +106,17 @@ func (c *Codec[S]) Shuffling() *Codec[S] {
 	return fork
 }
 
-// Scratch is [Codec.Fork] for use on c's goroutine. Where states refer to nothing,
+// Scratch is [Codec.Fork] for use on c's goroutine. Where assignment copies a state,
 // c itself will do.
 func (c *Codec[S]) Scratch() *Codec[S] {
-	if c.flat {
+	if c.root.shallow {
 		return c
 	}
 	return c.Fork()
 }
 
 // ReferencedBytes estimates from above how many bytes a copy of a state refers to, going by
-// the states that c and its forks have encoded. Copies share their strings.
+// the states that c and its forks have encoded. Copies share their strings and collections.
 func (c *Codec[S]) ReferencedBytes() (bytes int) {
 	for _, r := range c.root.refs {
 		if r.kind != reflect.String {
@@ -130,7 +129,7 @@ func (c *Codec[S]) ReferencedBytes() (bytes int) {
 // Recycle takes back the memory of every state that c has made. Until it is
 // called, they stay valid.
 func (c *Codec[S]) Recycle() {
-	if !c.flat {
+	if !c.root.shallow {
 		c.reset()
 	}
 }
@@ -138,8 +137,8 @@ func (c *Codec[S]) Recycle() {
 // Care returns the bits of an image that tell states apart.
 func (c *Codec[S]) Care() []uint64 { return c.care }
 
-// Bytes returns the memory that the dictionaries of c and its forks take.
-func (c *Codec[S]) Bytes() int64 { return c.bytes.Load() }
+// Bytes returns the memory that the dictionaries and the rosters of c and its forks take.
+func (c *Codec[S]) Bytes() int64 { return c.catalog.bytes.Load() }
 
 // words views flat cells as images.
 func (c *Codec[S]) words(cells []Cell[S]) []uint64 {
@@ -153,7 +152,7 @@ func (c *Codec[S]) memory(cells []Cell[S]) []byte {
 // Replace calls [Codec.Recycle], and makes dst a private copy of another cell, src.
 func (c *Codec[S]) Replace(dst, src *Cell[S]) {
 	*dst = *src
-	if !c.flat {
+	if !c.root.shallow {
 		c.replaceRefs(unsafe.Pointer(dst), unsafe.Pointer(src))
 	}
 }
@@ -167,7 +166,7 @@ func (c *Codec[S]) replaceRefs(dst, src unsafe.Pointer) {
 // CopyAll returns private copies of cells, in buf if it has room.
 func (c *Codec[S]) CopyAll(buf, cells []Cell[S]) []Cell[S] {
 	buf = append(buf[:0], cells...)
-	for i := 0; i < len(cells) && !c.flat; i++ {
+	for i := 0; i < len(cells) && !c.root.shallow; i++ {
 		c.cloneRefs(c.root, unsafe.Pointer(&buf[i]), unsafe.Pointer(&cells[i]))
 	}
 	return buf
@@ -179,7 +178,7 @@ func (c *Codec[S]) Gather(dst, src []Cell[S], from []uint32) {
 	for t, i := range from {
 		dst[t] = src[i]
 	}
-	for t := 0; t < len(from) && !c.flat; t++ {
+	for t := 0; t < len(from) && !c.root.shallow; t++ {
 		c.cloneRefs(c.root, unsafe.Pointer(&dst[t]), unsafe.Pointer(&src[from[t]]))
 	}
 }
@@ -187,16 +186,16 @@ func (c *Codec[S]) Gather(dst, src []Cell[S], from []uint32) {
 // Same reports whether a and b are equal, effects included.
 func (c *Codec[S]) Same(a, b *Cell[S]) bool {
 	x, y := unsafe.Pointer(a), unsafe.Pointer(b)
-	if c.flat && string(bytesAt(x, c.root.size)) == string(bytesAt(y, c.root.size)) || c.identical(c.root, x, y) {
+	if c.root.shallow && string(bytesAt(x, c.root.size)) == string(bytesAt(y, c.root.size)) || c.identical(c.root, x, y) {
 		return true
 	}
-	c.left, c.right = c.write(c.left[:0], c.root, x, true), c.write(c.right[:0], c.root, y, true)
+	c.left, c.right = c.write(c.left[:0], c.root, x, numbered|withEffects), c.write(c.right[:0], c.root, y, numbered|withEffects)
 	return bytes.Equal(c.left, c.right)
 }
 
 // SameAll is [Codec.Same] for two lists of one length.
 func (c *Codec[S]) SameAll(a, b []Cell[S]) bool {
-	if c.flat && bytes.Equal(c.memory(a), c.memory(b)) {
+	if c.root.shallow && bytes.Equal(c.memory(a), c.memory(b)) {
 		return true
 	}
 	for i := range a {
@@ -210,16 +209,22 @@ func (c *Codec[S]) SameAll(a, b []Cell[S]) bool {
 // Strip makes dst a private copy of src without its effects, and reports
 // whether src has any. The two must be different cells.
 func (c *Codec[S]) Strip(dst, src *Cell[S]) bool {
-	if !c.flat {
-		c.left = c.AppendKey(c.left[:0], src)
-		c.ReadKey(dst, c.left)
+	if !c.root.shallow {
+		c.left = c.write(c.left[:0], c.root, unsafe.Pointer(src), numbered)
+		c.read(string(c.left), c.root, unsafe.Pointer(dst), numbered)
 		return !c.Same(dst, src)
 	}
 	*dst = *src
-	return c.clearEffects(unsafe.Pointer(dst)) != 0
+	had := false
+	for _, r := range c.root.refs {
+		if text := (*string)(unsafe.Add(unsafe.Pointer(dst), r.offset)); r.effect && *text != "" {
+			*text, had = "", true
+		}
+	}
+	return c.clearEffects(unsafe.Pointer(dst)) != 0 || had
 }
 
-// clearEffects zeroes the effects of a flat cell, and returns the bits that were set.
+// clearEffects zeroes a cell's own scalar effects, and returns the bits that were set.
 func (sh *shared) clearEffects(cell unsafe.Pointer) (set uint64) {
 	for _, e := range sh.effectWords {
 		word := wordAt(cell, e.offset)
@@ -251,12 +256,12 @@ func (c *Codec[S]) StripAll(dst, src []Cell[S], positions []uint32) (n int) {
 // AppendKey appends bytes that are the same for two states exactly if they are
 // equal, effects aside. Unlike an image, a key is the same in every run.
 func (c *Codec[S]) AppendKey(buf []byte, cell *Cell[S]) []byte {
-	return c.write(buf, c.root, unsafe.Pointer(cell), false)
+	return c.write(buf, c.root, unsafe.Pointer(cell), 0)
 }
 
 // AppendWhole is [Codec.AppendKey] with the effects.
 func (c *Codec[S]) AppendWhole(buf []byte, cell *Cell[S]) []byte {
-	return c.write(buf, c.root, unsafe.Pointer(cell), true)
+	return c.write(buf, c.root, unsafe.Pointer(cell), withEffects)
 }
 
 // ReadKey sets cell to the state that has the given key.
@@ -265,77 +270,5 @@ func (c *Codec[S]) ReadKey(cell *Cell[S], key []byte) {
 	if !c.flat {
 		text = string(key) // the state's strings will share it
 	}
-	c.read(text, c.root, unsafe.Pointer(cell))
-}
-
-// Decode sets cells to the states whose images fill writes.
-func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
-	if c.flat {
-		fill(c.words(cells))
-		return
-	}
-	c.decoded = Sized(c.decoded, len(cells)*len(c.care))
-	fill(c.decoded)
-	for i := range cells {
-		image, cell := c.image(c.decoded, i), unsafe.Pointer(&cells[i])
-		cells[i] = Cell[S]{}
-		c.root.stored.each(func(at span) { copy(at.bytes(cell), at.bytes(image)) })
-		for _, r := range c.root.refs {
-			if to := unsafe.Add(cell, r.offset); r.effect {
-				c.readRef(noItems, r.refType, to)
-			} else {
-				c.readRef(c.caches[r.number].text(*r.numberIn(image)), r.refType, to)
-			}
-		}
-	}
-}
-
-func (c *Codec[S]) image(images []uint64, i int) unsafe.Pointer {
-	return unsafe.Pointer(&images[i*len(c.care)])
-}
-
-func (r ref) numberIn(image unsafe.Pointer) *uint32 { return (*uint32)(unsafe.Add(image, r.offset)) }
-
-// Encode returns the images of cells, one after the other. They are valid until
-// cells change or Encode is called again.
-//
-// origin may be nil. Otherwise it has, for each cell, a state that it is
-// probably much like: an index into like, which Decode must have filled last.
-func (c *Codec[S]) Encode(cells, like []Cell[S], origin []uint32) []uint64 {
-	var images []uint64
-	if c.flat {
-		images = c.words(cells)
-	} else {
-		c.encoded = Sized(c.encoded, len(cells)*len(c.care))
-		images = c.encoded
-		for i := range cells {
-			image, cell := c.image(images, i), unsafe.Pointer(&cells[i])
-			copy(bytesAt(image, c.root.size), bytesAt(cell, c.root.size))
-			if origin == nil {
-				c.numberRefs(image, cell, nil, nil)
-			} else {
-				j := int(origin[i])
-				c.numberRefs(image, cell, c.image(c.decoded, j), unsafe.Pointer(&like[j]))
-			}
-		}
-	}
-	for _, at := range c.root.stored.floats {
-		for i := range cells {
-			at.unifyNaN(c.image(images, i))
-		}
-	}
-	return images
-}
-
-func (c *Codec[S]) numberRefs(image, cell, likeImage, like unsafe.Pointer) {
-	for _, r := range c.root.refs {
-		switch value := unsafe.Add(cell, r.offset); {
-		case r.effect:
-		case like != nil && c.identicalRef(r.refType, value, unsafe.Add(like, r.offset)):
-			*r.numberIn(image) = *r.numberIn(likeImage)
-		default:
-			c.left = c.writeRef(c.left[:0], r.refType, value, false)
-			*r.numberIn(image) = c.caches[r.number].number(c.left)
-		}
-	}
+	c.read(text, c.root, unsafe.Pointer(cell), 0)
 }

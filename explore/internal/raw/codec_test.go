@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 	"unsafe"
@@ -13,6 +14,8 @@ import (
 )
 
 type cell = raw.Cell[valuetest.State]
+
+func admitAll(reflect.Type) error { return nil }
 
 // cells returns the states of the first n seeds.
 func cells(n uint64, effects bool, random *rand.Rand) (all []cell) {
@@ -35,7 +38,7 @@ func split(images, care []uint64) (each [][]uint64) {
 
 func TestKeysAndImagesAreEqualExactlyIfTheStatesAre(t *testing.T) {
 	const n = 80
-	random, codec := rand.New(rand.NewPCG(1, 1)), raw.NewCodec[valuetest.State]()
+	random, codec := rand.New(rand.NewPCG(1, 1)), raw.NewCodec[valuetest.State](admitAll)
 	a, b, bare := cells(n, true, random), cells(n, true, random), cells(n, false, random)
 	imagesA, imagesB := split(codec.Encode(a, nil, nil), codec.Care()), split(codec.Fork().Encode(b, nil, nil), codec.Care())
 	effectsOnly := 0
@@ -59,7 +62,7 @@ func TestKeysAndImagesAreEqualExactlyIfTheStatesAre(t *testing.T) {
 
 func TestEveryWayToACellGivesAPrivateOneInNormalForm(t *testing.T) {
 	const n = 300
-	random, codec := rand.New(rand.NewPCG(1, 1)), raw.NewCodec[valuetest.State]()
+	random, codec := rand.New(rand.NewPCG(1, 1)), raw.NewCodec[valuetest.State](admitAll)
 	src, whole, bare := cells(n, true, random), cells(n, true, random), cells(n, false, random)
 	for range 2 { // the second time in recycled memory
 		codec.Recycle()
@@ -91,7 +94,7 @@ func TestEveryWayToACellGivesAPrivateOneInNormalForm(t *testing.T) {
 
 func TestAnOriginChangesNoImage(t *testing.T) {
 	const n = 300
-	random, codec := rand.New(rand.NewPCG(1, 1)), raw.NewCodec[valuetest.State]()
+	random, codec := rand.New(rand.NewPCG(1, 1)), raw.NewCodec[valuetest.State](admitAll)
 	src, like, origin := cells(n, true, random), make([]cell, n), make([]uint32, n)
 	images := slices.Clone(codec.Encode(src, nil, nil))
 	codec.Decode(like, func(to []uint64) { copy(to, images) })
@@ -109,7 +112,7 @@ func TestAFlatImageHasNoPaddingEffectOrSecondNaN(t *testing.T) {
 		level float32
 		fired uint64 `model:"effect"`
 	}
-	codec := raw.NewCodec[flat]()
+	codec := raw.NewCodec[flat](admitAll)
 	all := []raw.Cell[flat]{
 		{State: flat{level: float32(math.NaN())}},
 		{State: flat{level: math.Float32frombits(0x7fc00123), fired: 1 << 40}},
@@ -128,9 +131,9 @@ func TestAFlatImageHasNoPaddingEffectOrSecondNaN(t *testing.T) {
 
 func TestACyclicStateIsRefused(t *testing.T) {
 	defer func() {
-		if cause := recover(); cause != raw.ErrNesting {
+		if cause := recover(); cause != raw.TooDeep {
 			t.Errorf("got %v", cause)
 		}
 	}()
-	raw.NewCodec[valuetest.State]().AppendKey(nil, &cell{State: *valuetest.Cyclic()})
+	raw.NewCodec[valuetest.State](admitAll).AppendKey(nil, &cell{State: *valuetest.Cyclic()})
 }

@@ -14,7 +14,7 @@ const (
 )
 
 // A dictionary numbers byte strings, so that an image can hold a number in
-// place of each string, slice, map or pointer of a state. The numbers depend on
+// place of each ref of a state. The numbers depend on
 // timing, and nothing but equality may depend on them.
 type dictionary struct {
 	shards  [1 << shardBits]shard

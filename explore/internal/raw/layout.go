@@ -2,7 +2,11 @@ package raw
 
 import (
 	"reflect"
+	"sync"
+	"sync/atomic"
 	"unsafe"
+
+	"github.com/latebrake-tools/modelcheck/internal/values/collection"
 )
 
 // A layout lists the parts of a Go type that matter, with nested structs and
@@ -16,6 +20,10 @@ type layout struct {
 	// dense: every byte is a stored boolean or integer, so equal values are
 	// equal memory.
 	dense bool
+	// shallow: assignment copies it, since its refs are strings and collections.
+	// editable: one of them is a slice, a map or a pointer.
+	shallow, editable bool
+	signed            []span // the stored integers of several bytes that can be negative
 }
 
 type scalars struct {
@@ -25,24 +33,30 @@ type scalars struct {
 
 type span struct{ offset, size uintptr }
 
-// A ref is a string, a slice, a map or a pointer inside a layout.
+// A ref is a string, a collection, a slice, a map, a pointer or an interface inside a layout.
 type ref struct {
 	offset uintptr
 	effect bool
 	*refType
 }
 
-// A refType describes one string, slice, map or pointer type.
+// A refType describes the type of a ref.
 type refType struct {
 	typ       reflect.Type
 	kind      reflect.Kind
 	number    int // among the refTypes of one state type
 	key, elem *layout
+	roster    *roster             // of a collection, whose kind is String
+	variants  map[string]*variant // of an interface, by either name
 }
 
 // A catalog holds the layouts of a state type and of all that it refers to. The
-// type must have passed deep.For.
+// type must have passed deep.For. More are added as interfaces are seen to hold them.
 type catalog struct {
+	admit func(held reflect.Type) error
+	bytes atomic.Int64 // of the dictionaries and the rosters
+
+	mu       sync.Mutex
 	layouts  map[reflect.Type]*layout
 	refTypes map[reflect.Type]*refType
 }
@@ -50,7 +64,7 @@ type catalog struct {
 func (c *catalog) layoutOf(t reflect.Type) *layout {
 	f := c.layouts[t]
 	if f == nil {
-		f = &layout{typ: t, size: t.Size(), number: len(c.layouts)}
+		f = &layout{typ: t, size: t.Size(), number: len(c.layouts), shallow: true}
 		c.layouts[t] = f
 		c.addParts(f, t, 0, false)
 		f.dense = f.size == 0 || len(f.stored.exact) == 1 && f.stored.exact[0].size == f.size
@@ -70,13 +84,17 @@ func (c *catalog) addParts(f *layout, t reflect.Type, offset uintptr, effect boo
 		for i := range uintptr(t.Len()) {
 			c.addParts(f, t.Elem(), offset+i*t.Elem().Size(), effect)
 		}
-	case kind == reflect.String || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Pointer:
+	case kind == reflect.String || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Pointer || kind == reflect.Interface:
 		r := ref{offset, effect, c.refTypeOf(t)}
-		f.refs = append(f.refs, r)
+		f.refs, f.shallow = append(f.refs, r), f.shallow && kind == reflect.String
+		f.editable = f.editable || kind != reflect.String && kind != reflect.Interface
 	case effect:
 		f.effects.add(kind, span{offset, t.Size()})
 	default:
 		f.stored.add(kind, span{offset, t.Size()})
+		if kind >= reflect.Int && kind <= reflect.Int64 && t.Size() > 1 {
+			f.signed = append(f.signed, span{offset, t.Size()})
+		}
 	}
 }
 
@@ -113,11 +131,15 @@ func (c *catalog) refTypeOf(t reflect.Type) *refType {
 	}
 	tg = &refType{typ: t, kind: t.Kind(), number: len(c.refTypes)}
 	c.refTypes[t] = tg
-	if tg.kind != reflect.String {
+	switch list, isList := collection.TypeOf(t); {
+	case isList:
+		tg.roster = &roster{Type: list, withKey: list.Lookup(), numbers: map[*collection.Element]uint32{}}
+	case tg.kind == reflect.Interface:
+		tg.variants = map[string]*variant{}
+	case tg.kind == reflect.Map:
+		tg.elem, tg.key = c.layoutOf(t.Elem()), c.layoutOf(t.Key())
+	case tg.kind != reflect.String:
 		tg.elem = c.layoutOf(t.Elem())
-	}
-	if tg.kind == reflect.Map {
-		tg.key = c.layoutOf(t.Key())
 	}
 	return tg
 }

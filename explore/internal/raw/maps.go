@@ -117,11 +117,11 @@ func (h *arena) fillShuffled(t *refType, m, from reflect.Value) {
 
 // readMap sets the map variable at p from n entries at the start of text, and
 // returns the rest.
-func (h *arena) readMap(text string, n int, t *refType, p unsafe.Pointer) string {
+func (h *arena) readMap(text string, n int, t *refType, p unsafe.Pointer, form form) string {
 	m, entry := h.emptyMap(t, p), h.takeEntryBuffer(t)
 	for range n {
-		text = h.read(text, t.key, entry.key.at)
-		text = h.read(text, t.elem, entry.elem.at)
+		text = h.read(text, t.key, entry.key.at, form)
+		text = h.read(text, t.elem, entry.elem.at, form)
 		m.SetMapIndex(entry.key.value, entry.elem.value)
 	}
 	h.returnEntryBuffer(t, entry)

@@ -9,16 +9,26 @@ import (
 	"unsafe"
 )
 
+// A form says how a value is written. The zero form is that of a key.
+type form uint8
+
+const (
+	// numbered has numbers, which depend on timing, for the elements of collections and the types in interfaces.
+	numbered form = 1 << iota
+	withEffects
+	inMapKey
+)
+
 // write appends bytes that are the same for two values exactly if the values
 // are equal.
-func (h *arena) write(buf []byte, f *layout, p unsafe.Pointer, effects bool) []byte {
+func (h *arena) write(buf []byte, f *layout, p unsafe.Pointer, form form) []byte {
 	buf = f.stored.write(buf, p)
-	if effects {
+	if form&withEffects != 0 {
 		buf = f.effects.write(buf, p)
 	}
 	for _, r := range f.refs {
-		if effects || !r.effect {
-			buf = h.writeRef(buf, r.refType, unsafe.Add(p, r.offset), effects)
+		if form&withEffects != 0 || !r.effect {
+			buf = h.writeRef(buf, r.refType, unsafe.Add(p, r.offset), form)
 		}
 	}
 	return buf
@@ -49,22 +59,27 @@ func (s span) unifyNaN(base unsafe.Pointer) {
 	}
 }
 
-func (h *arena) writeRef(buf []byte, t *refType, p unsafe.Pointer, effects bool) []byte {
-	if t.kind == reflect.String {
+func (h *arena) writeRef(buf []byte, t *refType, p unsafe.Pointer, form form) []byte {
+	if t.roster != nil {
+		return h.writeList(buf, t, p, form)
+	} else if t.kind == reflect.String {
 		s := *(*string)(p)
 		return append(binary.AppendUvarint(buf, uint64(len(s))), s...)
 	}
 	h.descend()
-	if t.kind == reflect.Map {
-		buf = h.writeMap(buf, t, p, effects)
-	} else {
+	switch t.kind {
+	case reflect.Interface:
+		buf = h.writeInterface(buf, t, p, form)
+	case reflect.Map:
+		buf = h.writeMap(buf, t, p, form)
+	default:
 		data, n := items(t, p)
 		buf = binary.AppendUvarint(buf, uint64(n))
 		if t.elem.dense {
 			buf = append(buf, bytesAt(data, uintptr(n)*t.elem.size)...)
 		} else {
 			for i := range n {
-				buf = h.write(buf, t.elem, item(data, t.elem, i), effects)
+				buf = h.write(buf, t.elem, item(data, t.elem, i), form)
 			}
 		}
 	}
@@ -73,11 +88,11 @@ func (h *arena) writeRef(buf []byte, t *refType, p unsafe.Pointer, effects bool)
 }
 
 // writeMap writes the entries in the order of their own bytes.
-func (h *arena) writeMap(buf []byte, t *refType, p unsafe.Pointer, effects bool) []byte {
+func (h *arena) writeMap(buf []byte, t *refType, p unsafe.Pointer, form form) []byte {
 	start, below := len(buf), len(h.entries)
 	h.eachEntry(t, h.mapAt(t, p), func(key, elem variable) {
 		from := len(buf)
-		buf = h.write(h.write(buf, t.key, key.at, effects), t.elem, elem.at, effects)
+		buf = h.write(h.write(buf, t.key, key.at, form|inMapKey), t.elem, elem.at, form)
 		h.entries = append(h.entries, span{uintptr(from - start), uintptr(len(buf) - from)})
 	})
 	entries := h.entries[below:]
@@ -93,14 +108,14 @@ func (h *arena) writeMap(buf []byte, t *refType, p unsafe.Pointer, effects bool)
 
 // read sets the value at p from what write made of one without its effects, and
 // returns the rest of text. Strings in the value share text's memory.
-func (h *arena) read(text string, f *layout, p unsafe.Pointer) string {
+func (h *arena) read(text string, f *layout, p unsafe.Pointer, form form) string {
 	f.stored.each(func(at span) { text = text[copy(at.bytes(p), text):] })
 	f.effects.each(func(at span) { clear(at.bytes(p)) })
 	for _, r := range f.refs {
 		if r.effect {
-			h.readRef(noItems, r.refType, unsafe.Add(p, r.offset))
+			h.readRef(noItems, r.refType, unsafe.Add(p, r.offset), form)
 		} else {
-			text = h.readRef(text, r.refType, unsafe.Add(p, r.offset))
+			text = h.readRef(text, r.refType, unsafe.Add(p, r.offset), form)
 		}
 	}
 	return text
@@ -109,14 +124,19 @@ func (h *arena) read(text string, f *layout, p unsafe.Pointer) string {
 // noItems is how anything empty is written.
 const noItems = "\x00"
 
-func (h *arena) readRef(text string, t *refType, p unsafe.Pointer) string {
+func (h *arena) readRef(text string, t *refType, p unsafe.Pointer, form form) string {
 	n, text := readLength(text)
 	switch t.kind {
+	case reflect.Interface:
+		return h.readInterface(text, n, t, p, form)
 	case reflect.String:
+		if t.roster != nil {
+			return h.readList(text, n, t, p, form)
+		}
 		*(*string)(p) = text[:n]
 		return text[n:]
 	case reflect.Map:
-		return h.readMap(text, n, t, p)
+		return h.readMap(text, n, t, p, form)
 	}
 	var data unsafe.Pointer
 	if n > 0 {
@@ -131,12 +151,15 @@ func (h *arena) readRef(text string, t *refType, p unsafe.Pointer) string {
 		return text[copy(bytesAt(data, uintptr(n)*t.elem.size), text):]
 	}
 	for i := range n {
-		text = h.read(text, t.elem, item(data, t.elem, i))
+		text = h.read(text, t.elem, item(data, t.elem, i), form)
 	}
 	return text
 }
 
 func readLength(text string) (n int, rest string) {
+	if text[0] < 0x80 {
+		return int(text[0]), text[1:]
+	}
 	length, size := binary.Uvarint(unsafe.Slice(unsafe.StringData(text), len(text)))
 	return int(length), text[size:]
 }

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -36,7 +37,7 @@ type auditor[S any] struct {
 func (x *expander[S]) audit(c *chunk, i int) bool {
 	a := auditor[S]{expander: x, c: c, i: i, state: &x.states[i]}
 	x.setPosition(i)
-	var enabled []uint32
+	var enabled []step[S]
 	inside, fault := a.isInside()
 	if inside && fault == "" {
 		enabled, fault = a.enabledActions()
@@ -57,11 +58,11 @@ func (x *expander[S]) audit(c *chunk, i int) bool {
 			c.fail(i, fault, true)
 			return true
 		}
-		x.via = int(action)
+		x.via = action.Name
 		for p := range x.props {
-			a.auditStep(p, int(action), &after.Cell)
+			a.auditStep(p, action, &after.Cell)
 		}
-		x.via = noAction
+		x.via = noName
 	}
 	return a.faulty
 }
@@ -96,11 +97,11 @@ func (x *expander[S]) checkedCall(r role, index int, test func(*S) bool, cell *r
 }
 
 // checkedStepCall calls step property p on copies of a transition's two ends.
-func (x *expander[S]) checkedStepCall(p int, before *raw.Cell[S], action int, after *raw.Cell[S]) (answer bool, fault string) {
+func (x *expander[S]) checkedStepCall(p int, before *raw.Cell[S], action step[S], after *raw.Cell[S]) (answer bool, fault string) {
 	dup := &x.scratch[1]
 	dup.set(after)
 	answer, fault = x.checkedCall(inProperty, p, func(s *S) bool {
-		return x.props[p].step(s, x.machine.Actions[action].Name, &dup.State)
+		return x.props[p].step.Holds(s, action.Action, &dup.State)
 	}, before)
 	if fault == "" && !x.codec.Same(&dup.Cell, after) {
 		fault = x.currentFunction() + editedIt
@@ -108,21 +109,30 @@ func (x *expander[S]) checkedStepCall(p int, before *raw.Cell[S], action int, af
 	return answer, fault
 }
 
-// checkedWhen calls an action's When on a copy of cell.
-func (x *expander[S]) checkedWhen(action int, cell *raw.Cell[S]) (on bool, fault string) {
+// checkedSteps appends to steps those that an action has from a copy of cell.
+func (x *expander[S]) checkedSteps(steps []step[S], action int, cell *raw.Cell[S]) (_ []step[S], fault string) {
 	if when := x.machine.Actions[action].When; when != nil {
-		return x.checkedCall(inWhen, action, when, cell)
+		if on, fault := x.checkedCall(inWhen, action, when, cell); !on || fault != "" {
+			return steps, fault
+		}
 	}
-	return true, ""
+	if x.families[action].List == nil {
+		return x.offered(steps, action, nil), ""
+	}
+	_, fault = x.checkedCall(inArgs, action, func(s *S) bool {
+		steps = x.offered(steps, action, s)
+		return true
+	}, cell)
+	return steps, fault
 }
 
 // checkedDo sets after to what an action makes of before.
-func (x *expander[S]) checkedDo(after *slot[S], action int, before *raw.Cell[S]) (fault string) {
+func (x *expander[S]) checkedDo(after *slot[S], action step[S], before *raw.Cell[S]) (fault string) {
 	after.set(before)
-	if fault := x.protect(inDo, action, func() { x.machine.Actions[action].Do(&after.State) }); fault != "" {
+	if fault := x.protect(inDo, action.index, func() { action.Do(&after.State) }); fault != "" {
 		return fault
 	}
-	if err := x.typ.Acyclic(&after.State); err != nil {
+	if err := x.typ.Validate(&after.State); err != nil {
 		return fmt.Sprintf("after %s, %v", x.currentFunction(), err)
 	}
 	return ""
@@ -139,32 +149,30 @@ func (a *auditor[S]) isInside() (inside bool, fault string) {
 	return inside, fault
 }
 
-func (a *auditor[S]) enabledActions() (enabled []uint32, fault string) {
-	a.enabled = a.enabled[:0]
+func (a *auditor[S]) enabledActions() (enabled []step[S], fault string) {
+	var again []step[S]
 	for action := range a.machine.Actions {
-		on, fault := a.checkedWhen(action, a.state)
-		if fault != "" {
+		first := len(enabled)
+		if enabled, fault = a.checkedSteps(enabled, action, a.state); fault != "" {
 			return nil, fault
 		}
-		if again, _ := a.checkedWhen(action, a.state); again != on {
+		again, _ = a.checkedSteps(again[:0], action, a.state)
+		if !slices.EqualFunc(enabled[first:], again, func(x, y step[S]) bool { return x.Name == y.Name }) {
 			return nil, a.notDeterministic()
 		}
-		if on {
-			a.enabled = append(a.enabled, uint32(action))
-		}
 	}
-	return a.enabled, ""
+	return enabled, ""
 }
 
-func (a *auditor[S]) stepTwice(after *slot[S], action uint32) (fault string) {
+func (a *auditor[S]) stepTwice(after *slot[S], action step[S]) (fault string) {
 	again := &a.scratch[3]
 	for _, result := range [...]*slot[S]{after, again} {
-		if fault := a.checkedDo(result, int(action), a.state); fault != "" {
+		if fault := a.checkedDo(result, action, a.state); fault != "" {
 			return fault
 		}
 	}
 	same := false
-	fault = a.protect(inDo, int(action), func() { same = a.codec.Same(&after.Cell, &again.Cell) })
+	fault = a.protect(inDo, action.index, func() { same = a.codec.Same(&after.Cell, &again.Cell) })
 	if !same {
 		return cmp.Or(fault, a.notDeterministic())
 	}
@@ -175,7 +183,7 @@ func (a *auditor[S]) stepTwice(after *slot[S], action uint32) (fault string) {
 }
 
 // settle records a discovery for property p if there is a reason to.
-func (a *auditor[S]) settle(p int, settled bool, action int, fault string) {
+func (a *auditor[S]) settle(p int, settled bool, action, fault string) {
 	if (settled || fault != "") && a.i < a.openStates[p] {
 		a.c.discoveries[p], a.openStates[p] = a.c.at(a.i, action, fault), a.i
 		a.faulty = a.faulty || fault != ""
@@ -187,21 +195,21 @@ func (a *auditor[S]) auditState(p int, stuck bool) {
 	if a.i >= a.openStates[p] || prop.Kind == invariants.KindNoDeadlock && !stuck {
 		return
 	}
-	a.settle(p, prop.Kind == invariants.KindNoDeadlock && prop.tests == nil, noAction, "")
+	a.settle(p, prop.Kind == invariants.KindNoDeadlock && prop.tests == nil, noName, "")
 	for _, test := range prop.tests {
 		answer, fault := a.checkedCall(inProperty, p, test, a.state)
-		a.settle(p, !prop.needsGraph() && answer == prop.Kind.IsWitness(), noAction, fault)
+		a.settle(p, !prop.needsGraph() && answer == prop.Kind.IsWitness(), noName, fault)
 	}
 }
 
-func (a *auditor[S]) auditStep(p, action int, after *raw.Cell[S]) {
+func (a *auditor[S]) auditStep(p int, action step[S], after *raw.Cell[S]) {
 	prop, bare := &a.props[p], &a.scratch[3]
 	if a.i >= a.openStates[p] {
 		return
 	}
-	if prop.step != nil {
+	if prop.step.Exists() {
 		answer, fault := a.checkedStepCall(p, a.state, action, after)
-		a.settle(p, answer == prop.Kind.IsWitness(), action, fault)
+		a.settle(p, answer == prop.Kind.IsWitness(), action.Name, fault)
 		return
 	}
 	if len(prop.tests) == 0 || !a.typ.HasEffects() {
@@ -217,7 +225,7 @@ func (a *auditor[S]) auditStep(p, action int, after *raw.Cell[S]) {
 			continue
 		}
 		if with, fault := a.checkedCall(inProperty, p, test, after); fault != "" || with != without {
-			a.settle(p, true, action, a.readsEffects())
+			a.settle(p, true, action.Name, a.readsEffects())
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (s *Search[S]) limitMemory(ctx context.Context) (context.Context, *memlimit
 
 // memory returns the size of the search's tables.
 func (s *Search[S]) memory() int64 {
-	return s.store.Bytes() + s.graph.bytes.Load() + s.codec.Bytes() + s.canonicals.bytes.Load()
+	return s.store.Bytes() + s.graph.bytes.Load() + s.codec.Bytes() + s.canonicals.bytes.Load() + s.labelled.bytes.Load()
 }
 
 // mapped returns the part of memory that is outside the Go heap.

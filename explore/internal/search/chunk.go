@@ -7,14 +7,17 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
 )
 
-// noAction is the action of a discovery that is about a state, not a step.
-const noAction = -1
+// noAction is no index into the machine's actions, and noName the action of a discovery that is about a state.
+const (
+	noAction = -1
+	noName   = ""
+)
 
 // A discovery is a state or a step that settles a property or shows a fault.
 type discovery struct {
 	state  int
 	depth  int
-	action int
+	action string
 	fault  string
 	// inStep marks a fault that only taking a step from the state can show.
 	inStep bool
@@ -22,7 +25,7 @@ type discovery struct {
 
 // length returns the number of steps in the discovery's trace.
 func (e *discovery) length() int {
-	if e.action == noAction {
+	if e.action == noName {
 		return e.depth
 	}
 	return e.depth + 1
@@ -41,7 +44,7 @@ type chunk struct {
 	// n counts the states that were expanded: all, or those before a failure.
 	n           int
 	transitions int
-	enabled     []uint32     // for one action after another, the states that enable it
+	enabled     []uint32     // for one action after another, the states that enable it, once for each argument
 	ends        []int        // for each action, the end of its part of enabled
 	discoveries []*discovery // for each property, the first
 	marks       [][2][]bool  // for each property that needs the graph, its tests on each state
@@ -60,13 +63,13 @@ func (c *chunk) reset(props int) {
 }
 
 // at returns a discovery for the i-th state of c.
-func (c *chunk) at(i, action int, fault string) *discovery {
+func (c *chunk) at(i int, action, fault string) *discovery {
 	return &discovery{state: c.first + i, depth: c.depth, action: action, fault: fault}
 }
 
 // fail cuts c short at its i-th state.
 func (c *chunk) fail(i int, fault string, inStep bool) {
-	c.n, c.failure = i, c.at(i, noAction, fault)
+	c.n, c.failure = i, c.at(i, noName, fault)
 	c.failure.inStep = inStep
 	for p, e := range c.discoveries {
 		if e != nil && e.state > c.failure.state {

@@ -29,7 +29,7 @@ type commitLog struct {
 	initFailure *Finding  // a failure outside any stored state
 	stall       *stall    // guarded by the queue's lock
 	firings     []firings // by action
-	deadEnds    firings   // as if having no action were one; only where states hold maps
+	deadEnds    firings   // as if having no action were one; only where states may hold maps
 
 	limitReached string // the limit that turned a state away; the queue is still drained
 	stopped      string // why the search ended before the queue did
@@ -70,7 +70,7 @@ func (x *expander[S]) testInitialStates() {
 			x.watch.Call(anyCall, func() {
 				x.on = int(x.roots[i])
 				if holds, fault := x.checkedCall(inProperty, p, x.props[p].start, &x.inits[i]); !holds || fault != "" {
-					c.discoveries[p] = c.at(int(x.roots[i]), noAction, fault)
+					c.discoveries[p] = c.at(int(x.roots[i]), noName, fault)
 				}
 			})
 		}
@@ -147,7 +147,7 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 		l.failure = c.failure
 		return false
 	}
-	if s.typ.HasMaps() {
+	if s.typ.Root.Maps || s.typ.Root.Interfaces {
 		l.deadEnds.add(c.deadEnds(), c.first)
 	}
 	x.report(c.ended)

@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
@@ -176,7 +177,7 @@ func (r *determinismCheck[S]) expect(result ...byte) {
 	r.matched += len(result)
 }
 
-// The first byte of a result, beside the 0 and 1 of a When or a property.
+// The first byte of a result, beside the 0 and 1 of a property.
 const (
 	returned = 1 // a Do, whose state follows
 	panicked = 2
@@ -197,17 +198,18 @@ func (r *determinismCheck[S]) pass(t trial) {
 		first, end = 0, len(r.machine.Actions)
 	}
 	for a := first; a < end; a++ {
-		r.role, r.index = inWhen, a
-		when := r.machine.Actions[a].When
-		on := when == nil || when(state)
-		r.expect(bit(on))
-		if on && !r.differs {
-			r.repeatStep(t, a)
+		steps := r.stepsOf(a, state)
+		r.expect(binary.AppendUvarint(r.key[:0], 4*uint64(len(steps)))...) // never the same as panicked
+		for i := 0; i < len(steps) && !r.differs && r.families[a].List != nil; i++ {
+			r.expect(append([]byte(steps[i].Name), 0)...)
+		}
+		for i := 0; i < len(steps) && !r.differs; i++ {
+			r.repeatStep(t, steps[i])
 		}
 		if r.differs {
 			return
 		}
-		r.via, deadEnd = noAction, deadEnd && !on
+		r.via, deadEnd = noName, deadEnd && len(steps) == 0
 	}
 	for p := 0; p < len(r.props) && !r.differs; p++ {
 		if r.watches(p, t.state) && (deadEnd || r.props[p].Kind != invariants.KindNoDeadlock) {
@@ -216,21 +218,20 @@ func (r *determinismCheck[S]) pass(t trial) {
 	}
 }
 
-func (r *determinismCheck[S]) repeatStep(t trial, a int) {
-	action := &r.machine.Actions[a]
+func (r *determinismCheck[S]) repeatStep(t trial, action step[S]) {
 	r.after.set(&r.states[0])
-	r.role = inDo
+	r.role, r.index = inDo, action.index
 	action.Do(&r.after.State)
 	r.key = r.codec.AppendWhole(append(r.key[:0], returned), &r.after.Cell)
 	r.expect(r.key...)
 	for p := 0; p < len(r.props) && !r.differs; p++ {
-		r.via = a
+		r.via = action.Name
 		switch prop, e := &r.props[p], r.discoveries[p]; {
 		case !r.watches(p, t.state) || prop.Kind == invariants.KindNoDeadlock:
-		case prop.step != nil:
+		case prop.step.Exists():
 			r.role, r.index = inProperty, p
-			r.expect(bit(prop.step(&r.before.State, action.Name, &r.after.State)))
-		case e == nil && t.action == a, e != nil && e.state == t.state && e.action == a:
+			r.expect(bit(prop.step.Holds(&r.before.State, action.Action, &r.after.State)))
+		case e == nil && t.action == action.index, e != nil && e.state == t.state && e.action == action.Name:
 			r.repeatTests(p, &r.after.State) // no trial may be planned for it
 		}
 	}
@@ -255,7 +256,7 @@ func (r *determinismCheck[S]) watches(p, state int) bool {
 func (x *expander[S]) notDeterministic() string {
 	cure := "sort the keys first, as slices.Sorted(maps.Keys(m)) does"
 	if x.role == inDo {
-		cure += ", or make one action for each key if any may come first"
+		cure += ", or make one action for each key, with model.Each, if any may come first"
 	}
 	return x.currentFunction() + " is not deterministic: it gave two results for one state; look for a loop over a map, or a variable outside the state; in such a loop, " + cure
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -33,9 +34,11 @@ type expander[S any] struct {
 	symmetry    symmetryCheck[S]
 	afterSearch bool // the workers have stopped
 
-	enabled []uint32 // as in a chunk, with room for every action in every state
-	labels  []uint32 // for each of enabled, the action; nil unless the graph is labelled
-	answers [2 * maxChunk]byte
+	families []family[S] // by action
+	asked    []uint32
+	enabled  []uint32 // as in a chunk
+	labels   []uint32 // for each of enabled, its label; nil unless the graph is labelled
+	answers  [2 * maxChunk]byte
 
 	// openStates is, for each property, the number of the chunk's states that can
 	// still settle it.
@@ -49,16 +52,21 @@ type expander[S any] struct {
 	role       role
 	index, on  int
 	evaluating []byte
-	stepping   int // a position in the block, or noStep
-	via        int // the action whose step a property is audited on, or noAction
-	first      int // the number of the first of states
+	stepping   int    // a position in the block, or noStep
+	via        string // the step that a property is audited on, or noName
+	first      int    // the number of the first of states
 }
 
 const noStep = -1
 
 func (s *Search[S]) newExpander() *expander[S] {
 	x := &expander[S]{Search: s, codec: s.codec.Fork(), packer: s.store.NewPacker()}
-	x.block.codec = s.codec.Fork()
+	x.block.codec, x.families = s.codec.Fork(), make([]family[S], len(s.machine.Actions))
+	for a := range x.families {
+		if list := instance.NewList(&s.machine.Actions[a]); list != nil {
+			x.families[a] = family[S]{List: list, labels: map[string]uint32{}}
+		}
+	}
 	for i := range x.scratch {
 		x.scratch[i].codec = x.codec.Scratch()
 	}
@@ -98,7 +106,7 @@ func (x *expander[S]) expand(c *chunk) {
 }
 
 const (
-	edited       = "a When or a property edited its state"
+	edited       = "a When, an args or a property edited its state"
 	editedInStep = "a property edited its state"
 )
 
@@ -198,8 +206,8 @@ func (x *expander[S]) expandBatched(c *chunk) (fault string) {
 }
 
 func (x *expander[S]) panicked(cause any) string {
-	if cause == raw.ErrNesting {
-		return raw.ErrNesting.Error()
+	if why, is := cause.(raw.Unstorable); is {
+		return string(why)
 	}
 	if _, is := cause.(aborted); is || x.role == inSearch {
 		panic(cause)
@@ -213,10 +221,10 @@ func (x *expander[S]) findEnabled(c *chunk) {
 	if x.findOutside(c) {
 		actions = x.machine.Actions
 	}
-	x.enabled, c.ends = raw.Sized(x.enabled, c.n*len(actions)), raw.Sized(c.ends, len(actions))
-	x.role, c.transitions = inWhen, 0
+	x.enabled, c.ends, x.role = x.enabled[:0], raw.Sized(c.ends, len(actions)), inWhen
 	for a := range actions {
-		list, n := x.enabled[c.transitions:], c.n
+		x.enabled = slices.Grow(x.enabled, c.n)
+		list, n := x.enabled[len(x.enabled):][:c.n], c.n
 		x.index = a
 		if actions[a].When != nil {
 			n = listTrue(list, x.evaluate(x.answers[:], x.states, actions[a].When))
@@ -225,11 +233,12 @@ func (x *expander[S]) findEnabled(c *chunk) {
 				list[i] = uint32(i)
 			}
 		}
-		c.transitions += n
-		c.ends[a] = c.transitions
+		if x.enabled = x.enabled[:len(x.enabled)+n]; x.families[a].List != nil {
+			x.collect(a, n)
+		}
+		c.ends[a] = len(x.enabled)
 	}
-	x.enabled = x.enabled[:c.transitions]
-	c.enabled = append(c.enabled[:0], x.enabled...)
+	c.enabled, c.transitions = append(c.enabled[:0], x.enabled...), len(x.enabled)
 }
 
 // findOutside calls the Constraint, if there is one, on every state, and reports whether it cuts any.
@@ -249,6 +258,9 @@ func (x *expander[S]) sort(c *chunk) {
 	if x.graph.labelled {
 		x.labels = x.labels[:0]
 		for a, end := range c.ends {
+			for f := &x.families[a]; f.List != nil && len(x.labels) < end; {
+				x.labels = append(x.labels, x.label(a, len(x.labels)-f.first))
+			}
 			for len(x.labels) < end {
 				x.labels = append(x.labels, uint32(a))
 			}
@@ -287,14 +299,14 @@ func (x *expander[S]) testStates(c *chunk) {
 			for _, i := range c.deadEnds() {
 				x.on = int(i)
 				if x.on < len(states) && (prop.tests == nil || !prop.tests[0](&states[i].State)) {
-					x.found[p] = c.at(x.on, noAction, "")
+					x.found[p] = c.at(x.on, noName, "")
 					break
 				}
 			}
-		case prop.step == nil:
+		case !prop.step.Exists():
 			settled := x.findState(states, prop.tests[0], prop.Kind.IsWitness())
 			if settled {
-				x.found[p] = c.at(x.on, noAction, "")
+				x.found[p] = c.at(x.on, noName, "")
 			}
 		}
 	}

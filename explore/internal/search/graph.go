@@ -115,7 +115,7 @@ func (s *Search[S]) checkPossible(p int) *Finding {
 		return &Finding{Undecided: s.stopReason(err)}
 	}
 	if trapped := slices.Index(reaches, false); trapped >= 0 {
-		return s.trace(&discovery{state: trapped, action: noAction}, p)
+		return s.trace(&discovery{state: trapped}, p)
 	}
 	return nil
 }
@@ -147,7 +147,9 @@ func (s *Search[S]) findLasso(ctx context.Context, p int, roots []uint32) *Findi
 	if !s.hasRoom(states * liveness.BytesPerState) {
 		return &Finding{Undecided: s.stopReason(store.ErrMemory)}
 	}
-	lasso, err := liveness.Find(ctx, s.graph.edges(roots), s.fairness, s.waitOf(p))
+	actions := s.labelled.all()
+	fairness, _ := liveness.NewFairness(actions) // as it did in New
+	lasso, err := liveness.Find(ctx, s.graph.edges(roots), fairness, s.waitOf(p))
 	if err != nil {
 		return &Finding{Undecided: s.stopReason(err)}
 	}
@@ -156,7 +158,7 @@ func (s *Search[S]) findLasso(ctx context.Context, p int, roots []uint32) *Findi
 	}
 	f := &Finding{Init: lasso.Init, Loop: &lasso.Loop}
 	for _, action := range lasso.Actions {
-		f.Actions = append(f.Actions, s.machine.Actions[action].Name)
+		f.Actions = append(f.Actions, actions[action].Name)
 	}
 	return f
 }

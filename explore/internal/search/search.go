@@ -15,7 +15,7 @@
 // # Invariants
 //
 //   - Only a commit changes the set of stored states or the commit log.
-//   - A batch is ordered by source state, and then by action. So states get the numbers
+//   - A batch is ordered by source state, then by action, and then by argument (families.go). So states get the numbers
 //     that a sequential search would give them, and every finding is the first that such
 //     a search would meet, whatever the number of workers or the size of a chunk.
 //   - A model's function only ever gets a copy of a stored state.
@@ -41,6 +41,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
@@ -116,7 +117,7 @@ type Search[S any] struct {
 	typ       *deep.Type[S]
 	inits     []raw.Cell[S]
 	roots     []uint32 // the number of each of inits
-	fairness  liveness.Fairness
+	labelled  labelTable[S]
 	// reduced: one state stands for each orbit of the symmetries. They are not
 	// used for liveness, since a loop among orbits need not be one among states.
 	reduced    bool
@@ -144,7 +145,7 @@ type property[S any] struct {
 	invariants.Info
 	// tests are its functions over a state: none, one, or the p and q of LeadsTo.
 	tests   []func(*S) bool
-	step    func(*S, string, *S) bool
+	step    instance.Test[S]
 	start   func(*S) bool // is asked of the initial states only
 	settled atomic.Bool
 }
@@ -168,13 +169,14 @@ func Constrained[S any](m model.Machine[S]) model.Machine[S] {
 
 // New prepares a search, or says why the machine cannot be searched.
 func New[S any](m model.Machine[S], props []invariants.Property[S], config Config) (*Search[S], error) {
-	fairness, fairnessErr := liveness.NewFairness(m.Actions)
+	_, fairnessErr := liveness.NewFairness(m.Actions)
 	typ, typeErr := deep.For[S]()
-	err := cmp.Or(validateMachine(m), fairnessErr, validateProperties(props), typeErr)
+	err := cmp.Or(validateMachine(m), fairnessErr, validateProperties(props, m.Actions), typeErr)
 	if err != nil {
 		return nil, err
 	}
-	s := &Search[S]{machine: Constrained(m), unconstrained: m.Actions, config: config, typ: typ, codec: raw.NewCodec[S](), fairness: fairness, props: make([]property[S], len(props))}
+	s := &Search[S]{machine: Constrained(m), unconstrained: m.Actions, config: config, typ: typ, codec: raw.NewCodec[S](typ.Admit), props: make([]property[S], len(props))}
+	s.labelled.actions, s.labelled.numbers = slices.Clip(m.Actions), map[instanceKey]uint32{}
 	s.inits = make([]raw.Cell[S], len(m.Init))
 	for i := range m.Init {
 		if s.inits[i].State, err = typ.Stored(&m.Init[i]); err != nil {
@@ -183,7 +185,7 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 	}
 	for i, p := range props {
 		state, step, goal := p.Funcs()
-		s.props[i].Info, s.props[i].step = p.Info(), step
+		s.props[i].Info, s.props[i].step = p.Info(), instance.TestOf(&p)
 		if s.props[i].Kind == invariants.KindRefines {
 			s.props[i].start, state = state, nil
 		}

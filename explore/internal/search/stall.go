@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 )
 
@@ -14,6 +15,7 @@ type role uint8
 const (
 	inSearch role = iota
 	inWhen
+	inArgs
 	inDo
 	inProperty
 	inSymmetry
@@ -24,9 +26,9 @@ const (
 // A position is the call that a worker is making.
 type position struct {
 	role   role
-	index  int // of the action, the property or the symmetry
-	state  int // its number
-	action int // the step from that state that a property is asked about, or noAction
+	index  int    // of the action, the property or the symmetry
+	state  int    // its number
+	action string // the step from that state that a property is asked about, if it is known
 }
 
 // position may be called from another goroutine while x is stuck. Locks or atomic
@@ -48,7 +50,10 @@ func (x *expander[S]) position() position {
 	p.state = x.first + int(b.from[t])
 	for _, r := range b.ranges {
 		if p.role == inProperty && r.start <= t {
-			p.action = r.action
+			// To name an instance, the model's own functions would have to be called.
+			if p.action = x.machine.Actions[r.action].Name; x.families[r.action].List != nil {
+				p.action = noName
+			}
 		}
 	}
 	return p
@@ -56,7 +61,7 @@ func (x *expander[S]) position() position {
 
 // setPosition notes that the next calls are about the i-th of the loaded states.
 func (x *expander[S]) setPosition(i int) {
-	x.role, x.on, x.via, x.stepping, x.evaluating = inSearch, i, noAction, noStep, x.answers[:0]
+	x.role, x.on, x.via, x.stepping, x.evaluating = inSearch, i, noName, noStep, x.answers[:0]
 }
 
 // currentFunction names the function that was called last.
@@ -67,6 +72,8 @@ func (s *Search[S]) function(r role, index int) string {
 	switch actions := s.machine.Actions; {
 	case r == inWhen && index < len(actions):
 		return fmt.Sprintf("When of action %q", actions[index].Name)
+	case r == inArgs && index < len(actions):
+		return instance.Function(actions[index].Name)
 	case r == inDo && index < len(actions):
 		return fmt.Sprintf("Do of action %q", actions[index].Name)
 	case r == inProperty && index < len(s.props):
@@ -156,8 +163,8 @@ func (s *Search[S]) explain(st *stall, sum *Summary) {
 	if st.Function != "" && st.role != inProgress && st.state < s.store.Len() {
 		run = s.PathTo(st.state)
 	}
-	if st.action != noAction && !s.reduced {
-		sum.Stalled(st.Fault, run, s.machine.Actions[st.action].Name)
+	if st.action != noName && !s.reduced {
+		sum.Stalled(st.Fault, run, st.action)
 	} else {
 		sum.Stalled(st.Fault, run)
 	}

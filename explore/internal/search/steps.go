@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 )
 
 // blockBytes bounds the successors that exist at one time, so that they stay in
@@ -16,6 +17,7 @@ const richBlock = 64
 // A block is some of a chunk's transitions, and their successors.
 type block[S any] struct {
 	codec  *raw.Codec[S] // owns what the successors refer to
+	first  int           // its position among the chunk's transitions
 	from   []uint32      // the source of each, among the chunk's states
 	ranges []actionRange
 	next   []raw.Cell[S]
@@ -39,7 +41,7 @@ func (x *expander[S]) takeSteps(c *chunk) bool {
 	}
 	for start := 0; start < c.transitions && c.err == nil && !x.halt.Load(); start += size {
 		end := min(start+size, c.transitions)
-		b.from, b.ranges = x.enabled[start:end], b.ranges[:0]
+		b.first, b.from, b.ranges = start, x.enabled[start:end], b.ranges[:0]
 		for at := start; at < end; {
 			for c.ends[action] <= at {
 				action++
@@ -69,7 +71,11 @@ func (x *expander[S]) makeSuccessors() {
 	x.role = inDo
 	for _, r := range b.ranges {
 		x.index = r.action
-		doAll(b.next[r.start:r.end], x.machine.Actions[r.action].Do, &x.stepping, r.start)
+		if f := &x.families[r.action]; f.List != nil {
+			doEach(b.next[r.start:r.end], f, b.first+r.start-f.first, &x.stepping, r.start)
+		} else {
+			doAll(b.next[r.start:r.end], x.machine.Actions[r.action].Do, &x.stepping, r.start)
+		}
 	}
 	x.stepping = noStep
 }
@@ -97,7 +103,7 @@ func (x *expander[S]) testSteps(c *chunk) bool {
 		if !watched {
 			watched, b.backup = true, b.codec.CopyAll(b.backup, b.next)
 		}
-		if x.props[p].step != nil {
+		if x.props[p].step.Exists() {
 			x.testStep(c, p)
 		} else {
 			x.testEffects(c, p)
@@ -117,9 +123,16 @@ func (x *expander[S]) testStep(c *chunk, p int) {
 			end--
 		}
 		x.stepping = r.start
-		settled := x.findStep(prop.step, x.machine.Actions[r.action].Name, prop.Kind.IsWitness(), end)
+		settled := false
+		switch a, typed := &x.machine.Actions[r.action], prop.step.Typed; {
+		case typed != nil && !instance.Takes(a, typed.Type):
+		case x.families[r.action].List != nil:
+			settled = x.findInstance(prop, r.action, end)
+		default:
+			settled = x.findStep(prop.step.ByName, a.Name, prop.Kind.IsWitness(), end)
+		}
 		if settled {
-			x.found[p] = c.at(int(b.from[x.stepping]), r.action, "")
+			x.found[p] = c.at(int(b.from[x.stepping]), x.nameAt(r.action, x.stepping), "")
 		}
 	}
 }
@@ -161,7 +174,7 @@ func (x *expander[S]) testEffects(c *chunk, p int) {
 		x.stepping = int(t)
 		for _, test := range x.props[p].tests {
 			if int(b.from[t]) < x.open(c, p) && test(&b.next[t].State) != test(&b.bare[k].State) {
-				x.found[p] = c.at(int(b.from[t]), r[0].action, x.readsEffects())
+				x.found[p] = c.at(int(b.from[t]), x.nameAt(r[0].action, int(t)), x.readsEffects())
 			}
 		}
 	}

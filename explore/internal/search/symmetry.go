@@ -32,14 +32,15 @@ type symmetryCheck[S any] struct {
 	orbit         orbit
 	steps         [2]stepSet
 	key           []byte
+	offered       []step[S]
 	member, after slot[S]
 }
 
 // A stepSet is what can happen in one state.
 type stepSet struct {
 	successors orbit
-	actions    []int  // for each successor, the first that leads there
-	settles    []bool // for each step property, whether any step settles it
+	actions    []string // for each successor, the first that leads there
+	settles    []bool   // for each step property, whether any step settles it
 }
 
 // checkSymmetry tests the i-th state of c.
@@ -113,7 +114,7 @@ func (a *auditor[S]) checkStateSymmetry(p int) {
 		if differs {
 			fault = a.notSymmetric()
 		}
-		a.settle(p, false, noAction, fault)
+		a.settle(p, false, noName, fault)
 	}
 }
 
@@ -124,14 +125,14 @@ func (a *auditor[S]) checkStepSymmetry(key []byte) (mismatch string) {
 		a.collectSteps(here, key)
 		for symmetry := 0; symmetry < len(a.machine.Symmetries) && mismatch == ""; symmetry++ {
 			a.collectSteps(there, a.permuter.renamed(key, symmetry))
-			if action := a.unmatched(here, there, symmetry); action != noAction {
+			if action := a.unmatched(here, there, symmetry); action != noName {
 				mismatch = fmt.Sprintf("action %q has no twin under symmetry %d: the machine tells apart states that the symmetries call the same",
-					a.machine.Actions[action].Name, symmetry)
+					action, symmetry)
 			}
 			for p := range a.props {
 				a.role, a.index = inProperty, p
 				if mismatch == "" && here.settles[p] != there.settles[p] {
-					a.settle(p, false, noAction, a.notSymmetric())
+					a.settle(p, false, noName, a.notSymmetric())
 				}
 			}
 		}
@@ -146,42 +147,49 @@ func (a *auditor[S]) collectSteps(s *stepSet, key []byte) {
 	s.successors.reset()
 	s.actions, s.settles = s.actions[:0], zeroed(s.settles, len(a.props))
 	for index := range a.machine.Actions {
-		action := &a.machine.Actions[index]
 		a.role, a.index = inWhen, index
-		if action.When != nil && !action.When(state) {
+		if when := a.machine.Actions[index].When; when != nil && !when(state) {
 			continue
 		}
-		a.role = inDo
-		m.after.set(&m.member.Cell)
-		action.Do(&m.after.State)
-		m.key = m.member.codec.AppendKey(m.key[:0], &m.after.Cell)
-		s.successors.add(m.key)
-		if s.successors.size() > len(s.actions) {
-			s.actions = append(s.actions, index)
+		m.offered = a.offered(m.offered[:0], index, state)
+		for _, action := range m.offered {
+			a.collectStep(s, action)
 		}
-		for p := range a.props {
-			if prop := &a.props[p]; prop.step != nil && a.i < a.openStates[p] {
-				answer, fault := a.checkedStepCall(p, &m.member.Cell, index, &m.after.Cell)
-				s.settles[p] = s.settles[p] || answer == prop.Kind.IsWitness()
-				a.settle(p, false, index, fault)
-			}
+	}
+}
+
+func (a *auditor[S]) collectStep(s *stepSet, action step[S]) {
+	m := &a.symmetry
+	a.role, a.index = inDo, action.index
+	m.after.set(&m.member.Cell)
+	action.Do(&m.after.State)
+	m.key = m.member.codec.AppendKey(m.key[:0], &m.after.Cell)
+	s.successors.add(m.key)
+	if s.successors.size() > len(s.actions) {
+		s.actions = append(s.actions, action.Name)
+	}
+	for p := range a.props {
+		if prop := &a.props[p]; prop.step.Exists() && a.i < a.openStates[p] {
+			answer, fault := a.checkedStepCall(p, &m.member.Cell, action, &m.after.Cell)
+			s.settles[p] = s.settles[p] || answer == prop.Kind.IsWitness()
+			a.settle(p, false, action.Name, fault)
 		}
 	}
 }
 
 // unmatched returns an action that one side has and the other has not.
-func (a *auditor[S]) unmatched(here, there *stepSet, symmetry int) int {
+func (a *auditor[S]) unmatched(here, there *stepSet, symmetry int) string {
 	for i, action := range here.actions {
 		slot := there.successors.slot(a.permuter.renamed(here.successors.key(i), symmetry))
 		if *slot == 0 {
 			return action
 		}
-		there.actions[*slot-1] = noAction
+		there.actions[*slot-1] = noName
 	}
-	if i := slices.IndexFunc(there.actions, func(action int) bool { return action != noAction }); i >= 0 {
+	if i := slices.IndexFunc(there.actions, func(action string) bool { return action != noName }); i >= 0 {
 		return there.actions[i]
 	}
-	return noAction
+	return noName
 }
 
 // reduce replaces each of cells by the state that stands for its orbit. A step's
@@ -217,9 +225,8 @@ func (x *expander[S]) markEnabledInOrbits(fired []bool) {
 		x.permuter.list(&m.orbit, m.key, math.MaxInt)
 		for t := range m.orbit.size() {
 			state := m.member.load(m.orbit.key(t))
-			for a, action := range x.machine.Actions {
-				x.role, x.index = inWhen, a
-				fired[a] = fired[a] || action.When(state)
+			for a := range fired {
+				fired[a] = fired[a] || len(x.stepsOf(a, state)) > 0
 			}
 		}
 	}

@@ -2,6 +2,8 @@ package search
 
 import (
 	"bytes"
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
@@ -34,7 +36,7 @@ const InReplay = "in the replay of a trace"
 // PathTo returns a shortest run to the stored state with a number. Its Init is
 // negative if that cannot be played again.
 func (s *Search[S]) PathTo(state int) *Finding {
-	f := s.trace(&discovery{state: state, action: noAction}, noProperty)
+	f := s.trace(&discovery{state: state}, noProperty)
 	if f.Fault != "" || f.Undecided != "" {
 		return &Finding{Init: -1}
 	}
@@ -48,20 +50,20 @@ func (x *expander[S]) follow(f *Finding, path []uint32, e *discovery, p int) {
 	here.set(&x.inits[f.Init])
 	for _, id := range path[1:] {
 		want = x.storedKey(want[:0], id)
-		extended := x.extend(f, here, next, func(int) bool { return x.representedBy(want, &next.Cell) })
+		extended := x.extend(f, here, next, func(step[S]) bool { return x.representedBy(want, &next.Cell) })
 		if !extended {
 			return
 		}
 		here.strip(&next.Cell)
 	}
 	switch {
-	case x.reduced && e.fault != "" && (p == noProperty || e.action != noAction && x.props[p].step != nil):
+	case x.reduced && e.fault != "" && (p == noProperty || e.action != noName && x.props[p].step.Exists()):
 		x.refind(f, here, next, p)
-	case e.action == noAction:
+	case e.action == noName:
 	case !x.reduced:
-		f.Actions = append(f.Actions, x.machine.Actions[e.action].Name)
+		f.Actions = append(f.Actions, e.action)
 	case e.fault == "":
-		x.extend(f, here, next, func(action int) bool {
+		x.extend(f, here, next, func(action step[S]) bool {
 			answer, fault := x.checkedStepCall(p, &here.Cell, action, &next.Cell)
 			return fault == "" && answer == x.props[p].Kind.IsWitness()
 		})
@@ -71,42 +73,54 @@ func (x *expander[S]) follow(f *Finding, path []uint32, e *discovery, p int) {
 // refind looks for a fault of an action, or of step property p, from here. It was met in
 // another member of the orbit, where the actions have other arguments.
 func (x *expander[S]) refind(f *Finding, here, next *slot[S], p int) {
-	for action := range x.machine.Actions {
-		on, fault := x.checkedWhen(action, &here.Cell)
-		if on {
-			fault = x.checkedDo(next, action, &here.Cell)
-		}
+	for action, fault := range x.successors(here, next) {
 		if p == noProperty && fault != "" {
 			f.Fault = fault
 			return
-		} else if p == noProperty || !on || fault != "" {
+		} else if p == noProperty || fault != "" {
 			continue
 		}
 		if _, fault := x.checkedStepCall(p, &here.Cell, action, &next.Cell); fault != "" {
-			f.Fault, f.Actions = fault, append(f.Actions, x.machine.Actions[action].Name)
+			f.Fault, f.Actions = fault, append(f.Actions, action.Name)
 			return
+		}
+	}
+}
+
+// successors yields each step from here with its result in next, or else a fault.
+func (x *expander[S]) successors(here, next *slot[S]) iter.Seq2[step[S], string] {
+	return func(yield func(step[S], string) bool) {
+		var steps []step[S]
+		for index := range x.machine.Actions {
+			var fault string
+			if steps, fault = x.checkedSteps(steps[:0], index, &here.Cell); fault != "" && !yield(step[S]{}, fault) {
+				return
+			}
+			for i := 0; i < len(steps) && fault == ""; i++ {
+				if !yield(steps[i], x.checkedDo(next, steps[i], &here.Cell)) {
+					return
+				}
+			}
 		}
 	}
 }
 
 // extend adds to f the first action from here that fits, and leaves its result
 // in next. If there is none, the model is at fault.
-func (x *expander[S]) extend(f *Finding, here, next *slot[S], fits func(action int) bool) bool {
-	for action := range x.machine.Actions {
-		if on, fault := x.checkedWhen(action, &here.Cell); !on || fault != "" {
-			continue
-		}
-		if fault := x.checkedDo(next, action, &here.Cell); fault == "" && fits(action) {
-			f.Actions = append(f.Actions, x.machine.Actions[action].Name)
+func (x *expander[S]) extend(f *Finding, here, next *slot[S], fits func(action step[S]) bool) bool {
+	why := "a step that the search took from here cannot be taken again: the model is not deterministic"
+	if x.reduced {
+		why += ", or not symmetric"
+	}
+	for action, fault := range x.successors(here, next) {
+		if fault == "" && fits(action) {
+			f.Actions = append(f.Actions, action.Name)
 			return true
+		} else if fault != "" && x.role == inArgs { // the search does not name arguments, and so may not have met it
+			why = fault
 		}
 	}
-	if f.Fault == "" {
-		f.Fault = "a step that the search took from here cannot be taken again: the model is not deterministic"
-		if x.reduced {
-			f.Fault += ", or not symmetric"
-		}
-	}
+	f.Fault = cmp.Or(f.Fault, why)
 	return false
 }
 

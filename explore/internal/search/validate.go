@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -25,15 +26,15 @@ func validateMachine[S any](m model.Machine[S]) error {
 			return fmt.Errorf("action %d has no name", i)
 		case names[a.Name]:
 			return fmt.Errorf("two actions are named %q; put their arguments in the names", a.Name)
-		case a.Do == nil:
+		case a.Do == nil && !instance.IsFamily(&m.Actions[i]):
 			return fmt.Errorf("action %q has no Do", a.Name)
 		}
 		names[a.Name] = true
 	}
-	return nil
+	return instance.Validate(m.Actions)
 }
 
-func validateProperties[S any](props []invariants.Property[S]) error {
+func validateProperties[S any](props []invariants.Property[S], actions []model.Action[S]) error {
 	names := make(map[string]bool, len(props))
 	for i, p := range props {
 		info := p.Info()
@@ -48,6 +49,9 @@ func validateProperties[S any](props []invariants.Property[S]) error {
 		case info.Kind != invariants.KindNoDeadlock && state == nil && step == nil,
 			info.Kind == invariants.KindLeadsTo && goal == nil:
 			return fmt.Errorf("property %q was given a nil function", info.Name)
+		}
+		if err := new(instance.TestOf(&p)).Validate(info.Name, actions); err != nil {
+			return err
 		}
 		names[info.Name] = true
 	}

@@ -79,7 +79,7 @@ func (st *State[S]) Copy() *State[S] {
 
 // edited reports whether the copy no longer equals the original.
 func (ext external) edited(sh *deep.Shape) bool {
-	return sh.Cyclic(ext.private) || !bytes.Equal(sh.AppendKey(nil, ext.private), sh.AppendKey(nil, ext.original))
+	return sh.Validate(ext.private, "") != nil || !bytes.Equal(sh.AppendKey(nil, ext.private), sh.AppendKey(nil, ext.original))
 }
 
 // EditedOutside reports whether a step on st would, in plain Go, have edited memory
@@ -121,7 +121,7 @@ func (st *State[S]) Addressed() *S {
 }
 
 // AddressedFor is [State.Addressed] for a step that has been tried on a copy of st.
-// It leaves out the fields in writes, and what holds a map, which cannot be put
+// It leaves out the fields in writes, and what may hold a map, which cannot be put
 // back. The step may still edit the user's memory because of an address. undo then
 // puts that right, and reports true.
 func (st *State[S]) AddressedFor(writes Writes) (s *S, undo func() bool) {
@@ -134,7 +134,7 @@ func (st *State[S]) AddressedFor(writes Writes) (s *S, undo func() bool) {
 	})
 	var saved backup
 	s = st.addressed(func(sh *deep.Shape, ext external) bool {
-		safe := !written[sh.ReferenceTo(ext.private)] && !sh.Maps
+		safe := !written[sh.ReferenceTo(ext.private)] && !sh.Maps && !sh.Interfaces
 		if safe {
 			saved = append(saved, backUp(sh, ext.original)...)
 		}

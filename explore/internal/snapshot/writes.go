@@ -13,11 +13,11 @@ import (
 type Writes map[string]bool
 
 // WatchWrites returns a function that adds to writes what has been written since.
-// It passes over pointers to what holds a map.
+// It passes over pointers to what may hold a map.
 func (st *State[S]) WatchWrites(writes Writes) func() {
 	before := map[string]backup{}
 	st.eachPointer(func(field string, sh *deep.Shape, ref reflect.Value) bool {
-		if sh.Maps {
+		if sh.Maps || sh.Interfaces {
 			return true
 		}
 		before[field] = append(before[field], backUp(sh, ref)...)

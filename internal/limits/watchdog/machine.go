@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -42,7 +44,7 @@ func action[S any](w *Watchdog, a model.Action[S]) model.Action[S] {
 	if do, function := a.Do, "Do"+of; do != nil {
 		a.Do = func(s *S) { w.Call(function, func() { do(s) }) }
 	}
-	return a
+	return instance.Watched(a, w.Call)
 }
 
 func watch[In, Out any](w *Watchdog, function string, f func(In) Out) func(In) Out {
@@ -68,6 +70,14 @@ func Properties[S any](w *Watchdog, props []invariants.Property[S]) []invariants
 			}
 		}
 		watched[i] = p.WithFuncs(watch(w, function, state), step, watch(w, function, goal))
+		if typed := family.Of(&p); typed != nil {
+			dup := *typed
+			dup.Holds = func(before *S, action string, arg any, after *S) bool {
+				defer w.Leave(w.Enter(function))
+				return typed.Holds(before, action, arg, after)
+			}
+			family.Hide(&watched[i], dup)
+		}
 	}
 	return watched
 }

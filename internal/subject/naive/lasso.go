@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -16,15 +17,16 @@ type group struct {
 
 func groupsOf[S any](actions []model.Action[S]) []group {
 	var groups []group
-	places := map[model.Fairness]int{}
+	places := map[instance.Group]int{}
 	for i, a := range actions {
-		if _, fair := a.Fair.Group(); !fair {
+		key, fair := instance.GroupOf(&a)
+		if !fair {
 			continue
 		}
-		if _, seen := places[a.Fair]; !seen {
-			places[a.Fair], groups = len(groups), append(groups, group{strong: a.Fair.IsStrong()})
+		if _, seen := places[key]; !seen {
+			places[key], groups = len(groups), append(groups, group{strong: a.Fair.IsStrong()})
 		}
-		g := &groups[places[a.Fair]]
+		g := &groups[places[key]]
 		g.actions = append(g.actions, i)
 	}
 	return groups
@@ -46,7 +48,7 @@ func (g group) edgeInto(region set, edges []edge) int {
 
 // findLasso returns a fair run among the explored states that breaks a property, or nil. It is not the shortest.
 func (c *checker[S]) findLasso(ctx context.Context, reversed graph, explored set, w *watcher[S]) *finding {
-	g, groups := c.graph, groupsOf(c.machine.Actions)
+	g, groups := c.graph, groupsOf(c.actions)
 	// The run comes to p, and then stays in waiting, where it is in recurring again and again.
 	lacking := g.where(func(s int) bool { return explored[s] && !w.marks[len(w.tests)-1][s] })
 	p, waiting, recurring := explored, lacking, explored
@@ -78,7 +80,7 @@ func (c *checker[S]) findLasso(ctx context.Context, reversed graph, explored set
 	stem := g.path(start, entry, waiting)
 	f.loop = new(len(f.actions) + len(stem))
 	for _, e := range slices.Concat(stem, g.fairCycle(entry, trap, groups)) {
-		f.actions = append(f.actions, c.machine.Actions[e.action].Name)
+		f.actions = append(f.actions, c.actions[e.action].Name)
 	}
 	return f
 }

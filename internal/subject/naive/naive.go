@@ -16,8 +16,11 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/panics"
@@ -34,7 +37,7 @@ func Check[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 // Visit does what [explore.Visit] does.
 func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Property[S], o explore.Options, visit func(s *S)) (*explore.Result, error) {
 	typ, err := deep.For[S]()
-	if err != nil {
+	if err = cmp.Or(err, instance.Validate(m.Actions)); err != nil {
 		return nil, err
 	}
 	if len(m.Init) == 0 {
@@ -46,8 +49,9 @@ func Visit[S any](ctx context.Context, m model.Machine[S], props []invariants.Pr
 	c := &checker[S]{
 		plain: m, limit: limit, replays: watchdog.New(ctx),
 		machine: watchdog.Machine(w, m), options: o, typ: typ, index: newIndex(typ), lastDepth: math.MaxInt,
-		fired: make([]bool, len(m.Actions)),
+		fired: make([]bool, len(m.Actions)), instances: map[[2]string]int{},
 	}
+	c.actions = slices.Clone(c.machine.Actions)
 	for _, p := range watchdog.Properties(w, props) {
 		c.watch(p)
 	}
@@ -83,6 +87,9 @@ type checker[S any] struct {
 	options        explore.Options
 	typ            *deep.Type[S]
 	watchers       []*watcher[S]
+	// actions are the machine's, and then each instance that has been met.
+	actions   []model.Action[S]
+	instances map[[2]string]int // by name and key
 
 	nodes []node[S] // in breadth-first order
 	index index[S]
@@ -180,6 +187,15 @@ func (c *checker[S]) search(ctx context.Context) {
 	}
 }
 
+// number returns the place of an instance in c.actions.
+func (c *checker[S]) number(a model.Action[S]) int {
+	key := [2]string{a.Name, family.Of(&a).Key}
+	if _, known := c.instances[key]; !known {
+		c.instances[key], c.actions = len(c.actions), append(c.actions, a)
+	}
+	return c.instances[key]
+}
+
 // expand judges state id and each step from it. It returns a fault in an action.
 func (c *checker[S]) expand(id int) (fault string) {
 	var role, name string
@@ -203,7 +219,14 @@ func (c *checker[S]) expand(id int) (fault string) {
 	var enabled []int
 	for i, a := range c.machine.Actions {
 		role, name = "When", a.Name
-		if a.When == nil || a.When(before) {
+		switch {
+		case a.When != nil && !a.When(before):
+		case instance.IsFamily(&c.machine.Actions[i]):
+			role = "args"
+			for _, one := range instance.NewList(&c.machine.Actions[i]).Instances(before) {
+				enabled, c.fired[i] = append(enabled, c.number(one)), true
+			}
+		default:
 			enabled, c.fired[i] = append(enabled, i), true
 		}
 	}
@@ -218,9 +241,9 @@ func (c *checker[S]) expand(id int) (fault string) {
 	var err error
 	after, bare := new(S), new(S)
 	for _, i := range enabled {
-		role, name = "Do", c.machine.Actions[i].Name
+		role, name = "Do", c.actions[i].Name
 		*after, _ = c.typ.Copy(&c.nodes[id].state)
-		c.machine.Actions[i].Do(after)
+		c.actions[i].Do(after)
 		if *bare, err = c.typ.Copy(after); err != nil {
 			return fmt.Sprintf("after action %q: %v", name, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/panics"
@@ -16,7 +17,7 @@ import (
 type watcher[S any] struct {
 	invariants.Info
 	tests []func(*S) bool // its functions over a state: none, one, or p and q
-	step  func(*S, string, *S) bool
+	step  instance.Test[S]
 	marks [2][]bool // for a property of the whole graph, each test in each state
 	found *finding
 }
@@ -34,8 +35,8 @@ func (w *watcher[S]) needsGraph() bool {
 }
 
 func (c *checker[S]) watch(p invariants.Property[S]) {
-	state, step, goal := p.Funcs()
-	w := &watcher[S]{Info: p.Info(), step: step}
+	state, _, goal := p.Funcs()
+	w := &watcher[S]{Info: p.Info(), step: instance.TestOf(&p)}
 	w.tests = slices.DeleteFunc([]func(*S) bool{state, goal}, func(test func(*S) bool) bool { return test == nil })
 	c.watchers, c.keepsGraph = append(c.watchers, w), c.keepsGraph || w.needsGraph()
 }
@@ -44,10 +45,10 @@ func (c *checker[S]) watch(p invariants.Property[S]) {
 func (c *checker[S]) findingAt(id, action int, fault string) *finding {
 	f := &finding{fault: fault}
 	if action != none {
-		f.actions = append(f.actions, c.machine.Actions[action].Name)
+		f.actions = append(f.actions, c.actions[action].Name)
 	}
 	for ; c.nodes[id].parent != none; id = c.nodes[id].parent {
-		f.actions = append(f.actions, c.machine.Actions[c.nodes[id].via].Name)
+		f.actions = append(f.actions, c.actions[c.nodes[id].via].Name)
 	}
 	f.init = c.nodes[id].via
 	slices.Reverse(f.actions)
@@ -111,10 +112,9 @@ func (c *checker[S]) judgeDeadEnd(id int, s *S) {
 
 // judgeStep judges a transition. bare is after without its effects.
 func (c *checker[S]) judgeStep(id, action int, before, after, bare *S) {
-	name := c.machine.Actions[action].Name
 	c.judge(id, action, func(w *watcher[S]) (bool, string) {
-		if w.step != nil {
-			return w.step(before, name, after) == w.Kind.IsWitness(), ""
+		if w.step.Exists() {
+			return w.step.Holds(before, &c.actions[action], after) == w.Kind.IsWitness(), ""
 		}
 		for _, test := range w.tests {
 			if c.typ.HasEffects() && w.readsEffects(test, after, bare) {

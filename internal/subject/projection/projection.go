@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -35,7 +36,7 @@ func Build[S any](ctx context.Context, m model.Machine[S], view View, o explore.
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &collector[S]{view: view, ids: map[string]int{}, edges: map[link]bool{}}
+	c := &collector[S]{families: instance.FamiliesOf(m.Actions), view: view, ids: map[string]int{}, edges: map[link]bool{}}
 	c.fields, err = choose(player.Fields(), view.Fields)
 	if err != nil {
 		return nil, nil, err
@@ -92,6 +93,8 @@ func choose[S any](all []model.Field[S], names []string) ([]model.Field[S], erro
 type collector[S any] struct {
 	view   View
 	fields []model.Field[S]
+	// families are drawn without their arguments, of which there can be any number.
+	families instance.Families
 
 	mu     sync.RWMutex
 	ids    map[string]int
@@ -153,7 +156,7 @@ func (c *collector[S]) add(before *S, action string, after *S) bool {
 	if !c.view.Loops && string(c.key(make([]byte, 0, 128), before)) == string(c.key(make([]byte, 0, 128), after)) {
 		return true
 	}
-	edge := link{c.node(before), c.node(after), action}
+	edge := link{c.node(before), c.node(after), c.families.Bare(action)}
 	c.mu.RLock()
 	known := c.edges[edge]
 	c.mu.RUnlock()

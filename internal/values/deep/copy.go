@@ -4,13 +4,13 @@ import "reflect"
 
 // Copy returns a copy of s that shares nothing with it, in a normal form: maps
 // are never nil, empty slices are nil, and no slice has spare capacity. The
-// only error is a cycle in s.
+// only error is that of [Type.Validate].
 func (t *Type[S]) Copy(s *S) (S, error) {
 	if t.Root.Flat {
 		return *s, nil
 	}
 	dup := new(S)
-	if err := t.Acyclic(s); err != nil {
+	if err := t.Validate(s); err != nil {
 		return *dup, err
 	}
 	*dup = *s

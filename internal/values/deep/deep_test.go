@@ -79,11 +79,11 @@ func TestOnlyAValueThatContainsItselfIsCyclic(t *testing.T) {
 	typ, _ := deep.For[tree]()
 	leaf := &tree{}
 	root := tree{map[string][]*tree{"a": {leaf, leaf}}}
-	if err := typ.Acyclic(&root); err != nil {
+	if err := typ.Validate(&root); err != nil {
 		t.Errorf("a shared leaf gave %v", err)
 	}
 	leaf.children = map[string][]*tree{"b": {nil, leaf}}
-	if err := typ.Acyclic(&root); err == nil || !strings.HasPrefix(err.Error(), "tree.children[a][0].children[b][1] leads back") {
+	if err := typ.Validate(&root); err == nil || !strings.HasPrefix(err.Error(), "tree.children[a][0].children[b][1] leads back") {
 		t.Errorf("a cycle through a map gave %v", err)
 	}
 }

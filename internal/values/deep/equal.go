@@ -6,10 +6,12 @@ import (
 	"math"
 	"reflect"
 	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/values/collection"
 )
 
 // Equal reports whether a and b are the same by value, effects included. The
-// only error is a cycle in one of them.
+// only error is that of [Type.Validate].
 func (t *Type[S]) Equal(a, b *S) (bool, error) {
 	if t.Root.exact && !t.Root.Effects {
 		return any(*a) == any(*b), nil
@@ -25,7 +27,7 @@ func (t *Type[S]) Equal(a, b *S) (bool, error) {
 // AppendKey appends to b bytes that are the same for two states exactly when
 // they are [Type.Equal], for use as the key of a map.
 func (t *Type[S]) AppendKey(b []byte, s *S) ([]byte, error) {
-	if err := t.Acyclic(s); err != nil {
+	if err := t.Validate(s); err != nil {
 		return b, err
 	}
 	return t.Root.AppendKey(b, reflect.ValueOf(s).Elem()), nil
@@ -54,7 +56,7 @@ func (sh *Shape) appendLasting(b []byte, v reflect.Value, whole *bool) []byte {
 	return b
 }
 
-// AppendKey is [Type.AppendKey] for a value that has no cycle.
+// AppendKey is [Type.AppendKey] for a value that is valid.
 func (sh *Shape) AppendKey(b []byte, v reflect.Value) []byte {
 	switch v.Kind() {
 	case reflect.Bool:
@@ -68,7 +70,21 @@ func (sh *Shape) AppendKey(b []byte, v reflect.Value) []byte {
 			f = math.NaN()
 		}
 		return binary.BigEndian.AppendUint64(b, math.Float64bits(f))
+	case reflect.Interface:
+		if v.IsNil() {
+			return append(b, 0)
+		}
+		held := sh.held(v)
+		return held.AppendKey(append(b, held.name...), v.Elem())
 	case reflect.String:
+		if sh.list != nil {
+			elements := collection.Elements(v.String())
+			b = binary.AppendUvarint(b, uint64(len(elements)))
+			for _, e := range elements {
+				b = sh.list.item.AppendKey(b, sh.list.Value(e))
+			}
+			return b
+		}
 		return append(binary.AppendUvarint(b, uint64(v.Len())), v.String()...)
 	case reflect.Struct:
 		for _, f := range sh.Fields {

@@ -12,7 +12,7 @@ import (
 // an array, slice, map or pointer NAME are gathered in a field "NAME.effects",
 // a map from their paths to their values. Get must not be given a cyclic state.
 func (t *Type[S]) Fields() []model.Field[S] {
-	if t.Root.Type.Kind() != reflect.Struct {
+	if t.Root.Type.Kind() != reflect.Struct || t.Root.isCollection() {
 		return t.leaf(t.Root, nil, "state", false)
 	}
 	return t.fieldsOf(t.Root, nil, "", false)
@@ -23,7 +23,7 @@ func (t *Type[S]) fieldsOf(sh *Shape, route []Field, prefix string, effect bool)
 	for _, f := range sh.Fields {
 		route, effect := append(slices.Clip(route), f), effect || f.Effect
 		switch {
-		case f.Type.Kind() != reflect.Struct || f.namesItself():
+		case f.Type.Kind() != reflect.Struct || f.namesItself() || f.isCollection():
 			all = append(all, t.leaf(f.Shape, route, prefix+f.Name, effect)...)
 		case promotes(sh, f):
 			all = append(all, t.fieldsOf(f.Shape, route, prefix, effect)...)

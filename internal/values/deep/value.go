@@ -6,18 +6,23 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/values/collection"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
 // Value returns s, effects included, as a [model.Value]. A type with a String
 // method shows as that text.
 func (t *Type[S]) Value(s *S) (model.Value, error) {
-	if err := t.Acyclic(s); err != nil {
+	if err := t.Validate(s); err != nil {
 		return model.Value{}, err
 	}
 	return t.Root.value(reflect.ValueOf(s).Elem(), true), nil
 }
+
+// Value is [Type.Value] for the valid, addressable v.
+func (sh *Shape) Value(v reflect.Value) model.Value { return sh.value(v, true) }
 
 var stringer = reflect.TypeFor[fmt.Stringer]()
 
@@ -28,7 +33,7 @@ func (sh *Shape) namesItself() bool {
 	borrows := len(sh.Fields) > 1 && slices.ContainsFunc(sh.Fields, func(f Field) bool {
 		return f.embedded && (f.Type.Implements(stringer) || reflect.PointerTo(f.Type).Implements(stringer))
 	})
-	return !sh.Effects && !borrows && reflect.PointerTo(sh.Type).Implements(stringer)
+	return !sh.Effects && !borrows && !sh.isCollection() && reflect.PointerTo(sh.Type).Implements(stringer)
 }
 
 // text calls v's String method, and reports false if that panics.
@@ -45,7 +50,12 @@ func (sh *Shape) value(v reflect.Value, withEffects bool) model.Value {
 			return model.Text(s)
 		}
 	}
+	if sh.isCollection() {
+		return sh.Fields[0].collectionValue(v)
+	}
 	switch v.Kind() {
+	case reflect.Interface:
+		return sh.heldValue(v)
 	case reflect.Struct:
 		record := model.Value{Kind: model.RecordValue}
 		for _, f := range sh.Fields {
@@ -70,6 +80,59 @@ func (sh *Shape) value(v reflect.Value, withEffects bool) model.Value {
 		return sh.mapValue(v, withEffects)
 	}
 	return scalar(v)
+}
+
+// isCollection reports whether sh is a model.Set, Bag, Queue or Map, or a type defined as one with no String method.
+func (sh *Shape) isCollection() bool {
+	return len(sh.Fields) == 1 && sh.Fields[0].show != "" &&
+		(sh.Type.PkgPath() == modelPackage || !reflect.PointerTo(sh.Type).Implements(stringer))
+}
+
+var modelPackage = reflect.TypeFor[model.Value]().PkgPath()
+
+// collectionValue converts the collection whose only field is f.
+func (f Field) collectionValue(whole reflect.Value) model.Value {
+	v := model.Value{Kind: model.MapValue}
+	elements := collection.Elements(whole.Field(f.index).String())
+	for i, e := range elements {
+		item := Addressable(f.list.Value(e)) // a String method could edit it
+		switch shape := f.list.item; {
+		case f.show == "map":
+			key, value := shape.Fields[0], shape.Fields[1]
+			v.Keys, v.Items = append(v.Keys, key.Value(key.Of(item))), append(v.Items, value.Value(value.Of(item)))
+		case f.show != "bag":
+			v.Items = append(v.Items, shape.Value(item))
+		case i > 0 && e == elements[i-1]:
+			v.Items[len(v.Items)-1].Int++
+		default:
+			v.Keys, v.Items = append(v.Keys, shape.Value(item)), append(v.Items, model.Int(1))
+		}
+	}
+	switch f.show {
+	case "set":
+		v.Kind = model.SetValue
+	case "list":
+		v.Kind = model.ListValue
+	}
+	return v
+}
+
+// heldValue shows what the interface v holds as a record of one field, named after its type.
+// A string, a bool, an int and a type with a String method need no such name.
+func (sh *Shape) heldValue(v reflect.Value) model.Value {
+	if v.IsNil() {
+		return model.Value{}
+	}
+	held, t := sh.held(v), v.Elem().Type()
+	value, name := held.Value(Addressable(v.Elem())), t.Name()
+	if t.Kind() == reflect.Pointer {
+		name = t.Elem().Name()
+	}
+	if held.namesItself() || t.PkgPath() == "" && slices.Contains([]string{"string", "bool", "int"}, t.Name()) {
+		return value
+	}
+	name, _, _ = strings.Cut(name, "[") // type arguments come with their import paths
+	return model.Value{Kind: model.RecordValue, Keys: []model.Value{model.Text(cmp.Or(name, t.String()))}, Items: []model.Value{value}}
 }
 
 func scalar(v reflect.Value) model.Value {

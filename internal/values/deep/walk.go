@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
-	"slices"
-	"strings"
+	"unsafe"
 )
 
 // EachRef calls visit for each slice, map and pointer variable in the addressable
@@ -28,6 +27,18 @@ func (sh *Shape) EachRef(v reflect.Value, visit, effect func(*Shape, reflect.Val
 		for i := range v.Len() {
 			sh.Elem.EachRef(v.Index(i), visit, effect)
 		}
+	case reflect.Interface:
+		if v.IsNil() || sh.held(v).Flat {
+			return
+		}
+		// What an interface holds cannot be edited in place. A visit that only reads must not write to v.
+		dup := Addressable(v.Elem())
+		memory := unsafe.Slice((*byte)(dup.Addr().UnsafePointer()), dup.Type().Size())
+		before := string(memory)
+		sh.held(v).EachRef(dup, visit, effect)
+		if before != string(memory) {
+			v.Set(dup)
+		}
 	default:
 		visit(sh, v)
 	}
@@ -36,7 +47,7 @@ func (sh *Shape) EachRef(v reflect.Value, visit, effect func(*Shape, reflect.Val
 // A Part is a value directly inside another, or the one that a pointer points to.
 type Part struct {
 	*Shape
-	Value  reflect.Value // addressable; of a map's item, a copy
+	Value  reflect.Value // addressable; of a map's item or of what an interface holds, a copy
 	Effect bool
 	step   string
 	index  int // from 1, in an array or a slice
@@ -57,6 +68,10 @@ func (sh *Shape) Parts(v reflect.Value) iter.Seq[Part] {
 		case reflect.Pointer:
 			if !v.IsNil() {
 				yield(Part{Shape: sh.Elem, Value: v.Elem()})
+			}
+		case reflect.Interface:
+			if !v.IsNil() {
+				yield(Part{Shape: sh.held(v), Value: Addressable(v.Elem())})
 			}
 		case reflect.Struct:
 			for _, f := range sh.Fields {
@@ -99,47 +114,3 @@ func (sh *Shape) ReferenceTo(ref reflect.Value) Reference {
 // IsZone reports whether sh is the pointer in a time.Time. Nothing edits a zone,
 // so it is safe to share.
 func (sh *Shape) IsZone() bool { return sh.Type.Kind() == reflect.Pointer && sh.Elem.Type == timeZone }
-
-// Acyclic returns an error with the path to a part of s that contains itself.
-// It costs nothing unless S is a recursive type.
-func (t *Type[S]) Acyclic(s *S) error {
-	if !t.recursive {
-		return nil
-	}
-	path, found := ancestors{}.findCycle(t.Root, reflect.ValueOf(s).Elem())
-	if !found {
-		return nil
-	}
-	slices.Reverse(path)
-	return fmt.Errorf("%s%s leads back to a value that contains it; a state cannot be cyclic, so refer to it by index", rootName[S](), strings.Join(path, ""))
-}
-
-// Cyclic reports whether a part of the addressable v contains itself.
-func (sh *Shape) Cyclic(v reflect.Value) bool {
-	_, found := ancestors{}.findCycle(sh, v)
-	return found
-}
-
-// ancestors holds the references between the root and the value being looked at.
-type ancestors map[Reference]bool
-
-// findCycle returns the path to a cycle under v, innermost part first.
-func (above ancestors) findCycle(sh *Shape, v reflect.Value) ([]string, bool) {
-	if sh.Flat {
-		return nil, false
-	}
-	if kind := v.Kind(); kind != reflect.Struct && kind != reflect.Array && !v.IsNil() {
-		ref := sh.ReferenceTo(v)
-		if above[ref] {
-			return nil, true
-		}
-		above[ref] = true
-		defer delete(above, ref)
-	}
-	for part := range sh.Parts(v) {
-		if path, found := above.findCycle(part.Shape, part.Value); found {
-			return append(path, part.Step()), true
-		}
-	}
-	return nil, false
-}

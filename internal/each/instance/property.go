@@ -1,0 +1,53 @@
+package instance
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/model"
+)
+
+// A Test is a property's function over a transition. Its zero value is none.
+type Test[S any] struct {
+	// ByName is given the name of the step's action, and Typed its argument. One of them is set.
+	ByName func(before *S, action string, after *S) bool
+	Typed  *family.Property[S]
+}
+
+// Exists reports whether the property is about steps.
+func (t *Test[S]) Exists() bool { return t.ByName != nil || t.Typed != nil }
+
+// Holds asks t about a step of a, which is an ordinary action or an instance.
+func (t *Test[S]) Holds(before *S, a *model.Action[S], after *S) bool {
+	switch {
+	case t.Typed == nil:
+		return t.ByName(before, a.Name, after)
+	case Takes(a, t.Typed.Type):
+		return t.Typed.Holds(before, a.Event.Name, insideOf(a).Arg(), after)
+	}
+	return t.Typed.Otherwise
+}
+
+// Validate returns an error if t, of the named property, is about no action at all.
+func (t *Test[S]) Validate(property string, actions []model.Action[S]) error {
+	if t.Typed != nil && !slices.ContainsFunc(actions, func(a model.Action[S]) bool { return Takes(&a, t.Typed.Type) }) {
+		return fmt.Errorf("property %q is about steps whose argument is a %v, but Each made no action with exactly that type", property, t.Typed.Type)
+	}
+	return nil
+}
+
+// A stepProperty is an invariants.Property, which itself imports this package.
+type stepProperty[S any] interface {
+	family.Holder[family.Property[S]]
+	Funcs() (state func(*S) bool, step func(*S, string, *S) bool, goal func(*S) bool)
+}
+
+// TestOf returns the function over a transition that p, a pointer to a property, has.
+func TestOf[S any](p stepProperty[S]) Test[S] {
+	if typed := family.Of(p); typed != nil {
+		return Test[S]{Typed: typed}
+	}
+	_, step, _ := p.Funcs()
+	return Test[S]{ByName: step}
+}

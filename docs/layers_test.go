@@ -11,7 +11,7 @@ import (
 
 const (
 	own  = `^github\.com/latebrake-tools/modelcheck/`
-	game = `policy|model/|invariants/|internal/latebrake/`
+	game = `policy|model/(race|braking)|invariants/|internal/latebrake/`
 )
 
 // goList returns the words that go list prints with a template.
@@ -29,7 +29,7 @@ func goList(t *testing.T, template, packages string) []string {
 func TestLayers(t *testing.T) {
 	const (
 		outside = `^[^/]*\.` // the standard library has no dot there
-		generic = "./model ./invariants ./explore/... ./traces/... ./report/... ./internal/subject/... ./internal/files/... " +
+		generic = "./model ./model/network ./internal/each/... ./invariants ./explore/... ./traces/... ./report/... ./internal/subject/... ./internal/files/... " +
 			"./internal/text/... ./internal/values/... ./internal/limits/... ./internal/minimize ./internal/query ./internal/cli/console ./internal/cli/stepper"
 	)
 	for _, c := range []struct{ packages, edges, forbidden, except string }{

@@ -33,6 +33,7 @@ soak: ## Hold the game's models, the compiler and the search in parts against th
 	go test ./internal/latebrake/racelog -timeout 0 -run 'WithFeatures|GroundTruth' -featured 500
 	go test ./internal/latebrake/compose -timeout 0 -policies 2000 -states 100000 -seed $(or $(SEED),1)
 	go test ./internal/latebrake/source -timeout 0 -run TestShortcutsWithFeatures -every-mutant
+	go test ./examples -timeout 0 -run 'Paxos|Raft' -full-protocols
 	go run ./cmd/modelcheck mutate latebrake-next
 	go test ./internal/latebrake/source -timeout 0 -run 'WhenTyped|Lockstep' -typed 500 -standins 500 -seed $(or $(SEED),1)
 

@@ -108,9 +108,28 @@ func (a App) viewCommand() *cobra.Command {
 		if *out == "" && console.IsTerminal(cmd.OutOrStdout()) {
 			return console.UsageError(cmd, "a web page is of no use in a terminal; add --out PAGE.html")
 		}
-		return out.Write(cmd, func(w io.Writer) error { return viewer.Trace(w, t, console.Tool(cmd)) })
+		tool := console.Tool(cmd)
+		if !a.canBuild(cmd, t) {
+			tool.Name = "" // so the page gives none of its commands
+		}
+		return out.Write(cmd, func(w io.Writer) error { return viewer.Trace(w, t, tool) })
 	}
 	return cmd
+}
+
+// canBuild reports whether t's model is one of this program's. Any program can view any trace.
+func (a App) canBuild(cmd *cobra.Command, t *traces.Trace) bool {
+	if a.hasArgument() && t.Origin == nil {
+		return false
+	}
+	_, err := console.Load(cmd, t.Model, func() (Model, error) {
+		s, err := a.Load(*cmp.Or(t.Origin, &traces.Origin{}))
+		if err != nil {
+			return Model{}, err
+		}
+		return s.Model(t.Model)
+	})
+	return err == nil
 }
 
 func (a App) exportCommand() *cobra.Command {

@@ -69,6 +69,7 @@ type entry struct {
 	At       *model.Span      `json:"at,omitempty"`
 	Command  string           `json:"command"`
 	Trace    *traceView       `json:"trace,omitempty"`
+	Unsaved  string           `json:"unsaved,omitempty"` // why a trace has no Saved
 	Saved    *saved           `json:"saved,omitempty"`
 	LeftOut  []string         `json:"leftOut,omitempty"`
 }
@@ -81,7 +82,7 @@ type saved struct {
 }
 
 func overviewOf(r *report.Report) *overview {
-	o := &overview{Models: []modelView{}, Vacuity: present.NeverHappened(r), Tally: present.Tally(r)}
+	o := &overview{Models: []modelView{}, Vacuity: present.NeverHappened(r), Tally: present.Assuming(r)}
 	for _, m := range r.Models {
 		m.Failure = nil // an entry of its own
 		o.Models = append(o.Models, modelView{m, present.Extent(m)})
@@ -140,6 +141,12 @@ func (c content) pack(room int) *page {
 		if len(view.LeftOut) == 0 {
 			view.Saved = c.save(view.ID, t, share-size(view))
 		}
+		if view.Saved == nil {
+			view.Unsaved = "The trace is too large for this page to hold a copy. Add --out DIR to the command to save it."
+			if c.Overview == nil {
+				view.Unsaved = "The trace is too large for this page to hold a copy. Replay the file that the page was made from."
+			}
+		}
 		room -= size(view)
 	}
 	return p
@@ -167,9 +174,8 @@ var notInFileName = regexp.MustCompile(`^-|[^A-Za-z0-9_-]+`)
 
 // save returns t as a file, or nil if that would take more than room.
 func (c content) save(id string, t *traces.Trace, room int) *saved {
-	const maxSaved = 1 << 20
 	data, err := t.Encode()
-	if err != nil || size(string(data)) > min(room, maxSaved) {
+	if err != nil || size(string(data)) > room {
 		return nil
 	}
 	s := &saved{Name: notInFileName.ReplaceAllString(escape.Cut(id, 80), "_") + ".json", Text: string(data)}
@@ -181,10 +187,9 @@ func (c content) save(id string, t *traces.Trace, room int) *saved {
 	return s
 }
 
-// fallback is what shows where scripts are forbidden, as in a Jenkins artifact.
-func (c content) fallback() string {
+// fallback is what shows where scripts are forbidden.
+func (c content) fallback() (lines []string) {
 	const maxEntries = 50
-	lines := []string{"This page needs JavaScript. If your CI server forbids it, save the page and open it from disk.", ""}
 	if c.Overview != nil {
 		lines = append(lines, c.Subject+": "+c.Outcome+". "+c.Headline, "")
 	}
@@ -196,5 +201,5 @@ func (c content) fallback() string {
 			}
 		}
 	}
-	return escape.Lines(lines, 1000)
+	return lines
 }

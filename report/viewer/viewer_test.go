@@ -155,7 +155,7 @@ func explainsAChange(b tab) {
 	b.open(reportPage(b, sample.Gate()), "")
 	b.shows("header .pill, .finding mark, .finding .more", "refused", `open = "answered"`, "newly allowed: !same_badge")
 	b.click("nav .home")
-	b.shows("main h2", "Violated", "Refused", "Changed behaviour", "To blame for no-stranger", "Changed from standard",
+	b.shows("main h2", "The assumptions", "Violated", "Refused", "Changed behaviour", "To blame for no-stranger", "Changed from standard",
 		"Accepted weakenings", "Fixed by the change", "Proved", "Tested on samples", "Reached", "Not promised", "The search of door")
 	b.click(`a.row[href$=difference]`)
 	b.shows(".lead", "Only the new door unlocks.")

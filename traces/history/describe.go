@@ -13,7 +13,7 @@ import (
 // The most characters that a description may have.
 const (
 	maxCallText  = 120
-	maxStateText = 400
+	maxShownText = 1000 // of a call or a state on a timeline
 )
 
 // locate names a call in a message.
@@ -22,7 +22,7 @@ func (c *checker[S, I, O]) locate(i int) string {
 	if client := c.calls[i].Client; client != "" {
 		where += " by " + escape.CutLine(client, maxCallText)
 	}
-	return where + ": " + c.describeCall(c.calls[i])
+	return where + ": " + c.describeCall(c.calls[i], maxCallText)
 }
 
 func (c *checker[S, I, O]) number(i int) string {
@@ -35,7 +35,7 @@ func (c *checker[S, I, O]) number(i int) string {
 	return fmt.Sprintf("call %d", i+1)
 }
 
-func (c *checker[S, I, O]) describeCall(call Call[I, O]) string {
+func (c *checker[S, I, O]) describeCall(call Call[I, O], limit int) string {
 	text := escape.CutLine(safely(func() string {
 		switch {
 		case c.DescribeCall != nil:
@@ -45,7 +45,7 @@ func (c *checker[S, I, O]) describeCall(call Call[I, O]) string {
 			return show(call.In)
 		}
 		return show(call.In) + " -> " + show(call.Out)
-	}), maxCallText)
+	}), limit)
 	if call.Pending {
 		text += " (never returned)"
 	}
@@ -77,11 +77,11 @@ func (c *checker[S, I, O]) describeConfigs(set *configSet[S]) string {
 		})
 		texts = append(texts, text)
 		length += len(text)
-		if length > 4*maxStateText {
+		if length > maxShownText {
 			break
 		}
 	}
-	return escape.CutLine(strings.Join(texts, " or "), maxStateText)
+	return escape.CutLine(strings.Join(texts, " or "), maxShownText)
 }
 
 // show writes v as traces would, or as package fmt does if it is no valid state.

@@ -106,7 +106,7 @@ type Result[S any] struct {
 	// Headline, if the caller sets it, stands for the verdict on the timeline.
 	Headline string
 
-	timeline func(headline string) ([]byte, error)
+	timeline func() (*Timeline, error)
 }
 
 // MaxBefore is the most states that [Result.Before] holds.

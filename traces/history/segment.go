@@ -78,12 +78,10 @@ const cutIndex = -1
 // at the cut notes the configurations that it is tried in and then fails. Calls that
 // span the cut may come before it, but need not.
 func (s *segment[S, I, O]) search(effort int64) (checkpoint[S], bool) {
-	ops := []porcupine.Operation{{Input: cutIndex, Call: 2*int64(s.to) - 1, Return: 2*int64(s.to) - 1}}
+	ops := append([]porcupine.Operation{{Input: cutIndex, Call: 2*int64(s.to) - 1, Return: 2*int64(s.to) - 1}}, s.operations()...)
 	next := checkpoint[S]{at: s.to, allowed: s.allowed}
-	for index, call := range s.members {
-		span := s.spans[call]
-		ops = append(ops, porcupine.Operation{Input: index, Call: 2 * int64(span.start), Return: 2 * int64(span.end)})
-		if span.end >= s.to {
+	for _, call := range s.members {
+		if s.spans[call].end >= s.to {
 			next.open = append(next.open, call)
 		}
 	}
@@ -103,6 +101,15 @@ func (s *segment[S, I, O]) search(effort int64) (checkpoint[S], bool) {
 	s.withPorcupine(func() { porcupine.CheckOperations(model, ops) })
 	next.configs, next.partial = s.finals.configs(), s.from.partial || s.pruned || s.stopped != nil
 	return next, len(next.configs) > 0
+}
+
+// operations returns the members for porcupine. Their times are even, which leaves room for the cut.
+func (s *segment[S, I, O]) operations() []porcupine.Operation {
+	ops := make([]porcupine.Operation, len(s.members))
+	for index, call := range s.members {
+		ops[index] = porcupine.Operation{Input: index, Call: 2 * int64(s.spans[call].start), Return: 2 * int64(s.spans[call].end)}
+	}
+	return ops
 }
 
 // model wraps step, which returns nil for an impossible one, for porcupine.
@@ -143,8 +150,7 @@ func (s *segment[S, I, O]) end(n *node[S]) *node[S] {
 	return nil
 }
 
-// step linearizes one call. Once the budget is spent it only repeats what it has
-// done before, so that porcupine can replay an order for the timeline.
+// step linearizes one call.
 func (s *segment[S, I, O]) step(n *node[S], index int) *node[S] {
 	call := s.members[index]
 	if before, ok := s.indexOf[s.spans[call].after]; ok && !n.has(before) {

@@ -1,7 +1,8 @@
 package history_test
 
 import (
-	"html"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,9 +33,8 @@ func TestNamesStayTextInTheTimeline(t *testing.T) {
 		}
 		escapetest.CheckShown(t, r.Reason, name)
 		page := pageOf(t, r)
-		escapetest.CheckShown(t, html.UnescapeString(page[strings.Index(page, "<h1>"):strings.Index(page, "</h1>")]), name)
-		// The last two would become elements once the page's script read them.
-		for _, markup := range []string{"<img", "</script><b>", "\x1b", `state \u003c`, `"Metadata":"call 1 by \u003c`} {
+		escapetest.CheckLog(t, page)
+		for _, markup := range []string{"<img", "</script><b>", "\x1b"} {
 			if strings.Contains(page, markup) {
 				t.Errorf("%q puts %q in the page", name, markup)
 			}
@@ -44,11 +44,11 @@ func TestNamesStayTextInTheTimeline(t *testing.T) {
 
 func TestTheTimelineIsCappedAndSaysSo(t *testing.T) {
 	spec := register()
-	spec.DescribeState = func(int) string { return strings.Repeat(`"`, 10_000) }
+	spec.DescribeState = func(int) string { return strings.Repeat("<", 10_000) }
 	for want, calls := range map[string][]call{
-		"of 10001 calls; 99":             append(chain(10_000), read("r", -1, 1e6, 1e6)),
-		"Showing 400 of 901 calls; 501 ": crowd(900, -1),
-		"Not every order":                crowd(30, -1),
+		"of 10,001 calls.":          append(chain(10_000), read("r", -1, 1e6, 1e6)),
+		"Showing 400 of 901 calls.": crowd(900, -1),
+		"Not every order":           crowd(30, -1),
 	} {
 		r, err := history.Check(t.Context(), spec, calls, history.Options{MaxMemory: 8 << 20})
 		if err != nil {
@@ -67,5 +67,46 @@ func TestTheTimelineRepeats(t *testing.T) {
 		if pageOf(t, check(t, calls...)) != first {
 			t.Fatal("two pages of one history differ")
 		}
+	}
+}
+
+// The order is played on the Spec by itself, and held against the calls' times.
+func TestTheOrderIsARunThatReachesTheCulprit(t *testing.T) {
+	illegal := 0
+	for seed := range uint64(300) {
+		calls := slices.DeleteFunc(randomHistory(rand.New(rand.NewPCG(seed, 2)), 30), func(c call) bool { return c.Pending })
+		if len(calls) == 0 {
+			continue
+		}
+		r := check(t, calls...)
+		timeline, err := r.Timeline()
+		if err != nil {
+			t.Fatal(err)
+		}
+		slices.SortFunc(timeline.Calls, func(a, b history.TimelineCall) int { return a.Order - b.Order })
+		states, latestStart := register().Init, int64(0)
+		for _, placed := range timeline.Calls {
+			c := calls[placed.Index]
+			if placed.Order == 0 {
+				if r.Verdict == history.Legal || c.End < calls[r.Culprit].End {
+					t.Fatalf("seed %d: the order lacks call %d", seed, placed.Index)
+				}
+				continue
+			}
+			var next []int
+			for _, s := range states {
+				next = append(next, register().Step(s, c)...)
+			}
+			states, latestStart = next, max(latestStart, c.Start)
+			if len(states) == 0 || c.End < latestStart || placed.Index == r.Culprit {
+				t.Fatalf("seed %d: call %d cannot be number %d of the order", seed, placed.Index, placed.Order)
+			}
+		}
+		if r.Verdict == history.Illegal {
+			illegal++
+		}
+	}
+	if illegal < 20 {
+		t.Errorf("only %d histories are illegal", illegal)
 	}
 }

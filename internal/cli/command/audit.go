@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -44,7 +43,7 @@ func auditCommand() *cobra.Command {
 	console.AssumeFlag(cmd, &run.assume)
 	console.SetFlag(cmd)
 	console.ChoiceFlag(cmd, &run.format, "format", "how to print the result", "text", "json")
-	console.HTMLFlag(cmd, &run.html, "write a timeline of the calls around the verdict")
+	console.HTMLFlag(cmd, &run.html, "write a page with each session's verdict, and the calls around it")
 	console.TimeFlag(cmd, &run.slack, "clock-slack", "how far a logged clock may be off, as when it is printed with few digits")
 	console.TimeoutFlag(cmd)
 	console.MemoryFlag(cmd, audit.DefaultMaxMemory)
@@ -74,14 +73,9 @@ func (r *auditRun) execute(cmd *cobra.Command, logs []string) error {
 		return unread
 	}
 	err = console.PrintAs(cmd, r.format, report)
-	switch {
-	case r.html == "":
-	case unread != nil && report.Verdict != audit.Illegal: // the page gets the error, not "legal" for a part
-	case report.Timeline != nil:
-		err = errors.Join(err, console.WriteOutput(cmd, r.html, report.Timeline))
-	case unread == nil:
-		// As an error, this replaces an earlier run's page.
-		err = errors.Join(err, console.Fail(auditCode(report.Verdict), fmt.Errorf("%s has no timeline, since the search never began", r.html)))
+	// If a log cannot be read and none is illegal, the page gets the error, not "legal" for a part.
+	if r.html != "" && (unread == nil || report.Verdict == audit.Illegal) {
+		err = errors.Join(err, console.WriteOutput(cmd, r.html, func(w io.Writer) error { return report.WriteHTML(w, console.Tool(cmd).Name) }))
 	}
 	return errors.Join(unread, err, console.Exit(auditCode(report.Verdict)))
 }
@@ -96,7 +90,9 @@ func (r *auditRun) auditor(cmd *cobra.Command) (auditor, error) {
 	}
 	file, isMachine := loaded.(*machine.Source)
 	if !isMachine {
-		return racelog.Subject(loaded.(source.Policy).Policy, r.slack).Files, nil
+		race := racelog.Subject(loaded.(source.Policy).Policy, r.slack)
+		race.Timelines = r.html != ""
+		return race.Files, nil
 	}
 	if cmd.Flags().Changed("clock-slack") {
 		return nil, console.UsageError(cmd, "--clock-slack is for the race's clock, and %s is a machine", r.policy)
@@ -105,6 +101,7 @@ func (r *auditRun) auditor(cmd *cobra.Command) (auditor, error) {
 	if err != nil {
 		return nil, err
 	}
+	subject.Timelines = r.html != ""
 	return subject.Files, nil
 }
 

@@ -29,7 +29,9 @@ func load(t testing.TB, name string, assume ...string) *policy.Policy {
 }
 
 func auditText(ctx context.Context, p *policy.Policy, log string, maxMemory int64) (*audit.Report, error) {
-	return Subject(p, DefaultSlack).Files(ctx, []string{"-"}, strings.NewReader(log), maxMemory)
+	race := Subject(p, DefaultSlack)
+	race.Timelines = true
+	return race.Files(ctx, []string{"-"}, strings.NewReader(log), maxMemory)
 }
 
 // logOf makes a log from lines such as `call recover "thread":"a"`. A line
@@ -206,7 +208,7 @@ func TestNamesStayText(t *testing.T) {
 		}
 		escapetest.CheckShown(t, textOf(t, r), name)
 		var page strings.Builder
-		if err := r.Timeline(&page); err != nil || !strings.Contains(page.String(), "recovery_count is 3") || strings.Contains(page.String(), "</script><b>") {
+		if err := r.WriteHTML(&page, "modelcheck"); err != nil || !strings.Contains(page.String(), "recovery_count is 3") || strings.Contains(page.String(), "</script><b>") {
 			t.Errorf("%q: the timeline is not safe: %v", name, err)
 		}
 	}
@@ -222,10 +224,8 @@ func FuzzLog(f *testing.F) {
 			t.Fatalf("got %v, %v", r.Verdict, err)
 		}
 		textOf(t, r)
-		if r.Timeline != nil {
-			if err := r.Timeline(io.Discard); err != nil {
-				t.Fatal(err)
-			}
+		if err := r.WriteHTML(io.Discard, "modelcheck"); err != nil {
+			t.Fatal(err)
 		}
 	})
 }

@@ -37,6 +37,9 @@ type Subject[D any] struct {
 	Name        string
 	Conclusions map[Verdict]string
 
+	// Timelines keeps what [Report.WriteHTML] needs to draw the calls of a session.
+	Timelines bool
+
 	// NewChecker is called for each session.
 	NewChecker func() Checker[D]
 }
@@ -87,6 +90,7 @@ func (r reader[D]) audit(path string, stdin io.Reader) error {
 	defer closeFile()
 	before := len(r.report.Sessions)
 	err = r.read(lines)
+	r.quote(path, r.report.Sessions[before:])
 	if err != nil && r.ctx.Err() != nil {
 		err = fmt.Errorf("%s %w", watchdog.Interruption(r.ctx), errStopped)
 	}

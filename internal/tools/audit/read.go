@@ -46,7 +46,7 @@ func newReader[D any](ctx context.Context, s *Subject[D], maxMemory int64) reade
 	keys := slices.Concat(recordKeys[:], s.Fields)
 	return reader[D]{
 		finder: newFinder(s.Model, s.Calls), ctx: ctx, subject: s, keys: keys, parts: make([]jsonfile.Value, len(keys)), maxMemory: maxMemory,
-		report:     &Report{Format: reportFormat, Policy: s.Name, Sessions: []*Finding{}, conclusions: s.Conclusions},
+		report:     &Report{Format: reportFormat, Policy: s.Name, Sessions: []*Finding{}, conclusions: s.Conclusions, drawn: map[Verdict]int{}},
 		notARecord: fmt.Sprintf(`a record must be one JSON object, such as {"modelcheck":1,"call":%q}`, s.Calls[0]),
 	}
 }
@@ -139,10 +139,15 @@ func (r *reader[D]) endSession() error {
 		return err
 	}
 	found, err := s.checker.Decide(r.ctx, s)
-	if err == nil {
-		r.report.add(found)
+	if err != nil {
+		return err
 	}
-	return err
+	if r.subject.Timelines {
+		r.report.drawn[found.Verdict]++
+		found.timeline = s.draw(found, r.report.drawn[found.Verdict])
+	}
+	r.report.add(found)
+	return nil
 }
 
 // add opens a call in the current session, or closes one.

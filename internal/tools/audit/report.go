@@ -2,9 +2,9 @@ package audit
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/traces/history"
 )
 
 // reportFormat is the version of a [Report]'s JSON.
@@ -50,11 +50,8 @@ type Report struct {
 	Warnings []string   `json:"warnings,omitempty"`
 	Errors   []string   `json:"errors,omitempty"` // of logs that could not be read
 
-	// Timeline writes porcupine's page for the first session that has the report's
-	// verdict. It is nil if the search of that session never began.
-	Timeline func(io.Writer) error `json:"-"`
-
 	conclusions map[Verdict]string
+	drawn       map[Verdict]int // sessions so far, if they get timelines
 }
 
 // A Finding is the result of one session of a log.
@@ -78,7 +75,11 @@ type Finding struct {
 	Assume string   `json:"assume,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
 
-	timeline func(io.Writer) error
+	stoppedAt int // the line of the call that the search did not get past, or 0
+	// These two hold all the session's calls, and so are dropped once it is drawn.
+	search     func() (*history.Timeline, error) // nil if the search never began
+	neighbours func() *history.Timeline          // of Call, in no order
+	timeline   *timeline
 }
 
 // A Call is one call of a log.
@@ -110,8 +111,6 @@ func (f *Finding) Notef(format string, args ...any) {
 
 func (r *Report) add(f *Finding) {
 	r.Sessions = append(r.Sessions, f)
-	if f.Verdict > r.Verdict {
-		r.Verdict, r.Timeline = f.Verdict, f.timeline
-	}
-	f.timeline = nil // which holds all the session's calls
+	r.Verdict = max(r.Verdict, f.Verdict)
+	f.search, f.neighbours = nil, nil
 }

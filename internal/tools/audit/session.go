@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -114,12 +113,9 @@ func NewFinding[D, S any](s *Session[D], search *history.Result[S]) *Finding {
 	// The calls took their part of the budget before the search was given the rest.
 	search.Reason = strings.Replace(search.Reason, "budget of "+style.Size(s.SearchMemory()), "budget of "+style.Size(s.maxMemory), 1)
 	f := s.Totals()
-	f.timeline = func(w io.Writer) error {
-		search.Headline = f.headline().String()
-		for _, d := range f.Differences {
-			search.Headline += "; " + d.sentence()
-		}
-		return search.WriteHTML(w)
+	f.search = search.Timeline
+	if search.Culprit >= 0 {
+		f.stoppedAt = s.Calls[search.Culprit].Line
 	}
 	return f
 }
@@ -159,7 +155,7 @@ func (s *Session[D]) PointAt(f *Finding, c *Operation[D], describe func(Operatio
 	show := func(c *Operation[D]) Call {
 		return Call{Line: c.Line, ReturnLine: int(c.Out.ReturnLine), Thread: c.Client, Text: describe(*c)}
 	}
-	f.Call = new(show(c))
+	f.Call, f.neighbours = new(show(c)), func() *history.Timeline { return s.neighbours(c, describe) }
 	for _, other := range slices.Concat(earlier, beside) {
 		shown := show(other)
 		shown.Overlaps = Deadline(other) >= c.Start

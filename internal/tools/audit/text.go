@@ -24,30 +24,44 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 	for _, f := range r.Sessions {
 		f.write(page)
 	}
-	conclusion := cmp.Or(r.conclusions[r.Verdict], "the audit did not get to the end of every log.")
-	if r.Verdict == Error {
-		conclusion = "the audit itself failed."
-	}
 	page.Gap()
-	page.Paragraph(verdicts[r.Verdict].tone.Of(verdicts[r.Verdict].title), style.Plain.Of(": "+conclusion))
+	page.Paragraph(verdicts[r.Verdict].tone.Of(verdicts[r.Verdict].title), style.Plain.Of(": "+r.conclusion()))
 	return page.Flush(w)
 }
 
+func (r *Report) conclusion() string {
+	if r.Verdict == Error {
+		return "the audit itself failed."
+	}
+	return cmp.Or(r.conclusions[r.Verdict], "the audit did not get to the end of every log.")
+}
+
 func (f *Finding) headline() style.Text {
-	place, text := f.File, f.Reason
-	if f.Call != nil {
-		place += ":" + strconv.Itoa(f.Call.Line)
-	} else if f.Line > 0 {
-		place += ":" + strconv.Itoa(f.Line)
+	return style.Join(style.Bold.Of(f.place()+": "), verdicts[f.Verdict].tone.Of(f.Verdict.words()), style.Plain.Of(": "+f.summary()))
+}
+
+func (v Verdict) words() string { return strings.Replace(v.String(), "-", " the ", 1) }
+
+// place names the finding's call, or else its session.
+func (f *Finding) place() string {
+	switch {
+	case f.Call != nil:
+		return f.File + ":" + strconv.Itoa(f.Call.Line)
+	case f.Line > 0:
+		return f.File + ":" + strconv.Itoa(f.Line)
 	}
-	if f.Verdict == Legal {
-		text = style.Count(f.Calls, "call") + " on " + style.Count(f.Threads, "thread")
-		if f.NeverReturned > 0 {
-			text += fmt.Sprintf(", of which %s never returned", style.Number(f.NeverReturned))
-		}
+	return f.File
+}
+
+func (f *Finding) summary() string {
+	if f.Verdict != Legal {
+		return f.Reason
 	}
-	verdict := strings.Replace(f.Verdict.String(), "-", " the ", 1)
-	return style.Join(style.Bold.Of(place+": "), verdicts[f.Verdict].tone.Of(verdict), style.Plain.Of(": "+text))
+	text := style.Count(f.Calls, "call") + " on " + style.Count(f.Threads, "thread")
+	if f.NeverReturned > 0 {
+		text += fmt.Sprintf(", of which %s never returned", style.Number(f.NeverReturned))
+	}
+	return text
 }
 
 func (f *Finding) write(page style.Page) {

@@ -84,7 +84,7 @@ func Entries(r *report.Report) []Entry {
 	for _, m := range r.Models {
 		if m.Failure != nil {
 			entries = append(entries, Entry{
-				Name: "model-error", Model: m.Name, Standing: Error,
+				Name: "model-error", Model: m.Name, Standing: Error, Command: command(r),
 				Label: "the model failed", Summary: m.Failure.Message, Trace: m.Failure.Trace,
 			})
 		}
@@ -131,7 +131,7 @@ func ChangeOf(r *report.Report) *report.Change {
 func ofProperty(r *report.Report, p report.Property) Entry {
 	e := Entry{
 		Name: p.Name, Model: p.Model, Standing: standing(p), Label: label(p),
-		Summary: p.Reason, Property: &p.Info, Promise: p.Promise, Command: command(r, p.Name), Trace: p.Trace,
+		Summary: p.Reason, Property: &p.Info, Promise: p.Promise, Command: command(r, "--property", p.Name), Trace: p.Trace,
 	}
 	if p.Verdict != invariants.Error { // whose reason may begin with a name
 		e.Summary = sentence(p.Reason)
@@ -260,6 +260,9 @@ func OfTrace(t *traces.Trace, tool report.Tool) Entry {
 			r.Lockstep = &report.Lockstep{Command: t.Mismatch.Command}
 		}
 		e = ofProperty(r, p)
+	}
+	if t.Purpose == traces.ModelError && t.Property == nil {
+		e.Command = command(&report.Report{Tool: tool, Origin: t.Origin})
 	}
 	e.ID, e.Model = cmp.Or(e.Name, "trace"), t.Model
 	return e

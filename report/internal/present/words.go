@@ -45,7 +45,7 @@ func Headline(r *report.Report) string {
 			return "The model " + m.Name + " failed: " + m.Failure.Message
 		}
 	}
-	headline := Tally(r)
+	headline := Assuming(r)
 	if caveats := wording.Caveats(r.Caveats()); caveats != "" {
 		headline += " The run " + cmp.Or(wording.Strict(r), "has "+caveats) + "."
 	}
@@ -72,6 +72,15 @@ func Tally(r *report.Report) string {
 		return "No promises were checked" + wording.Excused(counts) + "."
 	}
 	return style.Count(counts.Total(), "property") + ": " + counts.String() + wording.Excused(counts) + "."
+}
+
+// Assuming is [Tally], which adds that what passed did so under assumptions, if there are any.
+func Assuming(r *report.Report) string {
+	counts := r.Counts()
+	if counts.Proved+counts.Tested == 0 || !slices.ContainsFunc(r.Models, func(m report.Model) bool { return len(m.Assumptions) > 0 }) {
+		return Tally(r)
+	}
+	return strings.TrimSuffix(Tally(r), ".") + ", under the assumptions."
 }
 
 // sentence gives a phrase a capital letter and a full stop.
@@ -106,14 +115,14 @@ func (e Entry) Lead() string {
 	return e.Title()
 }
 
-// command returns the shell command that checks a property of r again.
-func command(r *report.Report, property string) string {
+// command returns the shell command that repeats r's check, with flags that narrow it.
+func command(r *report.Report, flags ...string) string {
 	if l := r.Lockstep; l != nil {
 		return LockstepCommand(r.Tool.Name, r.Origin, l.Command, l.Flags...)
 	} else if r.Tool.Name == "" {
 		return ""
 	}
-	return Shell(slices.Concat([]string{r.Tool.Name, "check"}, originWords(r.Origin), []string{"--property", property})...)
+	return Shell(slices.Concat([]string{r.Tool.Name, "check"}, originWords(r.Origin), flags)...)
 }
 
 // originWords returns the arguments that name an origin, which may be nil.

@@ -13,14 +13,14 @@ function entryView(page, entry) {
     el('div.title', el('h1', entry.id), el(`span.pill.${entry.standing}`, entry.label),
       entry.standing === 'remark' && page.overview && el('span.muted', 'Not promised, so it fails nothing.'),
       entry.standing === 'excused' && el('span.muted', 'It fails nothing, and does not count as proved.')),
-    el('div.brief', whatView(entry), whyView(entry, sources), repeatView(entry, byHand)),
+    el('div.brief', whatView(entry), whyView(entry, sources), repeatView(page, entry, byHand)),
     trace?.advice && panel('If this is meant', el('p', trace.advice.text), el('div.advice', (trace.advice.lines ?? []).map((line) => el('div', line)))),
     some(trace?.mismatch?.answers) && answersView(trace),
     leftOutNotice(entry.leftOut),
     stepper?.node,
     byHand && !byHand.short && panel('The steps by hand', byHand.list),
     some(assumptions) && panel('What the model assumes', assumptionsView(assumptions)));
-  return { node, stepper };
+  return { node, cursor: stepper };
 }
 
 const MEANINGS = {
@@ -66,9 +66,9 @@ function whyView(entry, sources) {
   return entry.at && panel('Which line', quote(sources, { ...entry.at, role: 'edited' }));
 }
 
-function repeatView(entry, byHand) {
+function repeatView(page, entry, byHand) {
   const { saved } = entry;
-  if (!entry.command && !saved && !byHand) return null;
+  if (!entry.command && !entry.trace) return null;
   const replay = el('div.replay');
   const save = () => {
     const href = URL.createObjectURL(new Blob([saved.text], { type: 'application/json' }));
@@ -80,6 +80,8 @@ function repeatView(entry, byHand) {
       saved && button('Save the trace', save)),
     byHand?.short ? byHand.list : byHand && button('The steps by hand ↓', () => byHand.list.scrollIntoView({ block: 'center' })),
     command(entry.command),
+    !page.tool && el('p.muted', 'Replay the trace with the program that recorded it. One made with explore/cli has the command ', el('code', 'trace replay FILE'), '.'),
+    entry.unsaved && el('p.muted.unsaved', entry.unsaved),
     replay);
 }
 

@@ -3,18 +3,23 @@
 const SECTIONS = {
   error: ['Errors', '!'],
   violated: ['Violated', '✕'],
+  illegal: ['Illegal', '✕'],
+  'outside-assumptions': ['Outside the assumptions', '?'],
   refused: ['Refused', '✕'],
   undecided: ['Undecided', '?'],
   caveat: ['Caveats', '!'],
   excused: ['Excused', '–'],
   differs: ['Changed behaviour', '≠'],
   proved: ['Proved', '✓'],
+  legal: ['Legal', '✓'],
   tested: ['Tested on samples', '✓'],
   reached: ['Reached', '✓'],
   remark: ['Not promised', 'i'],
 };
 
 const icon = (entry) => el(`span.icon.${entry.standing}`, { 'aria-hidden': true }, SECTIONS[entry.standing][1]);
+
+const outcomePill = ({ outcome }) => el(`span.pill.${outcome}`, outcome.replace('-', ' the '));
 
 function sections(page) {
   return Object.entries(SECTIONS)
@@ -23,7 +28,7 @@ function sections(page) {
 }
 
 function navView(page) {
-  return el('nav', { 'aria-label': 'Properties' },
+  return el('nav', { 'aria-label': terms.list },
     el('a.home', { href: '#overview' }, page.overview.change ? 'The change' : 'Overview'),
     sections(page).map(({ title, entries }) => [
       el('h3', `${title} · ${number(entries.length)}`),
@@ -32,16 +37,17 @@ function navView(page) {
 }
 
 function overviewView(page) {
-  const { tally, models, vacuity, change } = page.overview;
-  const sources = page.own.map((i) => page.sources[i]);
+  const { tally, models = [], vacuity, change } = page.overview;
+  const sources = (page.own ?? []).map((i) => page.sources[i]);
   const findings = (title, list) => some(list) && panel(title, findingsView(list, sources));
   const [urgent, others] = [true, false].map((wanted) => sections(page)
-    .filter(({ entries: [first] }) => (first.fails || ['caveat', 'excused', 'differs'].includes(first.standing)) === wanted)
+    .filter(({ entries: [first] }) => (first.fails || page.audit || ['caveat', 'excused', 'differs'].includes(first.standing)) === wanted)
     .map(({ title, entries }) => panel(title, entries.map(rowView))));
   return el('article',
-    el('div.title', el('h1', page.subject), el(`span.pill.${page.outcome}`, page.outcome)),
+    el('div.title', el('h1', page.subject), outcomePill(page)),
     el('p.lead', page.headline),
     change && el('p.muted', tally),
+    assumingView(models),
     urgent,
     change && [
       (change.blame ?? []).map(({ properties, edits }) => findings(`To blame for ${(properties ?? []).join(', ')}`, edits)),
@@ -70,8 +76,16 @@ function modelView(model) {
   return panel(`The search of ${model.name}`,
     el('p', model.extent),
     some(model.spread) && el('p', 'Fields with the most values: ',
-      model.spread.map(({ field, values }) => `${field} (${number(values)})`).join(', ')),
-    some(model.assumptions) && [el('h3', 'Assumptions'), assumptionsView(model.assumptions)]);
+      model.spread.map(({ field, values }) => `${field} (${number(values)})`).join(', ')));
+}
+
+// assumingView sets what the verdicts assume beside them, briefly. It opens on what each means.
+function assumingView(models) {
+  const assuming = models.filter(({ assumptions }) => some(assumptions));
+  return some(assuming) && el('section.panel.assuming', el('h2', 'The assumptions'),
+    assuming.map(({ name, assumptions }) => el('details',
+      el('summary', models.length > 1 && el('b', `${name}: `), assumptions.map((a) => `${a.name} = ${a.value}`).join(' · ')),
+      assumptionsView(assumptions))));
 }
 
 function assumptionsView(assumptions) {

@@ -85,7 +85,7 @@ class Timeline {
     },
     position === 0 ? el('span.words', 'Start') : [
       skipped > 0 && el('span.tag', `after ${count(skipped, 'step')} left out`),
-      el('span.action', el('b', number(step.n)), ' ', step.action.split(/(?<=[(,])/).map((part) => [part, el('wbr')])),
+      el('span.action', el('b', number(step.n)), ' ', breakable(step.action)),
       step.description && el('span.words', step.description),
       step.answers < step.n && el('span.tag.answer', `answers step ${number(step.answers)}`),
     ]);

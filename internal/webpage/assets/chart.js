@@ -21,6 +21,9 @@ class Chart {
     this.laneWidth = Math.floor(Math.min(wanted, 120, scroller.clientWidth * 0.45 / lanes.length));
     this.node.style.setProperty('--lane', `${this.laneWidth}px`);
     lanes.fit();
+    // Beside its details it ends with the first screen. Above them it leaves them room.
+    const below = innerHeight - (scroller.getBoundingClientRect().top + scrollY) - 70;
+    scroller.style.maxHeight = `${Math.max(6 * ROW_HEIGHT, innerWidth > 860 ? below : innerHeight * 0.42)}px`;
     this.selected = i;
     const margin = Math.min(2 * ROW_HEIGHT, scroller.clientHeight / 4);
     scroller.scrollTop = clamp(scroller.scrollTop, (i + 1) * ROW_HEIGHT + margin - scroller.clientHeight, i * ROW_HEIGHT - margin);

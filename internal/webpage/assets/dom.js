@@ -47,14 +47,20 @@ function button(label, onclick, title) {
   return el('button', { type: 'button', onclick, title, 'aria-label': title }, label);
 }
 
+// breakable lets a line end after a bracket or a comma.
+const breakable = (text) => text.split(/(?<=[(,])/).map((part) => [part, el('wbr')]);
+
 const some = (list) => Boolean(list?.length);
 const number = (n) => n.toLocaleString('en-US');
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
 const clamp = (n, low, high) => Math.max(low, Math.min(high, n));
 
-// link returns the address of an entry, or of one step of its trace.
-function link(id, step) {
-  return '#' + new URLSearchParams(step === undefined ? { property: id } : { property: id, step });
+// The words of the page's addresses. An audit has others.
+const terms = { entry: 'property', position: 'step', list: 'Properties' };
+
+// link returns the address of an entry, or of one position in it.
+function link(id, position) {
+  return '#' + new URLSearchParams({ [terms.entry]: id, ...position !== undefined && { [terms.position]: position } });
 }
 
 // copyButton copies what text returns, and says whether that worked.
@@ -83,5 +89,5 @@ function panel(title, ...children) {
 
 function leftOutNotice(sentences) {
   return some(sentences) && el('p.notice', el('b', 'Shortened to keep this page small. '),
-    sentences.join(' '), ' The JSON report or trace file has everything.');
+    sentences.join(' '), ' The JSON output has everything.');
 }

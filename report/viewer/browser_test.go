@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
@@ -108,6 +109,26 @@ func (b tab) expect(script, want string) {
 			b.Fatalf("%s\n got %.500q (error %v)\nwant %q", script, got, err, want)
 		}
 	}
+}
+
+// text returns a script's value as text.
+func (b tab) text(script string) string {
+	b.Helper()
+	got, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String(("+script+"))"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return got
+}
+
+// setScreen emulates a screen of a width, in the "light" or "dark" scheme.
+func (b tab) setScreen(width int64, scheme string) {
+	b.Helper()
+	media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media); err != nil {
+		b.Fatal(err)
+	}
+	b.do(chromedp.EmulateViewport(width, 800))
 }
 
 // shows waits until the elements that match selector hold exactly these texts.

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/report/viewer"
 	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/text"
 )
 
 func reportPage(t testing.TB, r *report.Report) string {
@@ -78,19 +78,23 @@ func TestPageStaysUnderItsCap(t *testing.T) {
 func TestInABrowser(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(tab){
-		"opens on the fault":      opensOnTheFault,
-		"steps and links":         stepsAndLinks,
-		"shows a late callback":   showsALateCallback,
-		"leads to every entry":    leadsToEveryEntry,
-		"explains a change":       explainsAChange,
-		"shows advice in lines":   showsAdviceInLines,
-		"goes round a lasso":      goesRoundALasso,
-		"marks parts of a value":  marksPartsOfAValue,
-		"draws messages":          drawsMessages,
-		"saves a trace":           savesATrace,
-		"shortens a long trace":   shortensALongTrace,
-		"keeps names literal":     keepsNamesLiteral,
-		"follows theme and width": followsThemeAndWidth,
+		"opens on the fault":       opensOnTheFault,
+		"steps and links":          stepsAndLinks,
+		"shows a late callback":    showsALateCallback,
+		"leads to every entry":     leadsToEveryEntry,
+		"explains a change":        explainsAChange,
+		"shows advice in lines":    showsAdviceInLines,
+		"goes round a lasso":       goesRoundALasso,
+		"marks parts of a value":   marksPartsOfAValue,
+		"draws messages":           drawsMessages,
+		"diffs by key and element": diffsByKeyAndElement,
+		"shows each kind of page":  showsEachKindOfPage,
+		"shows an audit":           showsAnAudit,
+		"shows a history":          showsAHistory,
+		"saves a trace":            savesATrace,
+		"shortens a long trace":    shortensALongTrace,
+		"keeps names literal":      keepsNamesLiteral,
+		"follows theme and width":  followsThemeAndWidth,
 	} {
 		t.Run(name, func(t *testing.T) { test(newTab(t, browser)) })
 	}
@@ -132,14 +136,23 @@ func stepsAndLinks(b tab) {
 
 	b.open(page, "#property=opens&step=2")
 	b.shows("h1, .status", "opens", "Step 2 of 3")
-	b.open(page, "#property=gone&step=x")
-	b.shows("h1", sample.File)
+	for fragment, want := range map[string][]string{
+		"property=gone&step=1":        {"The link names the property “gone”, which this page does not have.", sample.File},
+		"property=opens&step=4":       {"The link names step “4”, which is not shown here.", "opens"},
+		"property=opens&step=1x":      {"The link names step “1x”, which is not shown here.", "opens"},
+		"property=one-request&step=1": {"The link names step “1”, which is not shown here.", "one-request"},
+		"property=opens&step=0":       {"", "opens"},
+	} {
+		b.expect("location.hash = '"+fragment+"', true", "true")
+		b.shows(".astray, h1", want...)
+	}
 }
 
 func leadsToEveryEntry(b tab) {
 	b.open(reportPage(b, sample.Mixed()), "")
 	names := []string{"model-error", "no-stranger", "answered", "drains", "one-request", "closes-gently", "opens", "no-tailgating"}
 	b.shows("nav .icon + span", names...)
+	b.shows(".command code", "doorcheck check 'doors/front door.toml'")
 	for _, name := range names {
 		b.click(fmt.Sprintf(`nav a[href="#property=%s"]`, name))
 		b.shows("h1, nav [aria-current] .icon + span", name, name)
@@ -148,7 +161,8 @@ func leadsToEveryEntry(b tab) {
 	b.shows(".assumptions code", "badges = 2")
 
 	b.open(reportPage(b, sample.Clean()), "")
-	b.shows("h1, .title .pill", sample.File, "proved")
+	b.shows("h1, .title .pill, .lead, .lead + .assuming summary", sample.File, "proved", "3 properties: 1 proved, 1 tested, 1 reached, under the assumptions.", "badges = 2")
+	b.shows("nav h3", "Proved · 1", "Tested on samples · 1", "Reached · 1", "Not promised · 1")
 }
 
 func explainsAChange(b tab) {
@@ -177,6 +191,12 @@ func goesRoundALasso(b tab) {
 	b.open(tracePage(b, sample.Lasso(3)), "")
 	b.press(kb.ArrowRight)
 	b.shows(".status, .cycle, text.loop", "Step 3 of 3", "stays here forever")
+	const wordsFit = "((words) => words.getBoundingClientRect().right < words.ownerSVGElement.getBoundingClientRect().right)(document.querySelector('text.loop'))"
+	b.expect(wordsFit, "true")
+	still := sample.Lasso(0)
+	still.Steps = nil
+	b.open(tracePage(b, still), "")
+	b.expect(wordsFit, "true")
 }
 
 func marksPartsOfAValue(b tab) {
@@ -200,6 +220,33 @@ func marksPartsOfAValue(b tab) {
 	b.shows(".status, .value", "The start", trace.Start[0].Value.String())
 }
 
+func diffsByKeyAndElement(b tab) {
+	type job struct{ Name, Owner string }
+	type state struct {
+		Runs  map[string]string
+		Queue []job
+	}
+	trace, err := traces.Record(model.Machine[state]{
+		Init: []state{{map[string]string{"w1": "build", "w2": "backup"}, []job{{"lint", "ann"}, {"test", "bob"}}}},
+		Actions: []model.Action[state]{{Name: "shift", Do: func(s *state) {
+			delete(s.Runs, "w1")
+			s.Runs["w3"], s.Queue = "build", s.Queue[1:]
+		}}},
+	}, 0, []string{"shift"}, nil, traces.Run)
+	if err != nil {
+		b.Fatal(err)
+	}
+	set := func(a, b int64) traces.Binding {
+		return traces.Binding{Field: "Seen", Value: model.Value{Kind: model.SetValue, Items: []model.Value{model.Int(a), model.Int(b)}}}
+	}
+	trace.Fields = append(trace.Fields, model.FieldInfo{Name: "Seen"})
+	trace.Start, trace.Steps[0].Changes = append(trace.Start, set(1, 2)), append(trace.Steps[0].Changes, set(2, 3))
+	b.open(tracePage(b, trace), "")
+	b.shows(".part", "Runs[w3] added: build", "Runs[w1] removed", "Queue[0] removed: {Name: lint, Owner: ann}", "Seen removed: 1", "Seen added: 3")
+	b.shows("del, [data-field=Seen] .value", "{Name: lint, Owner: ann}", "{2, 3}", "1")
+	b.changesAsIn(text.String(trace))
+}
+
 func savesATrace(b tab) {
 	b.open(tracePage(b, sample.Counterexample()), "")
 	// Catch the file on its way to the disk.
@@ -212,6 +259,9 @@ func savesATrace(b tab) {
 	}
 	b.expect("window.saved", string(want))
 	b.shows(".replay code", "doorcheck trace replay no-stranger.json")
+
+	b.open(tracePage(b, sample.Long(5000, 100)), "")
+	b.shows(".repeat .toolbar button, .unsaved", "Save the trace")
 }
 
 func shortensALongTrace(b tab) {
@@ -222,12 +272,13 @@ func shortensALongTrace(b tab) {
 	b.open(page, "")
 	b.shows("[data-field=n] .value", "9999 → 10000")
 	b.expect("document.querySelectorAll('*').length < 1000", "true")
+	b.shows(".repeat .toolbar button, .unsaved", "The trace is too large for this page to hold a copy. Replay the file that the page was made from.")
 	b.press(kb.Home, kb.ArrowRight)
 	b.shows("[aria-current] .action, [data-field=n] .value", "1 count", "0 → 1")
 
 	// The notice names the gap exactly, and the values after it are right.
 	var first, last int
-	notice, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.querySelector('.notice').textContent.replaceAll(',', '')"))
+	notice := b.text("document.querySelector('article .notice').textContent.replaceAll(',', '')")
 	if _, err := fmt.Sscanf(notice, "Shortened to keep this page small. The values of steps %d to %d", &first, &last); err != nil {
 		b.Fatalf("%q: %v", notice, err)
 	}
@@ -259,22 +310,29 @@ func keepsNamesLiteral(b tab) {
 
 func followsThemeAndWidth(b tab) {
 	const background = "getComputedStyle(document.body).backgroundColor"
-	dark := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}}
-	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, dark); err != nil {
-		b.Fatal(err)
-	}
+	b.setScreen(1280, "dark")
 	b.open(reportPage(b, sample.Gate()), "")
 	b.expect(background, "rgb(16, 19, 24)")
 	b.click(".theme button")
 	b.expect(background, "rgb(244, 245, 247)")
+	b.do(chromedp.Reload())
+	b.expect(background, "rgb(244, 245, 247)")
+	b.expect("localStorage.clear(), true", "true") // the other tests share it
 
 	const fits = "document.documentElement.scrollWidth <= 360"
 	b.do(chromedp.EmulateViewport(360, 700))
 	b.expect(fits, "true")
-	b.click("button.menu")
-	b.click("nav .home")
-	b.shows("h1", sample.File)
-	b.expect(fits, "true")
+	for _, entry := range []string{"nav .home", "nav .home", "nav a[href$=no-stranger]", "nav a[href$=no-stranger]"} {
+		b.click("button.menu")
+		b.click(entry)
+		b.expect("document.querySelector('h1').checkVisibility() && "+fits, "true")
+	}
+	b.expect(currentInSight, "true")
+
+	trace := sample.Counterexample()
+	trace.Steps[0].Actor, trace.Steps[1].Actor = "payments-europe-west-worker-1", "payments-europe-west-worker-2"
+	b.open(tracePage(b, trace), "")
+	b.shows(".lane-key span, .lanes div", "A "+trace.Steps[0].Actor, "B "+trace.Steps[1].Actor, "C server", "A", "B", "C")
 }
 
 func BenchmarkLongTrace(b *testing.B) {

@@ -68,7 +68,12 @@ func outcomes(t *traces.Trace, longest int) [][]traces.Binding {
 				continue
 			}
 			for _, part := range change.Parts(b.Field, old, b.Value) {
-				if part.Kind == change.Removed || part.Kind == change.RemovedElement {
+				switch {
+				case part.InSet && part.Kind == change.Added:
+					part.Path, part.New = part.Path+"["+part.New.String()+"]", model.Text("added")
+				case part.InSet:
+					part.Path, part.New = part.Path+"["+part.Old.String()+"]", model.Text("removed")
+				case part.Kind == change.Removed || part.Kind == change.RemovedElement:
 					part.New = model.Text("removed")
 				}
 				shown = append(shown, traces.Binding{Field: part.Path, Value: part.New})

@@ -215,3 +215,28 @@ func TestOneChangeToALongListShowsAsThatChange(t *testing.T) {
 		t.Errorf("a large uint64 is %s, of type %s", credit, doc.Meta.VarTypes["Credit"])
 	}
 }
+
+func TestAChangeToALargeSetNamesItsElements(t *testing.T) {
+	numbers := func(from int64) []traces.Binding {
+		set := model.Value{Kind: model.SetValue}
+		for n := range int64(300) {
+			set.Items = append(set.Items, model.Int(from+n))
+		}
+		return []traces.Binding{{Field: "seen", Value: set}}
+	}
+	trace := &traces.Trace{Fields: []model.FieldInfo{{Name: "seen"}}, Start: numbers(0), Steps: []traces.Step{{Action: "slide", Changes: numbers(1)}}}
+	wantAll(t, written(t, export.QA, trace), "`seen[0]` is `removed`", "`seen[300]` is `added`")
+}
+
+func TestMessagesStayTextInMermaid(t *testing.T) {
+	statement := regexp.MustCompile(`^    (?:title |participant \w+ as |a0(?:->>|--\))a0: |Note [\w ,]+: )(?:[^#;:<>%"]|#\d+;|<br/>)+$`)
+	for _, name := range escapetest.Names() {
+		trace := sample.NamedTrace(name)
+		trace.Steps[0].Messages = []model.Message{{From: name, To: name, Text: name, Fate: model.Delivered}, {From: name, To: name, Text: name, Fate: model.Sent}}
+		for _, line := range strings.Split(strings.TrimSpace(written(t, export.Mermaid, trace)), "\n")[1:] {
+			if !statement.MatchString(line) {
+				t.Errorf("not one Mermaid statement: %q", line)
+			}
+		}
+	}
+}

@@ -22,7 +22,7 @@ func (c *checker[S, I, O]) locate(i int) string {
 	if client := c.calls[i].Client; client != "" {
 		where += " by " + escape.CutLine(client, maxCallText)
 	}
-	return where + ": " + c.describeCall(c.calls[i], maxCallText)
+	return where + ": " + escape.Line(c.describeCall(c.calls[i], maxCallText))
 }
 
 func (c *checker[S, I, O]) number(i int) string {
@@ -36,7 +36,7 @@ func (c *checker[S, I, O]) number(i int) string {
 }
 
 func (c *checker[S, I, O]) describeCall(call Call[I, O], limit int) string {
-	text := escape.CutLine(safely(func() string {
+	text := escape.Cut(safely(func() string {
 		switch {
 		case c.DescribeCall != nil:
 			defer c.watchdog.Leave(c.watchdog.Enter(describeCallName))
@@ -81,7 +81,7 @@ func (c *checker[S, I, O]) describeConfigs(set *configSet[S]) string {
 			break
 		}
 	}
-	return escape.CutLine(strings.Join(texts, " or "), maxShownText)
+	return escape.Cut(strings.Join(texts, " or "), maxShownText)
 }
 
 // show writes v as traces would, or as package fmt does if it is no valid state.

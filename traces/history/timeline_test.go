@@ -78,6 +78,7 @@ func TestTheOrderIsARunThatReachesTheCulprit(t *testing.T) {
 		if len(calls) == 0 {
 			continue
 		}
+		calls = calls[:min(len(calls), 24)] // one segment, so the order begins in an initial state
 		r := check(t, calls...)
 		timeline, err := r.Timeline()
 		if err != nil {

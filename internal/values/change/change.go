@@ -16,6 +16,7 @@ type Part struct {
 	// removed element into the old one. An element of a set has the set's path.
 	Path     string
 	Old, New model.Value
+	InSet    bool // it is an element of a set
 }
 
 // Kind says what happened to a [Part].
@@ -60,7 +61,7 @@ func Parts(name string, old, now model.Value) []Part {
 	case now.Kind == model.MapValue || now.Kind == model.RecordValue:
 		return entryParts(name, old, now)
 	}
-	return []Part{{Replaced, name, old, now}}
+	return []Part{{Kind: Replaced, Path: name, Old: old, New: now}}
 }
 
 func setParts(name string, old, now model.Value) []Part {
@@ -80,10 +81,10 @@ func setParts(name string, old, now model.Value) []Part {
 	}
 	var parts []Part
 	for _, item := range lacking(old.Items, now.Items) {
-		parts = append(parts, Part{Kind: RemovedElement, Path: name, Old: item})
+		parts = append(parts, Part{Kind: RemovedElement, Path: name, Old: item, InSet: true})
 	}
 	for _, item := range lacking(now.Items, old.Items) {
-		parts = append(parts, Part{Kind: Added, Path: name, New: item})
+		parts = append(parts, Part{Kind: Added, Path: name, New: item, InSet: true})
 	}
 	return parts
 }
@@ -134,7 +135,7 @@ func listParts(name string, old, now model.Value) []Part {
 		}
 	}
 	if edits == nil {
-		return []Part{{Replaced, name, old, now}}
+		return []Part{{Kind: Replaced, Path: name, Old: old, New: now}}
 	}
 	var parts []Part
 	for _, e := range edits {

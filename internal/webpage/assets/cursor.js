@@ -64,6 +64,6 @@ class Cursor {
 
   // refit draws the diagram for the room that it now has.
   refit() {
-    this.diagram.select(this.position);
+    if (this.node.checkVisibility()) this.diagram.select(this.position);
   }
 }

@@ -108,7 +108,7 @@ class CallChart extends Chart {
   }
 
   marks() {
-    const half = Math.min(13, this.laneWidth / 2 - 1);
+    const half = clamp(this.laneWidth / 2 - 1, 1, 13);
     return this.calls.map((call, i) => {
       if (i >= this.end || this.ends[i] < this.first) return null;
       const x = this.x(this.lanes.of(call.thread));

@@ -62,7 +62,7 @@ func TestASetDiffersByItsElements(t *testing.T) {
 	set := func(items ...model.Value) model.Value { return model.Value{Kind: model.SetValue, Items: items} }
 	a, b, c := model.Text("a"), model.Text("b"), model.Text("c")
 	got := Parts("seen", set(a, b, b), set(b, c))
-	want := []Part{{Kind: RemovedElement, Path: "seen", Old: a}, {Kind: RemovedElement, Path: "seen", Old: b}, {Kind: Added, Path: "seen", New: c}}
+	want := []Part{{Kind: RemovedElement, Path: "seen", InSet: true, Old: a}, {Kind: RemovedElement, Path: "seen", InSet: true, Old: b}, {Kind: Added, Path: "seen", InSet: true, New: c}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -96,6 +96,7 @@ class CallChart extends Chart {
     });
     this.node.append(el('p.chart-note.muted', 'A bar lasts from a call to its return. ',
       calls.some(({ order }) => order) && `The numbers give ${standing === 'legal' ? 'an order' : 'the longest order'} in which the model explains the calls. `,
+      calls.some(({ order }) => order) && calls.some(({ order, culprit }) => !order && !culprit) && 'An empty bar is not in it. ',
       (notes ?? []).join(' ')));
   }
 

@@ -52,6 +52,26 @@ on.focus_gained = ["run frame"]`
 	}
 }
 
+func TestWordsOfFormat2ThatAParentOfFormat1UsesAsNames(t *testing.T) {
+	const old = head + `latches = ["inherited", "for"]
+on.for = ["clear for if for && !inherited", "require !for", "set inherited"]
+on.focus_gained = ["set for", "run for"]`
+	load := func(top string) (*policy.Policy, error) {
+		return loadFiles(map[string]string{"old.toml": old, "p.toml": "format = 2\nextends = \"old.toml\"\nstate.lights = \"0..3\"\n" + top})
+	}
+	p, err := load(`on.focus_gained = ["inherited", "lights = i for i in 0..1 if for && inherited"]`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if e, _ := p.Find("on.focus_gained"); !strings.HasPrefix(e.Written(), `["set for", "run for", "lights = i`) {
+		t.Errorf("the handler is %s", e.Written())
+	}
+	_, err = load(`gates.clock = "inherited && lights == 0"`)
+	if want := "p.toml:4:7: inherited could be what this replaces, or the latch of that name at old.toml:"; err == nil || !strings.HasPrefix(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 func TestAFileOfFormat1CannotReplaceAHook(t *testing.T) {
 	_, err := loadFiles(map[string]string{"p.toml": "extends = \"latebrake-next\"\non.frame = [\"new_epoch\"]"})
 	if want := "p.toml:2:4: the game calls the frame of the policy that this one extends: write format = 2"; err == nil || !strings.HasPrefix(err.Error(), want) {

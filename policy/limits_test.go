@@ -49,7 +49,7 @@ func TestPastALimitIsRefused(t *testing.T) {
 		"up to 10000 keys":                      lines(40_000, `[t%d_%d]`),
 		"a file can have up to":                 "x = [{" + strings.ReplaceAll(lines(40_000, `k%d = %d,`), "\n", "") + "}]",
 		"name can have up to 1024":              "[" + strings.Repeat("t", 2000) + "]\nk = 1",
-		"kkk\"; did you mean":                   strings.Repeat("k", 1_000_000) + " = 1",
+		"kkk\"; there are ":                     strings.Repeat("k", 1_000_000) + " = 1",
 		"up to 16 entries in latches":           "latches = [" + lines(policy.MaxLatches, `"l%d_%d",`) + "]",
 		"goes through more than 1000 steps":     "[on]\nh40 = []\npause = [\"run h0\"]\n" + lines(40, `h%[1]d = ["run h%[2]d", "run h%[2]d"]`),
 		"up to 8 pause_world and unpause_world": "[on]\npause = [" + strings.Repeat(`"pause_world",`, 9) + "]",

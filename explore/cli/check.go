@@ -30,6 +30,7 @@ find a violation, and never prove anything.`,
 	console.SearchFlags(cmd)
 	reports := console.ReportFlags(cmd)
 	console.CountFlag(cmd, &plan.Walks, "simulate", "take this many random walks instead of searching", math.MaxInt64)
+	failFast := cmd.Flags().Bool("fail-fast", false, "stop at the shortest violation, and leave the other properties undecided")
 	seed := int64(1)
 	console.CountFlag(cmd, &seed, "seed", "picks the walks of --simulate (default 1)", math.MaxInt64)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -48,6 +49,7 @@ find a violation, and never prove anything.`,
 			return err
 		}
 		plan.Options, plan.Seed = console.SearchOptions(cmd), uint64(seed)
+		plan.Options.FailFast = *failFast
 		r, err := s.Check(cmd.Context(), plan)
 		if err != nil {
 			return err

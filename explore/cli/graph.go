@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/subject/projection"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 )
 
 // readableNodes is about the most that fit on a page.
@@ -47,17 +50,26 @@ first argument is card.`,
 		if err != nil {
 			return inModel(s, *model, err)
 		}
-		if extent.Failure != nil {
-			return console.Fail(console.Broken, fmt.Errorf("model %s failed: %s", extent.Name, extent.Failure.Message))
+		if f := extent.Failure; f != nil && wording.ErrorPlace(s.Origin, f.Message) != "" {
+			return console.Fail(console.Broken, errors.New(f.Message))
+		} else if f != nil {
+			return console.Fail(console.Broken, fmt.Errorf("model %s failed: %s", extent.Name, f.Message))
 		}
 		write := graph.WriteDOT
 		if format == "mermaid" {
 			write = graph.WriteMermaid
 		}
+		var drawing bytes.Buffer
+		if err := write(&drawing); err != nil {
+			return err
+		}
 		if !extent.Complete {
 			err = console.Fail(console.Undecided, fmt.Errorf("the graph may lack nodes and edges: %s", extent.Stopped))
 		}
-		return errors.Join(err, out.Write(cmd, write))
+		return errors.Join(err, out.Write(cmd, func(w io.Writer) error {
+			_, err := drawing.WriteTo(w)
+			return err
+		}))
 	}
 	return cmd
 }

@@ -16,7 +16,7 @@ import (
 )
 
 const exitCodes = `Exit codes: 0 fine; 1 violated, refused or mismatched; 2 bad usage or input;
-3 undecided; 4 a fault in the model itself.`
+3 undecided; 4 a run-time error or a fault in the model.`
 
 func (a App) root() *cobra.Command {
 	root := &cobra.Command{

@@ -182,7 +182,7 @@ func (f *file) misplaced(key Text, table string, valid []string) error {
 			return tomldoc.ErrorAt(key.Span(), "unknown key %q%s; it belongs under [%s]", name, where, home)
 		}
 	}
-	return tomldoc.ErrorAt(key.Span(), "unknown key %q%s; %s", name, where, suggest.Hint(name, valid))
+	return tomldoc.ErrorAt(key.Span(), "unknown key %q%s; %s", name, where, suggest.ListOr(name, valid, "`modelcheck list settings` names the keys"))
 }
 
 // A nameRule is the form that one kind of name must have.

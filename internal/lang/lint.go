@@ -45,9 +45,9 @@ func (c *compiler[O]) lint() {
 			case table == HandlerTable && slices.Contains(c.vocabulary.Hooks, name):
 				c.failf(e.At, "%s", c.needsFormat2(name))
 			case table == HandlerTable:
-				c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name, suggest.Hint(name, known))
-			case resembles(name, suggest.Nearest(name, known)):
-				c.failf(e.At, "unknown gate %q: nothing reads it; %s", name, suggest.Hint(name, known))
+				c.failf(e.At, "unknown handler %q: it is no event, and no step runs it; %s", name, suggest.HintOr(name, known, "`modelcheck list handlers` names those that the game calls"))
+			case slices.ContainsFunc(known, func(other string) bool { return resembles(name, other) }):
+				c.failf(e.At, "unknown gate %q: nothing reads it; %s", name, suggest.ListOr(name, known, "read it somewhere, or remove it"))
 			}
 		}
 	}

@@ -184,5 +184,5 @@ func (e notFound) Error() string {
 	if e.builtins == nil {
 		return fmt.Sprintf("there is no file %q; %s", filepath.ToSlash(e.path), suggest.HintOr(e.name, known, "check the path"))
 	}
-	return fmt.Sprintf("%q is neither a file nor a built-in policy; %s", filepath.ToSlash(e.path), suggest.Hint(e.name, known))
+	return fmt.Sprintf("%q is neither a file nor a built-in policy; %s", filepath.ToSlash(e.path), suggest.HintOr(e.name, known, "check the path, or see `modelcheck list policies`"))
 }

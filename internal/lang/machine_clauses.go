@@ -3,6 +3,7 @@ package lang
 // This file cuts the text of a step at what stands in no bracket or quote.
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -29,15 +30,22 @@ func outsideBrackets(runes []rune) (offsets []int) {
 	return offsets
 }
 
-// clauses cuts a step before each "for" and "if".
-func clauses(text Text) (parts []Text) {
+var loopHead = regexp.MustCompile(`^for\s+\w+\s+in\b`)
+
+// clauses cuts a step before each "for" and "if". If a file of format 1 has taken for as a name,
+// that begins a clause only in "for NAME in", where no name could stand.
+func clauses(text Text, forIsAName bool) (parts []Text) {
 	runes, from := []rune(text.String()), 0
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (runes[i] == '_' || unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}
 	for _, i := range outsideBrackets(runes) {
 		for _, word := range []string{"for", "if"} {
-			if end := min(i+len(word), len(runes)); string(runes[i:end]) == word && !inWord(i-1) && !inWord(end) {
+			end := min(i+len(word), len(runes))
+			if string(runes[i:end]) != word || inWord(i-1) || inWord(end) {
+				continue
+			}
+			if word == "if" || !forIsAName || loopHead.MatchString(string(runes[i:])) {
 				parts, from = append(parts, text.Slice(from, i).Trim()), i
 			}
 		}

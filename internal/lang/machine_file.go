@@ -190,7 +190,7 @@ func (f *machineFile) meantKey(key Text, valid []string, where, advice string) s
 		meant = synonym
 	}
 	if meant != "" {
-		advice = suggest.Hint(key.String(), []string{meant})
+		advice = suggest.Ask(key.String(), meant)
 	}
 	f.failf(key.Span(), "unknown key %q%s; %s", key, where, advice)
 	return meant

@@ -95,7 +95,7 @@ type stepChecker struct {
 const maxLoops = 8
 
 func (s stepChecker) parse() {
-	parts := clauses(s.step.Text)
+	parts := clauses(s.step.Text, s.host != nil && s.host.dialect.Hides("for", LatchTable, GateTable, HandlerTable))
 	action := parts[0]
 	switch {
 	case s.step.Text.Len() == 0:

@@ -111,7 +111,7 @@ func (c *checker) unknown(node ast.Node, name string) *Expr {
 		return c.invalid(node, "%s", c.needsFormat2(name))
 	case c.boolean:
 		known := slices.Concat(slices.Sorted(maps.Keys(c.variables)), slices.Sorted(maps.Keys(c.gates)), []string{"true", "false"})
-		return c.invalid(node, "unknown fact or gate %q; %s", name, suggest.Hint(name, known))
+		return c.invalid(node, "unknown fact or gate %q; %s", name, suggest.HintOr(name, known, "`modelcheck list facts` names the facts, and a new latch goes in the latches list"))
 	}
 	var known []string
 	for _, f := range c.fields {
@@ -120,7 +120,7 @@ func (c *checker) unknown(node ast.Node, name string) *Expr {
 		}
 		known = append(known, f.Name)
 	}
-	return c.invalid(node, "unknown field %q; %s", name, suggest.Hint(name, append(known, actionName)))
+	return c.invalid(node, "unknown field %q; %s", name, suggest.ListOr(name, append(known, actionName), "`show` in an interactive `run` lists the fields"))
 }
 
 // member checks a.b or a[b], which may also be the whole name of a field.

@@ -124,10 +124,32 @@ func (v *Vocabulary) extend(base, c Chain) Chain {
 		}
 	}
 	dialect := Dialect{Format: max(base.Dialect.Format, c.Dialect.Format), Older: slices.Concat(base.Dialect.Older, c.Dialect.Older)}
-	splices := c.Dialect.Format != 0 && !base.Dialect.Hides(inheritedWord, GateTable, LatchTable)
-	c = merge(base, c, splices)
+	if c.Dialect.Format != 0 && base.Dialect.Hides(inheritedWord, GateTable, LatchTable) {
+		c.mistakes = append(c.mistakes, ambiguous(base, c)...)
+	}
+	c = merge(base, c, c.Dialect.Format != 0)
 	c.Dialect = dialect
 	return c
+}
+
+// ambiguous has a mistake for each expression of c in which inherited could be what it replaces, or the
+// latch or gate to which a file of format 1 in base has given that name.
+func ambiguous(base, c Chain) (mistakes []error) {
+	noun := "latch"
+	own, isLatch := Find(base.Entries, LatchTable+"."+inheritedWord)
+	if !isLatch {
+		noun = "gate"
+		own, _ = Find(base.Entries, GateTable+"."+inheritedWord)
+	}
+	for _, e := range c.Entries {
+		table, _ := e.Split()
+		replaced, replaces := Find(base.Entries, e.Key)
+		if replaces && table != HandlerTable && (Entry{Value: inherit(table, "", e.Value, replaced.Value)}).Written() != e.Written() {
+			mistakes = append(mistakes, tomldoc.ErrorAt(e.At,
+				"inherited could be what this replaces, or the %s of that name at %s:%d: give that %[1]s another name", noun, own.At.File, own.At.Line))
+		}
+	}
+	return mistakes
 }
 
 // readsEffect reports whether name is the effect of one of the host's steps, and c uses it as that.

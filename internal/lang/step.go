@@ -3,7 +3,6 @@ package lang
 import (
 	"maps"
 	"slices"
-	"strings"
 	"unicode"
 
 	"github.com/latebrake-tools/modelcheck/internal/lang/bdd"
@@ -57,7 +56,7 @@ func (c *compiler[O]) unknownStep(text, word Text, known []string) {
 	case c.needsFormat2(name) != "":
 		c.failf(word.Span(), "%s", c.needsFormat2(name))
 	default:
-		c.failf(word.Span(), "unknown step %q; %s", name, suggest.Hint(name, known))
+		c.failf(word.Span(), "unknown step %q; %s", name, suggest.HintOr(name, known, "`modelcheck list steps` names them all"))
 	}
 }
 
@@ -71,14 +70,13 @@ func (c *compiler[O]) bindArgument(step *Step[O], argument Text) bool {
 			step.Latch = c.vocabulary.FirstLatch + bdd.Var(i)
 			return true
 		}
-		hint := suggest.Hint(name, c.Latches)
-		c.failf(argument.Span(), "%s", strings.TrimSpace("unknown latch \""+name+"\" (a new one goes in the latches list); "+hint))
+		c.failf(argument.Span(), "unknown latch %q (a new one goes in the latches list); %s", name, suggest.ListOr(name, c.Latches, "add it there"))
 	default:
 		step.Target = c.handlers[name]
 		if step.Target != nil {
 			return true
 		}
-		c.failf(argument.Span(), "unknown handler %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(c.handlers))))
+		c.failf(argument.Span(), "unknown handler %q; %s", name, suggest.HintOr(name, slices.Sorted(maps.Keys(c.handlers)), "declare it in [on]"))
 	}
 	return false
 }

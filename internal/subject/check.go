@@ -10,6 +10,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -19,7 +20,8 @@ import (
 type Plan struct {
 	Models     []string // none: all
 	Properties []string // none: all. A NAME that no property has selects each NAME(VALUE).
-	// Options apply to each model's search by itself.
+	// Options apply to each model's search by itself. Under FailFast, a model that fails also
+	// leaves those after it undecided.
 	Options explore.Options
 	// Walks, if not 0, replaces each search by that many random walks, which
 	// Seed picks. Of the Options, they heed MaxDepth, FailFast, Strict and Progress.
@@ -39,17 +41,28 @@ func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) 
 	plan.Properties = properties
 	r := &report.Report{Format: report.Format, Policy: s.Name(), Origin: s.Origin, Properties: []report.Property{}}
 	complete := true
+	searching, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	for _, m := range models {
 		b, err := m.build()
 		if err != nil {
 			return nil, err
 		}
-		result, err := b.check(ctx, plan)
+		result, err := b.check(searching, plan)
 		if err != nil {
 			return nil, fmt.Errorf("model %s: %w", m.name, err)
 		}
+		if searching.Err() != nil && ctx.Err() == nil {
+			result.Spread = nil // it tells why a model is large, and this one was not searched
+		}
+		if result.Failure != nil && wording.ErrorPlace(s.Origin, result.Failure.Message) != "" {
+			blameFile(result)
+		}
 		r.Add(m.name, s.stampAll(result))
 		complete = complete && result.Complete
+		if plan.Options.FailFast && (result.Verdict == invariants.Violated || result.Verdict == invariants.Error) {
+			stop(fmt.Errorf("model %s has already failed", m.name))
+		}
 	}
 	if complete && s.Vacuity != nil {
 		found := s.Vacuity(ctx, r) // it may edit r.Vacuity
@@ -60,6 +73,17 @@ func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) 
 	}
 	r.Elapsed = time.Since(started)
 	return r, nil
+}
+
+// blameFile words the end of a search that met a run-time error of the user's file.
+func blameFile(result *explore.Result) {
+	const stopped = "a run-time error"
+	for i, o := range result.Properties {
+		if o.Reason == result.Stopped {
+			result.Properties[i].Reason = stopped
+		}
+	}
+	result.Stopped = stopped
 }
 
 func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, error) {
@@ -158,7 +182,7 @@ func (s *Subject) unknownProperty(name string) error {
 	case owners[name] != "":
 		return fmt.Errorf("property %q belongs to model %s, which --model leaves out", name, owners[name])
 	}
-	return fmt.Errorf("unknown property %q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(owners))))
+	return fmt.Errorf("unknown property %q; %s", name, suggest.ListOr(name, slices.Sorted(maps.Keys(owners)), "a check without --property names them all"))
 }
 
 // stampAll is stamp for each of result's traces.

@@ -155,7 +155,7 @@ func (s *Subject) Model(name string) (Model, error) {
 	case i >= 0:
 		return s.Models[i], nil
 	}
-	return Model{}, fmt.Errorf("unknown model %q (the models are %s); %s", name, strings.Join(names, ", "), suggest.Hint(name, names))
+	return Model{}, fmt.Errorf("unknown model %q (the models are %s); %s", name, strings.Join(names, ", "), suggest.HintOr(name, names, "name one of those"))
 }
 
 // built returns the named model, or the first if name is empty, ready for the expressions.

@@ -43,6 +43,7 @@ type brakeFault struct {
 	say      func() string
 	settings []string    // keys, or prefixes of keys
 	ops      []policy.Op // steps that should not have run
+	evidence []string    // the fields whose values are the fault, unless its words name them
 	gate     policy.Output
 	layout   braking.Layout // on which gate, if it is one of the HUD's, was wrong
 }

@@ -41,7 +41,7 @@ func ExplainBraking(m *braking.Model, path model.Path[braking.State]) (summary s
 	if x.causes == nil {
 		x.blameOmission()
 	}
-	return f.say(), x.causes
+	return withEvidence(f.say(), f.evidence, m, &path.States[max(last-1, 0)], end), x.causes
 }
 
 // brokenPromises points at each setting with one of the prefixes that is not as promised.
@@ -79,6 +79,14 @@ func (f *brakeFault) by(ops ...policy.Op) *brakeFault {
 
 func (f *brakeFault) in(gate policy.Output, l braking.Layout) *brakeFault {
 	f.gate, f.layout = gate, l
+	return f.seen(layoutPrefixes[l] + gate.String())
+}
+
+// layoutPrefixes begin the names of the HUD's fields.
+var layoutPrefixes = [braking.Layouts]string{braking.Short: "short_", braking.Compact: "compact_", braking.Short | braking.Compact: "short_compact_"}
+
+func (f *brakeFault) seen(fields ...string) *brakeFault {
+	f.evidence = fields
 	return f
 }
 

@@ -47,9 +47,9 @@ func offCurve(_ *braking.State, e *braking.Effects) *brakeFault {
 	var f *brakeFault
 	switch {
 	case got.Sampling && !want.Sampling:
-		f = fault("The frame counted for heat, and by the promised numbers it is invalid.")
+		f = fault("The frame counted for heat, and by the promised numbers it is invalid.").seen(sampled[e.Driver])
 	case !got.Sampling && want.Sampling:
-		f = fault("The frame did not count for heat, and by the promised numbers it is valid.")
+		f = fault("The frame did not count for heat, and by the promised numbers it is valid.").seen(sampled[e.Driver])
 	case got.Heat != want.Heat:
 		f = fault("The heat is {}, and the promised numbers give {}.", share(got.Heat), share(want.Heat))
 	case got.Multiplier != want.Multiplier:
@@ -85,7 +85,7 @@ func (l promisedSpeed) uncapped(_ *braking.State, e *braking.Effects) *brakeFaul
 	in, got := &e.Input, &e.Got
 	if in.Bad {
 		if !got.Neutralised || got.Motion != (braking.Motion{}) {
-			return fault("The velocity, the heading or the upgrades are not usable, and the {} car was not stopped.", whose[e.Driver])
+			return fault("The velocity, the heading or the upgrades are not usable, and the {} car was not stopped.", whose[e.Driver]).seen("neutralised")
 		}
 		return nil
 	}
@@ -98,12 +98,12 @@ func (l promisedSpeed) uncapped(_ *braking.State, e *braking.Effects) *brakeFaul
 		return fault("The caps added speed to the {} car.", whose[e.Driver]).of(key)
 	case e.Promised.Neutralised: // as when upgrades overflow the cap
 	case got.Vertical != in.Vertical:
-		return fault("The caps changed the vertical speed from {} to {} cm/s.", in.Vertical, got.Vertical).of(key)
+		return fault("The caps changed the vertical speed from {} to {} cm/s.", in.Vertical, got.Vertical).of(key).seen("vertical_cm_s")
 	case speed > l.Forward(in.Mode)*in.Boost: // the overall cap has its say too
 	case math.Abs(got.Forward-max(in.Forward, -limit)) > slack:
 		return fault("The caps changed the speed along the heading from {} to {} cm/s, and should leave {}.", in.Forward, got.Forward, max(in.Forward, -limit)).of(key)
 	case math.Abs(got.Sideways-in.Sideways) > slack:
-		return fault("The caps changed the sideways speed from {} to {} cm/s.", in.Sideways, got.Sideways).of(key)
+		return fault("The caps changed the sideways speed from {} to {} cm/s.", in.Sideways, got.Sideways).of(key).seen("sideways_cm_s")
 	}
 	return nil
 }

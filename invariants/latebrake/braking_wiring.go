@@ -11,6 +11,9 @@ type promisedHeat struct{ *rules.HeatModel }
 
 var whose = [...]string{braking.Player: "player's", braking.Rival: "rival's"}
 
+// sampled names the field that says whether a car's heat counts.
+var sampled = [...]string{braking.Player: "heat_sampled", braking.Rival: "rival_heat_sampled"}
+
 func staleEstimate(s *braking.State, _ *braking.Effects) *brakeFault {
 	own, truth := s.Cars[braking.Player].Estimate, s.Truth.Estimate
 	if own > truth {
@@ -35,7 +38,7 @@ func staleEstimate(s *braking.State, _ *braking.Effects) *brakeFault {
 func unsuspended(s *braking.State, _ *braking.Effects) *brakeFault {
 	for d, b := range s.Cars {
 		if b.Sampling && !s.Truth.Sampling[d] {
-			return fault("The {} brake heat still counts, although {}.", whose[d], interruption(s)).of("heat.max_")
+			return fault("The {} brake heat still counts, although {}.", whose[d], interruption(s)).of("heat.max_").seen(sampled[d])
 		}
 	}
 	return nil

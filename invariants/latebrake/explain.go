@@ -2,9 +2,11 @@ package latebrake
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/internal/machine/narrate"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -31,13 +33,14 @@ func ExplainRace(m *race.Model, path model.Path[race.State]) (summary string, ca
 	}
 	if explain, ok := explainers[path.Property]; ok {
 		summary = explain(x)
+		summary = withEvidence(summary, x.evidence, m, x.before, x.after)
 	}
 	return summary, x.causes
 }
 
 func lastStepOf(m *race.Model, path model.Path[race.State]) *lastStep {
 	last := len(path.Actions)
-	x := &lastStep{policy: m.Policy(), before: &path.States[max(last-1, 0)], after: &path.States[last], passage: &race.Passage{}}
+	x := &lastStep{model: m, policy: m.Policy(), before: &path.States[max(last-1, 0)], after: &path.States[last], passage: &race.Passage{}}
 	x.e, x.run = &x.after.Effects, m.Recount(path)
 	if last > 0 {
 		x.passage = m.Follow(x.before, path.Actions[last-1])
@@ -47,13 +50,18 @@ func lastStepOf(m *race.Model, path model.Path[race.State]) *lastStep {
 
 // A lastStep ends a counterexample, and gathers the policy lines that caused it.
 type lastStep struct {
+	model         *race.Model // nil in the braking model
 	policy        *policy.Policy
 	before, after *state
 	e             *race.Effects
 	passage       *race.Passage
 	run           *narrate.Hosted // nil unless the policy has features
 	causes        []model.Note
+	evidence      []string // the fields whose values are the violation
 }
+
+// see adds fields to the evidence.
+func (x *lastStep) see(fields ...string) { x.evidence = append(x.evidence, fields...) }
 
 var explainers = map[string]func(*lastStep) string{
 	"clock-loses-no-time":           (*lastStep).lostTime,
@@ -81,6 +89,31 @@ func (x *lastStep) blameSteps(ops ...policy.Op) {
 		if v.Fate == game.Ran && slices.Contains(ops, v.Step.Op) {
 			x.causes = append(x.causes, v.Note())
 			return
+		}
+	}
+}
+
+// changedLatches names the policy's own latches and variables that the last step changed.
+func (x *lastStep) changedLatches() (names []string) {
+	for _, f := range x.model.Machine().Fields {
+		_, isLatch := x.policy.Find(policy.LatchTable + "." + f.Name)
+		_, isVariable := x.policy.Find(lang.StateTable + "." + f.Name)
+		if (isLatch || isVariable) && !f.Get(x.before).Equal(f.Get(x.after)) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// blameWrites adds, for each of the named latches and variables, the last step of the last event that wrote it.
+func (x *lastStep) blameWrites(names []string) {
+	for _, name := range names {
+		writes := regexp.MustCompile(`^((set|clear) +)?` + regexp.QuoteMeta(name) + `\b`)
+		for _, v := range slices.Backward(x.passage.Steps) {
+			if v.Fate == game.Ran && writes.MatchString(v.Step.Action) && v.Step.Action != name {
+				x.blame(v.Note())
+				break
+			}
 		}
 	}
 }

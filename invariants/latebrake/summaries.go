@@ -3,7 +3,11 @@ package latebrake
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -19,6 +23,7 @@ var (
 func (x *lastStep) lostTime() string {
 	x.blameSteps(policy.CommitStaged, policy.ResetRace)
 	if x.e.RaceReset {
+		x.see("race_reset")
 		return "The clock was reset, and the player had not restarted."
 	}
 	if x.policy.Features != nil && slices.ContainsFunc(x.policy.Handlers, addsPenalty) {
@@ -34,6 +39,7 @@ func addsPenalty(h *policy.Handler) bool {
 
 func (x *lastStep) unearnedFee() string {
 	x.blameSteps(feeOps...)
+	x.see("fee_charged", "car_landed")
 	if x.e.CarMoved {
 		return "The player was charged for a recovery, and the car moved but did not land."
 	}
@@ -43,6 +49,7 @@ func (x *lastStep) unearnedFee() string {
 func (x *lastStep) wrongFee() string {
 	if finishesUnpaid(x.before, x.e) {
 		x.blameGate(policy.CheckpointGate, x.before)
+		x.see("recovery_pending")
 		return "The race finished while a landed recovery waited for its result, so its fee can no longer be charged."
 	}
 	x.blameSteps(feeOps...)
@@ -54,11 +61,13 @@ func (x *lastStep) wrongFee() string {
 		return fmt.Sprintf("The car landed and owed one %v s fee, but %s.", x.policy.Promises.FeeS, charge)
 	}
 	x.blameOmission()
+	x.see("fee_charged")
 	return "The car landed, and the recovery cost nothing."
 }
 
 func (x *lastStep) deniedRecovery() string {
 	x.blameSteps(policy.MoveToLanding)
+	x.see("teleported")
 	switch {
 	case !x.before.MayRace():
 		return "RECOVER reached the engine, although " + whyDenied(x.before) + "."
@@ -68,7 +77,50 @@ func (x *lastStep) deniedRecovery() string {
 	return "RECOVER reached the engine, although its fee could not be charged."
 }
 
+// movedGuard reports whether the last step changed the guard, or which living pawn is bound.
+func (x *lastStep) movedGuard() bool {
+	return x.before.Guard != x.after.Guard || x.before.Handle.Living() != x.after.Handle.Living()
+}
+
+// movedGates says what the last step did to those of the gates that it changed: "opened the clock and motor gates".
+func (x *lastStep) movedGates(among game.Gates) string {
+	var clauses []string
+	for _, verb := range []string{"opened", "shut"} {
+		var names []string
+		for gate := range policy.CheckpointGate {
+			if open := x.after.Gates.Open(gate); among.Open(gate) && open != x.before.Gates.Open(gate) && open == (verb == "opened") {
+				names = append(names, gate.String())
+			}
+		}
+		if names != nil {
+			clauses = append(clauses, fmt.Sprintf("%s the %s %s", verb, list(names), english.PluralWord(len(names), "gate", "")))
+		}
+	}
+	return strings.Join(clauses, " and ")
+}
+
+// ownWords reads "the policy's own latch pause".
+func (x *lastStep) ownWords(names []string) string {
+	noun := "latch"
+	for _, name := range names {
+		if _, isLatch := x.policy.Find(policy.LatchTable + "." + name); !isLatch {
+			noun = "variable"
+		}
+	}
+	return "the policy's own " + english.PluralWord(len(names), noun, "") + " " + list(names)
+}
+
 func (x *lastStep) staleResult() string {
+	if latches := x.changedLatches(); !x.movedGuard() && latches != nil {
+		x.blameWrites(latches)
+		return fmt.Sprintf("A result that nothing was waiting for changed %s, and %s.", x.ownWords(latches), x.movedGates(^game.Gates(0)))
+	} else if !x.movedGuard() {
+		x.blameSteps(policy.PauseWorld, policy.UnpauseWorld, policy.OpenMenu, policy.CloseMenu, policy.ResetRace, policy.CommitStaged)
+		if x.causes == nil {
+			x.blameOmission()
+		}
+		return "A result that nothing was waiting for " + x.movedGates(^game.Gates(0)) + "."
+	}
 	x.blameSteps(guardOps...)
 	if x.before.Guard != x.after.Guard && !x.before.Answered() {
 		return "The result of an earlier restart answered a newer one, whose own result is still on its way."
@@ -98,8 +150,10 @@ func (x *lastStep) forbiddenProgress() string {
 	}
 	switch {
 	case did == nil && x.e.RivalMoved:
+		x.see("rival_moved")
 		did = append(did, "the rival was moved")
 	case did == nil:
+		x.see("neutralised")
 		did = append(did, "the car kept its motion")
 	}
 	if x.causes == nil {
@@ -112,11 +166,20 @@ func (x *lastStep) liftedRejection() string {
 	if x.e.Progress() {
 		return x.forbiddenProgress()
 	}
-	x.blameSteps(guardOps...)
+	if x.movedGuard() {
+		x.blameSteps(guardOps...)
+	}
 	for gate := range policy.SampleGate {
-		if x.causes == nil && x.after.Gates.Open(gate) && !x.before.Gates.Open(gate) {
+		if !x.after.Gates.Open(gate) || x.before.Gates.Open(gate) {
+			continue
+		}
+		x.see(gate.String())
+		if x.causes == nil {
 			x.blameGate(gate, x.after)
 		}
+	}
+	if !x.movedGuard() {
+		x.blameWrites(x.changedLatches())
 	}
 	return "The last restart was rejected, and the game lets the race go on without a new one."
 }
@@ -131,12 +194,15 @@ func (x *lastStep) denial() string {
 	switch {
 	case x.e.Event == race.Recover && recoveryDenied(x.policy, s, x.e):
 		x.blameOmission()
+		x.see("teleported")
 		return "The player must be able to race, yet RECOVER did not move the car."
 	case recoveryDenied(x.policy, s, x.e):
 		x.blameOmission()
+		x.see("rival_moved")
 		return "The race is running, yet the rival was not recovered."
 	case x.e.Event == race.Restart && x.after.MenuOpen:
 		x.blameOmission()
+		x.see("menu_open")
 		return "The restart left the menu open."
 	case x.e.Event == race.Restart:
 		s = x.after
@@ -153,26 +219,46 @@ func (x *lastStep) denial() string {
 		return "The player must be able to race, yet the car was stopped."
 	case !x.e.ClockRan:
 		x.blameOmission()
+		x.see("clock_ran")
 		return "The player must be able to race, yet the clock did not run."
 	case !s.Gates.Open(policy.SampleGate):
 		x.blameGate(policy.SampleGate, s)
 	default:
 		x.blameGate(policy.CheckpointGate, s)
 	}
+	x.see("scored")
 	return "The car crossed the checkpoint without an interruption, and did not score."
 }
 
 func (x *lastStep) partialRestart() string {
+	if x.e.Event == race.AbortedRestart {
+		return x.unsavedRestart()
+	}
 	x.blameOmission()
 	switch {
-	case x.e.Event == race.AbortedRestart:
-		return "The career save failed, and the restart went ahead in whole or in part."
 	case !x.e.RaceReset:
+		x.see("race_reset")
 		return "The restart did not reset the race."
 	case !x.e.RivalMoved:
+		x.see("rival_moved")
 		return "The restart did not send the rival to the grid."
 	}
+	x.see("teleported")
 	return "The restart did not send the player's car to the grid."
+}
+
+// unsavedRestart explains a restart that did something although the career save failed.
+func (x *lastStep) unsavedRestart() string {
+	acted := slices.IndexFunc(x.passage.Steps, func(v race.Visit) bool { return v.Fate == game.Ran && v.Step.Op > policy.Clear })
+	if latches := x.changedLatches(); acted < 0 && latches != nil {
+		x.blameWrites(latches)
+		return "The career save failed, and the restart changed " + x.ownWords(latches) + " all the same."
+	}
+	if acted >= 0 && slices.ContainsFunc(x.passage.Steps, func(v race.Visit) bool { return v.Fate == game.Stopped }) {
+		x.blame(x.passage.Steps[acted].Note()) // it comes before the step that should have prevented it
+	}
+	x.blameOmission()
+	return "The career save failed, and the restart went ahead in whole or in part."
 }
 
 func (x *lastStep) wrongPause() string {
@@ -180,10 +266,12 @@ func (x *lastStep) wrongPause() string {
 	if x.causes == nil {
 		x.blameOmission()
 	}
-	switch {
-	case x.e.Refused:
+	if x.e.Refused {
+		x.see("asked_pause", "asked_unpause")
 		return "The game asked the engine to pause or unpause, in a step that gave no reason to."
-	case x.after.WorldPaused:
+	}
+	x.see("world_paused")
+	if x.after.WorldPaused {
 		return "The world is paused, and after this step it should be running."
 	}
 	return "The world is running, and after this step it should be paused."
@@ -192,6 +280,7 @@ func (x *lastStep) wrongPause() string {
 func (x *lastStep) wrongWarning() string {
 	x.passage = &race.Passage{} // the warning is judged after the step
 	x.blameGate(policy.WarningGate, x.after)
+	x.see(policy.WarningGate.String())
 	switch {
 	case x.after.Gates.Open(policy.WarningGate):
 		return "The restart warning shows, although the car is placed."

@@ -20,6 +20,7 @@ type junitCase struct {
 	Line    int     `xml:"line,attr"`
 	Failure *string `xml:"failure"`
 	Error   *string `xml:"error"`
+	Skipped *string `xml:"skipped"`
 	Output  string  `xml:"system-out"`
 }
 
@@ -30,6 +31,7 @@ func readJUnit(t *testing.T, r *report.Report) (cases map[string]junitCase, resu
 		Tests    int         `xml:"tests,attr"`
 		Failures int         `xml:"failures,attr"`
 		Errors   int         `xml:"errors,attr"`
+		Skipped  int         `xml:"skipped,attr"`
 		Cases    []junitCase `xml:"testsuite>testcase"`
 	}
 	text := written(t, ci.JUnit, r)
@@ -44,12 +46,15 @@ func readJUnit(t *testing.T, r *report.Report) (cases map[string]junitCase, resu
 			results[c.Name] = "failure"
 			doc.Failures--
 		}
+		if c.Skipped != nil {
+			doc.Skipped--
+		}
 		if c.Error != nil {
 			results[c.Name] = "error"
 			doc.Errors--
 		}
 	}
-	if len(cases) != doc.Tests || doc.Failures != 0 || doc.Errors != 0 {
+	if len(cases) != doc.Tests || doc.Failures != 0 || doc.Errors != 0 || doc.Skipped != 0 {
 		t.Errorf("the counts do not match the distinct cases:\n%s", text)
 	}
 	return cases, results
@@ -87,6 +92,30 @@ func TestJUnitCarriesPlaceTraceAndChange(t *testing.T) {
 	wantAll(t, cases["edits"].Output, "newly allowed: !same_badge", "Fixed: one-request")
 	wantAll(t, cases["difference"].Output, "Only the new door unlocks.")
 	wantAll(t, cases["extent and assumptions"].Output, "1,200 states", "badges = 2")
+}
+
+// GitLab keeps no text of a case that does not fail, but for that of its skipped element.
+func TestJUnitShowsGitLabWhatAPassRestsOn(t *testing.T) {
+	allowed := sample.Hollow()
+	allowed.Change = sample.Gate().Change
+	allowed.Change.Allowed, allowed.Change.Accepted, allowed.Change.Weakenings = true, allowed.Change.Weakenings, nil
+	cases, failed := readJUnit(t, allowed)
+	if len(failed) > 0 {
+		t.Errorf("an allowed change has %v", failed)
+	}
+	shown := ""
+	for _, c := range cases {
+		if c.Skipped != nil {
+			shown += *c.Skipped + "\n"
+		}
+	}
+	wantAll(t, shown, "Accepted: ", allowed.Change.Accepted[0].Message, "Edit: ", "newly allowed: !same_badge", "Only the new door unlocks.",
+		"badges = 2", "Nothing ever asks.", "Queue and Log share an array", "Tested, not proved: ")
+	for _, p := range allowed.Properties {
+		if skipped := cases[p.Name].Skipped != nil; skipped != p.NotPromised {
+			t.Errorf("%s: skipped is %t", p.Name, skipped)
+		}
+	}
 }
 
 func TestJUnitShortensALongTrace(t *testing.T) {

@@ -146,7 +146,7 @@ func (s *sarifWriter) addResult(index int, identity string, lines []string, plac
 	result := &sarifResult{
 		RuleID: rule.ID, RuleIndex: index, Level: rule.Default.Level, Message: sarifMessage(lines...),
 		Locations:    []sarifLocation{s.location("", places...)},
-		Fingerprints: map[string]string{"primaryLocationLineHash": fmt.Sprintf("%x:1", sum[:8])},
+		Fingerprints: map[string]string{fingerprintKey: fmt.Sprintf("%x", sum[:8])},
 	}
 	s.run.Results = append(s.run.Results, result)
 	return result

@@ -27,8 +27,11 @@ type result struct {
 	RuleIndex           int
 	Message             text
 	Locations           []location
-	PartialFingerprints struct{ PrimaryLocationLineHash string }
-	CodeFlows           []struct {
+	PartialFingerprints struct {
+		Own     string `json:"modelcheckFinding/v1"`
+		GitHubs string `json:"primaryLocationLineHash"`
+	}
+	CodeFlows []struct {
 		ThreadFlows []struct{ Locations []struct{ Location location } }
 	}
 }
@@ -58,7 +61,7 @@ func readSARIF(t *testing.T, r *report.Report) []result {
 		rule, place := log.Runs[0].Tool.Driver.Rules[res.RuleIndex], res.Locations[0].PhysicalLocation
 		uri, err := url.Parse(place.ArtifactLocation.URI)
 		if rule.ID != res.RuleID || rule.ShortDescription.Text == "" || rule.FullDescription.Text == "" || rule.Help.Text == "" ||
-			err != nil || uri.Path == "" || uri.Scheme != "" || res.PartialFingerprints.PrimaryLocationLineHash == "" ||
+			err != nil || uri.Path == "" || uri.Scheme != "" || res.PartialFingerprints.Own == "" || res.PartialFingerprints.GitHubs != "" ||
 			place.Region.StartLine < 1 || place.Region.StartColumn < 1 || place.Region.EndColumn <= place.Region.StartColumn {
 			t.Errorf("incomplete: %+v of rule %+v", res, rule)
 		}

@@ -85,3 +85,6 @@ type sarifCodeFlow struct {
 type sarifFlowStep struct {
 	Location sarifLocation `json:"location"`
 }
+
+// fingerprintKey is a key of our own. GitHub works out primaryLocationLineHash itself, and warns of a value that differs.
+const fingerprintKey = "modelcheckFinding/v1"

@@ -207,12 +207,15 @@ func (p printer) caveats() {
 	p.findings(style.Bad.Of("Not allowed under --strict"), p.r.StrictFailures)
 }
 
-func finding(page style.Page, f report.Finding) {
-	var place style.Text
-	if f.At != nil {
-		place = style.Join(style.Place(*f.At), style.Plain.Of(": "))
+func placeOf(f report.Finding) style.Text {
+	if f.At == nil {
+		return nil
 	}
-	page.Hang(style.Plain.Of("- "), place, style.Plain.Of(f.Message))
+	return style.Join(style.Place(*f.At), style.Plain.Of(": "))
+}
+
+func finding(page style.Page, f report.Finding) {
+	page.Hang(style.Plain.Of("- "), placeOf(f), style.Plain.Of(f.Message))
 	for _, detail := range f.Details {
 		page.Indent(4).Paragraph(style.Plain.Of(detail))
 	}

@@ -121,7 +121,7 @@ func (p printer) violations() {
 	}
 }
 
-// errors shows each fault in the model itself, and the way to it.
+// errors shows each run-time error or fault in the model, and the way to it.
 func (p printer) errors() {
 	shown := map[string]bool{}
 	show := func(name, message string, t *traces.Trace) {
@@ -192,7 +192,7 @@ func summary(r *report.Report) string {
 	case r.Lockstep != nil:
 		return present.Compared(r)
 	case r.Verdict == invariants.Error:
-		return fmt.Sprintf("the check of %s hit a fault in the model itself, so nothing is proved.", r.Policy)
+		return fmt.Sprintf("the check of %s hit %s, so nothing is proved.", r.Policy, wording.Fault(r))
 	case r.Verdict == invariants.Violated:
 		return r.Policy + " " + wording.Broken(r) + "."
 	case r.Verdict == invariants.Undecided && counts.Undecided == 0:

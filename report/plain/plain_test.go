@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,5 +53,40 @@ func TestReports(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	for _, name := range escapetest.Names() {
 		escapetest.CheckShown(t, render(t, sample.Named(name), Options{}), name)
+	}
+}
+
+func TestAnAllowedChangeTakesAtMostFifteenLines(t *testing.T) {
+	for _, edits := range []int{0, 1, 5, 12, 300} {
+		r := sample.Hollow()
+		r.Change = sample.Gate().Change
+		c := r.Change
+		c.Allowed, c.Accepted, c.Weakenings = true, slices.Repeat(c.Weakenings, 1+edits), nil
+		c.Edits = slices.Repeat(c.Edits[:1], edits)
+		for _, width := range []int{30, 100} {
+			var b strings.Builder
+			if err := WriteBrief(&b, r, Options{Width: width}); err != nil {
+				t.Fatal(err)
+			}
+			if lines := strings.Count(b.String(), "\n"); lines > 15 {
+				t.Errorf("%d edits take %d lines:\n%s", edits, lines, &b)
+			}
+			words := strings.Join(strings.Fields(b.String()), " ")
+			for _, want := range []string{"badges = 2", c.Accepted[0].Message, "Nothing ever asks.", "Queue and Log share an array", "allowed: " + c.Summary} {
+				if !strings.Contains(words, want) {
+					t.Errorf("with %d edits, %q is missing:\n%s", edits, want, &b)
+				}
+			}
+			if edits == 300 && !regexp.MustCompile(`changed +and 29\d more`).MatchString(words) {
+				t.Errorf("the edits that are left out are not counted:\n%s", &b)
+			}
+		}
+	}
+}
+
+func TestARefusedChangeIsNeverBrief(t *testing.T) {
+	var b strings.Builder
+	if err := WriteBrief(&b, sample.Gate(), Options{}); err != nil || b.String() != render(t, sample.Gate(), Options{}) {
+		t.Errorf("got %v and\n%s", err, &b)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/export"
@@ -239,4 +240,20 @@ func TestMessagesStayTextInMermaid(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestQAEndsWithTheFactsThatFail(t *testing.T) {
+	trace := &traces.Trace{
+		Purpose: traces.Counterexample, Property: &invariants.Info{Name: "paid"},
+		Summary: "The door is open, although hidden is 2 and charged is false.",
+		Fields:  []model.FieldInfo{{Name: "open"}, {Name: "hidden", Quiet: true}, {Name: "charged", Effect: true}, {Name: "do"}},
+		Start:   []traces.Binding{{Field: "open", Value: model.Bool(true)}, {Field: "hidden", Value: model.Int(1)}, {Field: "do", Value: model.Int(0)}},
+		Steps: []traces.Step{
+			{Action: "pay", Effects: []traces.Binding{{Field: "charged", Value: model.Bool(true)}}},
+			{Action: "pass", Changes: []traces.Binding{{Field: "hidden", Value: model.Int(2)}}},
+		},
+	}
+	wantAll(t, written(t, export.QA, trace), "**Expect at the end:**\n  - `open` is `true`\n  - `hidden` is `2`\n  - no `charged` in the last step\n- [ ] **Reproduced")
+	trace.Summary = ""
+	wantAll(t, written(t, export.QA, trace), "**Expect at the end:**\n  - `hidden` is `2`\n- [ ] **Reproduced")
 }

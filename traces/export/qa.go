@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -52,6 +54,7 @@ func QA(w io.Writer, t *traces.Trace) error {
 	}
 
 	c.WriteString("\n## Result\n\n")
+	c.evidence(t)
 	if loopsAt(t, len(t.Steps)) {
 		c.box("Wait", "nothing more happens, however long")
 	} else if t.Loop != nil {
@@ -61,6 +64,57 @@ func QA(w io.Writer, t *traces.Trace) error {
 	c.box("Not reproduced", "the first step that went otherwise was number \\_\\_\\_")
 	c.WriteString("\nThese steps were run on a model, not on the real system.\n")
 	return c.Flush()
+}
+
+// mentions reports whether text has name, and not just as part of a longer word.
+func mentions(text, name string) bool {
+	inWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for from := 0; name != "" && strings.Contains(text[from:], name); from++ {
+		from += strings.Index(text[from:], name)
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[from+len(name):])
+		if !inWord(before) && !inWord(after) {
+			return true
+		}
+	}
+	return false
+}
+
+// evidence lists, as they are at the end, the fields that t's summary names. A step lists only what
+// changes and is not quiet, and the fact that fails may be neither. For a run that breaks or
+// witnesses a property and has no summary, it lists the quiet fields of the last step.
+func (c checklist) evidence(t *traces.Trace) {
+	last, ending := map[string]model.Value{}, []traces.Binding(nil)
+	set := func(bindings []traces.Binding) {
+		for _, b := range bindings {
+			last[b.Field] = b.Value
+		}
+	}
+	set(t.Start)
+	for _, step := range t.Steps {
+		set(step.Changes)
+		ending = slices.Concat(step.Effects, step.Changes)
+	}
+	set(ending)
+	fields := slices.DeleteFunc(slices.Clone(t.Fields), func(f model.FieldInfo) bool {
+		if t.Summary == "" && t.Property != nil {
+			return !f.Quiet || !slices.ContainsFunc(ending, func(b traces.Binding) bool { return b.Field == f.Name })
+		}
+		return !mentions(t.Summary, f.Name)
+	})
+	if len(fields) == 0 || t.Purpose == traces.ModelError {
+		return
+	}
+	c.WriteString("- [ ] **Expect at the end:**\n")
+	for _, f := range fields {
+		if value, isSet := last[f.Name]; isSet {
+			c.bindings([]traces.Binding{{Field: f.Name, Value: value}})
+		} else if f.Meaning == "" {
+			fmt.Fprintf(c, "  - no %s in the last step\n", escape.Code(f.Name))
+		} else {
+			fmt.Fprintf(c, "  - no %s in the last step (it would mean: %s)\n", escape.Code(f.Name), escape.Markdown(f.Meaning))
+		}
+	}
 }
 
 type checklist struct {

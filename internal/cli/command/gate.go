@@ -57,6 +57,7 @@ A weakening refuses it, unless --accept names the key:
 	_ = cmd.Flags().MarkHidden("property") // it exists only to be refused with a reason
 	console.SearchFlags(cmd)
 	reports := console.ReportFlags(cmd)
+	verbose := cmd.Flags().Bool("verbose", false, "print the whole check for an allowed change too")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if slices.Contains(args, "") {
 			return errors.New("an argument is empty")
@@ -91,7 +92,7 @@ A weakening refuses it, unless --accept names the key:
 		if base.Ahead && len(r.Change.Weakenings) > 0 && !strings.Contains(revision, "...") {
 			console.Note(cmd, "%s has commits that this branch lacks. To judge only the branch's own, use --base %s.", revision, escape.ShellWord(revision+"..."))
 		}
-		reports.ArgumentFlag = candidate.Kind().Noun
+		reports.ArgumentFlag, reports.Brief = candidate.Kind().Noun, !*verbose
 		return reports.Write(cmd, r)
 	}
 	return cmd

@@ -14,6 +14,12 @@ import (
 
 var lock = flag.Bool("lock", false, "record the commands, flags and JSON fields as those of a release")
 
+// corrected has the released lines that were themselves the fault.
+var corrected = []string{
+	// The key is GitHub's, which warns of any value but the one that it works out.
+	"printed sarif .runs[].results[].partialFingerprints.primaryLocationLineHash string",
+}
+
 // Each line of the list is something that a user's script may rely on. The
 // program may gain lines, and must lose none.
 func TestNothingReleasedIsLost(t *testing.T) {
@@ -37,7 +43,7 @@ func TestNothingReleasedIsLost(t *testing.T) {
 		t.Fatalf("%s is missing or empty: %v", list, err)
 	}
 	for line := range strings.Lines(string(released)) {
-		if _, kept := slices.BinarySearch(present, strings.TrimSpace(line)); !kept {
+		if _, kept := slices.BinarySearch(present, strings.TrimSpace(line)); !kept && !slices.Contains(corrected, strings.TrimSpace(line)) {
 			t.Errorf("released, and now lost: %s", line)
 		}
 	}

@@ -143,7 +143,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 		if group := unknown.GetSpecifiedShortnames(); group != "" {
 			word = "-" + group
 		}
-		return UsageError(cmd, "unknown flag %s; %s", word, suggest.Hint(word, names))
+		return UsageError(cmd, "unknown flag %s; %s", word, suggest.HintOr(word, names, cmd.Name()+" has none like it"))
 	}
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		return fmt.Errorf("--%s %q: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())

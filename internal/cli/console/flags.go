@@ -66,7 +66,7 @@ func checkChoice(text string, choices []string) error {
 	if slices.Contains(choices, text) {
 		return nil
 	}
-	return fmt.Errorf("the choices are %s; %s", strings.Join(choices, ", "), suggest.Hint(text, choices))
+	return errors.New(strings.TrimSuffix("the choices are "+strings.Join(choices, ", ")+"; "+suggest.HintOr(text, choices, ""), "; "))
 }
 
 // AssumeFlag adds --assume KEY=VALUE, which may be repeated for different keys.

@@ -44,6 +44,8 @@ func writeReport(w io.Writer, format string, r *report.Report, s style.Style) er
 type Reports struct {
 	// ArgumentFlag names the flag that stands for what was checked, such as "policy".
 	ArgumentFlag string
+	// Brief shortens the printed text of an allowed change. A report in a file is always whole.
+	Brief bool
 
 	format string
 	files  []reportFile
@@ -155,7 +157,12 @@ func (o *Reports) Write(cmd *cobra.Command, r *report.Report) error {
 		problems = append(problems, runOf(cmd).change(summary, func() error { return ci.AppendSummary(summary, r) }))
 	}
 	// Standard output comes last: its reader may have gone.
-	problems = append(problems, Print(cmd, func(w io.Writer) error { return writeReport(w, o.format, r, Style(cmd)) }))
+	problems = append(problems, Print(cmd, func(w io.Writer) error {
+		if o.Brief && o.format == "text" {
+			return plain.WriteBrief(w, r, plain.Options(Style(cmd)))
+		}
+		return writeReport(w, o.format, r, Style(cmd))
+	}))
 	for _, path := range o.traces.leftovers(r, saved) {
 		Note(cmd, "%s is not from this run. It was left, since it is not a trace as --out saves them.", path)
 	}

@@ -40,11 +40,11 @@ func commandNames() []string {
 	return names
 }
 
-// misspeltCommand returns the command that a word is nearer to than to any
+// misspeltCommand returns the command that a word is close to, and closer than to any
 // action, or "".
 func (st *stepper) misspeltCommand(word string) string {
 	names := commandNames()
-	nearest := suggest.Nearest(word, slices.Concat(st.session.Actions(), names))
+	nearest := suggest.Close(word, slices.Concat(st.session.Actions(), names))
 	if nearest == word || !slices.Contains(names, nearest) {
 		return ""
 	}

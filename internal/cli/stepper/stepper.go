@@ -95,7 +95,7 @@ func (st *stepper) execute(line, word, rest string) error {
 		err := st.play(line)
 		if _, unknown := errors.AsType[*textfile.Error](err); unknown && st.ctx.Err() == nil && !strings.Contains(word, "(") {
 			if command := st.misspeltCommand(word); command != "" {
-				return fmt.Errorf("unknown command or action %q; %s", word, suggest.Hint(word, []string{command}))
+				return fmt.Errorf("unknown command or action %q; %s", word, suggest.Ask(word, command))
 			}
 		}
 		return err

@@ -7,8 +7,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -104,7 +106,13 @@ func (g *Graph) WriteDOT(w io.Writer) error {
 	return err
 }
 
-// WriteMermaid writes g as a Mermaid flowchart.
+// Mermaid draws no diagram past these limits, and a diagram cannot raise them for itself.
+const (
+	mermaidEdges      = 500
+	mermaidCharacters = 50_000 // as JavaScript counts them
+)
+
+// WriteMermaid writes g as a Mermaid flowchart. It writes nothing of one that Mermaid would refuse.
 func (g *Graph) WriteMermaid(w io.Writer) error {
 	var b strings.Builder
 	b.WriteString("flowchart TD\n  start(( ))\n")
@@ -119,6 +127,13 @@ func (g *Graph) WriteMermaid(w io.Writer) error {
 	}
 	for _, e := range g.Edges {
 		fmt.Fprintf(&b, "  n%d -->|%s| n%d\n", e.From, mermaidLabel(e.Lines...), e.To)
+	}
+	const advice = "choose fewer --fields, or use --format dot, which has no such limit"
+	if edges := g.Initial + len(g.Edges); edges > mermaidEdges {
+		return fmt.Errorf("the graph has %s, and Mermaid draws at most %d; %s", style.Count(edges, "edge"), mermaidEdges, advice)
+	}
+	if size := len(utf16.Encode([]rune(b.String()))); size > mermaidCharacters {
+		return fmt.Errorf("the graph takes %s, and Mermaid reads at most %s; %s", style.Count(size, "character"), style.Number(mermaidCharacters), advice)
 	}
 	_, err := io.WriteString(w, b.String())
 	return err

@@ -79,7 +79,7 @@ func choose[S any](all []model.Field[S], names []string) ([]model.Field[S], erro
 	for _, name := range names {
 		switch i := slices.Index(known, name); {
 		case i < 0:
-			return nil, fmt.Errorf("unknown field %q; %s", name, suggest.Hint(name, known))
+			return nil, fmt.Errorf("unknown field %q; %s", name, suggest.HintOr(name, known, "the fields are "+strings.Join(known, ", ")))
 		case all[i].Effect:
 			return nil, fmt.Errorf("%s is an effect of a step and no part of a state, so it cannot tell nodes apart", name)
 		default:

@@ -1,13 +1,19 @@
 package suggest
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestHint(t *testing.T) {
 	names := []string{"motor", "world_paused", "clock"}
 	for word, want := range map[string]string{
-		"motr":   `did you mean "motor"?`,
-		"paused": `did you mean "world_paused"?`,
-		"Clock":  `letter case matters: did you mean "clock"?`,
+		"motr":        `did you mean "motor"?`,
+		"paused":      `did you mean "world_paused"?`,
+		"nitro_down":  "there are motor, world_paused, clock",
+		"ock":         "there are motor, world_paused, clock",
+		"motor(fast)": `did you mean "motor"?`,
+		"Clock":       `letter case matters: did you mean "clock"?`,
 	} {
 		if got := Hint(word, names); got != want {
 			t.Errorf("Hint(%q) = %q, want %q", word, got, want)
@@ -26,6 +32,18 @@ func TestCloseNamesOnlyLikelySlips(t *testing.T) {
 	} {
 		if got := Close(word, names); got != want {
 			t.Errorf("Close(%q) = %q, want %q", word, got, want)
+		}
+	}
+}
+
+func TestAHintNamesNothingThatIsUnlikeTheWord(t *testing.T) {
+	many := []string{"focus_lost", "--out", "--format"}
+	for i := range 50 {
+		many = append(many, fmt.Sprint("event_", i))
+	}
+	for _, word := range []string{"nitro_down", "--cat", "--fx", ""} {
+		if got := ListOr(word, many, "see the list"); got != "see the list" {
+			t.Errorf("%q gets %q", word, got)
 		}
 	}
 }

@@ -2,11 +2,15 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
+	"github.com/latebrake-tools/modelcheck/traces"
 )
 
 // Kept reads "35 properties (21 proved, 7 tested, 7 reached)". It has
@@ -77,4 +81,40 @@ func Broken(r *report.Report) string {
 		sentence += fmt.Sprintf(", with %d undecided", counts.Undecided)
 	}
 	return sentence + Excused(counts)
+}
+
+// Fault says what gave a report the verdict error: "a run-time error at race.toml:6:11", or else
+// "a fault in the model itself".
+func Fault(r *report.Report) string {
+	var messages []string
+	for _, m := range r.Models {
+		if m.Failure != nil {
+			messages = append(messages, m.Failure.Message)
+		}
+	}
+	for _, p := range r.Properties {
+		if p.Verdict == invariants.Error {
+			messages = append(messages, p.Reason)
+		}
+	}
+	for _, message := range messages {
+		if place := ErrorPlace(r.Origin, message); place != "" {
+			return "a run-time error at " + place
+		}
+	}
+	return "a fault in the model itself"
+}
+
+var lineAndColumn = regexp.MustCompile(`^(:\d+:\d+): `)
+
+// ErrorPlace returns the place with which the message of a failure begins if it is a run-time error in one of
+// the sources of origin, which may be nil. For any other failure it returns "".
+func ErrorPlace(origin *traces.Origin, message string) string {
+	for _, source := range cmp.Or(origin, &traces.Origin{}).Sources {
+		rest, named := strings.CutPrefix(message, source.Name)
+		if match := lineAndColumn.FindStringSubmatch(rest); named && match != nil {
+			return source.Name + match[1]
+		}
+	}
+	return ""
 }

@@ -78,7 +78,7 @@ func TestAnySubjectIsAudited(t *testing.T) {
 		{call("a") + returns("a", 1) + call("b") + returns("b", 1), Illegal, "explains the next on line 4\n\n  2-3  a  ticket 1\n> 4-5  b  ticket 1"},
 		{call("a") + returns("a", 1) + begin + call("a") + returns("a", 1), Legal, "stdin:4: legal"},
 		{`{"call":"next"}`, Undecided, "stdin:2:1: the record lacks its version"},
-		{`{"modelcheck":1,"call":"tick"}`, Undecided, `unknown call "tick"; did you mean "next"?`},
+		{`{"modelcheck":1,"call":"tick"}`, Undecided, `unknown call "tick"; there is only next`},
 		{`{"modelcheck":1,"call":"next","thread":"a","ticket":2}` + "\n" + returns("a", 1), Undecided, `stdin:3: "ticket" differs from what the call on line 2 says`},
 	} {
 		report, err := tickets.Files(t.Context(), []string{"-"}, strings.NewReader(begin+c.log), 0)

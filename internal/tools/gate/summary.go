@@ -39,7 +39,7 @@ func (g *run) verdict() string {
 	name, counts := g.report.Policy, g.report.Counts()
 	switch g.report.Verdict {
 	case invariants.Error:
-		return "the check of " + name + " hit a fault in the model itself"
+		return "the check of " + name + " hit " + wording.Fault(g.report)
 	case invariants.Violated:
 		return name + " " + wording.Broken(g.report) + g.inherited()
 	case invariants.Undecided:

@@ -52,7 +52,7 @@ func fullKeys(given []string, kind *subject.Kind, declared []subject.Declaration
 		case len(matches) > 1:
 			return nil, fmt.Errorf("--accept %q could be %s: give the one that you mean", name, strings.Join(matches, " or "))
 		default:
-			return nil, fmt.Errorf("--accept %q is no key of %s; %s", name, tableNames(kind, known), suggest.Hint(name, known))
+			return nil, fmt.Errorf("--accept %q is no key of %s; %s", name, tableNames(kind, known), suggest.ListOr(name, known, "a gate without --accept names the key of each weakening"))
 		}
 	}
 	return keys, nil

@@ -106,7 +106,7 @@ func (t *run) report(o Options, results []Result) *Report {
 			results[i] = results[i].with(Waived, w.Reason)
 		case w.Inherited:
 		case !slices.Contains(names, w.Mutant):
-			r.UnusedWaivers = append(r.UnusedWaivers, UnusedWaiver{w.Mutant, w.At, "there is no such mutant; " + suggest.Hint(w.Mutant, names)})
+			r.UnusedWaivers = append(r.UnusedWaivers, UnusedWaiver{w.Mutant, w.At, "there is no such mutant; " + suggest.HintOr(w.Mutant, names, "remove the waiver")})
 		case i >= 0 && (results[i].Status == Killed || results[i].Status == Equivalent && len(o.Models) == 0):
 			r.UnusedWaivers = append(r.UnusedWaivers, UnusedWaiver{w.Mutant, w.At, "the mutant is " + string(results[i].Status)})
 		}

@@ -171,7 +171,7 @@ func (v *verifier) derive(ctx context.Context, source subject.Source, derived *R
 	}
 	switch {
 	case verdict == invariants.Error:
-		v.Status, v.Summary = Broken, fmt.Sprintf("the search hit a fault in the model itself. `modelcheck check %s` shows it.", v.Policy)
+		v.Status, v.Summary = Broken, fmt.Sprintf("the search ended in an error. `modelcheck check %s` shows it.", v.Policy)
 	case verdict == invariants.Violated:
 		v.Status, v.Summary = Refuted, fmt.Sprintf("%s does not keep what %s records. `modelcheck check %[1]s` shows how.", v.Policy, v.Path)
 	case verdict == invariants.Undecided && !v.intact:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -85,7 +86,7 @@ func Entries(r *report.Report) []Entry {
 		if m.Failure != nil {
 			entries = append(entries, Entry{
 				Name: "model-error", Model: m.Name, Standing: Error, Command: command(r),
-				Label: "the model failed", Summary: m.Failure.Message, Trace: m.Failure.Trace,
+				Label: failureLabel(r.Origin, m.Failure.Message), Summary: m.Failure.Message, Trace: m.Failure.Trace,
 			})
 		}
 	}
@@ -118,6 +119,13 @@ func Entries(r *report.Report) []Entry {
 	slices.SortStableFunc(entries, func(a, b Entry) int { return a.Standing.rank() - b.Standing.rank() })
 	identify(entries)
 	return entries
+}
+
+func failureLabel(origin *traces.Origin, message string) string {
+	if wording.ErrorPlace(origin, message) != "" {
+		return "a run-time error"
+	}
+	return "the model failed"
 }
 
 // Passed reports whether the run that made r exits with 0.
@@ -247,7 +255,7 @@ func label(p report.Property) string {
 func OfTrace(t *traces.Trace, tool report.Tool) Entry {
 	e := Entry{Name: t.Model, Standing: Remark, Label: "a run of " + style.Count(len(t.Steps), "step"), Summary: t.Summary, Trace: t}
 	if t.Purpose == traces.ModelError {
-		e.Standing, e.Label = Error, "the model failed"
+		e.Standing, e.Label = Error, failureLabel(t.Origin, t.Summary)
 	}
 	verdicts := map[traces.Purpose]invariants.Verdict{
 		traces.Counterexample: invariants.Violated, traces.Witness: invariants.Proved, traces.ModelError: invariants.Error,

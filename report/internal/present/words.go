@@ -41,7 +41,9 @@ func Headline(r *report.Report) string {
 		return sentence(Compared(r))
 	}
 	for _, m := range r.Models {
-		if m.Failure != nil {
+		if m.Failure != nil && wording.ErrorPlace(r.Origin, m.Failure.Message) != "" {
+			return "A run-time error at " + m.Failure.Message
+		} else if m.Failure != nil {
 			return "The model " + m.Name + " failed: " + m.Failure.Message
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/latebrake-tools/modelcheck/examples/raft"
 	"github.com/latebrake-tools/modelcheck/explore/cli"
 	"github.com/latebrake-tools/modelcheck/internal/cli/command"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
@@ -68,6 +69,7 @@ func showsEachKindOfPage(b tab) {
 	}{
 		{"machine", "check " + examples + "machines/faults/lease-unfenced.toml", command.App(), "h1", []string{"no-stale-write"}},
 		{"policy", "check POLICY --assume pawns=1 --model race --property waits-for-green", command.App(), "h1, .changed[data-field=lights] ins", []string{"waits-for-green", "1"}},
+		{"network", "check", cli.For(raft.Machine(1, true), raft.Properties...), "h1, .stepper h2", []string{"one-leader-a-term", "Messages", "State after step 8"}},
 		{"lockstep", "lockstep " + examples + "machines/guard.toml -- PYTHON " + examples + "python/guard.py --slip untagged", command.App(),
 			".answers .differs td", []string{"awaiting", "verified", "false", "true"}},
 	} {
@@ -94,7 +96,7 @@ const currentInSight = `((node) => {
 	return inner.width > 0 && inner.left > outer.left - 1 && inner.right < outer.right + 1 && inner.top > outer.top - 1 && inner.bottom < outer.bottom + 1;
 })(document.querySelector('[aria-current=step]'))`
 
-// flaws is a script that lists what is off screen, too small to hit, cut or too faint to read.
+// flaws is a script that lists what is off screen, too small to hit, cut, ambiguous or too faint to read.
 const flaws = `(() => {
 	const all = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.checkVisibility());
 	const luminance = (colour) => {
@@ -105,10 +107,13 @@ const flaws = `(() => {
 	const backdrop = (node) => ((colour) => (/rgba|\//.test(colour) ? backdrop(node.parentElement) : colour))(getComputedStyle(node).backgroundColor);
 	const hasText = (node) => node instanceof HTMLElement && [...node.childNodes].some((child) => child.data?.trim());
 	const isFaint = (node) => Math.abs(Math.log(luminance(getComputedStyle(node).color) / luminance(backdrop(node)))) < Math.log(4.5);
+	const passesADot = ({ firstChild: line }) => Array.from({ length: Math.max((line.getTotalLength() - 30) / 2, 0) }, (_, i) => line.getPointAtLength(15 + 2 * i))
+		.some(({ x, y }) => all('.dot').some((dot) => Math.hypot(dot.cx.baseVal.value - x, dot.cy.baseVal.value - y) < 5));
 	return [
 		...document.documentElement.scrollWidth > innerWidth ? ['the page is too wide'] : [],
 		...all('button').filter((node) => node.offsetHeight < (innerWidth < 500 ? 36 : 24)).map((node) => 'small: ' + node.textContent),
 		...all('.lanes div').filter((node) => node.scrollWidth > node.clientWidth).map((node) => 'cut: ' + node.textContent),
+		...all('.message.delivered').filter(passesADot).map(() => 'a message passes through the dot of another step'),
 		...all('body *').filter(hasText).filter(isFaint).map((node) => 'faint: ' + node.textContent),
 	].join('; ');
 })()`

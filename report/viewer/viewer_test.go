@@ -243,7 +243,7 @@ func diffsByKeyAndElement(b tab) {
 	trace.Start, trace.Steps[0].Changes = append(trace.Start, set(1, 2)), append(trace.Steps[0].Changes, set(2, 3))
 	b.open(tracePage(b, trace), "")
 	b.shows(".part", "Runs[w3] added: build", "Runs[w1] removed", "Queue[0] removed: {Name: lint, Owner: ann}", "Seen removed: 1", "Seen added: 3")
-	b.shows("del, [data-field=Seen] .value", "{Name: lint, Owner: ann}", "{2, 3}", "1")
+	b.shows("del, [data-field=Seen] .value", "{Name: lint, Owner: ann}", "1", "{2, 3}")
 	b.changesAsIn(text.String(trace))
 }
 

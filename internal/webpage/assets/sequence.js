@@ -34,12 +34,10 @@ class Sequence extends Chart {
   marks() {
     const touches = ({ start, stop }) => start === this.selected || stop === this.selected;
     const inSight = this.arrows.filter(({ start, stop }) => start < this.end && stop >= this.first - 1);
-    const dots = this.drawn.map((i) => {
-      const lane = i > 0 ? this.lanes.of(this.run.columns[i].actor) : undefined;
-      return lane !== undefined && svg('circle', {
-        cx: this.x(lane), cy: this.y(i), r: i === this.selected ? 7 : 5.5, class: this.run.isFault(i) ? 'dot fault' : 'dot',
-      });
-    });
+    this.dots = this.drawn.filter((i) => i > 0).map((i) => ({ i, lane: this.lanes.of(this.run.columns[i].actor) }))
+      .filter(({ lane }) => lane !== undefined).map(({ i, lane }) => ({ i, x: this.x(lane), y: this.y(i) }));
+    const dots = this.dots.map(({ i, x, y }) =>
+      svg('circle', { cx: x, cy: y, r: i === this.selected ? 7 : 5.5, class: this.run.isFault(i) ? 'dot fault' : 'dot' }));
     // Those of the chosen step come last, and so on top.
     return [inSight.sort((a, b) => touches(a) - touches(b)).slice(-MAX_ARROWS).map((arrow) => this.arrow(arrow, touches(arrow))), dots];
   }
@@ -50,7 +48,7 @@ class Sequence extends Chart {
     const bow = lane === x1 ? this.laneWidth * 0.7 : 0;
     const short = fate === 'delivered' ? 0 : Math.min(14, this.laneWidth / 3);
     const [x2, y2] = [lane + (lane > x1 ? -short : short), this.y(stop) + (fate === 'sent' ? ROW_HEIGHT * 0.45 : 0)];
-    const [xMiddle, yMiddle] = [(x1 + x2) / 2 + bow, (y1 + y2) / 2];
+    const [xMiddle, yMiddle] = [(x1 + x2) / 2 + bow, (y1 + y2) / 2 + this.swerve(x1, y1, x2, y2)];
     const angle = Math.atan2(y2 - yMiddle, x2 - xMiddle) * 180 / Math.PI;
     const tip = {
       delivered: () => svg('path', { class: 'head', d: 'M-6 0l-9 -4v8z', transform: `translate(${x2} ${y2}) rotate(${angle})` }),
@@ -59,6 +57,16 @@ class Sequence extends Chart {
     }[fate];
     return svg('g', { class: `message ${fate}${chosen ? ' chosen' : ''}` },
       svg('path', { d: `M${x1} ${y1}Q${xMiddle} ${yMiddle} ${x2} ${y2}` }), tip());
+  }
+
+  // swerve returns how far to move a curve's control point up or down, so that it misses the dots of the lanes
+  // that it crosses. Through one of them it would read as two messages.
+  swerve(x1, y1, x2, y2) {
+    const misses = (by) => this.dots.every(({ x, y }) => {
+      const t = (x - x1) / (x2 - x1);
+      return !(t > 0 && t < 1) || Math.abs(y1 + (y2 - y1) * t + 2 * t * (1 - t) * by - y) > 7 * Math.hypot(1, (y2 - y1) / (x2 - x1));
+    });
+    return [0, 0.8, -0.8, 1.4, -1.4].map((rows) => rows * ROW_HEIGHT).find(misses) ?? 0;
   }
 
   // stepView spells out a step and its messages, which a row may cut short.

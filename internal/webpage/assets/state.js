@@ -1,6 +1,6 @@
 // The state at one step: groups of fields side by side, with changes marked.
 
-const SHORT_VALUE = 120; // characters shown without asking
+const SHORT_VALUE = 240; // characters shown without asking
 const FEW_FIELDS = 12; // quiet fields fill a group up to this many rows
 const MANY_FIELDS = 200; // unchanged fields of a group shown without asking
 
@@ -65,7 +65,7 @@ function fieldView(field) {
   const { name, meaning, after = '', change, quiet } = field;
   return el(`div.field.${change ? 'changed' : ''}.${quiet ? 'quiet' : ''}`, { title: meaning, 'data-field': name },
     el('span.name', name),
-    change ? changeView(field) : el('span.value', valueView(after)),
+    change ? changeView(field) : el(after.length > 40 ? 'span.value.long' : 'span.value', valueView(after)),
     meaningView(field));
 }
 
@@ -80,13 +80,13 @@ function valueView(text) {
   return el(text === 'false' ? 'span.muted' : 'span', text);
 }
 
-// changeView shows "old → new", or the new value over the parts of it that changed.
+// changeView shows "old → new", or the parts that changed over the new value.
 function changeView({ before = '', after = '', change: { parts, more } }) {
   if (!parts) return el('span.value', el('del', valueView(before)), ' → ', el('ins', valueView(after)));
   return [
-    el('span.value.muted', valueView(after)),
     el('div.parts',
       parts.map(({ lead, result, gone }) => el('div.part', valueView(lead), el(gone ? 'del.gone' : 'ins', valueView(result)))),
       more && el('div.muted', `and ${count(more, 'more change')}`)),
+    el('span.value.long.muted', valueView(after)),
   ];
 }

@@ -68,6 +68,10 @@ func (c *checker[S, I, O]) describeConfigs(set *configSet[S]) string {
 		if i > 0 && cfg.state == set.members[i-1].state {
 			continue
 		}
+		if length > 4*maxShownText {
+			texts = append(texts, "…")
+			break
+		}
 		text := safely(func() string {
 			if c.DescribeState != nil {
 				defer c.watchdog.Leave(c.watchdog.Enter(describeStateName))
@@ -75,10 +79,9 @@ func (c *checker[S, I, O]) describeConfigs(set *configSet[S]) string {
 			}
 			return show(cfg.state.value)
 		})
-		texts = append(texts, text)
 		length += len(text)
-		if length > maxShownText {
-			break
+		if !slices.Contains(texts, text) { // states can differ in what their descriptions leave out
+			texts = append(texts, text)
 		}
 	}
 	return escape.Cut(strings.Join(texts, " or "), maxShownText)

@@ -111,3 +111,17 @@ func TestTheOrderIsARunThatReachesTheCulprit(t *testing.T) {
 		t.Errorf("only %d histories are illegal", illegal)
 	}
 }
+
+func TestStatesThatReadAlikeAreListedOnce(t *testing.T) {
+	spec := history.Spec[int, op, int]{
+		Init: []int{0, 1, 2, 3}, Step: func(s int, _ call) []int { return []int{s} },
+		DescribeState: func(s int) string { return []string{"even", "odd"}[s%2] },
+	}
+	r, err := history.Check(t.Context(), spec, chain(1), history.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if timeline, err := r.Timeline(); err != nil || timeline.Start != "even or odd" {
+		t.Errorf("got %+v, %v", timeline, err)
+	}
+}

@@ -85,7 +85,7 @@ class CallCursor extends Cursor {
 // A CallChart has a row for the start of each call, and a bar past the calls that start before it returns.
 class CallChart extends Chart {
   constructor({ timeline: { calls, notes }, standing }, onSelect) {
-    super(new Lanes([...new Set(calls.map(({ thread }) => thread))].sort(), 'calls'), calls.length, onSelect);
+    super(new Lanes([...new Set(calls.map(({ thread }) => thread))].sort(new Intl.Collator('en', { numeric: true }).compare), 'calls'), calls.length, onSelect);
     Object.assign(this, { calls, standing });
     this.ends = calls.map((call, i) => {
       // Equal times overlap, except within a thread.

@@ -29,29 +29,34 @@ func SetOf[T comparable](elements ...T) Set[T] {
 
 // Add puts v in s, unless it is there.
 func (s *Set[T]) Add(v T) {
-	if i, found := s.set.Find(&v); !found {
-		s.set = s.set.Replace(i, i, &v)
+	if s.set.Index(&v) < 0 {
+		s.set = s.set.Insert(&v)
 	}
 }
 
 // Remove takes v out of s, if it is there.
 func (s *Set[T]) Remove(v T) {
-	if i, found := s.set.Find(&v); found {
+	if i := s.set.Index(&v); i >= 0 {
 		s.set = s.set.Delete(i)
 	}
 }
 
 // Has reports whether v is in s.
-func (s Set[T]) Has(v T) bool {
-	_, found := s.set.Find(&v)
-	return found
-}
+func (s Set[T]) Has(v T) bool { return s.set.Index(&v) >= 0 }
 
 // Len returns the number of elements.
 func (s Set[T]) Len() int { return s.set.Len() }
 
 // All yields each element.
-func (s Set[T]) All() iter.Seq[T] { return s.set.All() }
+func (s Set[T]) All() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, e := range s.set.Boxes() {
+			if !yield(e.Value) {
+				return
+			}
+		}
+	}
+}
 
 // Rename replaces each element by what to makes of it, as a symmetry must.
 func (s *Set[T]) Rename(to func(T) T) { s.set = s.set.Map(to).Sorted().Distinct() }
@@ -65,21 +70,18 @@ type Bag[T comparable] struct {
 }
 
 // Add puts one more v in b.
-func (b *Bag[T]) Add(v T) {
-	i, _ := b.bag.Find(&v)
-	b.bag = b.bag.Replace(i, i, &v)
-}
+func (b *Bag[T]) Add(v T) { b.bag = b.bag.Insert(&v) }
 
 // Remove takes one v out of b, if there is any.
 func (b *Bag[T]) Remove(v T) {
-	if i, found := b.bag.Find(&v); found {
+	if i := b.bag.Index(&v); i >= 0 {
 		b.bag = b.bag.Delete(i)
 	}
 }
 
 // Count returns how often v is in b.
 func (b Bag[T]) Count(v T) int {
-	if i, found := b.bag.Find(&v); found {
+	if i := b.bag.Index(&v); i >= 0 {
 		return b.bag.Run(i)
 	}
 	return 0
@@ -91,7 +93,7 @@ func (b Bag[T]) Len() int { return b.bag.Len() }
 // All yields each distinct element once.
 func (b Bag[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for i := 0; i < b.bag.Len() && yield(*b.bag.At(i)); i += b.bag.Run(i) {
+		for i := 0; i < b.bag.Len() && yield(b.bag.Boxes()[i].Value); i += b.bag.Run(i) {
 		}
 	}
 }
@@ -115,7 +117,7 @@ func (q *Queue[T]) Pop() T {
 	if q.Len() == 0 {
 		panic("Pop of an empty Queue; test its Len first")
 	}
-	oldest := *q.queue.At(0)
+	oldest := q.queue.Boxes()[0].Value
 	q.queue = q.queue.Delete(0)
 	return oldest
 }
@@ -124,7 +126,15 @@ func (q *Queue[T]) Pop() T {
 func (q Queue[T]) Len() int { return q.queue.Len() }
 
 // All yields the elements, the oldest first.
-func (q Queue[T]) All() iter.Seq[T] { return q.queue.All() }
+func (q Queue[T]) All() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, e := range q.queue.Boxes() {
+			if !yield(e.Value) {
+				return
+			}
+		}
+	}
+}
 
 // Rename is as for a [Set].
 func (q *Queue[T]) Rename(to func(T) T) { q.queue = q.queue.Map(to) }
@@ -151,7 +161,7 @@ func (m *Map[K, V]) Set(key K, value V) {
 func (m Map[K, V]) Get(key K) (value V, found bool) {
 	i, found := collection.FindEntry(m.entries, &key)
 	if found {
-		value = m.entries.At(i).Value
+		value = m.entries.Boxes()[i].Value.Value
 	}
 	return value, found
 }
@@ -169,8 +179,8 @@ func (m Map[K, V]) Len() int { return m.entries.Len() }
 // All yields each key with its value.
 func (m Map[K, V]) All() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		for e := range m.entries.All() {
-			if !yield(e.Key, e.Value) {
+		for _, e := range m.entries.Boxes() {
+			if !yield(e.Value.Key, e.Value.Value) {
 				return
 			}
 		}
@@ -183,9 +193,9 @@ func (m *Map[K, V]) Rename(to func(K, V) (K, V)) {
 		e.Key, e.Value = to(e.Key, e.Value)
 		return e
 	}).Sorted()
-	for i := range renamed.Len() {
-		if first, _ := collection.FindEntry(renamed, &renamed.At(i).Key); first != i {
-			panic(fmt.Sprintf("Rename gave two entries of a Map the key %v", renamed.At(i).Key))
+	for i, e := range renamed.Boxes() {
+		if first, _ := collection.FindEntry(renamed, &e.Value.Key); first != i {
+			panic(fmt.Sprintf("Rename gave two entries of a Map the key %v", e.Value.Key))
 		}
 	}
 	m.entries = renamed
@@ -202,8 +212,8 @@ func (m Map[K, V]) String() string {
 
 func joined[T comparable](l collection.List[T]) string {
 	var texts []string
-	for v := range l.All() {
-		texts = append(texts, fmt.Sprint(v))
+	for _, e := range l.Boxes() {
+		texts = append(texts, fmt.Sprint(e.Value))
 	}
 	return strings.Join(texts, ", ")
 }

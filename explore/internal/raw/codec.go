@@ -43,6 +43,7 @@ type shared struct {
 	root         *layout
 	flat         bool
 	care         []uint64     // a mask over an image
+	plans        []wordPlan   // unless it is flat
 	effectWords  []maskedWord // where a flat state has its effects
 	dictionaries []dictionary // by refType
 }
@@ -73,6 +74,9 @@ func NewCodec[S any](admit func(held reflect.Type) error) *Codec[S] {
 		if !r.effect {
 			span{r.offset, 4}.mark(sh.care)
 		}
+	}
+	if !sh.flat {
+		sh.plans = planWords(root, sh.care)
 	}
 	for i := range sh.dictionaries {
 		sh.dictionaries[i].bytes = &c.bytes

@@ -18,8 +18,8 @@ import (
 type plan []part
 
 type part struct {
-	offset uintptr
-	kind   reflect.Kind
+	offset, size uintptr
+	kind         reflect.Kind
 }
 
 // Kinds of part beside those of package reflect, whose Interface here is one with no methods.
@@ -55,7 +55,7 @@ func (p plan) add(t reflect.Type, offset uintptr, whole reflect.Type) plan {
 	case kind > reflect.Float64 && kind != reflect.String && kind != reflect.Interface:
 		panic(fmt.Sprintf("a %v cannot be in a Set, Bag, Queue or Map, because of the %v; %s", whole, t, Cure))
 	}
-	return append(p, part{offset, kind})
+	return append(p, part{offset, t.Size(), kind})
 }
 
 func (p plan) appendKey(key []byte, value unsafe.Pointer) []byte {

@@ -12,11 +12,11 @@
 package collection
 
 import (
-	"iter"
 	"reflect"
 	"slices"
 	"strings"
 	"unsafe"
+	"weak"
 )
 
 // A List is a sequence of interned elements of type T.
@@ -27,12 +27,8 @@ type Element struct {
 	// Key is the same in every process, and no key of one type begins with another.
 	Key   string
 	table *table
-}
-
-// A box is an interned value.
-type box[T comparable] struct {
-	Element
-	value T
+	self  *weak.Pointer[Element]
+	hash  uint64 // if the table is exact
 }
 
 // An Entry is an element of a map.
@@ -59,18 +55,15 @@ func Of(elements []*Element) string {
 // Len returns the number of elements.
 func (l List[T]) Len() int { return len(l) / pointerSize }
 
-// At returns the i-th element, which must not be edited.
-func (l List[T]) At(i int) *T { return &(*box[T])(unsafe.Pointer(Elements(string(l))[i])).value }
+// A Box is an interned value, which must not be edited.
+type Box[T comparable] struct {
+	Element
+	Value T
+}
 
-// All yields the elements in order.
-func (l List[T]) All() iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for _, e := range Elements(string(l)) {
-			if !yield((*box[T])(unsafe.Pointer(e)).value) {
-				return
-			}
-		}
-	}
+// Boxes returns the elements, which must not be edited.
+func (l List[T]) Boxes() []*Box[T] {
+	return unsafe.Slice((**Box[T])(unsafe.Pointer(unsafe.StringData(string(l)))), len(l)/pointerSize)
 }
 
 // Run returns how many elements from the i-th on are equal to it.
@@ -93,13 +86,30 @@ func (l List[T]) table() *table {
 // keyRoom holds most keys without an allocation.
 const keyRoom = 96
 
-// Find returns where v first is in the sorted l, or else where it belongs.
-func (l List[T]) Find(v *T) (i int, found bool) {
+// Index returns where v first is in the sorted l, or -1.
+func (l List[T]) Index(v *T) int {
+	if l == "" {
+		return -1
+	}
+	elements := Elements(string(l))
+	if t := elements[0].table; t.exact && len(elements) <= longestScan {
+		return scan(elements, t.plan.hash(unsafe.Pointer(v)), v)
+	}
 	var room [keyRoom]byte
-	return search(Elements(string(l)), l.table().plan.appendKey(room[:0], unsafe.Pointer(v)))
+	if i, found := search(elements, l.table().plan.appendKey(room[:0], unsafe.Pointer(v))); found {
+		return i
+	}
+	return -1
 }
 
-// FindEntry is [List.Find] for the entry that has a key.
+// Insert returns the sorted l with v in its place.
+func (l List[T]) Insert(v *T) List[T] {
+	e := intern(l.table(), v)
+	i, _ := search(Elements(string(l)), unsafe.Slice(unsafe.StringData(e.Key), len(e.Key)))
+	return l.with(i, i, e)
+}
+
+// FindEntry returns where the entry with a key is in the sorted l, or else where it belongs.
 func FindEntry[K, V comparable](l List[Entry[K, V]], key *K) (i int, found bool) {
 	var room [keyRoom]byte
 	return search(Elements(string(l)), l.table().first.appendKey(room[:0], unsafe.Pointer(key)))
@@ -119,12 +129,14 @@ func search(elements []*Element, prefix []byte) (int, bool) {
 }
 
 // Replace returns l with v in place of the elements from i up to j.
-func (l List[T]) Replace(i, j int, v *T) List[T] {
+func (l List[T]) Replace(i, j int, v *T) List[T] { return l.with(i, j, intern(l.table(), v)) }
+
+func (l List[T]) with(i, j int, e *Element) List[T] {
 	old := Elements(string(l))
 	elements := make([]*Element, len(old)-(j-i)+1)
 	copy(elements, old[:i])
 	copy(elements[i+1:], old[j:])
-	elements[i] = intern(l.table(), v)
+	elements[i] = e
 	return List[T](Of(elements))
 }
 
@@ -150,7 +162,7 @@ func From[T comparable](values []T) List[T] {
 func (l List[T]) Map(f func(T) T) List[T] {
 	elements := make([]*Element, l.Len())
 	for i := range elements {
-		v := f(*l.At(i))
+		v := f(l.Boxes()[i].Value)
 		elements[i] = intern(l.table(), &v)
 	}
 	return List[T](Of(elements))
@@ -171,10 +183,10 @@ func (l List[T]) Distinct() List[T] {
 // A Type describes the elements of one type of List to code that works by reflection.
 type Type struct {
 	Elem   reflect.Type
-	offset uintptr // of the value in a box
+	offset uintptr // of the value in a Box
 }
 
-func (List[T]) describe() Type { return Type{reflect.TypeFor[T](), unsafe.Offsetof(box[T]{}.value)} }
+func (List[T]) describe() Type { return Type{reflect.TypeFor[T](), unsafe.Offsetof(Box[T]{}.Value)} }
 
 type anyList interface{ describe() Type }
 

@@ -57,6 +57,9 @@ func (p *Player[S]) plainTrace() *Trace {
 	for n, a := range p.fired {
 		after := p.valuesAt(n + 1)
 		step := Step{Action: a.Name, Actor: a.Actor, Telling: model.Telling{Description: a.Description}}
+		for i := 0; i < len(a.Event.Args) && a.Event.String() == a.Name; i++ {
+			step.Args = append(step.Args, Binding{a.Event.Args[i].Name, a.Event.Args[i].Value})
+		}
 		for i, f := range p.fields {
 			if f.Effect && !after[i].Equal(first[i]) {
 				step.Effects = append(step.Effects, Binding{f.Name, after[i]})

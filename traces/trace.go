@@ -57,6 +57,8 @@ const (
 type Step struct {
 	Action string `json:"action"`
 	Actor  string `json:"actor,omitempty"`
+	// Args are the action's arguments, if its machine gives them as values. A Field is a parameter's name, or empty.
+	Args []Binding `json:"args,omitempty"`
 	model.Telling
 	Changes []Binding `json:"changes,omitempty"` // the new value of each field that changed
 	Effects []Binding `json:"effects,omitempty"` // each effect that is not zero

@@ -3,8 +3,10 @@ package export_test
 import (
 	"encoding/json"
 	"io"
+	"iter"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -67,7 +69,7 @@ func readITF(t *testing.T, trace *traces.Trace) itf {
 func TestITFGivesEveryVariableInEveryState(t *testing.T) {
 	doc := readITF(t, sample.Counterexample())
 	got, _ := json.Marshal(doc.States[2])
-	want := `{"#meta":{"index":2},"asked":true,"badge":"stranger","mbt::actionTaken":"swap","swipes":{"#bigint":"1"},"unlocked":false}`
+	want := `{"#meta":{"index":2},"asked":true,"badge":"stranger","mbt::actionTaken":"swap","mbt::nondetPicks":{"arg1":{"tag":"None","value":{}}},"swipes":{"#bigint":"1"},"unlocked":false}`
 	if string(got) != want || doc.Loop != nil {
 		t.Errorf("got %s with loop %v", got, doc.Loop)
 	}
@@ -113,6 +115,33 @@ func TestITFEncodesEveryKindOfValue(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestITFGivesEachStepItsArguments(t *testing.T) {
+	type (
+		ask  struct{ N int }
+		tell string
+	)
+	m := model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{
+		model.Each("take", func(*int) iter.Seq[any] { return slices.Values([]any{ask{1}, tell("x")}) }, func(*int, any) {}),
+		{Name: "wait(unit=s)", Do: func(*int) {}},
+	}}
+	trace, err := traces.Record(m, 0, []string{"take({ask: {N: 1}})", "take({tell: x})", "wait(unit=s)"}, nil, traces.Run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const none = `{"tag":"None","value":{}}`
+	doc := readITF(t, trace)
+	for i, want := range []string{
+		`{"arg1":` + none + `,"unit":` + none + `}`,
+		`{"arg1":{"tag":"Some","value":{"tag":"ask","value":{"N":{"#bigint":"1"}}}},"unit":` + none + `}`,
+		`{"arg1":{"tag":"Some","value":{"tag":"tell","value":"x"}},"unit":` + none + `}`,
+		`{"arg1":` + none + `,"unit":{"tag":"Some","value":"s"}}`,
+	} {
+		if got := string(doc.States[i]["mbt::nondetPicks"]); got != want {
+			t.Errorf("state %d has %s, want %s", i, got, want)
+		}
 	}
 }
 
@@ -180,7 +209,7 @@ func TestNamesStayText(t *testing.T) {
 		doc := readITF(t, trace)
 		for _, variable := range doc.Vars {
 			var got string
-			if err := json.Unmarshal(doc.States[1][variable], &got); err != nil || got != name {
+			if err := json.Unmarshal(doc.States[1][variable], &got); variable != "mbt::nondetPicks" && (err != nil || got != name) {
 				t.Errorf("ITF gives %q for %q: %v", got, name, err)
 			}
 		}

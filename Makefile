@@ -37,7 +37,7 @@ soak: ## Hold the game's models, the compiler and the search in parts against th
 	go run ./cmd/modelcheck mutate latebrake-next
 	go test ./internal/latebrake/source -timeout 0 -run 'WhenTyped|Lockstep' -typed 500 -standins 500 -seed $(or $(SEED),1)
 
-bench: ## Time the commands and the library, then race Spin and rumur; BENCH=-quick uses medium sizes
+bench: ## Time the commands and the library, then race Spin, rumur and a model packed by hand; BENCH=-quick uses medium sizes
 	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/latebrake/racelog ./internal/machine/runlog ./internal/tools/gate
 	go test -run '^$$' -bench . ./explore
 	go test -run '^$$' -bench Lockstep -benchtime 3x -timeout 0 ./examples

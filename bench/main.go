@@ -1,7 +1,7 @@
 //go:build unix
 
 // Bench runs the checker, Spin and rumur back to back on three models, and prints
-// their times and memory as a Markdown table. It needs spin, rumur and gcc.
+// their times and memory as a Markdown table. A fourth model is timed against itself, packed by hand. It needs spin, rumur and gcc.
 //
 //	go run ./bench [-quick] [-runs N] [MODEL...]
 package main
@@ -34,6 +34,7 @@ var benchmarks = []benchmark{
 	{"twophase", size{9, 10_340_352}, size{7, 296_448}, [2]int{100, 100}, 72},
 	{"german", size{5, 22_030_785}, size{4, 1_105_353}, [2]int{50_000, 50_000}, 112},
 	{"ticket", size{65536, 8_454_144}, size{4096, 528_384}, [2]int{3_200_000, 200_000}, 112},
+	natural,
 }
 
 func main() {
@@ -42,13 +43,17 @@ func main() {
 		search(os.Args[2:])
 		return
 	}
+	if len(os.Args) == 2 && forms[os.Args[1]] != nil {
+		forms[os.Args[1]]()
+		return
+	}
 	quick := flag.Bool("quick", false, "use the medium sizes")
 	runs := flag.Int("runs", 3, "runs of each program, of which the median counts")
 	alone := flag.Bool("alone", false, "leave out Spin and rumur")
 	flag.Parse()
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(benchmarks, func(b benchmark) bool { return b.name == name }) {
-			log.Fatalf("unknown model %q: the models are twophase, german and ticket", name)
+			log.Fatalf("unknown model %q: the models are twophase, german, ticket and paxoscommit", name)
 		}
 	}
 	for _, tool := range []string{"spin", "rumur", "gcc"} {
@@ -80,10 +85,13 @@ func (b benchmark) race(at size, runs int, alone bool) error {
 	}
 	defer os.RemoveAll(folder)
 	contenders, err := b.ours(at)
+	if b == natural {
+		contenders, err = bothForms()
+	}
 	if err != nil {
 		return err
 	}
-	if !alone {
+	if !alone && b != natural {
 		peers, err := b.peers(at, folder)
 		if err != nil {
 			return err

@@ -79,7 +79,9 @@ func TestAScenarioNamesAnArgumentWithAnySpaces(t *testing.T) {
 		"finish( {Name:\"a b\",Size:1} )\nexpect Done[0] == \"a b\" && action == \"finish\" && len(Open) == 2": "",
 		"finish({Name: ab, Size: 1}) # first\nexpect all(Open, .Name != \"ab\")":                               "",
 		"finish({Name: d, Size: 1})": `these can: finish({Name: "a b", Size: 1}), finish({Name: ab`,
-		"finish":                     "cannot happen without arguments",
+		"expect disabled finish":     `finish({Name: "a b", Size: 1}) can happen`,
+		"finish({Name:c,Size:5})\nfinish({Name:ab,Size:1})\nfinish({Name:\"a b\",Size:1})\nexpect disabled finish": "",
+		"finish": "cannot happen without arguments",
 	} {
 		sc, err := scenario.Parse("s", text)
 		if err != nil {

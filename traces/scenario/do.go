@@ -60,6 +60,16 @@ func (s *Session) fire(line Line) error {
 	if line.Kind == Disabled {
 		fire = s.player.Fire
 	}
+	if line.Kind == Disabled && slices.Contains(s.families, name) { // with any argument
+		enabled, err := s.player.Enabled()
+		if i := slices.IndexFunc(enabled, func(a Action) bool { return s.families.Bare(a.Name) == name }); i >= 0 {
+			name = enabled[i].Name
+		} else if err == nil {
+			return nil
+		} else {
+			return line.modelError(err.Error())
+		}
+	}
 	switch err := fire(name); {
 	case errors.Is(err, traces.ErrUnknownAction):
 		return s.unknownAction(line)

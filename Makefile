@@ -30,6 +30,8 @@ lock: ## At a release only: record its Go API, commands, flags and JSON fields i
 soak: ## Hold the game's models, the compiler and the search in parts against their references, on random policies and machines, and mutate latebrake-next; SEED=N starts elsewhere
 	go test ./internal/machine/reference -timeout 0 -machines 2000 -seed $(or $(SEED),1)
 	go test ./internal/latebrake/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -featured 3000 -seed $(or $(SEED),1)
+	go test ./internal/latebrake/reference -timeout 0 -run TestTheAbstractionCovers -unbounded 1000 -seed $(or $(SEED),1)
+	go test ./internal/latebrake/source -timeout 0 -run TestAnyFinds -unbounded 200
 	go test ./internal/latebrake/racelog -timeout 0 -run 'WithFeatures|GroundTruth' -featured 500
 	go test ./internal/latebrake/compose -timeout 0 -policies 2000 -states 100000 -seed $(or $(SEED),1)
 	go test ./internal/latebrake/source -timeout 0 -run TestShortcutsWithFeatures -every-mutant

@@ -102,10 +102,14 @@ func (d Document) override(pair string) (Entry, error) {
 		e.Value = Value{Kind: tomldoc.Bool, Bool: text == "true"}
 		return e, nil
 	}
+	if setting.OrAny && (text == anyWord || text == strconv.Quote(anyWord)) {
+		e.Value = Value{Kind: tomldoc.String, Text: tomldoc.OneLine(anyWord)}
+		return e, nil
+	}
 	number, err := strconv.ParseFloat(text, 64)
 	e.Value = Value{Kind: tomldoc.Number, Number: number}
 	if err != nil || setting.check(e.Value) != nil {
-		return e, fmt.Errorf("%s must be a whole number from %v to %v", name, setting.Min, setting.Max)
+		return e, fmt.Errorf("%s must be a whole number from %v to %v, or any", name, setting.Min, setting.Max)
 	}
 	return e, nil
 }

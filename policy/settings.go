@@ -11,17 +11,25 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy/rules"
 )
 
-// The largest world that [Assumptions] can ask for.
+// The largest numbers that [Assumptions] can have, short of [Any].
 const (
 	MaxPawns     = 6
 	MaxCallbacks = 6
 )
+
+// Any is the number of pawns or callbacks where a policy says "any". It is above every other.
+const Any = math.MaxInt32
+
+const anyWord = "any"
 
 // Assumptions bound the world in which a policy is checked.
 type Assumptions struct {
 	Pawns, Callbacks            int
 	LatePlacement, LateRecovery bool
 }
+
+// Unbounded reports whether Pawns or Callbacks is [Any].
+func (a Assumptions) Unbounded() bool { return a.Pawns == Any || a.Callbacks == Any }
 
 // Promises are the numbers that the properties hold a policy to.
 type Promises struct {
@@ -38,6 +46,8 @@ type Setting struct {
 	// Min and Max bound a number, inclusively. Whole numbers only, if Whole.
 	Min, Max float64
 	Whole    bool
+	// OrAny: the value can also be "any", whose number is [Any].
+	OrAny bool
 	// Default, if not nil, is the value where a policy gives none.
 	Default *float64
 
@@ -56,6 +66,17 @@ func number[T float64 | int | int32](key string, least, most float64, field func
 		get:   func(p *Policy) float64 { return float64(*field(p)) },
 		store: func(p *Policy, v Value) { *field(p) = T(math.Abs(v.Number)) }, // no setting is negative, but -0 can be written
 	}
+}
+
+// bound returns a setting that limits how many there are of something, or is "any".
+func bound(key string, most float64, field func(*Policy) *int, meaning string) Setting {
+	s := number(key, 1, most, field, meaning)
+	s.OrAny, s.store = true, func(p *Policy, v Value) {
+		if *field(p) = int(v.Number); v.Kind == tomldoc.String {
+			*field(p) = Any
+		}
+	}
+	return s
 }
 
 func toggle(key string, field func(*Policy) *bool, meaning string) Setting {
@@ -86,8 +107,8 @@ var settings = func() []Setting {
 }()
 
 var raceSettings = []Setting{
-	number("assume.pawns", 1, MaxPawns, func(p *Policy) *int { return &p.Assume.Pawns }, "pawns alive at once"),
-	number("assume.callbacks", 1, MaxCallbacks, func(p *Policy) *int { return &p.Assume.Callbacks }, "results in flight at once, counting those that never come"),
+	bound("assume.pawns", MaxPawns, func(p *Policy) *int { return &p.Assume.Pawns }, "pawns alive at once"),
+	bound("assume.callbacks", MaxCallbacks, func(p *Policy) *int { return &p.Assume.Callbacks }, "results in flight at once, counting those that never come"),
 	toggle("assume.late_placement", func(p *Policy) *bool { return &p.Assume.LatePlacement }, "whether a restart's result may come late, out of order or twice"),
 	toggle("assume.late_recovery", func(p *Policy) *bool { return &p.Assume.LateRecovery }, "whether a recovery's result may come late, out of order or twice"),
 
@@ -126,10 +147,13 @@ var teleportChecks = []struct {
 	{Term{"motion", "speed and spin are within linear_cm_s and angular_deg_s"}, rules.CheckMotion},
 }
 
-// Value returns what s is in p: "2", "5.5" or "true".
+// Value returns what s is in p: "2", "5.5", "true" or "any".
 func (s Setting) Value(p *Policy) string {
 	if s.IsSwitch() {
 		return strconv.FormatBool(s.get(p) != 0)
+	}
+	if s.OrAny && s.Number(p) == Any {
+		return anyWord
 	}
 	return lang.FormatNumber(s.Number(p))
 }
@@ -144,9 +168,16 @@ func (s Setting) check(v Value) error {
 		return tomldoc.ErrorAt(v.At, name+" "+format, args...)
 	}
 	bounds := "from " + lang.FormatNumber(s.Min) + " to " + lang.FormatNumber(s.Max)
+	if s.OrAny {
+		bounds += `, or "any"`
+	}
 	switch {
 	case s.IsSwitch():
 		return lang.WantKind(name, v, tomldoc.Bool)
+	case s.OrAny && v.Kind == tomldoc.String && v.Text.String() == anyWord:
+		return nil
+	case s.OrAny && v.Kind == tomldoc.String && strings.Trim(v.Text.String(), "0123456789") != "":
+		return fail("is %q: give a whole number %s", v.Text.String(), bounds)
 	case v.Kind != tomldoc.Number:
 		return lang.WantKind(name, v, tomldoc.Number)
 	case math.IsNaN(v.Number) || math.IsInf(v.Number, 0):

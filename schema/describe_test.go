@@ -130,6 +130,10 @@ func settingTables(words policy.Words) node {
 		if s.Whole {
 			value["type"] = "integer"
 		}
+		if s.OrAny {
+			delete(value, "description")
+			value = node{"description": s.Meaning, "anyOf": []node{value, {"const": "any"}}}
+		}
 		if s.Default != nil {
 			value["default"] = *s.Default
 		}

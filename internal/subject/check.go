@@ -98,7 +98,7 @@ func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, err
 	if m.Parts != nil {
 		return m.Parts.Search(ctx, PartSearch[S]{Whole: m.Machine, Properties: props, Only: len(plan.Properties) > 0, Options: plan.Options})
 	}
-	return explore.Check(ctx, m.Machine, props, plan.Options)
+	return m.search(ctx, m.Machine, props, plan.Options)
 }
 
 // Planned builds the models that plan would search, and describes their properties.

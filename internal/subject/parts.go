@@ -17,9 +17,15 @@ type Parts[S any] interface {
 	// if it cannot take that expression.
 	Find(ctx context.Context, expression string, o explore.Options) (*explore.Result, error)
 	// Around returns a machine in which the fields that reads accepts behave as in the whole.
-	// With everyAction, so do the names of the actions.
-	Around(reads func(field string) bool, everyAction bool) model.Machine[S]
+	// With everyAction, so do the names of the actions. The Check is how to search it.
+	Around(reads func(field string) bool, everyAction bool) (model.Machine[S], Check[S])
+	// Drawn returns the machine for a graph of some fields, or of all and every action if there are none.
+	// It has those fields' every step, unless it needs a bound that the whole lacks: then it returns that too.
+	Drawn(whole model.Machine[S], fields []string) (model.Machine[S], []model.Assumption)
 }
+
+// A Check gives the verdicts, and traces as short, that [explore.Check] would.
+type Check[S any] func(context.Context, model.Machine[S], []invariants.Property[S], explore.Options) (*explore.Result, error)
 
 // A PartSearch is what [Parts.Search] is asked.
 type PartSearch[S any] struct {

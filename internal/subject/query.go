@@ -71,7 +71,8 @@ func (m *machine[S]) refute(ctx context.Context, expression string, o explore.Op
 		if result, err := m.Parts.Find(ctx, expression, o); result != nil || err != nil {
 			return result, err
 		}
-		part := machine[S]{Machine: m.Parts.Around(func(field string) bool { return lang.Reads(expression, field) }, lang.ReadsAction(expression))}
+		var part machine[S]
+		part.Machine, part.search = m.Parts.Around(func(field string) bool { return lang.Reads(expression, field) }, lang.ReadsAction(expression))
 		return part.refute(ctx, expression, o)
 	}
 	c, err := m.condition(expression)
@@ -94,7 +95,7 @@ func (m *machine[S]) refute(ctx context.Context, expression string, o explore.Op
 		never = invariants.Step(expression, misses)
 	}
 	o.FailFast = true
-	result, err := explore.Check(ctx, m.forQuery(), []invariants.Property[S]{never}, o)
+	result, err := m.search(ctx, m.forQuery(), []invariants.Property[S]{never}, o)
 	return result, cmp.Or(err, failure.err)
 }
 
@@ -205,10 +206,19 @@ func (s *Subject) Project(ctx context.Context, model string, view projection.Vie
 }
 
 func (m *machine[S]) project(ctx context.Context, view projection.View, o explore.Options) (*projection.Graph, *explore.Result, error) {
-	if m.Parts != nil && view.Fields != nil && !view.Loops { // a loop can be any event
-		m = &machine[S]{Machine: m.Parts.Around(func(field string) bool { return slices.Contains(view.Fields, field) }, false)}
+	drawn, fields := *m, view.Fields
+	if view.Loops { // a loop can be any event
+		fields = nil
 	}
-	return projection.Build(ctx, m.forQuery(), view, o)
+	var bounds []model.Assumption
+	if m.Parts != nil {
+		drawn.Machine, bounds = m.Parts.Drawn(m.Machine, fields)
+	}
+	graph, result, err := projection.Build(ctx, drawn.forQuery(), view, o)
+	if graph != nil {
+		graph.Bounds = bounds
+	}
+	return graph, result, err
 }
 
 // Fields builds the model and describes what expressions can read.

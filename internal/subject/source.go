@@ -42,6 +42,12 @@ type Replaceable interface {
 	Graphs() (design.Graphs, error)
 }
 
+// An Unbounded source may say "any" where a number can stand. [Editable.Compare] needs a number there.
+type Unbounded interface {
+	// ComparedWithin returns the bounds that a comparison adds to the source's own assumptions, if any.
+	ComparedWithin() []model.Assumption
+}
+
 // An Editable source can be compared with another and varied. It has two halves: the
 // design, which is under test, and the spec, which is the environment and the
 // promises. Every base that is passed to its methods is of its own [Kind].

@@ -62,8 +62,9 @@ type built interface {
 
 type machine[S any] struct {
 	model.Machine[S]
-	props []invariants.Property[S]
-	Parts Parts[S] // nil if it is searched whole
+	props  []invariants.Property[S]
+	Parts  Parts[S] // nil if it is searched whole
+	search Check[S] // of the whole
 }
 
 // NewModel returns a model that calls build at most once. name replaces the
@@ -74,10 +75,19 @@ func NewModel[S any](name string, build func() (model.Machine[S], []invariants.P
 
 // InParts is [NewModel] for a machine that is searched in parts, unless parts is nil.
 func InParts[S any](name string, parts Parts[S], build func() (model.Machine[S], []invariants.Property[S], error)) Model {
+	return newModel(name, parts, explore.Check[S], build)
+}
+
+// CheckedBy is [NewModel] for a machine that has a search of its own.
+func CheckedBy[S any](name string, search Check[S], build func() (model.Machine[S], []invariants.Property[S], error)) Model {
+	return newModel(name, nil, search, build)
+}
+
+func newModel[S any](name string, parts Parts[S], search Check[S], build func() (model.Machine[S], []invariants.Property[S], error)) Model {
 	return Model{name: name, build: sync.OnceValues(func() (built, error) {
 		m, props, err := build()
 		m.Name = name
-		return &machine[S]{m, props, parts}, err
+		return &machine[S]{m, props, parts, search}, err
 	})}
 }
 

@@ -14,7 +14,7 @@ func authorityPromises() []property {
 	return []property{
 		step("stale-callback-ignored", "A result that nothing waits for changes neither the guard, which living pawn is bound, nor a gate that the game reads, other than the checkpoint's and the brakes'.",
 			func(before, after *state, e *race.Effects) bool {
-				return !e.Stale || after.Gates == before.Gates && after.Guard == before.Guard && after.Handle.Living() == before.Handle.Living()
+				return !e.Stale || after.Gates == before.Gates && after.Guard == before.Guard && after.Handle.Living() == before.Handle.Living() && !e.Rebound
 			}),
 
 		step("no-race-without-placement", "After a restart that did not truly place a car, "+stillness,

@@ -14,8 +14,10 @@ type move struct {
 
 // apply takes the step of a in s.
 func (m *Model) apply(a *action, s *State) {
-	if m.take(a, s); m.options.Anonymous && a.event.changesPawns() {
-		s.sortPlaces(m.policy.Assume.Pawns)
+	if m.abstract {
+		m.takeAbstractly(a, s)
+	} else if m.take(a, s); m.options.Anonymous && a.event.changesPawns() {
+		s.sortPlaces(m.pawns)
 	}
 }
 
@@ -38,7 +40,7 @@ func (m *Model) take(a *action, s *State) *response {
 func (m *Model) play(a *move, s *State) {
 	event, wasPaused := a.event, s.WorldPaused
 	if a.own != nil && event != OwnEvent { // only the policy knows whether it presses the key
-		unwatched := action{choice: a.choice, index: a.index}
+		unwatched := action{choice: a.choice, index: a.index, column: a.column}
 		r := m.cachedResponse(&unwatched, &s.gameState, input{truth: a.truth})
 		event, wasPaused = r.effects.Event, r.wasPaused
 	}
@@ -111,6 +113,9 @@ func (m *Model) runGame(a *move, s *State, in input) *response {
 			m.updateGaps(c, r)
 		}
 	}
+	if s.untracked != 0 && r.retagged != 0 {
+		m.clearUntracked(s, r.retagged, current)
+	}
 	return r
 }
 
@@ -135,6 +140,9 @@ func (m *Model) frame(a *move, s *State) {
 func (m *Model) restart(a *move, s *State) {
 	for i := range s.inFlight {
 		s.inFlight[i].flags &^= awaited | hasRoom
+	}
+	if m.abstract {
+		m.outdateResults(s)
 	}
 	m.teleport(a, s)
 	s.interrupt()
@@ -164,14 +172,24 @@ func (m *Model) teleport(a *move, s *State) {
 		result.set(awaited, a.has(late) && a.event != AbortedRestart)
 		result.set(hasRoom, result.is(recovery|awaited) && a.Obstacles[0] != game.CounterFull && !e.Charged())
 		result.set(landed, e.Recovered)
-		s.putInFlight(result)
+		if m.abstract {
+			m.sendAbstractly(s, result, a.event == AbortedRestart)
+		} else {
+			s.putInFlight(result)
+		}
 	}
 }
 
 func (m *Model) deliver(a *move, s *State) {
 	i := a.slot(s)
+	if a.kind != 0 {
+		i = m.track(&a.choice, s)
+	}
 	result := s.inFlight[i]
 	told := delivery{flags: result.flags &^ (awaited | landed | hasRoom), pawn: result.pawn}
+	if a.guesses {
+		told.pawn = a.about
+	}
 	told.time, told.fees = a.chosenGaps(result)
 	kept := &s.inFlight[i]
 	kept.flags &^= awaited | hasRoom
@@ -180,8 +198,9 @@ func (m *Model) deliver(a *move, s *State) {
 		m.commitCopy(s, i, r, told.fees == m.minFeeGap || told.fees >= result.flags.feeCeiling())
 	}
 	if !a.has(again) {
-		copy(s.inFlight[i:], s.inFlight[i+1:])
-		s.inFlight[len(s.inFlight)-1] = callback{}
+		s.takeOutOfFlight(i)
+	} else if a.kind != 0 {
+		m.untrack(s, s.takeOutOfFlight(i))
 	}
 
 	e := &s.Effects

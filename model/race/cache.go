@@ -12,7 +12,7 @@ import (
 // The game sees only a small part of a state, so some thousands of game states stand for
 // millions of states. Its response is a function of the choice, the game state and the
 // input alone, and is cached: one row for each key, with a cell for each of the model's
-// actions. Keys are compared whole, so a field that is added to one counts at once.
+// actions. Most keys have a result, and their rows have cells only for the deliveries. Keys are compared whole, so a field that is added to one counts at once.
 //
 // A cell is written only with the one value that it can have, so workers may race to fill
 // it. A full cache takes no more rows, and those responses are worked out each time.
@@ -23,7 +23,8 @@ type action struct {
 	choice
 	// index is its place among the model's own choices. Others have -1, and are
 	// worked out each time.
-	index int
+	index  int
+	column int // its cell in a row
 	// watcher is told of each step of the policy, when a response is worked out.
 	watcher game.Watcher
 	visit   func(packed.Visit) // likewise, for a policy with features
@@ -72,10 +73,10 @@ func (m *Model) cachedResponse(a *action, s *gameState, in input) *response {
 	if a.index >= 0 && !m.options.Unreduced {
 		row := m.responses.find(s, in)
 		if row == nil {
-			row = m.responses.add(cacheKey{*s, in}, len(m.actions))
+			row = m.responses.add(cacheKey{*s, in}, m.responses.widths[bit(a.event == Deliver)])
 		}
 		if row != nil {
-			cell = &row.cells[a.index]
+			cell = &row.cells[a.column]
 			if r := cell.Load(); r != nil {
 				return r
 			}
@@ -120,16 +121,34 @@ type responseCache struct {
 	full atomic.Bool
 	// roomy: it is that of a [standIn], which has more game states and pays more for each response.
 	roomy bool
+	// widths counts the model's actions: those that are no delivery, and those that are.
+	widths [2]int
 
 	mu       sync.Mutex
+	cells    int
 	rows     []*cacheRow
 	distinct map[response]*response // few enough to stay in the processor's cache
 }
 
-// A cacheRow has a cell for each of the model's choices.
+// newColumn returns that of a further action, before there are any rows.
+func (c *responseCache) newColumn(e Event) int {
+	width := &c.widths[bit(e == Deliver)]
+	*width++
+	return *width - 1
+}
+
+// A cacheRow has a cell for each of the model's deliveries if its key has a result, and else for each other choice.
 type cacheRow struct {
 	cacheKey
 	cells []atomic.Pointer[response]
+}
+
+// cached returns the row's response to an action, or nil.
+func (row *cacheRow) cached(a *action) *response {
+	if (a.event == Deliver) != (row.result.flags != 0) {
+		return nil
+	}
+	return row.cells[a.column].Load()
 }
 
 type cacheKey struct {
@@ -170,11 +189,11 @@ func (c *responseCache) add(key cacheKey, width int) *cacheRow {
 	if row := c.find(&key.gameState, key.input); row != nil {
 		return row
 	}
-	if cells := len(c.rows) * width; cells >= maxCells && (!c.roomy || cells >= 4*maxCells) {
+	if c.cells >= maxCells && (!c.roomy || c.cells >= 4*maxCells) {
 		c.full.Store(true)
 		return nil
 	}
-	c.rows = append(c.rows, &cacheRow{key, make([]atomic.Pointer[response], width)})
+	c.rows, c.cells = append(c.rows, &cacheRow{key, make([]atomic.Pointer[response], width)}), c.cells+width
 	table, missing := c.table.Load(), c.rows[len(c.rows)-1:]
 	if table == nil || 2*len(c.rows) > len(*table) {
 		table, missing = new(make([]atomic.Pointer[cacheRow], max(firstSlots, 4*(len(c.rows)-1)))), c.rows

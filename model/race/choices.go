@@ -32,7 +32,7 @@ func (m *Model) choices() []choice {
 // that it does not need.
 func (c *choice) faults() int {
 	n := len(c.given())
-	for _, odd := range []bool{c.Refusals != 0, c.Obstacles != game.Obstacles{}, c.has(twice | again), c.addressOf != 0, c.time.stated, c.fees.stated} {
+	for _, odd := range []bool{c.Refusals != 0, c.Obstacles != game.Obstacles{}, c.has(twice | again | more), c.addressOf != 0, c.time.stated, c.fees.stated} {
 		if odd {
 			n++
 		}
@@ -42,7 +42,6 @@ func (c *choice) faults() int {
 
 // variants returns the choices of an event, leaving out fees and pause calls.
 func (m *Model) variants(e Event) []choice {
-	assume := m.policy.Assume
 	plain := []choice{{event: e}}
 	switch e {
 	case Cross, Finish:
@@ -54,15 +53,24 @@ func (m *Model) variants(e Event) []choice {
 	case Restart, Recover:
 		return m.moves(e)
 	case Deliver:
-		results := slices.DeleteFunc(deliveries(assume.Callbacks), func(c choice) bool { return handled(m.policy, &c) == nil })
+		results := slices.DeleteFunc(deliveries(m.callbacks), func(c choice) bool { return handled(m.policy, &c) == nil })
+		if m.abstract {
+			return m.abstractDeliveries(results)
+		}
 		return withOptions(m.withGaps(results), again)
 	case Spawn, Possess, Destroy:
+		if m.abstract && e == Spawn { // in the first free place
+			return append(plain, m.withSpareAddresses(plain)...)
+		}
 		var each []choice
-		for p := Pawn(1); int(p) <= assume.Pawns; p++ {
+		for p := Pawn(1); int(p) <= m.pawns; p++ {
 			each = append(each, choice{event: e, pawn: p})
 		}
 		if e == Spawn {
 			return append(withOptions(each, sameAddress), m.withSpareAddresses(each)...)
+		}
+		if m.anyPawns {
+			each = withOptions(each, more)
 		}
 		if e == Possess {
 			return withOptions(each, broken)
@@ -114,7 +122,7 @@ func (m *Model) withSpareAddresses(spawns []choice) []choice {
 	if !m.deadVars.addresses {
 		last = ofHandle
 		if m.policy.Assume.LatePlacement {
-			last += pawnRef(m.policy.Assume.Callbacks)
+			last += pawnRef(m.callbacks)
 		}
 	}
 	var all []choice
@@ -152,10 +160,10 @@ func handled(p *policy.Policy, c *choice) []policy.Event {
 		return []policy.Event{kinds[c.event].handler}
 	}
 	var all []policy.Event
-	if p.Assume.LatePlacement && c.result != recovery {
+	if p.Assume.LatePlacement && (c.result|c.kind)&recovery == 0 {
 		all = append(all, policy.OnPlacementResult)
 	}
-	if p.Assume.LateRecovery && c.result != placement {
+	if p.Assume.LateRecovery && (c.result|c.kind)&placement == 0 {
 		all = append(all, policy.OnRecoveryResult)
 	}
 	return all

@@ -98,21 +98,25 @@ func (u *deadVars) clearGame(s *gameState) {
 
 func (u *deadVars) clearResults(s *State) {
 	for i := range s.pending() {
-		c, r := &s.inFlight[i], &u.placement
-		if c.is(recovery) {
-			r = &u.recovery
+		u.clearResult(&s.inFlight[i])
+	}
+}
+
+func (u *deadVars) clearResult(c *callback) {
+	r := &u.placement
+	if c.is(recovery) {
+		r = &u.recovery
+	}
+	if r.old && !c.is(current) || r.failure && !c.is(verified) {
+		*c = callback{flags: c.flags & (placement | recovery | awaited | landed | hasRoom)}
+		if !c.is(awaited) { // nothing can come of it, so it is not judged either
+			c.flags &^= landed
 		}
-		if r.old && !c.is(current) || r.failure && !c.is(verified) {
-			*c = callback{flags: c.flags & (placement | recovery | awaited | landed | hasRoom)}
-			if !c.is(awaited) { // nothing can come of it, so it is not judged either
-				c.flags &^= landed
-			}
-		}
-		if r.payload || r.payloadOfFailure && !c.is(verified) || u.addresses && c.pawn&dead != 0 {
-			c.pawn, c.time, c.fees = 0, 0, 0
-		}
-		if r.tag {
-			c.flags &^= current
-		}
+	}
+	if r.payload || r.payloadOfFailure && !c.is(verified) || u.addresses && c.pawn&dead != 0 {
+		c.pawn, c.time, c.fees = 0, 0, 0
+	}
+	if r.tag {
+		c.flags &^= current
 	}
 }

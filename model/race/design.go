@@ -72,7 +72,7 @@ func Graphs(p *policy.Policy, promises []invariants.Property[State]) (_ design.G
 	graph := func(p *policy.Policy, d standIn, reduced, everyOutcome bool) func() design.Graph {
 		return func() design.Graph {
 			d := d
-			d.Model, d.half = newModel(p, outcomes(p), Options{Anonymous: true, EveryAction: everyOutcome}), half
+			d.Model, d.half = newModel(p, outcomes(p), Options{Anonymous: true, EveryAction: everyOutcome, Bound: SearchBound}), half
 			if !reduced {
 				d.deadVars = deadVars{}
 			}
@@ -105,7 +105,7 @@ func (d *standIn) build() {
 	d.bearings = map[packed.Memory]uint32{}
 	d.design, d.responses.roomy = d, true
 	for _, c := range d.choices() {
-		d.actions, d.guards = append(d.actions, action{choice: c, index: len(d.actions)}), append(d.guards, d.worthTrying(&c))
+		d.actions, d.guards = append(d.actions, action{choice: c, index: len(d.actions), column: d.responses.newColumn(c.event)}), append(d.guards, d.worthTrying(&c))
 	}
 	o := &d.outline
 	o.Model, o.Assumptions, o.Unseen = Name, d.assumptions(), []string{"the brakes"}
@@ -130,7 +130,7 @@ func (d *standIn) step(a *action, s *State) (r *response, places renaming) {
 		s.Focused, s.Truth = true, Truth{InMenu: s.Truth.InMenu, Landed: s.Truth.Landed} // these two decide what can happen
 	}
 	if a.event.changesPawns() {
-		places = s.sortPlaces(d.policy.Assume.Pawns)
+		places = s.sortPlaces(d.pawns)
 	}
 	return r, places
 }
@@ -166,7 +166,7 @@ func (d *standIn) prefetchResponses(from *State) {
 	for _, in := range [...]input{{}, {noHandler: true}} {
 		if row := d.responses.find(&from.gameState, in); row != nil {
 			for _, i := range d.enabled {
-				if r := row.cells[i].Load(); r != nil {
+				if r := row.cached(&d.actions[i]); r != nil {
 					d.states.touched += uint8(r.label) + uint8(r.effects.Fees)
 				}
 			}

@@ -37,7 +37,7 @@ type heldBack struct {
 func addressOf(n uint32) uint32 { return 4096 + 64*n }
 
 func (d *standIn) firstRun(state uint32) *run {
-	r := &run{d: d, state: state, made: uint32(d.policy.Assume.Pawns)}
+	r := &run{d: d, state: state, made: uint32(d.pawns)}
 	for p := range r.made {
 		r.places[p+1] = place{p + 1, addressOf(p + 1), Pawn(p + 1)}
 	}
@@ -84,7 +84,7 @@ func (r *run) take(e design.Edge) (subject place) {
 		d.successors = append(d.successors[:0], successor{State: *from})
 		_, moved := d.step(a, &d.successors[0].State)
 		unsorted := r.places
-		for p := 1; p <= d.policy.Assume.Pawns; p++ {
+		for p := 1; p <= d.pawns; p++ {
 			r.places[moved[p]] = unsorted[p]
 		}
 	}
@@ -165,7 +165,7 @@ func (p place) appendTo(text []byte) []byte {
 func (r *run) appendPawns(text []byte) []byte {
 	s := r.d.states.at(r.state)
 	text = append(r.places[s.Possessed].appendTo(text), `,"living":[`...)
-	for p := Pawn(1); int(p) <= r.d.policy.Assume.Pawns; p++ {
+	for p := Pawn(1); int(p) <= r.d.pawns; p++ {
 		if s.isAlive(p) {
 			text = append(appendNumber(text, r.places[p].id), ',')
 		} else {

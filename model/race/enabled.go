@@ -1,6 +1,7 @@
 package race
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
@@ -11,7 +12,7 @@ import (
 // bound or a fact about the engine that prints beside the verdict, or says only that
 // the event's object exists. None holds an event back for the policy's sake.
 func (m *Model) possible(c *choice, s *State) bool {
-	if c.has(late|twice) && (!m.mayBeLate(c.event) || s.inFlight[m.policy.Assume.Callbacks-1].flags != 0) {
+	if c.has(late|twice) && (!m.mayBeLate(c.event) || s.inFlight[m.callbacks-1].flags != 0 && !m.anyResults) {
 		return false
 	}
 	if c.own != nil && !m.features.Allows(c.own, s.Own, m.features.world(s)) {
@@ -23,20 +24,20 @@ func (m *Model) possible(c *choice, s *State) bool {
 	case AbortedRestart:
 		return s.Finished
 	case Deliver:
-		i := c.slot(s)
-		return i >= 0 && !(s.inFlight[i].is(hasRoom) && c.Obstacles[0] == game.CounterFull)
+		result := m.resultOf(c, s)
+		return result.flags != 0 && !(result.is(hasRoom) && c.Obstacles[0] == game.CounterFull) && (!m.abstract || s.allowsGuess(c, result))
 	case OpenMenu: // closed to the player, or to the game
 		return !s.Truth.InMenu || !s.MenuOpen
 	case CloseMenu:
 		return s.Truth.InMenu || s.MenuOpen
 	case Spawn:
-		return !s.isAlive(c.pawn) && (c.addressOf == 0 || s.hasSpareAddress(c.addressOf))
+		return !s.isAlive(c.pawn) && (m.anyPawns || bits.OnesCount8(s.alive) < m.pawns) && (c.addressOf == 0 || s.hasSpareAddress(c.addressOf))
 	case Possess:
-		return s.isAlive(c.pawn) && s.Possessed != c.pawn
+		return s.isAlive(c.pawn) && s.Possessed != c.pawn && (!c.has(more) || s.inCrowd(c.pawn))
 	case Unpossess:
 		return s.Possessed != 0
 	case Destroy:
-		return s.isAlive(c.pawn)
+		return s.isAlive(c.pawn) && (!c.has(more) || s.inCrowd(c.pawn))
 	case BreakPhysics:
 		return s.Healthy
 	case MendPhysics:
@@ -89,7 +90,7 @@ func (m *Model) worthTrying(c *choice) func(*State) bool {
 	// The policy beside this one has a sample of its own.
 	needsSample := c.has(otherRevision) && m.options.Beside == nil
 	if (c.time.stated || c.fees.stated) && m.options.Beside == nil { // and gaps of its own
-		return func(s *State) bool { return m.possible(c, s) && c.choosesUnusualGaps(s.inFlight[c.slot(s)]) }
+		return func(s *State) bool { return m.possible(c, s) && c.choosesUnusualGaps(m.resultOf(c, s)) }
 	}
 	return func(s *State) bool {
 		switch {

@@ -102,8 +102,8 @@ func (m *Model) Retraces(p *policy.Policy) bool {
 	}
 	for _, row := range m.responses.rows {
 		var met [eventCount]bool
-		for i := range row.cells {
-			if row.cells[i].Load() != nil {
+		for i := range m.actions {
+			if row.cached(&m.actions[i]) != nil {
 				met[m.actions[i].event] = true
 			}
 		}

@@ -99,6 +99,11 @@ type choice struct {
 	result     flags
 	stale      int
 	time, fees gapChoice // the gaps of that result's staged copy
+	// Only the abstraction has the next three. kind, if not zero, is that of the untracked result that
+	// Deliver brings. If guesses, the result's pawn has been forgotten, and is taken to be about.
+	kind    flags
+	guesses bool
+	about   Pawn
 
 	options option
 	environment.Faults
@@ -151,6 +156,13 @@ func (c *choice) given() packed.Answers {
 
 // resultName names the result that a [Deliver] brings.
 func (c *choice) resultName() string {
+	if c.guesses {
+		plain := choice{result: c.result, stale: c.stale, kind: c.kind}
+		return plain.resultName() + "_of" + strconv.Itoa(int(c.about))
+	}
+	if c.kind != 0 {
+		return "kind" + strconv.Itoa(int(c.kind))
+	}
 	switch c.result {
 	case placement:
 		return "latest"
@@ -220,7 +232,7 @@ func (m *Model) addArgument(c *choice, arg string) {
 			c.event = AbortedRestart
 		}
 	case Spawn, Possess, Destroy:
-		for p := Pawn(1); int(p) <= m.policy.Assume.Pawns; p++ {
+		for p := Pawn(1); int(p) <= m.pawns; p++ {
 			if p.String() == arg && c.pawn == 0 {
 				c.pawn = p
 			}

@@ -112,7 +112,7 @@ func (m *Model) withAnswers(choices []choice) (all []choice) {
 	}
 	known := map[kind][]packed.Answers{}
 	for _, c := range choices {
-		k := kind{c.event, c.own, c.result}
+		k := kind{c.event, c.own, c.result | c.kind&(placement|recovery)}
 		if known[k] == nil {
 			known[k] = m.scripts(&c)
 		}

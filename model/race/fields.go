@@ -63,12 +63,21 @@ func (m *Model) fields() []model.Field[State] {
 	if m.features != nil {
 		m.addOwnFields(l)
 	}
+	if m.abstract {
+		l.All = slices.DeleteFunc(l.All, func(f model.Field[State]) bool { return slices.Contains(BoundFields(), f.Name) })
+	}
 	return l.Sorted(believes, environment.TruthGroup, decides, environment.EffectsGroup)
+}
+
+// BoundFields names the fields that tell which pawn is which or count results, and so need a bound.
+// It is for this module's searches.
+func BoundFields() []string {
+	return []string{"handle", "checkpoint_sample", "possessed", "landed_pawn", "pawns", "in_flight"}
 }
 
 func (m *Model) summaries() *environment.FieldList[State] {
 	living, destroyed := []string{Pawn(0).String()}, []string{dead.String()}
-	for p := Pawn(1); int(p) <= m.policy.Assume.Pawns; p++ {
+	for p := Pawn(1); int(p) <= m.pawns; p++ {
 		living, destroyed = append(living, p.String()), append(destroyed, (p|dead).String())
 	}
 	guards := []string{rules.InitialSpawn.String(), rules.AwaitingPlacement.String(), rules.RejectedPlacement.String(), rules.VerifiedPlacement.String()}

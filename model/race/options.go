@@ -16,6 +16,7 @@ const (
 	sameAddress                      // the new pawn takes the address of the last in its place
 	broken                           // the pawn possessed has no physics
 	otherRevision                    // the sampled pawn's revision differs from this one's
+	more                             // in the abstraction: as many others like this pawn or result remain
 )
 
 // Each meaning is a clause that serves in a report and in an instruction.
@@ -30,6 +31,7 @@ var options = []struct {
 	{sameAddress, "same_address", "it takes the dead pawn's address", []Event{Spawn}},
 	{broken, "broken", "its physics is broken", []Event{Possess}},
 	{otherRevision, "other_revision", "its teleport revision differs from the sampled pawn's", []Event{Tick, Cross, Finish}},
+	{more, "more", "there are more like it", nil},
 }
 
 func (c *choice) has(o option) bool { return c.options&o != 0 }

@@ -1,7 +1,9 @@
 package race
 
 import (
+	"cmp"
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
@@ -105,20 +107,28 @@ func (s *State) changePawns(c *choice) {
 }
 
 func (s *State) spawn(c *choice) {
-	s.alive |= 1 << c.pawn
+	place := cmp.Or(c.pawn, s.freePlace())
+	s.alive |= 1 << place
 	if c.has(sameAddress) {
 		return
 	}
+	s.spareAddress(place)
+	if c.addressOf != 0 {
+		s.rename(*s.pawnAt(c.addressOf), place|dead)
+	}
+}
+
+func (s *State) freePlace() Pawn { return Pawn(bits.TrailingZeros8(^(s.alive | 1))) }
+
+// spareAddress takes the address of a place's dead pawns away from that place.
+func (s *State) spareAddress(place Pawn) {
 	unused := dead
 	for p := range s.pawnRefs() {
 		if p.isSpare() {
 			unused = max(unused, *p+nextSpare)
 		}
 	}
-	s.rename(c.pawn|dead, unused)
-	if c.addressOf != 0 {
-		s.rename(*s.pawnAt(c.addressOf), c.pawn|dead)
-	}
+	s.rename(place|dead, unused)
 }
 
 func (s *State) destroy(p Pawn) {

@@ -2,8 +2,9 @@
 // that can reach the restart guard and the recovery transaction, with a policy's
 // handlers answering them, and a record of what truly happened.
 //
-// The state space closes with no bound on time. Only the pawns alive and the
-// results in flight are bounded, by the policy's assumptions.
+// The state space closes with no bound on time. The pawns alive and the results in
+// flight are bounded by the policy's assumptions. Where those say "any", the machine
+// has the bound of [Options.Bound], or is the abstraction of [Options.Abstract].
 //
 // A step is one choice of the environment's (event.go, choices.go). The environment
 // acts, the policy's handler runs on a concrete game (abstraction.go), and the
@@ -18,6 +19,7 @@
 package race
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -45,6 +47,13 @@ type Model struct {
 	policies []*policy.Policy
 	features *features // nil if the policy has none
 	options  Options
+	// pawns and callbacks count the places and the slots that a state may use.
+	pawns, callbacks int
+	// abstract: see [Options.Abstract]. The other two say which of its bounds are gone.
+	abstract, anyPawns, anyResults bool
+	// kinds are those that an untracked result can have. The ignored ones count as always in flight.
+	kinds, ignored kindSet
+
 	outcomes []outcome
 	searched []*outcome                // one of each class
 	actions  []action                  // the machine's actions
@@ -61,7 +70,7 @@ type Model struct {
 	design *standIn // nil unless the model is that of one
 }
 
-// Options adjust a [Model]. None changes a verdict.
+// Options adjust a [Model]. None changes a verdict of a policy that has numbers for its bounds.
 type Options struct {
 	// Beside is a policy with the same assumptions and promises that will run in
 	// lockstep with this one: see [Model.Beside]. The machine then leaves out a
@@ -76,7 +85,16 @@ type Options struct {
 	// Anonymous keeps only what the promises can tell: not which pawn is which, and for a policy
 	// with features, not whether the window has focus unless that asks. [Model.Named] makes its runs real.
 	Anonymous bool
+	// Bound is the number that takes the place of "any", and prints as the assumption. By
+	// default it is the largest, which suits a run but not a search, or beside another policy [SearchBound].
+	Bound int
+	// Abstract keeps "any". The machine then has a run for each of the world's with no bound,
+	// and some that this lacks: see [Model.Concrete] and [Model.Certain]. It does not go with Beside.
+	Abstract bool
 }
+
+// SearchBound is the [Options.Bound] of a search that needs to tell every pawn and result apart.
+const SearchBound = 2
 
 // New returns the world for a policy.
 func New(p *policy.Policy, o Options) *Model {
@@ -89,7 +107,7 @@ func New(p *policy.Policy, o Options) *Model {
 
 // addAction adds c to the model's own choices.
 func (m *Model) addAction(c choice) {
-	m.actions = append(m.actions, action{choice: c, index: len(m.actions), watcher: m.coverage.record})
+	m.actions = append(m.actions, action{choice: c, index: len(m.actions), column: m.responses.newColumn(c.event), watcher: m.coverage.record})
 }
 
 // actionOf returns c, ready to be made.
@@ -105,6 +123,7 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 		policy: p, policies: []*policy.Policy{p}, features: newFeatures(p, o), options: o, outcomes: withVerdicts(all, p),
 		race: representativeRace(p.Fee()), minFeeGap: feeFloor(p), coverage: newCoverage(p),
 	}
+	m.setBounds()
 	m.byName = sync.OnceValue(func() map[string]*choice {
 		byName := map[string]*choice{}
 		for i := range m.actions {
@@ -130,16 +149,40 @@ func newModel(p *policy.Policy, all []outcome, o Options) *Model {
 	if !o.Unreduced {
 		m.deadVars = findDeadVars(p)
 	}
+	m.kinds, m.ignored = m.untrackedKinds(), m.ignoredKinds()
 	if o.Beside != nil && !(m.deadVars.addresses && findDeadVars(o.Beside).addresses) {
 		m.deadVars.keepAddresses()
 	}
 	return m
 }
 
+func (m *Model) setBounds() {
+	assume, o := m.policy.Assume, &m.options
+	if o.Beside != nil {
+		o.Bound = cmp.Or(o.Bound, SearchBound)
+	}
+	if o.Abstract {
+		m.abstract, m.anyPawns, m.anyResults = assume.Unbounded(), assume.Pawns == policy.Any, assume.Callbacks == policy.Any
+	}
+	m.pawns, m.callbacks = assume.Pawns, assume.Callbacks
+	if m.pawns == policy.Any {
+		m.pawns = min(cmp.Or(o.Bound, policy.MaxPawns), policy.MaxPawns)
+	}
+	if m.callbacks == policy.Any {
+		m.callbacks = min(cmp.Or(o.Bound, policy.MaxCallbacks), policy.MaxCallbacks)
+	}
+	if m.anyPawns {
+		m.pawns = mostNamed + crowd
+	}
+	if m.anyResults {
+		m.callbacks = trackedResults
+	}
+}
+
 // Beside returns the world of [Options.Beside], whose machine resolves each
 // action of m's to the same choice, but for one with an event or an answer that its policy lacks.
 func (m *Model) Beside() *Model {
-	other := newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced})
+	other := newModel(m.options.Beside, m.outcomes, Options{Unreduced: m.options.Unreduced, Bound: m.options.Bound})
 	other.minFeeGap, other.logs = m.minFeeGap, m.logs
 	if m.features != nil && other.features != nil {
 		other.features.forgetsFocus = m.features.forgetsFocus
@@ -189,6 +232,9 @@ func (m *Model) Machine() model.Machine[State] {
 			}
 			return m.modelAction(m.actionOf(*c), func(s *State) bool { return m.possible(c, s) }), true
 		},
+	}
+	if m.abstract {
+		machine.Narrate = nil
 	}
 	machine.Init = m.initial()
 	for i := range m.actions {
@@ -242,7 +288,12 @@ func (m *Model) assumptions() []model.Assumption {
 	for _, s := range policy.Vocabulary().Settings {
 		switch table, name := (policy.Entry{Key: s.Key}).Split(); {
 		case table == policy.AssumeTable:
-			all = append(all, model.Assumption{Name: name, Value: s.Value(m.policy), Meaning: s.Meaning})
+			a := model.Assumption{Name: name, Value: s.Value(m.policy), Meaning: s.Meaning}
+			if s.OrAny && s.Number(m.policy) == policy.Any && !m.abstract {
+				a.Value = fmt.Sprint(map[string]int{"pawns": m.pawns, "callbacks": m.callbacks}[name])
+				a.Meaning += `; the policy says "any", but this needs a number`
+			}
+			all = append(all, a)
 		case table == policy.PromiseTable && !s.IsBraking() && s.Number(m.policy) != *s.Default:
 			all = append(all, model.Assumption{Name: s.Key, Value: s.Value(m.policy), Meaning: s.Meaning + ", as the policy overrides it"})
 		}

@@ -205,7 +205,7 @@ func (r *retracing) agree(actions []int) bool {
 	}
 	memories, tried := map[packed.Memory][][2]packed.Memory{}, map[cacheKey]bool{}
 	for _, row := range r.core.responses.rows {
-		if !slices.ContainsFunc(cells, func(i int) bool { return row.cells[i].Load() != nil }) {
+		if !slices.ContainsFunc(cells, func(i int) bool { return row.cached(&r.core.actions[i]) != nil }) {
 			continue
 		}
 		if memories[row.Own] == nil {

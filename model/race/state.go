@@ -18,6 +18,8 @@ type State struct {
 
 	Truth    Truth
 	inFlight [policy.MaxCallbacks]callback // placements first, then oldest first, with no gaps
+	// untracked has the other results in flight, in the abstraction alone.
+	untracked kindSet `lasting:"no"`
 
 	Effects Effects `model:"effect"`
 }
@@ -85,6 +87,9 @@ type Effects struct {
 	Stale      bool // nothing was waiting for the result delivered
 	Recovered  bool // the step makes or reports a recovery that truly landed
 	FeeDue     bool // and this is the step on which it owes its fee
+
+	// Rebound: another living pawn, or none, is bound. Only the abstraction sets it, since its pawns change places.
+	Rebound bool `lasting:"no"`
 
 	// Own stands for the effects of a policy with features.
 	Own packed.Effects `lasting:"no"`
@@ -184,6 +189,14 @@ func (s *State) putInFlight(c callback) {
 	s.inFlight[i] = c
 }
 
+// takeOutOfFlight removes the result with an index, and returns it.
+func (s *State) takeOutOfFlight(i int) callback {
+	c := s.inFlight[i]
+	copy(s.inFlight[i:], s.inFlight[i+1:])
+	s.inFlight[len(s.inFlight)-1] = callback{}
+	return c
+}
+
 // placeFor returns the index that a new result takes. Any result can be delivered
 // next, so keeping the kinds apart loses no order of events.
 func (s *State) placeFor(isRecovery bool) int {
@@ -195,7 +208,7 @@ func (s *State) placeFor(isRecovery bool) int {
 
 // SameState reports whether a and b differ at most in their effects.
 func SameState(a, b *State) bool {
-	return a.gameState == b.gameState && a.Focused == b.Focused && a.alive == b.alive && a.Truth == b.Truth && a.inFlight == b.inFlight
+	return a.gameState == b.gameState && a.Focused == b.Focused && a.alive == b.alive && a.Truth == b.Truth && a.inFlight == b.inFlight && a.untracked == b.untracked
 }
 
 // Hash is equal for two states if they are [SameState].
@@ -207,7 +220,7 @@ func Hash(s *State) uint64 {
 			h |= 1 << (32 + i)
 		}
 	}
-	h = memo.Mix(s.gameState.hash(input{}), h)
+	h = memo.Mix(s.gameState.hash(input{}), h^uint64(s.untracked)*0x9E3779B97F4A7C15)
 	for _, c := range s.pending() {
 		h = memo.Mix(h, uint64(c.flags)|uint64(c.pawn)<<8|uint64(c.time)<<16|uint64(c.fees)<<24)
 	}

@@ -56,6 +56,9 @@ func (e Event) changesPawns() bool { return e >= Spawn && e <= Destroy }
 // Named turns a run of an anonymous model, from the initial state with an index, into one in which
 // each pawn keeps its place. The loop, which may be empty, is repeated until the places come round.
 func (m *Model) Named(init int, prefix, loop []string) (namedPrefix, namedLoop []string) {
+	if !m.options.Anonymous {
+		return prefix, loop
+	}
 	var real renaming // the place that each of the model's stands for
 	for p := range real {
 		real[p] = Pawn(p)
@@ -68,8 +71,8 @@ func (m *Model) Named(init int, prefix, loop []string) (namedPrefix, namedLoop [
 			told.pawn, s.Effects = real[c.pawn], Effects{}
 			named = append(named, told.name())
 			if m.take(m.actionOf(*c), &s); c.event.changesPawns() {
-				to := s.sortPlaces(m.policy.Assume.Pawns)
-				for p := 1; p <= m.policy.Assume.Pawns; p++ {
+				to := s.sortPlaces(m.pawns)
+				for p := 1; p <= m.pawns; p++ {
 					real[to[p]] = old[p]
 				}
 			}

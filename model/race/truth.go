@@ -12,10 +12,14 @@ func (s *State) Placed() bool {
 func (s *State) Answered() bool { return s.find(placement|awaited) < 0 }
 
 // RecoveryPending: a recovery that no restart has voided waits for its result.
-func (s *State) RecoveryPending() bool { return s.find(recovery|awaited) >= 0 }
+func (s *State) RecoveryPending() bool {
+	return s.find(recovery|awaited) >= 0 || s.untracked&pendingKinds != 0
+}
 
 // FeeOwed: such a recovery truly landed.
-func (s *State) FeeOwed() bool { return s.find(recovery|awaited|landed) >= 0 }
+func (s *State) FeeOwed() bool {
+	return s.find(recovery|awaited|landed) >= 0 || s.untracked&owingKinds != 0
+}
 
 // Unplaced: the latest restart put no car on the grid.
 func (s *State) Unplaced() bool { return s.Truth.Restarted && s.Truth.Landed == 0 }

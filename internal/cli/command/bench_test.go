@@ -11,6 +11,8 @@ func BenchmarkCommand(b *testing.B) {
 		"check v0.5.52",
 		"check deferred-recovery",
 		"check --assume pawns=3 --assume callbacks=3",
+		"check --assume pawns=any --assume callbacks=any",
+		"check --assume pawns=4",
 		"verify ../../../proofs/latebrake.json",
 		"mutate",
 	} {

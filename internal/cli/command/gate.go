@@ -86,6 +86,11 @@ A weakening refuses it, unless --accept names the key:
 		} else if err != nil {
 			return err
 		}
+		if assumed, _, err := candidate.Assuming(options.Assume...); err == nil && base.Source != nil && r.Change.Allowed && len(r.Change.Edits) > 0 {
+			if bounds := comparedWithin(assumed); bounds != nil {
+				r.Change.Summary += " Any comparison of behaviour assumes " + spelled(bounds) + "."
+			}
+		}
 		for _, key := range gate.Unused(options.Accept, r.Change) {
 			console.Note(cmd, "--accept %s is not needed: the change does not weaken it.", key)
 		}

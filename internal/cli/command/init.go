@@ -21,9 +21,9 @@ func initCommand() *cobra.Command {
 		Use:   "init [FILE]",
 		Short: "Write a small machine, or a copy of the default policy, to start from",
 		Long: `Write a commented file for you to edit and check: with --machine a small machine,
-and otherwise a copy of the default policy in format 2, ready for features of your
-own. FILE is machine.toml or policy.toml by default. It never overwrites a file.
-With -, it prints the text.`,
+and otherwise a copy of the default policy in format 2, for any number of pawns and
+results and ready for features of your own. FILE is machine.toml or policy.toml by
+default. It never overwrites a file. With -, it prints the text.`,
 		Example: "  modelcheck init --machine editor.toml\n  modelcheck check editor.toml\n  modelcheck init race.toml",
 		Args:    cobra.MaximumNArgs(1),
 	}

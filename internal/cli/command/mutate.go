@@ -57,7 +57,7 @@ A survivor gives exit code 1, unless [waivers] says why it may.`,
 		} else if err != nil {
 			return err
 		}
-		return errors.Join(console.ExitFor(r.Verdict()), console.PrintAs(cmd, format, r))
+		return errors.Join(console.ExitFor(r.Verdict()), console.PrintAs(cmd, format, boundedMutation{r, comparedWithin(loaded)}))
 	}
 	return cmd
 }

@@ -47,14 +47,18 @@ type check struct {
 	policy *policy.Policy
 	result *explore.Result
 	guests []*packed.Guest
+	// bound, if not 0, takes the place of "any".
+	bound int
+	// unconfirmed has the length of each property's abstract trace that no real run has yet matched.
+	unconfirmed map[string]int
 }
 
 // A part is the race of one cone.
 type part struct {
-	policy *policy.Policy
-	*packed.Guest
-	model   *race.Model
-	machine model.Machine[race.State]
+	policy        *policy.Policy
+	*packed.Guest // nil if the plan is undivided
+	model         *race.Model
+	machine       model.Machine[race.State]
 }
 
 func (c *check) partOf(kept *cone.Cone, observers ...*cone.Cone) (*part, error) {
@@ -62,7 +66,7 @@ func (c *check) partOf(kept *cone.Cone, observers ...*cone.Cone) (*part, error) 
 	if err != nil {
 		return nil, err
 	}
-	made := &part{policy: p, Guest: p.Features.Guest, model: race.New(p, race.Options{Anonymous: true})}
+	made := &part{policy: p, Guest: p.Features.Guest, model: race.New(p, race.Options{Anonymous: true, Abstract: c.bound == 0, Bound: c.bound})}
 	made.machine, c.guests = made.model.Machine(), append(c.guests, made.Guest)
 	made.machine.Narrate = nil
 	return made, nil
@@ -70,7 +74,21 @@ func (c *check) partOf(kept *cone.Cone, observers ...*cone.Cone) (*part, error) 
 
 // Check is [explore.Check] in parts. The counts of the result are those of all parts together.
 func (p *Plan) Check(ctx context.Context, job Job) (*explore.Result, error) {
-	c := &check{Job: job, ctx: ctx, policy: p.policy, result: &explore.Result{Assumptions: slices.Clone(job.Whole.Assumptions)}}
+	if p.policy.Assume.Unbounded() {
+		return p.checkUnbounded(ctx, job)
+	}
+	c, err := p.check(ctx, job, 0)
+	if err != nil {
+		return nil, err
+	}
+	return c.result, nil
+}
+
+func (p *Plan) check(ctx context.Context, job Job, bound int) (*check, error) {
+	c := &check{Job: job, ctx: ctx, policy: p.policy, result: &explore.Result{}, bound: bound, unconfirmed: map[string]int{}}
+	if !p.policy.Assume.Unbounded() { // or the whole has a bound that the parts lack
+		c.result.Assumptions = slices.Clone(job.Whole.Assumptions)
+	}
 	for _, wanted := range job.Properties {
 		c.result.Properties = append(c.result.Properties, explore.Outcome{Info: wanted.Info()})
 	}
@@ -79,7 +97,7 @@ func (p *Plan) Check(ctx context.Context, job Job) (*explore.Result, error) {
 			return observer.HasPromise(own.Promise) && !p.core.HasPromise(own.Promise) && c.indexOf(own.Name) >= 0
 		})
 	})
-	core, err := c.partOf(p.core, observers...)
+	core, err := c.coreOf(p, observers)
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +112,24 @@ func (p *Plan) Check(ctx context.Context, job Job) (*explore.Result, error) {
 		return nil, err
 	}
 	c.conclude(len(observers))
-	if c.result.Complete && len(observers) == len(p.observers) {
+	if c.result.Complete && len(observers) == len(p.observers) && bound == 0 {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.searched, p.model = c.guests, core.model
 	}
-	return c.result, nil
+	return c, nil
+}
+
+func (c *check) coreOf(p *Plan, observers []*cone.Cone) (*part, error) {
+	switch {
+	case p.undivided == nil:
+		return c.partOf(p.core, observers...)
+	case c.bound == 0:
+		return p.undivided, nil
+	}
+	// With features, an anonymous model may forget the focus, which these properties can read.
+	m := race.New(p.policy, race.Options{Anonymous: p.policy.Features == nil, Bound: c.bound})
+	return Undivided(m, m.Machine()).undivided, nil
 }
 
 func (c *check) indexOf(name string) int {
@@ -145,29 +175,36 @@ func search[S any](c *check, m model.Machine[S], props []invariants.Property[S],
 }
 
 // searchCore also returns the core's graph, if that is needed and the search was complete.
-func (c *check) searchCore(core *part, needsGraph bool) (*graph, error) {
+func (c *check) searchCore(core *part, wantsGraph bool) (*graph, error) {
 	typ, err := deep.For[race.State]()
 	if err != nil {
 		return nil, err
 	}
 	var states []race.State
 	var visit func(*race.State)
-	if needsGraph || c.Visit != nil {
+	if wantsGraph || c.Visit != nil {
 		visit = func(s *race.State) {
-			if needsGraph {
+			if wantsGraph {
 				states = append(states, *s)
 			}
 			if c.Visit != nil {
 				key, _ := typ.AppendLasting([]byte{0}, s)
-				c.Visit(core.Words(s.Own).Append(key))
+				if key = core.model.AppendUntracked(key, s); core.Guest != nil {
+					key = core.Words(s.Own).Append(key)
+				}
+				c.Visit(key)
 			}
 		}
 	}
-	r, err := search(c, core.machine, wanted(c, latebrake.Race(core.policy)), visit)
+	props := c.Properties
+	if core.Guest != nil {
+		props = wanted(c, latebrake.Race(core.policy))
+	}
+	r, err := c.searchRace(core, props, visit)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.take(r, exactly(core)); err != nil || !needsGraph || !r.Complete || !c.goesOn() {
+	if err := c.take(r, exactly(core)); err != nil || !wantsGraph || !r.Complete || !c.goesOn() {
 		return nil, err
 	}
 	ctx := c.ctx
@@ -188,7 +225,9 @@ func (c *check) searchCore(core *part, needsGraph bool) (*graph, error) {
 // is, and so still finds what lies within the limits.
 func (c *check) searchObserver(g *graph, k int, core, observer *part) error {
 	isOwn := func(p *packed.Property) bool { return !core.Cone.HasPromise(p.Promise) }
-	if g != nil {
+	own := wanted(c, packed.BindGuest(observer.Guest, isOwn, race.Own))
+	// The graph does not say which steps of an abstraction are certain.
+	if g != nil && !(observer.model.Abstract() && slices.ContainsFunc(own, isPossibility)) {
 		q, err := newProduct(c.ctx, g, k, observer)
 		if c.ctx.Err() != nil {
 			c.result.Stopped = cmp.Or(c.result.Stopped, watchdog.Interruption(c.ctx))
@@ -210,7 +249,7 @@ func (c *check) searchObserver(g *graph, k int, core, observer *part) error {
 			return c.take(r, q.lift)
 		}
 	}
-	r, err := search(c, observer.machine, wanted(c, packed.BindGuest(observer.Guest, isOwn, race.Own)), nil)
+	r, err := c.searchRace(observer, own, nil)
 	if err != nil {
 		return err
 	}
@@ -233,12 +272,19 @@ func (c *check) take(r *explore.Result, lift lifter) error {
 			all.Vacuity = append(all.Vacuity, empty)
 		}
 	}
-	if r.Failure != nil {
+	if r.Failure != nil && c.isAbstract() {
+		if all.Failure = c.confirmError(r.Failure, nil, lift); all.Failure == nil {
+			all.Stopped = unconfirmedError(r.Failure.Message)
+		}
+	} else if r.Failure != nil {
 		all.Failure = &explore.Failure{Message: r.Failure.Message, Trace: c.recordError(r.Failure.Trace, nil, lift)}
 	}
 	for _, o := range r.Properties {
 		i := c.indexOf(o.Name)
 		o.Info = c.Properties[i].Info()
+		if r.Failure != nil && all.Failure == nil && o.Trace == nil {
+			o = explore.Outcome{Info: o.Info}
+		}
 		if err := c.retell(&o, c.Properties[i], lift); err != nil {
 			return err
 		}
@@ -268,6 +314,11 @@ func (c *check) conclude(observers int) {
 		r.Assumptions = append(r.Assumptions, model.Assumption{Name: "parts", Value: fmt.Sprint(1 + observers),
 			Meaning: "variables that cannot affect the game or each other are searched apart, and the counts are sums"})
 	}
+	sumUp(r)
+}
+
+// sumUp gives r the verdict that follows from its parts.
+func sumUp(r *explore.Result) {
 	r.Complete, r.Verdict = r.Stopped == "", invariants.Proved
 	for i := range r.Properties {
 		o := &r.Properties[i]

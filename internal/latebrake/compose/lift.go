@@ -17,8 +17,10 @@ import (
 // A run is a trace as the actions of one cone. They are the whole race's too, in which the
 // calls outside the cone get their usual answers.
 type run struct {
-	cone         *cone.Cone
+	cone         *cone.Cone // nil if it is the whole
 	prefix, loop []string
+	// unreal: the trace is an abstraction's, and no such run was found.
+	unreal bool
 }
 
 type lifter func(*traces.Trace) run
@@ -34,13 +36,26 @@ func split(t *traces.Trace) (prefix, loop []string) {
 func exactly(p *part) lifter {
 	return func(t *traces.Trace) run {
 		prefix, loop := split(t)
-		return p.named(t.Init, prefix, loop)
+		return p.named(t, prefix, loop)
 	}
 }
 
-func (p *part) named(init int, prefix, loop []string) run {
-	prefix, loop = p.model.Named(init, prefix, loop)
-	return run{p.Cone, prefix, loop}
+// named returns the run for the actions of p's machine that stand for a trace.
+func (p *part) named(t *traces.Trace, prefix, loop []string) (r run) {
+	if p.Guest != nil {
+		r.cone = p.Cone
+	}
+	if !p.model.Abstract() {
+		r.prefix, r.loop = p.model.Named(t.Init, prefix, loop)
+		return r
+	}
+	// No replay can show that a goal is out of reach, so the abstract state that shows it must stand for the real one.
+	exactly := t.Property != nil && t.Property.Kind == invariants.KindAlwaysPossible
+	actions, found := p.model.Concrete(t.Init, slices.Concat(prefix, loop), exactly)
+	if r.unreal = !found; found {
+		r.prefix, r.loop = actions[:len(prefix)], actions[len(prefix):]
+	}
+	return r
 }
 
 // lift follows a trace of the product through the core's states. A loop among classes may
@@ -59,7 +74,7 @@ func (q *product) lift(t *traces.Trace) run {
 	follow(prefix)
 	for began := map[uint32]int{}; ; follow(loop) {
 		if n, again := began[state]; again {
-			return q.part.named(t.Init, actions[:n], actions[n:])
+			return q.part.named(t, actions[:n], actions[n:])
 		}
 		began[state] = len(actions)
 	}
@@ -84,11 +99,23 @@ func (c *check) retell(o *explore.Outcome, p property, lift lifter) error {
 	switch {
 	case o.Trace == nil:
 		return nil
+	case o.Verdict == invariants.Error && c.isAbstract():
+		if f := c.confirmError(&explore.Failure{Trace: o.Trace}, &p, lift); f != nil {
+			o.Reason, o.Trace = f.Message, f.Trace
+		} else {
+			c.result.Stopped, *o = unconfirmedError(o.Reason), explore.Outcome{Info: o.Info}
+		}
+		return nil
 	case o.Verdict == invariants.Error:
 		o.Trace = c.recordError(o.Trace, &o.Info, lift)
 		return nil
 	}
+	steps := len(o.Trace.Steps)
 	if o.Trace = c.play(o.Trace.Init, lift(o.Trace), p); o.Trace != nil {
+		return nil
+	}
+	if c.policy.Assume.Unbounded() { // the whole has a bound, so its search would prove nothing
+		c.doubt(o, steps)
 		return nil
 	}
 	r, err := explore.Check(c.ctx, c.Whole, []property{p}, c.Options)
@@ -109,7 +136,7 @@ func (c *check) recordError(t *traces.Trace, info *invariants.Info, lift lifter)
 // play returns nil unless the run settles p in the whole race.
 func (c *check) play(init int, r run, p property) *traces.Trace {
 	player, err := traces.Start(c.Whole, init, p)
-	if err != nil || slices.ContainsFunc(r.prefix, func(action string) bool { return player.Fire(action) != nil }) {
+	if err != nil || r.unreal || slices.ContainsFunc(r.prefix, func(action string) bool { return player.Fire(action) != nil }) {
 		return nil
 	}
 	switch info, found := p.Info(), player.Findings(); {
@@ -133,7 +160,7 @@ func (c *check) closeLoop(player *traces.Player[race.State], r run, p property) 
 	beFair := func() {
 		taken := map[string]bool{}
 		for _, a := range c.Whole.Actions {
-			if group, fair := a.Fair.Group(); fair && !taken[group] && !r.cone.HasHappening(a.Event.Name) {
+			if group, fair := a.Fair.Group(); fair && !taken[group] && r.cone != nil && !r.cone.HasHappening(a.Event.Name) {
 				taken[group] = player.Fire(a.Name) == nil
 			}
 		}

@@ -10,6 +10,9 @@
 // them apart (package bisim). The observer is then searched beside the few that are left
 // (product.go). Nothing is approximated: verdicts and the lengths of traces are those of the
 // whole. Each trace is played on the whole race before it is shown (lift.go).
+//
+// Where a policy has no bound on pawns or results, each part is an abstraction of its race, and what that
+// finds is confirmed on a real one (unbounded.go). A policy with no features is then one part.
 package compose
 
 import (
@@ -20,6 +23,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/lang/cone"
 	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -29,6 +33,7 @@ type Plan struct {
 	policy    *policy.Policy
 	core      *cone.Cone
 	observers []*cone.Cone
+	undivided *part // if not nil, it is the only one
 
 	mu       sync.Mutex
 	searched []*packed.Guest // by the latest complete check of every part
@@ -40,6 +45,12 @@ func New(p *policy.Policy) *Plan {
 	plan := &Plan{policy: p}
 	plan.core, plan.observers = cone.Split(game.RaceCone(p))
 	return plan
+}
+
+// Undivided returns the plan that searches a machine of m as its only part, for any property of its states.
+func Undivided(m *race.Model, machine model.Machine[race.State]) *Plan {
+	machine.Narrate = nil
+	return &Plan{policy: m.Policy(), undivided: &part{policy: m.Policy(), model: m, machine: machine}}
 }
 
 // ForPromise returns a plan that has only what one of p's promises needs.

@@ -33,9 +33,9 @@ const maxSteps = 3_000_000
 func newComparison(p *policy.Policy, seen map[string]int) *comparison {
 	c := &comparison{
 		policy: p, walked: p, seen: seen,
-		race: newFollower(race.New(p, race.Options{}).Machine(), latebrake.Race(p), func(s *race.State) { s.Effects = race.Effects{} }),
+		race: newFollower(race.New(p, race.Options{Abstract: true}).Machine(), latebrake.Race(p), func(s *race.State) { s.Effects = race.Effects{} }),
 	}
-	if braking.TooLarge(p) == nil {
+	if braking.TooLarge(p) == nil && !p.Assume.Unbounded() { // that model has no bounds to lose
 		c.braking = newFollower(braking.New(p, braking.Options{}).Machine(), latebrake.Braking(p), func(s *braking.State) { s.Effects = braking.Effects{} })
 		if p.Features != nil {
 			c.braking.limit = maxSteps / int64(len(c.braking.machine.Actions))
@@ -94,7 +94,12 @@ func (c *comparison) followRace(ctx context.Context, states []race.State, w *ref
 	maps.Copy(want.flags, step.Effects)
 	f.taken = nil
 	moves := f.movesBy(states, c.raceActions(step), want)
-	if moves == nil {
+	if awaited, landed := step.Reported(); step.Event == "deliver" { // no field shows these, so one result could pass for another
+		moves = slices.DeleteFunc(moves, func(m move[race.State]) bool {
+			return m.after.Effects.Stale == awaited || m.after.Effects.FeeDue && !landed
+		})
+	}
+	if len(moves) == 0 {
 		return nil, fmt.Errorf("the race model has no such %s; %s", step.Event, f.nearest(states, c.raceActions(step), want))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.properties)) {

@@ -38,6 +38,11 @@ func (s *Step) say(format string, args ...any) {
 	s.details = append(s.details, func() string { return fmt.Sprintf(format, args...) })
 }
 
+// Reported says of the result that the step delivered whether it was awaited, and whether its car landed.
+func (s *Step) Reported() (awaited, landed bool) {
+	return s.first, s.reported != nil && s.reported.landed
+}
+
 // Details say what the environment chose.
 func (s *Step) Details() []string {
 	var all []string

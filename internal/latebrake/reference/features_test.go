@@ -81,10 +81,10 @@ func (c *comparison) compareConditions(moves []move[race.State], p invariants.Pr
 	return true, fmt.Errorf("the race model misjudges %s, whose conditions are %v", name, want)
 }
 
-// checkReports searches the race as check does, which is in parts if the policy has features.
+// checkReports searches the race as check does, which is in parts if the policy has features or no bound.
 // It is then enough that a limited search proves nothing.
 func (c *comparison) checkReports(ctx context.Context, name string) (bool, error) {
-	if c.policy.Features == nil {
+	if c.policy.Features == nil && !c.policy.Assume.Unbounded() {
 		return c.race.checkReports(ctx, name)
 	}
 	c.race.reported[name] = true
@@ -100,12 +100,13 @@ func (c *comparison) checkReports(ctx context.Context, name string) (bool, error
 }
 
 // randomFeatures returns a policy whose features mostly have a say in the game.
-func randomFeatures(seed uint64) *reference.Featured {
+func randomFeatures(seed uint64, world ...string) *reference.Featured {
 	random := rand.New(rand.NewPCG(seed, 4))
 	base := reference.RandomPolicy(random)
 	if random.IntN(2) == 0 { // few races go on for long under all those edits
 		base = reference.NewEditor(random, []string{policy.Default, "deferred-recovery", "staged-copy-late"}[random.IntN(3)])
 	}
+	base.Set(world...)
 	return reference.WithFeatures(base, reference.Recipe{Actors: 1 + random.IntN(3), Observers: random.IntN(2), Machine: random.IntN(5) == 0})
 }
 
@@ -160,6 +161,7 @@ func (c *comparison) count(w *reference.World, step *reference.Step) {
 	for _, name := range append([]string{step.Event}, step.Broken...) {
 		c.seen[name]++
 	}
+	c.seen["most pawns"], c.seen["most results"] = max(c.seen["most pawns"], w.Living()), max(c.seen["most results"], w.InFlight())
 	for what, had := range map[string]bool{
 		"press":     step.Own.Name != "" && !strings.HasPrefix(step.Event, "own"),
 		"penalised": w.Variables()["penalised"].Bool,

@@ -116,7 +116,7 @@ func (f *follower[S]) moves(states []S, event string, want readings) []move[S] {
 
 func (f *follower[S]) movesBy(states []S, actions []model.Action[S], want readings) []move[S] {
 	var all []move[S]
-	matches, after := f.matcher(want), new(S)
+	matches, after, known := f.matcher(want), new(S), map[S]bool{}
 	for i := range states {
 		for _, a := range actions {
 			if !a.When(&states[i]) {
@@ -124,7 +124,10 @@ func (f *follower[S]) movesBy(states []S, actions []model.Action[S], want readin
 			}
 			*after = states[i]
 			a.Do(after)
-			if matches(after) {
+			if _, met := known[*after]; !met {
+				known[*after] = matches(after)
+			}
+			if known[*after] {
 				all = append(all, move[S]{states[i], *after, a.Name})
 			}
 		}

@@ -11,6 +11,12 @@ var themes = []map[string]int{
 	{"recover": 5, "deliver": 3, "tick": 3, "cross": 3, "restart": 2, "recover_rival": 6},
 }
 
+// crowded are further themes for a world with no bound, in which pawns and results pile up.
+var crowded = []map[string]int{
+	{"spawn": 8, "possess": 8, "destroy": 8, "restart": 8, "deliver": 4},
+	{"recover": 8, "deliver": 4, "restart": 1, "tick": 2},
+}
+
 // A Walk takes random steps in a world. It has a theme, and shuns some other events.
 type Walk struct {
 	*World
@@ -20,6 +26,9 @@ type Walk struct {
 // NewWalk returns a walk from w.
 func NewWalk(w *World) *Walk {
 	walk, theme := &Walk{World: w, deck: []*event{&events[0]}}, oneOf(w.random, themes...)
+	if w.policy.Assume.Unbounded() && w.oneIn(2) {
+		theme = oneOf(w.random, crowded...)
+	}
 	all := events
 	if w.machine != nil {
 		all = slices.Concat(events, ownEvents)

@@ -110,9 +110,12 @@ func oneOf[T any](random *rand.Rand, items ...T) T { return items[random.IntN(le
 // newPawn spawns a pawn at any free address. There are few, so that they are used again.
 func (w *World) newPawn() *pawn {
 	w.spawned++
-	p := &pawn{id: w.spawned, healthy: true}
+	p, addresses := &pawn{id: w.spawned, healthy: true}, len(w.living)+2
+	if most := w.policy.Assume.Pawns; most != policy.Any {
+		addresses = most + 1
+	}
 	for p.address == 0 || slices.ContainsFunc(w.living, func(q *pawn) bool { return q.address == p.address }) {
-		p.address = 1 + w.random.IntN(w.policy.Assume.Pawns+1)
+		p.address = 1 + w.random.IntN(addresses)
 	}
 	w.living = append(w.living, p)
 	return p
@@ -124,6 +127,9 @@ func (w *World) awaited(r *result) bool { return !r.delivered && r.restarts == w
 func (w *World) waitsFor(handler policy.Event) bool {
 	return slices.ContainsFunc(w.inFlight, func(r *result) bool { return r.handler == handler && w.awaited(r) })
 }
+
+// Living returns how many pawns are alive.
+func (w *World) Living() int { return len(w.living) }
 
 // InFlight returns how many results are on their way.
 func (w *World) InFlight() int { return len(w.inFlight) }

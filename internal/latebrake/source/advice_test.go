@@ -84,7 +84,7 @@ func TestARepairKeepsTheFeatures(t *testing.T) {
 func TestTheStarterIsTheDefaultAndItsFeatureWorks(t *testing.T) {
 	text := source.Starter()
 	got, _ := diff.Digest(policyOf(t, text).Policy)
-	if want, _ := diff.Digest(policyOf(t, "extends = 'latebrake'").Policy); got != want || !slices.Contains(strings.Split(text, "\n"), "format = 2") {
+	if want, _ := diff.Digest(policyOf(t, "extends = 'latebrake'\nassume = { pawns = 'any', callbacks = 'any' }").Policy); got != want || !slices.Contains(strings.Split(text, "\n"), "format = 2") {
 		t.Errorf("the starter has the digest %s, want %s in format 2", got, want)
 	}
 	at := strings.Index(text, "# [state]")

@@ -36,7 +36,12 @@ func buildBraking(p *policy.Policy) (model.Machine[braking.State], []invariants.
 func (p Policy) Subject() (*subject.Subject, error) {
 	played := Policy{keepingEveryDid(p.Policy)}
 	world, brakes := race.New(played.Policy, race.Options{}), braking.New(p.Policy, braking.Options{})
-	premises, plan := premisesOf(p.Policy), sync.OnceValue(func() *compose.Plan { return compose.New(p.Policy) })
+	premises, plan := premisesOf(p.Policy), p.plan()
+	searched := world
+	if p.Features == nil && p.Assume.Unbounded() {
+		searched = race.New(p.Policy, race.Options{Abstract: true})
+		plan = sync.OnceValue(func() *compose.Plan { return compose.Undivided(searched, premises.watch(searched.Machine())) })
+	}
 	s := played.assembleWith(plan, func() model.Machine[race.State] {
 		explain := func(path model.Path[race.State]) (string, []model.Note, *model.Advice) {
 			summary, causes := latebrake.ExplainRace(world, path)
@@ -62,7 +67,7 @@ func (p Policy) Subject() (*subject.Subject, error) {
 		for _, m := range r.Models {
 			switch m.Name {
 			case race.Name:
-				inRace = world.Coverage()
+				inRace = searched.Coverage()
 			case braking.Name:
 				inBraking = brakes.Coverage()
 			}
@@ -104,19 +109,29 @@ func sampledFields(name string, p *policy.Policy) []string {
 
 // assemble gives each machine, which is made when first needed, its properties.
 func (p Policy) assemble(world func() model.Machine[race.State], brakes func() model.Machine[braking.State]) *subject.Subject {
-	return p.assembleWith(sync.OnceValue(func() *compose.Plan { return compose.New(p.Policy) }), world, brakes)
+	return p.assembleWith(p.plan(), world, brakes)
 }
 
-// assembleWith also takes the plan by which the race of a policy with features is searched.
+func (p Policy) plan() func() *compose.Plan {
+	return sync.OnceValue(func() *compose.Plan {
+		if p.Features == nil {
+			return undivided(p.Policy)
+		}
+		return compose.New(p.Policy)
+	})
+}
+
+// assembleWith also takes the plan by which the race is searched, if the policy has features or no bound.
 func (p Policy) assembleWith(plan func() *compose.Plan, world func() model.Machine[race.State], brakes func() model.Machine[braking.State]) *subject.Subject {
-	var inParts subject.Parts[race.State]
-	if p.Features != nil {
-		inParts = parts{p.Policy, plan}
+	build := func() (model.Machine[race.State], []invariants.Property[race.State], error) {
+		return speaking(world(), p.Policy), latebrake.Race(p.Policy), nil
+	}
+	ofRace := subject.CheckedBy(race.Name, compose.Lean(p.Policy), build)
+	if p.Features != nil || p.Assume.Unbounded() {
+		ofRace = subject.InParts(race.Name, parts{p.Policy, plan}, build)
 	}
 	return &subject.Subject{Origin: p.Origin(), Models: []subject.Model{
-		subject.InParts(race.Name, inParts, func() (model.Machine[race.State], []invariants.Property[race.State], error) {
-			return speaking(world(), p.Policy), latebrake.Race(p.Policy), nil
-		}),
+		ofRace,
 		subject.NewModel(braking.Name, func() (model.Machine[braking.State], []invariants.Property[braking.State], error) {
 			if err := braking.TooLarge(p.Policy); err != nil {
 				return model.Machine[braking.State]{}, nil, err

@@ -1,10 +1,11 @@
 package source
 
-// This file has the race of a policy with features searched in parts: see package compose.
+// This file has the race of a policy with features, or with no bound, searched by package compose.
 
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
@@ -30,7 +31,49 @@ func (p parts) Search(ctx context.Context, s subject.PartSearch[race.State]) (*e
 	return p.plan().Check(ctx, compose.Job(s))
 }
 
-func (p parts) Around(reads func(field string) bool, everyAction bool) model.Machine[race.State] {
+// Around has a bound in place of "any" only if the question needs one.
+func (p parts) Around(reads func(field string) bool, everyAction bool) (model.Machine[race.State], subject.Check[race.State]) {
+	part := p.cone(reads, everyAction)
+	if !part.Assume.Unbounded() || everyAction || slices.ContainsFunc(race.BoundFields(), reads) {
+		return speaking(race.New(part, race.Options{EveryAction: everyAction, Bound: race.SearchBound}).Machine(), part), explore.Check[race.State]
+	}
+	return speaking(race.New(part, race.Options{}).Machine(), part),
+		func(ctx context.Context, whole model.Machine[race.State], props []invariants.Property[race.State], o explore.Options) (*explore.Result, error) {
+			return undivided(part).Check(ctx, compose.Job{Whole: whole, Properties: props, Options: o})
+		}
+}
+
+func (p parts) Drawn(whole model.Machine[race.State], fields []string) (model.Machine[race.State], []model.Assumption) {
+	part := p.policy
+	if fields != nil {
+		part = p.cone(func(field string) bool { return slices.Contains(fields, field) }, false)
+	} else if !part.Assume.Unbounded() {
+		return whole, nil
+	}
+	return speaking(race.New(part, race.Options{Bound: race.SearchBound}).Machine(), part), Policy{part}.ComparedWithin()
+}
+
+// ComparedWithin implements [subject.Unbounded].
+func (p Policy) ComparedWithin() (bounds []model.Assumption) {
+	for _, s := range policy.Vocabulary().Settings {
+		if _, name := (policy.Entry{Key: s.Key}).Split(); s.OrAny && s.Number(p.Policy) == policy.Any {
+			bounds = append(bounds, model.Assumption{Name: name, Value: strconv.Itoa(race.SearchBound), Meaning: s.Meaning})
+		}
+	}
+	return bounds
+}
+
+// undivided returns the plan that searches the abstraction of p's race as one part.
+func undivided(p *policy.Policy) *compose.Plan {
+	m := race.New(p, race.Options{Abstract: true})
+	return compose.Undivided(m, m.Machine())
+}
+
+// cone returns the policy with only what can affect the game and the fields that reads accepts.
+func (p parts) cone(reads func(field string) bool, everyAction bool) *policy.Policy {
+	if p.policy.Features == nil {
+		return p.policy
+	}
 	if reads(sameAddress) {
 		p.policy = reading(p.policy, "_address", sameAddress)
 	}
@@ -59,13 +102,15 @@ func (p parts) Around(reads func(field string) bool, everyAction bool) model.Mac
 			roots.Reads = append(roots.Reads, gate.Expr)
 		}
 	}
-	part := compose.Around(p.policy, roots)
-	return speaking(race.New(part, race.Options{EveryAction: everyAction}).Machine(), part)
+	return compose.Around(p.policy, roots)
 }
 
 // Find asks for a counterexample to the opposite of an expression, if that is one of the policy's language.
 func (p parts) Find(ctx context.Context, expression string, o explore.Options) (*explore.Result, error) {
 	const name = "_find"
+	if p.policy.Features == nil {
+		return nil, nil
+	}
 	if e, err := p.policy.Features.Machine.Query(expression); err != nil || e.Type.Kind != lang.Boolean {
 		return nil, nil
 	}

@@ -22,8 +22,12 @@ const starterFeature = `
 # must = "landing_blocked"
 `
 
-// Starter returns the file that init writes: the default policy in format 2, which means the
-// same, with a feature in its comments.
+// Starter returns the file that init writes: the default policy in format 2, for any number of
+// pawns and results, with a feature in its comments.
 func Starter() string {
-	return strings.Replace(policy.Builtins()[0].Source.Text, "\nformat = 1\n", "\nformat = 2\n", 1) + starterFeature
+	return strings.NewReplacer(
+		"\nformat = 1\n", "\nformat = 2\n",
+		"\npawns = 2    ", "\npawns = \"any\"",
+		"\ncallbacks = 2    ", "\ncallbacks = \"any\"",
+	).Replace(policy.Builtins()[0].Source.Text) + starterFeature
 }

@@ -23,6 +23,8 @@ type Graph struct {
 	Edges   []Edge
 	// Stopped says why parts may be missing, if the search was not complete.
 	Stopped string
+	// Bounds are those that the search needed, and that the source does not state.
+	Bounds []model.Assumption
 }
 
 // An Edge is all the actions that lead from one node to another.
@@ -75,7 +77,16 @@ func (c *collector[S]) graph(m model.Machine[S]) (*Graph, error) {
 	return g, nil
 }
 
-func (g *Graph) warning() string { return "incomplete: " + g.Stopped }
+// warnings say what the graph may lack.
+func (g *Graph) warnings() (lines []string) {
+	if g.Stopped != "" {
+		lines = append(lines, "incomplete: "+g.Stopped)
+	}
+	for _, bound := range g.Bounds {
+		lines = append(lines, "assuming "+bound.Name+" = "+bound.Value)
+	}
+	return lines
+}
 
 // WriteDOT writes g for Graphviz.
 func (g *Graph) WriteDOT(w io.Writer) error {
@@ -83,8 +94,8 @@ func (g *Graph) WriteDOT(w io.Writer) error {
 	fmt.Fprintf(&b, "digraph %s {\n", escape.DOT(g.Name))
 	b.WriteString("  node [shape=box, style=rounded, fontname=Helvetica];\n")
 	b.WriteString("  edge [fontname=Helvetica, fontsize=10];\n")
-	if g.Stopped != "" {
-		fmt.Fprintf(&b, "  label=%s;\n", escape.DOT(g.warning()))
+	if warnings := g.warnings(); warnings != nil {
+		fmt.Fprintf(&b, "  label=%s;\n", escape.DOT(warnings...))
 	}
 	b.WriteString("  start [shape=point];\n")
 	for i, lines := range g.Nodes {
@@ -116,8 +127,8 @@ const (
 func (g *Graph) WriteMermaid(w io.Writer) error {
 	var b strings.Builder
 	b.WriteString("flowchart TD\n  start(( ))\n")
-	if g.Stopped != "" {
-		fmt.Fprintf(&b, "  warning>%s]\n", mermaidLabel(g.warning()))
+	if warnings := g.warnings(); warnings != nil {
+		fmt.Fprintf(&b, "  warning>%s]\n", mermaidLabel(warnings...))
 	}
 	for i, lines := range g.Nodes {
 		fmt.Fprintf(&b, "  n%d(%s)\n", i, mermaidLabel(lines...))

@@ -11,7 +11,7 @@ import (
 
 func (s *Source) Mutation() (*subject.Mutation, error) {
 	original := meaning.Of(s.Machine())
-	m := &subject.Mutation{Original: s.Bare(), ErrorsKill: true}
+	m := &subject.Mutation{Shortcuts: subject.Shortcuts{Original: s.Bare()}, ErrorsKill: true}
 	m.Unchanged = func(_ string, edited subject.Editable) bool {
 		return meaning.Of(edited.(*Source).Machine()).Whole == original.Whole
 	}

@@ -95,6 +95,15 @@ func (m *machine[S]) check(ctx context.Context, plan Plan) (*explore.Result, err
 			Walks: plan.Walks, Seed: plan.Seed, MaxDepth: o.MaxDepth, FailFast: o.FailFast, Strict: o.Strict, Progress: o.Progress,
 		})
 	}
+	if m.rewrite == nil {
+		return m.exhaust(ctx, props, plan)
+	}
+	return m.rewrite(ctx, m.Init, props, func(ctx context.Context, props []invariants.Property[S]) (*explore.Result, error) {
+		return m.exhaust(ctx, props, plan)
+	})
+}
+
+func (m *machine[S]) exhaust(ctx context.Context, props []invariants.Property[S], plan Plan) (*explore.Result, error) {
 	if m.Parts != nil {
 		return m.Parts.Search(ctx, PartSearch[S]{Whole: m.Machine, Properties: props, Only: len(plan.Properties) > 0, Options: plan.Options})
 	}

@@ -177,17 +177,28 @@ type Comparison struct {
 	Trace *traces.Trace
 }
 
+// Shortcuts judge an edit of a source by less than a plain search of it.
+type Shortcuts struct {
+	// Original is the source's own subject, which is checked before any edit is judged.
+	Original *Subject
+	// Unchanged, if set, reports without a search that an edit changes nothing that the
+	// named model is about, in any run. It is false when in doubt. It is called
+	// only after a complete check of that model of Original, and may use what that check saw.
+	Unchanged func(model string, edited Editable) bool
+	// Reduced, if set, returns a subject that is quicker to search than the Bare of the edited source. It has the
+	// same verdicts, and shortest traces of the same length for all but liveness. They need not be real runs.
+	Reduced func(edited Source) *Subject
+}
+
+// Shortcutting is an [Editable] that has shortcuts for any edit, and not only for its mutants.
+type Shortcutting interface{ Shortcuts() Shortcuts }
+
 // A Mutation is all that mutation testing needs of a source.
 type Mutation struct {
 	// Mutants has the same order on every run, since shards divide it by position.
 	Mutants []Mutant
 	Waivers []Waiver
-	// Original is the source's own subject, which is checked before any mutant.
-	Original *Subject
-	// Unchanged, if set, reports without a search that a mutant changes nothing that the
-	// named model is about, in any run. It is false when in doubt. It is called
-	// only after a complete check of Original, and may use what that check saw.
-	Unchanged func(model string, mutant Editable) bool
+	Shortcuts
 	// Quick has overrides under which a complete search takes a moment.
 	Quick []string
 	// QuickStates, if set, bounds such a search, since a broken mutant can have far more states. A

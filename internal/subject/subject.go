@@ -62,9 +62,10 @@ type built interface {
 
 type machine[S any] struct {
 	model.Machine[S]
-	props  []invariants.Property[S]
-	Parts  Parts[S] // nil if it is searched whole
-	search Check[S] // of the whole
+	props   []invariants.Property[S]
+	Parts   Parts[S]     // nil if it is searched whole
+	search  Check[S]     // of the whole
+	rewrite Rewriting[S] // may be nil
 }
 
 // NewModel returns a model that calls build at most once. name replaces the
@@ -87,7 +88,7 @@ func newModel[S any](name string, parts Parts[S], search Check[S], build func() 
 	return Model{name: name, build: sync.OnceValues(func() (built, error) {
 		m, props, err := build()
 		m.Name = name
-		return &machine[S]{m, props, parts, search}, err
+		return &machine[S]{Machine: m, props: props, Parts: parts, search: search}, err
 	})}
 }
 
@@ -96,6 +97,24 @@ func newModel[S any](name string, parts Parts[S], search Check[S], build func() 
 // expressions that read an action's name.
 func WithEveryAction(m, whole Model) Model {
 	m.whole = &whole
+	return m
+}
+
+// A Search checks a model's machine for some properties, and has an outcome for each, in their order.
+type Search[S any] func(ctx context.Context, props []invariants.Property[S]) (*explore.Result, error)
+
+// A Rewriting gives the result that search would give for props, by way of other properties that cost less.
+type Rewriting[S any] func(ctx context.Context, init []S, props []invariants.Property[S], search Search[S]) (*explore.Result, error)
+
+// WithRewriting returns m, whose states are of type S, with a rewriting for the searches of [Subject.Check].
+func WithRewriting[S any](m Model, rewrite Rewriting[S]) Model {
+	build := m.build
+	m.build = sync.OnceValues(func() (built, error) {
+		b, err := build()
+		rewritten := *b.(*machine[S])
+		rewritten.rewrite = rewrite
+		return &rewritten, err
+	})
 	return m
 }
 

@@ -125,7 +125,7 @@ func NewOwnBehaviour(base, candidate *Model, names []string) *OwnBehaviour {
 			}
 		}
 	}
-	b.read = exactReader(read)
+	b.read = ExactReader(read)
 	return b
 }
 

@@ -31,7 +31,7 @@ func newFeatures(p *policy.Policy, o Options) *features {
 		return nil
 	}
 	return &features{
-		Features: f, world: exactReader(f.WorldReads), after: exactReader(f.SettleReads), before: exactReader(f.SettleReads.Before()),
+		Features: f, world: ExactReader(f.WorldReads), after: ExactReader(f.SettleReads), before: ExactReader(f.SettleReads.Before()),
 		forgetsFocus: !readsAnywhere(f, policy.Focused) &&
 			(o.Anonymous || o.Beside != nil && o.Beside.Features != nil && !readsAnywhere(o.Beside.Features, policy.Focused)),
 	}

@@ -97,11 +97,11 @@ var factValues = map[policy.Fact]func(*State) bool{
 // the game can read, and of the ground truth and effects that are in wanted.
 func Reader(wanted policy.Facts) func(*State) policy.Facts {
 	wanted[0] = ^uint64(0)
-	return exactReader(wanted)
+	return ExactReader(wanted)
 }
 
-// exactReader is [Reader] that leaves out every fact that is not wanted.
-func exactReader(wanted policy.Facts) func(*State) policy.Facts {
+// ExactReader is [Reader] that leaves out every fact that is not wanted.
+func ExactReader(wanted policy.Facts) func(*State) policy.Facts {
 	var facts []policy.Fact
 	var values []func(*State) bool
 	for _, f := range declared {

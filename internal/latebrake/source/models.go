@@ -40,14 +40,14 @@ func (p Policy) Subject() (*subject.Subject, error) {
 	searched := world
 	if p.Features == nil && p.Assume.Unbounded() {
 		searched = race.New(p.Policy, race.Options{Abstract: true})
-		plan = sync.OnceValue(func() *compose.Plan { return compose.Undivided(searched, premises.watch(searched.Machine())) })
+		plan = sync.OnceValue(func() *compose.Plan { return compose.Undivided(searched, searched.Machine()) })
 	}
 	s := played.assembleWith(plan, func() model.Machine[race.State] {
 		explain := func(path model.Path[race.State]) (string, []model.Note, *model.Advice) {
 			summary, causes := latebrake.ExplainRace(world, path)
 			return summary, causes, latebrake.AdviseRace(world, path)
 		}
-		return explained(premises.watch(world.Machine()), p.Policy, explain, buildRace)
+		return explained(world.Machine(), p.Policy, explain, buildRace)
 	}, func() model.Machine[braking.State] {
 		explain := func(path model.Path[braking.State]) (string, []model.Note, *model.Advice) {
 			summary, causes := latebrake.ExplainBraking(brakes, path)
@@ -55,6 +55,7 @@ func (p Policy) Subject() (*subject.Subject, error) {
 		}
 		return explained(brakes.Machine(), p.Policy, explain, buildBraking)
 	})
+	s.Models[0] = together(s.Models[0], p.Policy, premises)
 	whole := played.assemble(played.race(race.Options{EveryAction: true}), p.braking(braking.Options{EveryAction: true}))
 	for i, m := range s.Models {
 		s.Models[i] = subject.WithEveryAction(subject.WithSamples(m, sampledFields(m.Name(), p.Policy)...), whole.Models[i])
@@ -85,7 +86,9 @@ func (p Policy) Subject() (*subject.Subject, error) {
 
 // Bare does not explain its traces, which can take longer than the search.
 func (p Policy) Bare() *subject.Subject {
-	return p.assemble(p.race(race.Options{}), p.braking(braking.Options{}))
+	s := p.assemble(p.race(race.Options{}), p.braking(braking.Options{}))
+	s.Models[0] = together(s.Models[0], p.Policy, nil)
+	return s
 }
 
 func (p Policy) race(o race.Options) func() model.Machine[race.State] {

@@ -31,16 +31,7 @@ func (p Policy) Mutation() (*subject.Mutation, error) {
 		m.Original, m.Unchanged = p.shortcutsWithFeatures()
 		m.Narrow, m.QuickStates = map[string][]string{race.Name: narrowWorld}, 20_000
 	} else {
-		world := race.New(p.Policy, race.Options{Abstract: true})
-		m.Original = p.assemble(world.Machine, p.braking(braking.Options{}))
-		if world.Abstract() {
-			plan := compose.Undivided(world, world.Machine())
-			m.Original = p.assembleWith(func() *compose.Plan { return plan }, p.race(race.Options{}), p.braking(braking.Options{}))
-		}
-		m.Unchanged = func(model string, mutant subject.Editable) bool {
-			edited := mutant.(Policy).Policy
-			return model == race.Name && (race.Same(p.Policy, edited) || world.Retraces(edited))
-		}
+		m.Shortcuts = p.Shortcuts()
 	}
 	for _, edit := range mutantsOf(p.Policy) {
 		m.Mutants = append(m.Mutants, subject.Mutant{

@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/report"
 )
@@ -20,9 +18,7 @@ type premise struct {
 	invariant *policy.Gate
 	text      string
 	cond      policy.Cond
-	// now and before read the facts of cond.
-	now, before func(*race.State) policy.Facts
-	met         atomic.Bool
+	met       atomic.Bool
 }
 
 type premises []*premise
@@ -135,50 +131,12 @@ func newPremise(invariant *policy.Gate, literals []literal) *premise {
 		}
 		p.cond, texts = p.cond.And(cond), append(texts, text)
 	}
-	p.text, p.now, p.before = strings.Join(texts, " && "), race.Reader(p.cond.Support()), race.Reader(p.cond.Support().Before())
+	p.text = strings.Join(texts, " && ")
 	p.met.Store(p.cond.TooLarge()) // nothing can be said of it
 	return p
 }
 
 func (p *premise) isOpen() bool { return p.text != "" && !p.met.Load() }
-
-func (p *premise) evaluate(before, after *race.State) {
-	if !p.isOpen() {
-		return
-	}
-	facts := p.now(after).WithBefore(p.before(before))
-	if p.cond.Holds(&facts) {
-		p.met.Store(true)
-	}
-}
-
-// watch returns m with steps that note each premise that they make true.
-func (all premises) watch(m model.Machine[race.State]) model.Machine[race.State] {
-	if len(all) == 0 {
-		return m
-	}
-	for _, p := range all {
-		for i := range m.Init {
-			if p.invariant.Expr.OfState() {
-				p.evaluate(&m.Init[i], &m.Init[i])
-			}
-		}
-	}
-	for i, a := range m.Actions {
-		m.Actions[i].Do = func(s *race.State) {
-			if !slices.ContainsFunc(all, (*premise).isOpen) {
-				a.Do(s)
-				return
-			}
-			before := *s
-			a.Do(s)
-			for _, p := range all {
-				p.evaluate(&before, s)
-			}
-		}
-	}
-	return m
-}
 
 // unmet lists the premises of r's proved invariants that a complete search never met.
 func (all premises) unmet(r *report.Report) []report.Finding {

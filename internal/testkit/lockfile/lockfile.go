@@ -187,7 +187,7 @@ func (l lock) Compare(ctx context.Context, base subject.Editable, _ string, o ex
 func (l lock) Probed([]subject.Probe) (*subject.Subject, []string, error) { return l.Bare(), nil, nil }
 
 func (l lock) Mutation() (*subject.Mutation, error) {
-	m := &subject.Mutation{Original: l.Bare()}
+	m := &subject.Mutation{Shortcuts: subject.Shortcuts{Original: l.Bare()}}
 	for i := capacity; i < len(keys); i++ {
 		for _, by := range []int{+1, -1} {
 			mutant := l

@@ -11,6 +11,7 @@ package gate
 //     which it does not. Otherwise reuse a set that another property blamed, or else
 //     take all the edits.
 //  2. Search each smaller set, since fewer edits may break the property on another run.
+//     One search of a set serves all the properties, and a set that changes nothing needs none.
 //     Where a replay can tell, that run must also happen under the candidate.
 //  3. If step 2 reaches its limit, minimise the first answer, and say in the summary
 //     that a smaller set may exist.
@@ -51,34 +52,31 @@ type blamer struct {
 	// whole is the candidate. No other set's subject is kept, since each can take
 	// megabytes and thousands are tried.
 	whole *subject.Subject
-	// searched has what a search of each set found of the properties in needSearch.
-	searched map[string]*report.Report
-	// needSearch names the broken properties that only a complete search decides.
-	// One search of a set serves them all.
-	needSearch []string
-	blamed     []set
+	// searched has what the searches of each set have found, by property.
+	searched map[string]map[string]answer
+	// unblamed has the broken property in hand, and those that come after it.
+	unblamed []report.Property
+	blamed   []set
 }
 
 // blame finds a smallest set of edits for each property that the change breaks.
 func (g *run) blame(ctx context.Context, patch subject.Patch, before *report.Report) {
-	b := blamer{run: g, patch: patch, whole: g.candidate.Bare(), searched: map[string]*report.Report{}}
+	b := blamer{run: g, patch: patch, whole: g.candidate.Bare(), searched: map[string]map[string]answer{}}
 	for i := range patch.Edits {
 		b.all = append(b.all, i)
 	}
-	var broken []report.Property
+	var lost []report.Property
 	for _, p := range g.report.Violations() {
 		switch was := outcome(before, p.Name); {
 		case was.Verdict == invariants.Violated:
 			g.alreadyBroken++
 		case was.Verdict.Passed(), was.Name == "": // the second is a new invariant
-			broken = append(broken, p)
-			if !replayable(p) {
-				b.needSearch = append(b.needSearch, p.Name)
-			}
+			lost = append(lost, p)
 		}
 	}
 	change := g.report.Change
-	for _, p := range broken {
+	for k, p := range lost {
+		b.unblamed = lost[k:]
 		edits := b.smallest(ctx, p)
 		if ctx.Err() != nil {
 			g.cutShort("the search for blame")
@@ -159,31 +157,67 @@ func (b *blamer) breaksInSearch(ctx context.Context, edits set, p report.Propert
 	if len(edits) == len(b.all) {
 		return true
 	}
-	var found report.Property
-	if replayable(p) {
-		found = outcome(b.check(ctx, b.apply(edits), []string{p.Name}, true), p.Name)
-	} else {
-		found = outcome(b.searchOnce(ctx, edits), p.Name)
-	}
-	if found.Name != "" && found.Verdict == invariants.Undecided {
-		b.cutShort(smallerSet)
-	}
-	return found.Verdict == invariants.Violated && (!replayable(p) || reproduces(b.whole, found.Trace))
-}
-
-// searchOnce searches the base with the edits for every property in needSearch.
-func (b *blamer) searchOnce(ctx context.Context, edits set) *report.Report {
 	key := fmt.Sprint(edits)
 	if b.searched[key] == nil {
-		r, kept := b.check(ctx, b.apply(edits), b.needSearch, false), &report.Report{}
-		for _, name := range b.needSearch {
-			p := outcome(r, name)
-			p.Trace = nil // only the verdict is worth its memory
-			kept.Properties = append(kept.Properties, p)
-		}
-		b.searched[key] = kept
+		b.searched[key] = map[string]answer{}
 	}
-	return b.searched[key]
+	known := b.searched[key]
+	for known[p.Name] == unasked {
+		b.search(ctx, edits, p, known)
+	}
+	if known[p.Name] == undecided {
+		b.cutShort(smallerSet)
+	}
+	return known[p.Name] == broken
+}
+
+// An answer says whether a set of edits breaks a property.
+type answer uint8
+
+const (
+	unasked answer = iota
+	kept
+	broken
+	undecided
+)
+
+// search adds at least one answer for a set. It asks about all the properties that one search can decide
+// along with p. If they can be replayed it stops at the first violation, since a faulty set can have
+// far more states, and the others may be left unasked.
+func (b *blamer) search(ctx context.Context, edits set, p report.Property, known map[string]answer) {
+	var names []string
+	for _, other := range b.unblamed {
+		if other.Model == p.Model && replayable(other) == replayable(p) && known[other.Name] == unasked {
+			names, known[other.Name] = append(names, other.Name), kept
+		}
+	}
+	edited, err := b.patch.Apply(edits)
+	if err != nil || b.unchanged(p.Model, edited) { // the base keeps them, or lacks them
+		return
+	}
+	s := edited.Bare()
+	if !replayable(p) && b.shortcuts.Reduced != nil { // no trace is needed
+		s = b.shortcuts.Reduced(edited)
+	}
+	has, _ := subject.Planned(s, subject.Plan{Models: []string{p.Model}}) // a source that cannot be built breaks nothing
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(has, func(info invariants.Info) bool { return info.Name == name })
+	})
+	if len(names) == 0 {
+		return
+	}
+	r := b.check(ctx, s, names, replayable(p))
+	stoppedEarly := r != nil && replayable(p) && len(r.Violations()) > 0
+	for _, name := range names {
+		switch found := outcome(r, name); {
+		case found.Verdict == invariants.Violated && (!replayable(p) || reproduces(b.whole, found.Trace)):
+			known[name] = broken
+		case found.Verdict == invariants.Undecided && stoppedEarly:
+			known[name] = unasked
+		case found.Verdict == invariants.Undecided && found.Name != "":
+			known[name] = undecided
+		}
+	}
 }
 
 // apply returns the base with a set of edits, or nil if that is no valid source.

@@ -13,11 +13,16 @@ import (
 // explain finds a run on which the two sources differ, the edits to blame, and
 // what the change fixed.
 func (g *run) explain(ctx context.Context, sameDesign bool) {
-	g.alike = sameDesign
+	if shortcutting, has := g.original.(subject.Shortcutting); has {
+		g.shortcuts = shortcutting.Shortcuts()
+	} else {
+		g.shortcuts.Original = g.original.Bare()
+	}
+	before := g.check(ctx, g.shortcuts.Original, nil, false)
+	g.before, g.alike = before, sameDesign
 	if !sameDesign {
 		g.compareBehaviour(ctx)
 	}
-	before := g.check(ctx, g.original.Bare(), nil, false)
 	if before == nil || slices.ContainsFunc(before.Models, func(m report.Model) bool { return !m.Complete }) {
 		g.cutShort("the check of the base")
 	}
@@ -37,6 +42,9 @@ func (g *run) explain(ctx context.Context, sameDesign bool) {
 func (g *run) compareBehaviour(ctx context.Context) {
 	g.alike = true
 	for _, m := range g.report.Models {
+		if g.unchanged(m.Name, g.candidate) {
+			continue
+		}
 		compared, err := g.candidate.Compare(ctx, g.original, m.Name, g.bounded())
 		g.alike = g.alike && err == nil && compared.Verdict == invariants.Proved
 		if compared.Trace != nil {
@@ -46,6 +54,13 @@ func (g *run) compareBehaviour(ctx context.Context) {
 			g.cutShort("the comparison of behaviour")
 		}
 	}
+}
+
+// unchanged reports, without a search, that a source is the base as far as the named model goes. It is false when in doubt.
+func (g *run) unchanged(model string, source subject.Source) bool {
+	edited, isEditable := source.(subject.Editable)
+	searched := g.before != nil && slices.ContainsFunc(g.before.Models, func(m report.Model) bool { return m.Name == model && m.Complete })
+	return isEditable && searched && g.shortcuts.Unchanged != nil && g.shortcuts.Unchanged(model, edited)
 }
 
 func (g *run) cutShort(what string) {

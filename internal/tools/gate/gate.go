@@ -40,6 +40,9 @@ type run struct {
 	original, candidate subject.Editable
 	declared            []subject.Declaration // the base's, then the candidate's
 	report              *report.Report        // of the candidate's check
+	// These two are the base's, and are set only to explain a change. before is its check, or nil.
+	shortcuts subject.Shortcuts
+	before    *report.Report
 
 	// The rest is for the summary.
 	unchecked     []string // the models that were left out

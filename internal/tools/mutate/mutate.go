@@ -142,11 +142,11 @@ func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
 		return result.with(Undecided, "it was not tried: "+watchdog.Interruption(ctx))
 	}
 	touched := slices.DeleteFunc(slices.Clone(t.models), func(name string) bool { return t.Unchanged != nil && t.Unchanged(name, mutant) })
-	s, open := mutant.Bare(), ""
+	open := ""
 	for _, name := range touched {
 		r := t.refutedNarrowly(ctx, m, name)
 		if r == nil {
-			r, err = s.Check(ctx, subject.Plan{Models: []string{name}, Options: t.search})
+			r, err = t.check(ctx, mutant, name)
 		}
 		switch {
 		case err != nil:
@@ -180,6 +180,18 @@ func (t *run) judge(ctx context.Context, m subject.Mutant) Result {
 		return result.with(Undecided, open)
 	}
 	return result.with(Equivalent, "")
+}
+
+// check searches one model of a mutant, in its reduced form unless a lasso needs the real one.
+func (t *run) check(ctx context.Context, mutant subject.Editable, model string) (*report.Report, error) {
+	plan := subject.Plan{Models: []string{model}, Options: t.search}
+	if t.Reduced != nil {
+		r, err := t.Reduced(mutant).Check(ctx, plan)
+		if err != nil || !slices.ContainsFunc(r.Violations(), func(p report.Property) bool { return p.Kind.IsLiveness() }) {
+			return r, err
+		}
+	}
+	return mutant.Bare().Check(ctx, plan)
 }
 
 // refutedNarrowly returns a check of a mutant under a model's narrow overrides, if that finds a bad state

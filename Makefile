@@ -3,7 +3,7 @@ ACTIONLINT = github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 APIDIFF = golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 GORELEASER = go run github.com/goreleaser/goreleaser/v2@v2.17.0
 
-.PHONY: build check test lint api lock soak bench dist dist-test
+.PHONY: build check test lint api portable lock soak bench dist dist-test
 
 build: ## Build bin/modelcheck
 	go build -o bin/ ./cmd/modelcheck
@@ -23,6 +23,9 @@ lint:
 api: ## Fail on an incompatible change to the released Go API
 	go test -count=1 ./internal/testkit/apilock
 
+portable: ## Fail on arithmetic that arm64 would round otherwise than amd64
+	go test -count=1 ./internal/latebrake/source -run 'TestNoProductIsFused|TestEveryMathCall' -arm64
+
 lock: ## At a release only: record its Go API, commands, flags and JSON fields in testdata/released
 	GOFLAGS=-trimpath go run $(APIDIFF) -m -w testdata/released/api.zip $$(go list -m)
 	go test ./internal/cli/command -run TestNothingReleasedIsLost -lock
@@ -34,13 +37,14 @@ soak: ## Hold the game's models, the compiler and the search in parts against th
 	go test ./internal/latebrake/source -timeout 0 -run TestAnyFinds -unbounded 200
 	go test ./internal/latebrake/racelog -timeout 0 -run 'WithFeatures|GroundTruth' -featured 500
 	go test ./internal/latebrake/compose -timeout 0 -policies 2000 -states 100000 -seed $(or $(SEED),1)
-	go test ./internal/latebrake/source -timeout 0 -run TestShortcutsWithFeatures -every-mutant
+	go test ./internal/latebrake/source -timeout 0 -run 'TestShortcuts|Retraced|Reduced|TestEachFault' -every-mutant
+	go test ./invariants/latebrake -timeout 0 -run TestReductions -deep
 	go test ./examples -timeout 0 -run 'Paxos|Raft' -full-protocols
 	go run ./cmd/modelcheck mutate latebrake-next
 	go test ./internal/latebrake/source -timeout 0 -run 'WhenTyped|Lockstep' -typed 500 -standins 500 -seed $(or $(SEED),1)
 
 bench: ## Time the commands and the library, then race Spin, rumur and a model packed by hand; BENCH=-quick uses medium sizes
-	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/latebrake/racelog ./internal/machine/runlog ./internal/tools/gate
+	go test -p 1 -run '^$$' -bench . -benchtime 3x ./internal/cli/command ./internal/latebrake/racelog ./internal/machine/runlog ./internal/tools/gate ./internal/latebrake/source
 	go test -run '^$$' -bench . ./explore
 	go test -run '^$$' -bench Lockstep -benchtime 3x -timeout 0 ./examples
 	go test -run '^$$' -bench '(Twophase9|German5|Ticket|Small)/(workers=2|guard|steward|payment)' -count 3 ./examples

@@ -1,6 +1,7 @@
 package latebrake_test
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,6 +14,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
+
+var deep = flag.Bool("deep", false, "compare each reduction to four steps, and with late results to any depth")
 
 // sight is what a search to some depth finds: each verdict with the length of its
 // trace, and every combination of the fields that a query could read.
@@ -61,8 +64,15 @@ func TestReductionsChangeNothing(t *testing.T) {
 			t.Errorf("(-unreduced +reduced):\n%.2000s", diff)
 		}
 	}
+	// The fourth step costs the most. A quick run takes it where stale results and dead pawns are the point.
+	depthFor := func(name string) int {
+		if *deep || name == "untagged-callback" || strings.Contains(name, "dead handle") || strings.Contains(name, "outlive") {
+			return 4
+		}
+		return 3
+	}
 	for _, name := range []string{"latebrake", "deferred-recovery", "untagged-callback", "staged-copy-late", "shallow-verifier", "unchecked-restart"} {
-		t.Run(name, func(t *testing.T) { same(t, builtin(t, name), 4) })
+		t.Run(name, func(t *testing.T) { same(t, builtin(t, name), depthFor(name)) })
 	}
 	for name, edit := range map[string]string{
 		"stale results set a latch": "latches = [\"seen\"]\non.placement_result = [\"set seen if !verified\", \"require current_attempt\", \"acknowledge\", \"bind_moved_pawn\"]",
@@ -72,7 +82,9 @@ func TestReductionsChangeNothing(t *testing.T) {
 		"samples outlive their pawn": `gates.checkpoint = "racing && (sample_same_revision != sample_same_pawn)"`,
 		"several pause calls":        `on.menu_opened = ["open_menu", "pause_world", "unpause_world if pause", "pause_world if !focus"]`,
 	} {
-		t.Run(name, func(t *testing.T) { same(t, edited(t, edit), 4) })
+		t.Run(name, func(t *testing.T) { same(t, edited(t, edit), depthFor(name)) })
 	}
-	t.Run("to any depth", func(t *testing.T) { same(t, builtin(t, policy.Default, "pawns=1", "callbacks=1"), 0) })
+	t.Run("to any depth", func(t *testing.T) {
+		same(t, builtin(t, policy.Default, "pawns=1", "callbacks=1", fmt.Sprint("late_placement=", *deep)), 0)
+	})
 }

@@ -29,18 +29,19 @@ func run(t testing.TB, want int, args ...string) string {
 func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 	tooltest.Long(t)
 	git, folder := tooltest.Need(t, "git"), t.TempDir()
-	// A fault is gated against the policy that it spoils. Those of features get a smaller world, and the race alone.
-	const next = "latebrake-next"
-	worlds := map[string]string{policy.Default: "pawns = 1", next: "pawns = 1, callbacks = 1, late_placement = false"}
-	extend := func(base, name string) (file string) {
-		file = filepath.Join(folder, base+".toml")
-		if err := os.WriteFile(file, fmt.Appendf(nil, "extends = %q\nassume = { %s }\n", name, worlds[base]), 0o666); err != nil {
+	// A fault is gated against the policy that it spoils, in the least world that shows it. Those of features get the race alone.
+	type setting struct{ file, base, assume string }
+	const narrow = "pawns = 1, callbacks = 1, late_placement = false"
+	plain, late, features := setting{"plain.toml", policy.Default, narrow}, setting{"late.toml", policy.Default, "pawns = 1"}, setting{"next.toml", "latebrake-next", narrow}
+	extend := func(s setting, name string) (file string) {
+		file = filepath.Join(folder, s.file)
+		if err := os.WriteFile(file, fmt.Appendf(nil, "extends = %q\nassume = { %s }\n", name, s.assume), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		return file
 	}
-	for base := range worlds {
-		extend(base, base)
+	for _, s := range []setting{plain, late, features} {
+		extend(s, s.base)
 	}
 	for _, args := range []string{"init -q", "add .", "-c user.name=Test -c user.email=test@example.com commit -qm start"} {
 		if output, err := exec.Command(git, append([]string{"-C", folder}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
@@ -53,9 +54,11 @@ func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 	}
 	for _, b := range faults {
 		t.Run(b.Name, func(t *testing.T) {
-			base, args := policy.Default, []string{"gate", "--base", "HEAD", "--format", "json", "--max-states", "40000"}
-			if strings.Contains(b.Source.Text, fmt.Sprintf("extends = %q", next)) {
-				base, args = next, append(args, "--model", "race")
+			base, args := plain, []string{"gate", "--base", "HEAD", "--format", "json", "--max-states", "40000"}
+			if strings.Contains(b.Source.Text, fmt.Sprintf("extends = %q", features.base)) {
+				base, args = features, append(args, "--model", "race")
+			} else if strings.Contains(b.Name, "late") || b.Name == "untagged-callback" {
+				base = late
 			}
 			var r report.Report
 			if err := json.Unmarshal([]byte(run(t, 1, append(args, extend(base, b.Name))...)), &r); err != nil {

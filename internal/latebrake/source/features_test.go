@@ -40,11 +40,15 @@ func TestEachFaultOfAFeatureFailsForItsOwnReason(t *testing.T) {
 		"pause-cheats-steward":      {"every-excursion-is-a-strike: " + green + "leave_track tick tick pause pause tick", "every-third-strike-costs: "},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := policy.Load(name, quickWorld...)
+			world, models := quickWorld, []string(nil)
+			if want != nil && !*everyMutant { // no fault needs a late result, or touches the brakes
+				world, models = narrowWorld, []string{"race"}
+			}
+			p, err := policy.Load(name, world...)
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, _ := broken(t, Policy{p}); !slices.EqualFunc(got, want, strings.HasPrefix) {
+			if got, _ := broken(t, Policy{p}, models...); !slices.EqualFunc(got, want, strings.HasPrefix) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})

@@ -102,7 +102,11 @@ func TestEachJudgement(t *testing.T) {
 // in for a search: none may call a mutant unchanged that a search tells apart.
 func TestShortcutsAgreeWithSearching(t *testing.T) {
 	tooltest.Long(t)
-	p := edited(t, `invariants.tautology = "placed || !placed"`)
+	world := narrowWorld
+	if *everyMutant {
+		world = quickWorld
+	}
+	p := loaded(t, `invariants.tautology = "placed || !placed"`, world...)
 	r, err := mutate.Run(t.Context(), p, mutate.Options{Models: []string{race.Name}})
 	if err != nil {
 		t.Fatal(err)
@@ -114,7 +118,7 @@ func TestShortcutsAgreeWithSearching(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := mutation.Original.Check(t.Context(), subject.Plan{}); err != nil {
+	if _, err := mutation.Original.Check(t.Context(), subject.Plan{Models: []string{race.Name}}); err != nil {
 		t.Fatal(err)
 	}
 	digest, _ := p.Digest()

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"flag"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -11,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 )
+
+var arm64 = flag.Bool("arm64", false, "compile for arm64, and read the assembly")
 
 // deciding lists the packages whose arithmetic reaches a verdict, a trace or a proof record.
 var deciding = []string{"./policy/...", "./model/...", "./invariants/...", "./internal/latebrake/game", "./internal/latebrake/source", "./internal/lang"}
@@ -65,7 +66,9 @@ func TestEveryMathCallGivesTheSameBitsOnEveryProcessor(t *testing.T) {
 // On arm64 the compiler turns x*y + z into one instruction, which rounds once and not
 // twice. Writing float64(x*y) forbids that.
 func TestNoProductIsFusedWithASum(t *testing.T) {
-	tooltest.Long(t)
+	if !*arm64 {
+		t.Skip("it compiles the program a second time: run make portable")
+	}
 	fused := regexp.MustCompile(`modelcheck/(\S+\.go):(\d+)\)\s+FN?M(ADD|SUB)[DS]\s`)
 	found := fused.FindAllStringSubmatch(goCommand(t, "build", "-trimpath", "-gcflags=-S"), -1)
 	for _, match := range found {

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	typedPolicies = flag.Int("typed", 4, "how many random policies, and at most how many built-in ones, to compile both ways")
+	typedPolicies = flag.Int("typed", 2, "how many random policies, and at most how many built-in ones, to compile both ways")
 	firstSeed     = flag.Uint64("seed", 1, "the seed of the first of those")
 )
 

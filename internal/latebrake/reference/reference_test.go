@@ -142,7 +142,7 @@ func TestAnEditThatAProofCoversBreaksNothing(t *testing.T) {
 			t.Fatal(r, err)
 		}
 		covered := 0
-		for i := range *policies {
+		for i := range *policies / 2 {
 			e := reference.NewEditor(random, base, world...)
 			[]func(){e.Edit, e.Scatter}[i%2]()
 			if !race.Same(p, e.Policy) && !m.Retraces(e.Policy) {

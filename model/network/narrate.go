@@ -97,7 +97,13 @@ func valueOf[T any](v T) model.Value {
 }
 
 // show is for a name, in which text must not be taken for another value.
-func show[T any](v T) string { return valueOf(v).String() }
+func show[T any](v T) string {
+	value := valueOf(v)
+	if reflect.TypeFor[T]().Kind() == reflect.Interface && len(value.Keys) == 1 && value.Items[0].Kind == model.RecordValue {
+		return value.Keys[0].Text + value.Items[0].String() // Vote{Term: 1}
+	}
+	return value.String()
+}
 
 // words is for a label, which needs no quotes.
 func words[T any](v T) string {

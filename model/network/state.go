@@ -10,9 +10,10 @@ import (
 // A State is the network's part of a machine's state. Its zero value has every node up and nothing in flight.
 // Properties may read it; only [Network] should edit it.
 type State[N, M comparable] struct {
-	// InFlight has the messages of a network that is not ordered, and Links those of one that is.
-	InFlight model.Bag[Envelope[N, M]]
-	Links    model.Map[Link[N], model.Queue[M]]
+	// InFlight has the messages of a network that is not ordered, and Links those of one that is. Traces
+	// say what each step sends, and show these only if asked to.
+	InFlight model.Bag[Envelope[N, M]]          `show:"quiet"`
+	Links    model.Map[Link[N], model.Queue[M]] `show:"quiet"`
 	Down     model.Set[N]
 	Crashes  int // so far
 }

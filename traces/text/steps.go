@@ -113,6 +113,11 @@ func (r *run) writeStep(i int) {
 		}
 	}
 	writeRows(body.Indent(2), r.rows(step.Changes, r.whole))
+	for _, m := range step.Messages {
+		if m.Fate == model.Sent {
+			body.Indent(2).Paragraph(style.Join(style.Plain.Sprintf("%s sends to %s: ", m.From, m.To), style.Bold.Of(m.Text)))
+		}
+	}
 	if effects := r.effects(step); len(effects) > 0 {
 		body.Indent(2).List(r.label(effectsLabel), effects)
 	}

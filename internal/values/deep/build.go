@@ -176,9 +176,9 @@ func (b *builder) buildFields(sh *Shape, path string) error {
 		if tagged && tag != "effect" {
 			return fmt.Errorf("%s.%s has the tag model:%q; the only one is model:\"effect\"", path, f.Name, tag)
 		}
-		show, innerPath := "", path+"."+f.Name
+		show, innerPath := f.Tag.Get("show"), path+"."+f.Name
 		if _, isList := collection.TypeOf(f.Type); isList {
-			show, innerPath = f.Tag.Get("show"), path
+			innerPath = path
 		}
 		inner, err := b.build(f.Type, innerPath)
 		if err != nil {

@@ -56,7 +56,7 @@ func (t *Type[S]) leaf(sh *Shape, route []Field, name string, effect bool) []mod
 		return v
 	}
 	fields := []model.Field[S]{{
-		FieldInfo: model.FieldInfo{Name: name, Effect: effect},
+		FieldInfo: model.FieldInfo{Name: name, Effect: effect, Quiet: len(route) > 0 && route[len(route)-1].show == "quiet"},
 		Get:       func(s *S) model.Value { return sh.value(reach(s), effect) },
 	}}
 	if effect || !sh.Effects {

@@ -55,7 +55,7 @@ type Field struct {
 	index    int
 	Effect   bool
 	embedded bool
-	show     string // for a collection's only field: "set", "bag", "list" or "map"
+	show     string // for a collection's only field: "set", "bag", "list" or "map"; for any other, "quiet"
 	fleeting bool   // see [Type.AppendLasting]
 }
 

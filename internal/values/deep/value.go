@@ -84,7 +84,7 @@ func (sh *Shape) value(v reflect.Value, withEffects bool) model.Value {
 
 // isCollection reports whether sh is a model.Set, Bag, Queue or Map, or a type defined as one with no String method.
 func (sh *Shape) isCollection() bool {
-	return len(sh.Fields) == 1 && sh.Fields[0].show != "" &&
+	return len(sh.Fields) == 1 && sh.Fields[0].list != nil &&
 		(sh.Type.PkgPath() == modelPackage || !reflect.PointerTo(sh.Type).Implements(stringer))
 }
 

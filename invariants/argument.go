@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 )
 
 // StepWith is [Step] for the steps of those actions that model.Each made with arguments of
@@ -23,11 +24,11 @@ func withArgument[S, A any](info Info, test func(*S, string, A, *S) bool) Proper
 		return p
 	}
 	p.step = func(*S, string, *S) bool { panic("it needs the step's argument, which this checker does not give") }
-	family.Hide(&p, family.Property[S]{
+	hidden.Put(&p, family.Property[S]{
 		Type: reflect.TypeFor[A](), Otherwise: !info.Kind.IsWitness(),
 		Holds: func(before *S, action string, arg any, after *S) bool { return test(before, action, *arg.(*A), after) },
 	})
 	return p
 }
 
-type typed[S any] = family.Hidden[family.Property[S]]
+type typed[S any] = hidden.Slot[family.Property[S]]

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 )
 
 // Each returns an action that stands for several: one for each argument that args yields in a
@@ -24,14 +25,14 @@ func Each[S, A any](name string, args func(s *S) iter.Seq[A], do func(s *S, a A)
 	if args == nil || do == nil {
 		inside.NewBatch = nil
 	}
-	family.Hide(&a, inside)
+	hidden.Put(&a, inside)
 	return a
 }
 
 // Arg returns the argument of a step of an action that [Each] made, if that is an A.
 // The step's Event.Name is then the name that Each was given.
 func Arg[A, S any](step Action[S]) (arg A, ok bool) {
-	if inside := family.Of(&step); inside != nil && inside.Arg != nil {
+	if inside := hidden.In(&step); inside != nil && inside.Arg != nil {
 		if pointer, is := inside.Arg().(*A); is {
 			return *pointer, true
 		}
@@ -39,4 +40,4 @@ func Arg[A, S any](step Action[S]) (arg A, ok bool) {
 	return arg, false
 }
 
-type each[S any] = family.Hidden[family.Action[S]]
+type each[S any] = hidden.Slot[family.Action[S]]

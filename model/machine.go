@@ -9,6 +9,11 @@
 // properties do not.
 package model
 
+import (
+	"github.com/latebrake-tools/modelcheck/internal/bitwise"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
+)
+
 // A Machine is a set of initial states and the actions that change them. Only
 // Init and Actions are required.
 //
@@ -52,7 +57,11 @@ type Machine[S any] struct {
 	// Expression lets queries and scenarios use a language of the machine's own.
 	// Without it they are expressions over Fields.
 	Expression func(text string) (Expression[S], error)
+
+	compiled
 }
+
+type compiled = hidden.Slot[bitwise.Machine]
 
 // An Action is one event, with its arguments fixed. [Each] makes one whose argument the state chooses.
 type Action[S any] struct {

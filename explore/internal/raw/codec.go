@@ -138,14 +138,17 @@ func (c *Codec[S]) Recycle() {
 	}
 }
 
+// Flat reports whether a state is its own image.
+func (c *Codec[S]) Flat() bool { return c.flat }
+
 // Care returns the bits of an image that tell states apart.
 func (c *Codec[S]) Care() []uint64 { return c.care }
 
 // Bytes returns the memory that the dictionaries and the rosters of c and its forks take.
 func (c *Codec[S]) Bytes() int64 { return c.catalog.bytes.Load() }
 
-// words views flat cells as images.
-func (c *Codec[S]) words(cells []Cell[S]) []uint64 {
+// Words views flat cells as images.
+func (c *Codec[S]) Words(cells []Cell[S]) []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(cells))), len(cells)*len(c.care))
 }
 

@@ -5,7 +5,7 @@ import "unsafe"
 // Decode sets cells to the states whose images fill writes.
 func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
 	if c.flat {
-		fill(c.words(cells))
+		fill(c.Words(cells))
 		return
 	}
 	c.decoded = Sized(c.decoded, len(cells)*len(c.care))
@@ -41,7 +41,7 @@ func (r ref) numberIn(image unsafe.Pointer) *uint32 { return (*uint32)(unsafe.Ad
 func (c *Codec[S]) Encode(cells, like []Cell[S], origin []uint32) []uint64 {
 	var images []uint64
 	if c.flat {
-		images = c.words(cells)
+		images = c.Words(cells)
 	} else {
 		c.encoded = Sized(c.encoded, len(cells)*len(c.care))
 		images = c.encoded

@@ -35,8 +35,9 @@ func (e *discovery) length() int {
 type chunk struct {
 	first, end  int
 	depth       int
-	noSteps     bool // look at the states, but take no step from them
-	lookUpEarly bool // so many workers are busy that committing could hold them up
+	via         []uint16 // if moves are pruned, the action that first led to each state
+	noSteps     bool     // look at the states, but take no step from them
+	lookUpEarly bool     // so many workers are busy that committing could hold them up
 
 	expanded    bool
 	ended, took time.Duration
@@ -49,6 +50,7 @@ type chunk struct {
 	discoveries []*discovery // for each property, the first
 	marks       [][2][]bool  // for each property that needs the graph, its tests on each state
 	outside     []bool       // for each state, if the machine has a Constraint
+	fired       []uint64     // for each group of the tables, the cases that hold in any state
 	failure     *discovery
 	err         error
 
@@ -59,7 +61,7 @@ type chunk struct {
 func (c *chunk) reset(props int) {
 	c.n, c.transitions, c.failure, c.err = c.end-c.first, 0, nil, nil
 	c.discoveries, c.ends = zeroed(c.discoveries, props), c.ends[:0]
-	c.marks = raw.Sized(c.marks, props)
+	c.marks, c.fired = raw.Sized(c.marks, props), c.fired[:0]
 }
 
 // at returns a discovery for the i-th state of c.

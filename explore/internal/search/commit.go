@@ -29,6 +29,8 @@ type commitLog struct {
 	initFailure *Finding  // a failure outside any stored state
 	stall       *stall    // guarded by the queue's lock
 	firings     []firings // by action
+	firedCases  []uint64  // by group of the tables
+	via         []uint16  // as in a chunk, for the states that the last commit added
 	deadEnds    firings   // as if having no action were one; only where states may hold maps
 
 	limitReached string // the limit that turned a state away; the queue is still drained
@@ -91,6 +93,13 @@ func (s *Search[S]) add(batch *store.Batch, depth int) error {
 		limit = l.States
 	}
 	refused, err := s.store.Add(batch, int(limit))
+	for i := 0; err == nil && s.prunes() && i < len(batch.Added); i++ {
+		if depth == 0 {
+			l.via = append(l.via, uint16(len(s.machine.Actions)))
+		} else {
+			l.via = append(l.via, uint16(batch.Labels[batch.Added[i]]))
+		}
+	}
 	if n := int64(s.store.Len()); n > l.States {
 		l.States, l.Depth = n, depth
 	}
@@ -136,6 +145,12 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 		}
 	}
 	l.Transitions += int64(c.transitions)
+	for g, fired := range c.fired {
+		if g == len(l.firedCases) {
+			l.firedCases = append(l.firedCases, 0)
+		}
+		l.firedCases[g] |= fired
+	}
 	start := 0
 	for a, end := range c.ends {
 		if end > start {

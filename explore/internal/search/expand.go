@@ -30,6 +30,8 @@ type expander[S any] struct {
 	block       block[S]
 	scratch     [4]slot[S]
 	key         []byte
+	compiled    compiledRun[S]
+	memos       []*memo // by property
 	permuter    permuter[S]
 	symmetry    symmetryCheck[S]
 	afterSearch bool // the workers have stopped
@@ -37,7 +39,7 @@ type expander[S any] struct {
 	families []family[S] // by action
 	asked    []uint32
 	enabled  []uint32 // as in a chunk
-	labels   []uint32 // for each of enabled, its label; nil unless the graph is labelled
+	labels   []uint32 // for each of enabled, its label; nil unless the graph is labelled or moves are pruned
 	answers  [2 * maxChunk]byte
 
 	// openStates is, for each property, the number of the chunk's states that can
@@ -67,6 +69,7 @@ func (s *Search[S]) newExpander() *expander[S] {
 			x.families[a] = family[S]{List: list, labels: map[string]uint32{}}
 		}
 	}
+	x.memos = make([]*memo, len(s.props))
 	for i := range x.scratch {
 		x.scratch[i].codec = x.codec.Scratch()
 	}
@@ -96,7 +99,7 @@ func (x *expander[S]) expand(c *chunk) {
 			x.checkSymmetry(c, i)
 		}
 	}
-	for i := nextSample(c.first) - c.first; i < c.n; i = nextSample(c.first+i+1) - c.first {
+	for i := nextSample(c.first) - c.first; i < c.n && x.tables == nil; i = nextSample(c.first+i+1) - c.first {
 		x.audit(c, i)
 	}
 	for fault := x.expandBatched(c); fault != ""; fault = x.expandBatched(c) {
@@ -179,6 +182,18 @@ func (x *expander[S]) expandBatched(c *chunk) (fault string) {
 	x.states, x.found = x.states[:c.n], zeroed(x.found, len(x.props))
 	x.stopIfHalted()
 	x.setPosition(0)
+	if x.usesTables() {
+		x.expandCompiled(c)
+	} else if fault := x.expandByCalls(c); fault != "" || x.halt.Load() {
+		return fault
+	}
+	for p, found := range x.found {
+		c.discoveries[p] = cmp.Or(found, c.discoveries[p])
+	}
+	return ""
+}
+
+func (x *expander[S]) expandByCalls(c *chunk) (fault string) {
 	x.backup = x.codec.CopyAll(x.backup, x.states)
 	x.findEnabled(c)
 	x.testStates(c)
@@ -186,21 +201,15 @@ func (x *expander[S]) expandBatched(c *chunk) (fault string) {
 	if !x.codec.SameAll(x.backup, x.states) {
 		return edited
 	}
-	if !c.noSteps {
-		unedited := x.takeSteps(c)
-		if !unedited || len(x.stepProps) > 0 && !x.codec.SameAll(x.backup, x.states) {
-			return editedInStep
-		}
-		x.role = inSearch
-		if x.halt.Load() {
-			return ""
-		}
-		if c.err == nil {
-			x.sort(c)
-		}
+	if c.noSteps {
+		return ""
 	}
-	for p, found := range x.found {
-		c.discoveries[p] = cmp.Or(found, c.discoveries[p])
+	unedited := x.takeSteps(c)
+	if !unedited || len(x.stepProps) > 0 && !x.codec.SameAll(x.backup, x.states) {
+		return editedInStep
+	}
+	if x.role = inSearch; c.err == nil && !x.halt.Load() {
+		x.sort(c)
 	}
 	return ""
 }
@@ -255,7 +264,7 @@ func (x *expander[S]) findOutside(c *chunk) bool {
 
 // sort makes the packed successors into c's batch.
 func (x *expander[S]) sort(c *chunk) {
-	if x.graph.labelled {
+	if x.graph.labelled || x.prunes() {
 		x.labels = x.labels[:0]
 		for a, end := range c.ends {
 			for f := &x.families[a]; f.List != nil && len(x.labels) < end; {
@@ -304,12 +313,23 @@ func (x *expander[S]) testStates(c *chunk) {
 				}
 			}
 		case !prop.step.Exists():
-			settled := x.findState(states, prop.tests[0], prop.Kind.IsWitness())
-			if settled {
+			if x.findSettling(p, states) {
 				x.found[p] = c.at(x.on, noName, "")
 			}
 		}
 	}
+}
+
+// findSettling moves x.on to the first of states that settles property p, if any does.
+func (x *expander[S]) findSettling(p int, states []raw.Cell[S]) bool {
+	prop := &x.props[p]
+	if x.memos[p] == nil && prop.reads != nil && x.first >= memoFrom && p < mostMemos {
+		x.memos[p] = newMemo(prop.reads)
+	}
+	if x.memos[p] != nil {
+		return x.findNewState(states, x.memos[p], prop.tests[0], prop.Kind.IsWitness())
+	}
+	return x.findState(states, prop.tests[0], prop.Kind.IsWitness())
 }
 
 // findState moves x.on through states until test gives the wanted answer.

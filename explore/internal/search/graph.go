@@ -52,7 +52,10 @@ func (g *graph) add(c *chunk) error {
 			return err
 		}
 	}
-	err := errors.Join(g.to.Append(c.batch.IDs...), g.action.Append(c.batch.Labels...), g.outside.Append(c.outside...))
+	err := errors.Join(g.to.Append(c.batch.IDs...), g.outside.Append(c.outside...))
+	if g.labelled {
+		err = errors.Join(err, g.action.Append(c.batch.Labels...))
+	}
 	bytes := g.first.Bytes() + g.to.Bytes() + g.action.Bytes() + g.outside.Bytes()
 	for p := range g.marks {
 		for k, marks := range c.marks[p] {

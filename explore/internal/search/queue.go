@@ -46,6 +46,7 @@ type queue struct {
 	lastLevel       int // as in the commit log
 	size, maxSize   int
 
+	via      []uint16 // as in a chunk, for the states from next on
 	inFlight []*chunk // in queue order
 	spare    []*chunk
 }
@@ -88,6 +89,7 @@ func (s *Search[S]) runWorkers() {
 		if err := x.addInitialStates(); err != nil {
 			s.log.stopped = s.stopReason(err)
 		}
+		q.via, s.log.via = s.log.via, nil
 		q.stored, q.levelEnd, q.done = s.store.Len(), s.store.Len(), s.log.stopped != ""
 		s.work(x, true)
 	})
@@ -203,7 +205,9 @@ func (q *queue) claim() *chunk {
 		c.end, c.depth = min(q.next+q.size, q.stored), q.depth+1
 	}
 	c.expanded, c.noSteps = false, c.depth >= q.lastLevel
-	q.next = c.end
+	if q.next = c.end; len(q.via) > 0 {
+		c.via, q.via = q.via[:c.end-c.first], q.via[c.end-c.first:]
+	}
 	return c
 }
 
@@ -214,6 +218,7 @@ func (s *Search[S]) retire(c *chunk, goOn bool) {
 	defer q.mu.Unlock()
 	q.inFlight, q.spare = slices.Delete(q.inFlight, 0, 1), append(q.spare, c)
 	q.done = q.done || !goOn
+	q.via, l.via = append(q.via, l.via...), l.via[:0]
 	q.stored, q.lastLevel = int(l.States), l.lastLevel
 	q.depth, q.levelEnd = l.level, l.levelEnd
 	if c.took > chunkTime {

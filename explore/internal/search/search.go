@@ -5,7 +5,7 @@
 // The store numbers states in the order in which they are found, so it is also the
 // queue. That is cut into chunks: runs of states of one depth (queue.go). Any worker
 // expands a chunk: it tests the properties on its states and steps, and packs the
-// successors into a batch (expand.go, steps.go). The first worker then commits the
+// successors into a batch (expand.go, steps.go; for a compiled machine, compiled.go). The first worker then commits the
 // chunks one at a time, in queue order: it adds each batch to the store, and keeps
 // the first discovery for each property (commit.go).
 //
@@ -41,7 +41,9 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore/internal/liveness"
 	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 	"github.com/latebrake-tools/modelcheck/explore/internal/store"
+	"github.com/latebrake-tools/modelcheck/internal/bitwise"
 	"github.com/latebrake-tools/modelcheck/internal/each/instance"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
@@ -120,8 +122,10 @@ type Search[S any] struct {
 	labelled  labelTable[S]
 	// reduced: one state stands for each orbit of the symmetries. They are not
 	// used for liveness, since a loop among orbits need not be one among states.
-	reduced    bool
-	canonicals canonicalCache
+	reduced         bool
+	canonicals      canonicalCache
+	tables          *tables // nil unless the machine is compiled
+	watchesDeadlock bool
 
 	// Context, from Run until Close, ends with Run's or at the memory limit.
 	Context context.Context
@@ -147,6 +151,7 @@ type property[S any] struct {
 	tests   []func(*S) bool
 	step    instance.Test[S]
 	start   func(*S) bool // is asked of the initial states only
+	reads   bitwise.Bits  // by the last of tests, if all of them are described
 	settled atomic.Bool
 }
 
@@ -194,14 +199,33 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 				s.props[i].tests = append(s.props[i].tests, test)
 			}
 		}
-		if step != nil || state != nil && typ.HasEffects() {
+		for k := 0; k < len(s.props[i].tests) && hidden.In(&m) != nil; k++ {
+			if s.props[i].reads = hidden.In(&m).Tests[bitwise.FuncOf[S](s.props[i].tests[k])]; s.props[i].reads == nil {
+				break
+			}
+		}
+		s.watchesDeadlock = s.watchesDeadlock || s.props[i].Kind == invariants.KindNoDeadlock
+		if step != nil || state != nil && typ.HasEffects() && s.props[i].reads == nil {
 			s.stepProps = append(s.stepProps, i)
 		}
 	}
 	s.graph = newGraph(s.props)
 	s.reduced = len(m.Symmetries) > 0 && !s.graph.labelled
+	// A property that is not described could edit a state, which only the other way notices.
+	if !s.reduced && s.codec.Flat() && m.Constraint == nil && s.described() {
+		s.tables = newTables(&m, len(s.codec.Care()), !s.graph.wanted)
+	}
 	s.store = store.New(s.codec.Care(), config.Workers, s.hasRoom)
 	return s, nil
+}
+
+func (s *Search[S]) described() bool {
+	for p := range s.props {
+		if s.props[p].tests != nil && s.props[p].reads == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // Close releases the search's memory.
@@ -230,6 +254,7 @@ func (s *Search[S]) Run(ctx context.Context) *Summary {
 	defer context.AfterFunc(s.Context, func() { s.halt.Store(true) })()
 	s.log = commitLog{discoveries: make([]*discovery, len(s.props)), firings: make([]firings, len(s.machine.Actions)), lastLevel: math.MaxInt}
 	s.runWorkers()
+	s.noteFiredCases()
 	l := &s.log
 	cutShort := l.failure != nil || l.initFailure != nil || l.stall != nil || l.stopped != "" ||
 		int64(l.committed) < l.States && l.level <= l.lastLevel

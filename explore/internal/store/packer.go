@@ -93,6 +93,14 @@ func (p *Packer) Sort(b *Batch, from, labels []uint32) {
 	b.hash()
 }
 
+// InOrder is [Packer.Sort] for states that differ from their sources, and were appended in that order. parents has the sources' numbers.
+func (p *Packer) InOrder(b *Batch, parents, labels []uint32) {
+	b.layout, b.filtered, b.IDs = p.layout, false, raw.Sized(b.IDs, len(parents))
+	b.Parents, b.Labels = append(b.Parents[:0], parents...), append(b.Labels[:0], labels...)
+	b.query.Keys, p.keys = p.keys, b.query.Keys[:0]
+	b.hash()
+}
+
 // findChanged lists the keys that differ from their sources, and counts them by
 // source. Whether one does is unpredictable, so nothing branches on it.
 func findChanged(changed, counts, from []uint32, keys, sources []uint64, width int) (n int) {

@@ -103,6 +103,8 @@ type Batch struct {
 	Labels []uint32
 	// IDs holds each state's number after Add, or None if it was turned away.
 	IDs []uint32
+	// Added has the positions of those that Add found to be new.
+	Added []uint32
 
 	layout *layout
 	query  raw.Query // of the states that have no number yet
@@ -181,6 +183,7 @@ func (s *Store) Add(b *Batch, limit int) (refused bool, err error) {
 			added[k] = b.pending[j]
 		}
 	}
+	b.Added = added
 	s.parents.add(b.Parents, added)
 	s.count += len(added)
 	s.populateAhead()

@@ -11,20 +11,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/panics"
 )
 
-// Hidden is embedded in a public type, which then has a T that only [Of] can reach.
-type Hidden[T any] struct{ inside *T }
-
-func (h *Hidden[T]) hidden() **T { return &h.inside }
-
-// A Holder is a pointer to such a type.
-type Holder[T any] interface{ hidden() **T }
-
-// Of returns what is hidden in h, or nil. It must not be edited.
-func Of[T any](h Holder[T]) *T { return *h.hidden() }
-
-// Hide puts inside in h.
-func Hide[T any](h Holder[T], inside T) { *h.hidden() = &inside }
-
 // An Action is hidden in a model.Action that Each made, and in each of its instances.
 type Action[S any] struct {
 	Type reflect.Type // of the argument

@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
-func insideOf[S any](a *model.Action[S]) *family.Action[S] { return family.Of(a) }
+func insideOf[S any](a *model.Action[S]) *family.Action[S] { return hidden.In(a) }
 
 // IsFamily reports whether Each made a.
 func IsFamily[S any](a *model.Action[S]) bool {
@@ -45,7 +46,7 @@ func Watched[S any](a model.Action[S], watch func(function string, call func()))
 	if IsFamily(&a) {
 		inside := *insideOf(&a)
 		inside.Watch = watch
-		family.Hide(&a, inside)
+		hidden.Put(&a, inside)
 	}
 	return a
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -151,7 +152,7 @@ func fitsAName(text string) bool {
 func (l *List[S]) Instance(i int) model.Action[S] {
 	a, n, arg, shape, batch := *l.action, l.named(i), deep.Addressable(l.value(i)), l.shape, l.Batch
 	inside := family.Action[S]{Type: l.inside.Type, Key: string(l.key), Arg: func() any { return private(shape, arg) }}
-	family.Hide(&a, inside)
+	hidden.Put(&a, inside)
 	a.Name, a.Event, a.When = n.name, n.event, nil
 	a.Do = func(s *S) { batch.Do(s, inside.Arg()) }
 	if watch, do := l.inside.Watch, a.Do; watch != nil {

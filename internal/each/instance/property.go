@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/family"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -39,13 +40,13 @@ func (t *Test[S]) Validate(property string, actions []model.Action[S]) error {
 
 // A stepProperty is an invariants.Property, which itself imports this package.
 type stepProperty[S any] interface {
-	family.Holder[family.Property[S]]
+	hidden.Holder[family.Property[S]]
 	Funcs() (state func(*S) bool, step func(*S, string, *S) bool, goal func(*S) bool)
 }
 
 // TestOf returns the function over a transition that p, a pointer to a property, has.
 func TestOf[S any](p stepProperty[S]) Test[S] {
-	if typed := family.Of(p); typed != nil {
+	if typed := hidden.In(p); typed != nil {
 		return Test[S]{Typed: typed}
 	}
 	_, step, _ := p.Funcs()

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/latebrake-tools/modelcheck/internal/bitwise"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -79,6 +81,7 @@ func Bind[S Words](p *Program) (model.Machine[S], []invariants.Property[S]) {
 		copy(words(&m.Init[i]), s)
 	}
 	hasActors := slices.ContainsFunc(p.Machine.Events, func(e *lang.Event) bool { return e.Actor != "" })
+	described := bitwise.Machine{Actions: map[[2]bitwise.Func]*bitwise.Action{}, Tests: map[bitwise.Func]bitwise.Bits{}}
 	for _, a := range p.Actions {
 		bound := model.Action[S]{Name: a.Name, Event: a.event(), Fair: a.Fairness(), When: when[S](a), Do: do[S](a), Description: a.Declaration().Means}
 		if a.Event != nil {
@@ -87,6 +90,9 @@ func Bind[S Words](p *Program) (model.Machine[S], []invariants.Property[S]) {
 			bound.Actor = a.Call.Name
 		}
 		m.Actions = append(m.Actions, bound)
+		if len(p.Actions) <= mostDescribed {
+			described.Actions[[2]bitwise.Func{bitwise.FuncOf[S](bound.When), bitwise.FuncOf[S](bound.Do)}] = a.describe()
+		}
 	}
 	for _, r := range p.symmetries {
 		m.Symmetries = append(m.Symmetries, func(s *S) {
@@ -97,8 +103,16 @@ func Bind[S Words](p *Program) (model.Machine[S], []invariants.Property[S]) {
 	m.Canonical = func(s *S) { p.canonizer.canonical(words(s)) }
 	var properties []invariants.Property[S]
 	for _, property := range p.Properties {
-		properties = append(properties, bindProperty[S](p.layout, property).Means(cmp.Or(property.Promise.Means, property.Promise.Written())))
+		bound := bindProperty[S](p.layout, property).Means(cmp.Or(property.Promise.Means, property.Promise.Written()))
+		properties = append(properties, bound)
+		if state, _, goal := bound.Funcs(); state != nil && property.unsettled == nil && !property.onStep() {
+			described.Tests[bitwise.FuncOf[S](state)] = p.reads(property, property.holds)
+			if goal != nil {
+				described.Tests[bitwise.FuncOf[S](goal)] = p.reads(property, property.to)
+			}
+		}
 	}
+	hidden.Put(&m, described)
 	return m, properties
 }
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/latebrake-tools/modelcheck/internal/each/family"
 	"github.com/latebrake-tools/modelcheck/internal/each/instance"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -70,13 +70,13 @@ func Properties[S any](w *Watchdog, props []invariants.Property[S]) []invariants
 			}
 		}
 		watched[i] = p.WithFuncs(watch(w, function, state), step, watch(w, function, goal))
-		if typed := family.Of(&p); typed != nil {
+		if typed := hidden.In(&p); typed != nil {
 			dup := *typed
 			dup.Holds = func(before *S, action string, arg any, after *S) bool {
 				defer w.Leave(w.Enter(function))
 				return typed.Holds(before, action, arg, after)
 			}
-			family.Hide(&watched[i], dup)
+			hidden.Put(&watched[i], dup)
 		}
 	}
 	return watched

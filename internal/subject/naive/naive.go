@@ -19,8 +19,8 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
-	"github.com/latebrake-tools/modelcheck/internal/each/family"
 	"github.com/latebrake-tools/modelcheck/internal/each/instance"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/limits/memlimit"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/panics"
@@ -189,7 +189,7 @@ func (c *checker[S]) search(ctx context.Context) {
 
 // number returns the place of an instance in c.actions.
 func (c *checker[S]) number(a model.Action[S]) int {
-	key := [2]string{a.Name, family.Of(&a).Key}
+	key := [2]string{a.Name, hidden.In(&a).Key}
 	if _, known := c.instances[key]; !known {
 		c.instances[key], c.actions = len(c.actions), append(c.actions, a)
 	}

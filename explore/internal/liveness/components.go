@@ -1,23 +1,31 @@
 package liveness
 
 import (
+	"errors"
 	"math"
+	"math/bits"
 	"slices"
+
+	"github.com/latebrake-tools/modelcheck/explore/internal/raw"
 )
 
-// The marks of a state in tarjan.order, beside its number in the walk.
-const (
-	unvisited = 0
-	excluded  = math.MaxUint32 // has q, or its component is complete
-)
+// A depth-first walk meets the states in no order, so in a large graph each costs several cache
+// misses. To keep those few, the walk steers by one bit a state, its arrays lie in huge pages, and a
+// large component is judged in the order of its states.
+
+// excluded is the order of a state that has q, or whose component is complete.
+const excluded = math.MaxUint32
 
 // tarjan is Tarjan's algorithm with its own stack of calls.
 type tarjan struct {
 	*search
-	order, low []uint32
-	count      uint32
-	stack      []uint32 // visited states whose component is not yet complete
-	calls      []call
+	visited bitset
+	order   []uint32 // of a visited state: its number in the walk, or excluded
+	count   uint32
+	stack   []uint32 // visited states whose component is not yet complete
+	// calls has three numbers for each open call. See [tarjan.findComponents].
+	calls  []uint32
+	sorter bitset // empty between uses
 	// toSplit holds what is left of components after the states that starve a
 	// strong group are removed. A fair cycle may still lie within each.
 	toSplit [][]uint32
@@ -25,39 +33,48 @@ type tarjan struct {
 	fair    uint32 // how many fair components have been found
 }
 
-type call struct {
-	state uint32
-	edge  uint32 // how many of its edges have been followed
-}
+type bitset []uint64
+
+func (b bitset) has(i uint32) bool { return b[i/64]>>(i%64)&1 != 0 }
+func (b bitset) add(i uint32)      { b[i/64] |= 1 << (i % 64) }
+func (b bitset) remove(i uint32)   { b[i/64] &^= 1 << (i % 64) }
 
 // findFairComponents fills s.component and reports whether any is fair.
 func (s *search) findFairComponents() bool {
 	n := s.states()
+	var order, stack, calls raw.Buffer[uint32]
+	defer order.Free()
+	defer stack.Free()
+	defer calls.Free()
+	if s.err = errors.Join(order.Resize(n), stack.Grow(n), calls.Grow(3*n)); s.err != nil {
+		return false
+	}
 	s.component = make([]uint32, n)
-	t := &tarjan{search: s, order: make([]uint32, n), low: make([]uint32, n), tally: newTally(len(s.strong))}
+	t := &tarjan{
+		search: s, visited: make(bitset, n/64+1), sorter: make(bitset, n/64+1),
+		order: order.Items, stack: stack.Items, calls: calls.Items, tally: newTally(len(s.strong)),
+	}
 	for state := range uint32(n) {
-		if s.interrupted() || s.Q(state) {
-			t.order[state] = excluded
+		if t.order[state] = excluded; s.interrupted() || s.Q(state) {
+			t.visited.add(state)
 		}
 	}
 	for state := range uint32(n) {
-		if t.order[state] == unvisited && s.P(state) {
+		if !t.visited.has(state) && s.P(state) {
 			t.findComponents(state)
 		}
 	}
-	for state, mark := range t.order {
-		if mark == unvisited {
-			t.order[state] = excluded
-		}
+	for i := range t.visited {
+		t.visited[i] = math.MaxUint64
 	}
 	for len(t.toSplit) > 0 {
 		rest := t.toSplit[len(t.toSplit)-1]
 		t.toSplit, t.count = t.toSplit[:len(t.toSplit)-1], 0
 		for _, state := range rest {
-			t.order[state] = unvisited
+			t.visited.remove(state)
 		}
 		for _, state := range rest {
-			if t.order[state] == unvisited {
+			if !t.visited.has(state) {
 				t.findComponents(state)
 			}
 		}
@@ -65,48 +82,74 @@ func (s *search) findFairComponents() bool {
 	return t.fair > 0
 }
 
-// findComponents classifies every component that can be reached from root.
-func (t *tarjan) findComponents(root uint32) {
-	t.enter(root)
-	for len(t.calls) > 0 && !t.interrupted() {
-		top := &t.calls[len(t.calls)-1]
-		e := t.First[top.state] + int64(top.edge)
-		if e == t.First[top.state+1] {
-			t.leave(top.state)
-			continue
+// findComponents classifies every component that can be reached from a state.
+//
+// A call is its state, the least order that it has reached, and how many of its edges are left. Only the edges
+// to states that were visited before it can lower that order, so all of those are looked at when it begins.
+func (t *tarjan) findComponents(state uint32) {
+	for !t.interrupted() {
+		t.count++
+		t.visited.add(state)
+		t.order[state], t.stack = t.count, append(t.stack, state)
+		low, edges := t.count, t.To[t.First[state]:t.First[state+1]]
+		left := uint32(0)
+		for i, next := range edges {
+			low = min(low, t.order[next]) // excluded, unless it is on the stack
+			if !t.visited.has(next) {
+				left = uint32(i + 1)
+			}
 		}
-		top.edge++
-		if next := t.To[e]; t.order[next] == unvisited {
-			t.enter(next)
-		} else {
-			t.low[top.state] = min(t.low[top.state], t.order[next])
+		for {
+			for left > 0 && t.visited.has(edges[left-1]) {
+				left--
+			}
+			if left > 0 {
+				break
+			}
+			if low == t.order[state] {
+				t.complete(state)
+				low = excluded
+			}
+			if len(t.calls) == 0 {
+				return
+			}
+			call := t.calls[len(t.calls)-3:]
+			state, low, left, t.calls = call[0], min(low, call[1]), call[2], t.calls[:len(t.calls)-3]
+			if left > 0 {
+				edges = t.To[t.First[state]:]
+			}
 		}
+		t.calls, state = append(t.calls, state, low, left-1), edges[left-1]
 	}
 }
 
-func (t *tarjan) enter(state uint32) {
-	t.count++
-	t.order[state], t.low[state] = t.count, t.count
-	t.stack, t.calls = append(t.stack, state), append(t.calls, call{state: state})
-}
-
-func (t *tarjan) leave(state uint32) {
-	t.calls = t.calls[:len(t.calls)-1]
-	if t.low[state] < t.order[state] {
-		caller := t.calls[len(t.calls)-1].state
-		t.low[caller] = min(t.low[caller], t.low[state])
-		return
-	}
+// complete takes the component of root off the stack.
+func (t *tarjan) complete(root uint32) {
 	start := len(t.stack) - 1
-	for t.stack[start] != state {
+	for t.stack[start] != root {
 		start--
 	}
 	members := t.stack[start:]
+	if len(members) > len(t.sorter) {
+		t.sort(members)
+	}
 	t.classify(members)
 	for _, member := range members {
 		t.order[member] = excluded
 	}
 	t.stack = t.stack[:start]
+}
+
+func (t *tarjan) sort(states []uint32) {
+	for _, state := range states {
+		t.sorter.add(state)
+	}
+	states = states[:0]
+	for w, word := range t.sorter {
+		for t.sorter[w] = 0; word != 0; word &= word - 1 {
+			states = append(states, uint32(64*w+bits.TrailingZeros64(word)))
+		}
+	}
 }
 
 // classify keeps a component, drops it, or queues a part of it to be split again.

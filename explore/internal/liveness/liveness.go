@@ -102,7 +102,7 @@ type Wait struct {
 }
 
 // Find returns a fair run that waits forever, or nil if there is none. No such run has a
-// shorter stem, and equal input gives the same run. The only error is that of ctx.
+// shorter stem, and equal input gives the same run. An error is that of ctx, or of the system's memory.
 func Find(ctx context.Context, g *Graph, fair Fairness, w Wait) (*Lasso, error) {
 	s := &search{Graph: g, Fairness: fair, Wait: w, ctx: ctx}
 	if w.Recurs == nil {

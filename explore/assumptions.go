@@ -48,6 +48,9 @@ func vacuityOf[S any](props []invariants.Property[S], sum *search.Summary) (empt
 	case !slices.ContainsFunc(props, promised):
 		empty = append(empty, Vacuity{Message: "none of the properties is promised, so the run proves nothing"})
 	}
+	if sum.Cut > 0 && sum.Cut == sum.States && sum.Stopped == "" {
+		empty = append(empty, Vacuity{Message: "every initial state is outside the Constraint, so the run proves nothing"})
+	}
 	for _, name := range sum.Vacuous {
 		empty = append(empty, Vacuity{
 			Property: name,

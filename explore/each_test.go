@@ -134,9 +134,9 @@ func TestASequenceMayReuseItsSliceOrRangeOverAMap(t *testing.T) {
 				for buffer := []int{0}; buffer[0] < 3 && yield(buffer); buffer[0]++ {
 				}
 			}
-		}, func(s *shelf, taken []int) { taken[0]++; s.Taken = taken }),
+		}, func(s *shelf, taken []int) { s.Taken = taken }),
 	}}
-	r := mustCheck(t, m, explore.Options{}, invariants.StepWith("own-copy", func(_ *shelf, _ string, taken []int, after *shelf) bool { return after.Taken[0] == taken[0]+1 }))
+	r := mustCheck(t, m, explore.Options{}, invariants.StepWith("own-copy", func(_ *shelf, _ string, taken []int, after *shelf) bool { return after.Taken[0] == taken[0] }))
 	if r.Verdict != invariants.Proved || r.States != 8*4 {
 		t.Errorf("got %+v", r)
 	}
@@ -160,6 +160,7 @@ func TestFaultsInArgumentsAreErrorsWithThePath(t *testing.T) {
 	for message, a := range map[string]model.Action[int]{
 		"could not tell apart, both as pick(same)": offering(2, masked(1), masked(2)),
 		"an argument with a pointer in it":         offering[any](2, new(1)),
+		"edited its argument":                      model.Each("pick", func(x *int) iter.Seq[[]int] { return slices.Values([][]int{{0}}) }, func(x *int, arg []int) { arg[0] = *x / 2 }),
 		"which a state cannot hold":                offering[any](2, func() {}),
 		`args of action "pick" panicked: no`: model.Each("pick", func(x *int) iter.Seq[int] {
 			if *x == 2 {
@@ -218,6 +219,10 @@ func TestAMachineThatMisusesEachDoesNotStart(t *testing.T) {
 		"both per argument and as a whole": {
 			with(offering(0, 1), func(a *model.Action[int]) { a.Fair = model.Weak("g").PerArgument() }),
 			with(inc, func(a *model.Action[int]) { a.Fair = model.Weak("g") }),
+		},
+		"arguments of both int and int8": {
+			with(offering(0, 1), func(a *model.Action[int]) { a.Fair = model.Weak("g").PerArgument() }),
+			with(offering(0, int8(1)), func(a *model.Action[int]) { a.Name, a.Fair = "other", model.Weak("g").PerArgument() }),
 		},
 		"no action with exactly that type": {offering(0, int8(1))},
 	} {
@@ -282,4 +287,37 @@ func TestElementsCountTowardTheLimitAndAreFreed(t *testing.T) {
 		}
 	}
 	runtime.KeepAlive(m)
+}
+
+func TestAnArgumentArrivesAsNilOrEmptyAsItWasOffered(t *testing.T) {
+	type parts struct {
+		Empty []byte
+		None  map[int]bool
+	}
+	m := model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{offering(0, parts{Empty: []byte{}})}}
+	r := mustCheck(t, m, explore.Options{}, invariants.StepWith("as-offered", func(_ *int, _ string, p parts, _ *int) bool { return p.Empty != nil && p.None == nil }))
+	wantOutcome(t, r.Properties[0], invariants.Proved)
+}
+
+type (
+	ballot struct{ voters model.Set[int] }
+	digest string
+	peers  struct{ model.Set[string] }
+)
+
+func (b ballot) String() string { return fmt.Sprint(struct{ voters model.Set[int] }(b)) }
+func (d digest) String() string { return string(d) }
+
+func TestANameHasNoAddressAndIsValidText(t *testing.T) {
+	var bag model.Bag[int]
+	bag.Add(1)
+	bag.Add(1)
+	for want, a := range map[string]model.Action[int]{
+		"pick({voters: {1}})": offering(0, ballot{model.SetOf(1)}), `pick("\xff")`: offering(0, digest("\xff")),
+		"pick({ann})": offering(0, peers{model.SetOf("ann")}), "pick({1, 1})": offering(0, bag),
+	} {
+		if _, err := traces.Record(model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{a}}, 0, []string{want}, nil, traces.Run); err != nil {
+			t.Error(err)
+		}
+	}
 }

@@ -47,6 +47,9 @@ func outcomeOf[S any](w *watchdog.Watchdog, m model.Machine[S], p invariants.Pro
 		o.Reason = sum.Stopped
 	case f == nil && o.Kind.IsWitness():
 		o.Verdict, o.Reason = invariants.Violated, fmt.Sprintf("never happens in any of the %d reachable states", sum.States-sum.Cut)
+		if sum.Cut > 0 {
+			o.Reason += " inside the Constraint"
+		}
 	case f == nil && o.Samples != "":
 		o.Verdict = invariants.Tested
 	case f == nil:

@@ -9,6 +9,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
 // hop is a fair action between two numbers.
@@ -123,4 +125,46 @@ func TestRefines(t *testing.T) {
 
 	opaque := invariants.Refines("opaque", model.Machine[func()]{}, func(*clock) func() { return nil })
 	wantOutcome(t, mustCheck(t, concrete(1, clock{}), explore.Options{}, opaque).Properties[0], invariants.Error)
+}
+
+func TestRefinesRefusesAnAbstractMachineThatItCannotRun(t *testing.T) {
+	type abstract struct {
+		N   int
+		Err error
+	}
+	inc := func(a *abstract) { a.N++ }
+	for reason, c := range map[string]struct {
+		action model.Action[abstract]
+		err    error
+	}{
+		"edited its state": {action: model.Action[abstract]{Name: "inc", When: func(a *abstract) bool { a.N++; return true }, Do: func(*abstract) {}}},
+		"with a pointer":   {model.Action[abstract]{Name: "inc", When: func(a *abstract) bool { return a.Err != errFull }, Do: inc}, errFull},
+		"has no Do":        {action: model.Action[abstract]{Name: "inc"}},
+	} {
+		spec := model.Machine[abstract]{Init: []abstract{{Err: c.err}}, Actions: []model.Action[abstract]{c.action}}
+		r := mustCheck(t, countTo(2), explore.Options{}, invariants.Refines("refines", spec, func(x *int) abstract { return abstract{*x, c.err} }))
+		if o := r.Properties[0]; o.Verdict != invariants.Error || !strings.Contains(o.Reason, reason) {
+			t.Errorf("got %v (%s), want an error about %q", o.Verdict, o.Reason, reason)
+		}
+	}
+}
+
+func TestNothingIsClaimedOfWhatLiesOutsideTheConstraint(t *testing.T) {
+	m, props := countTo(5), []invariants.Property[int]{invariants.Always("small", isNot(4))}
+	saved := mustCheck(t, m, explore.Options{}, props...).Properties[0].Trace
+	m.Constraint = func(x *int) bool { return *x < 1 }
+	if again, err := traces.Replay(saved, m, props); err != nil || again.Status != traces.NeedsSearch {
+		t.Errorf("replay: %+v, %v", again, err)
+	}
+	for text, want := range map[string]string{"inc\nexpect disabled inc": "Constraint", "inc\nexpect disabled dec": "unknown action"} {
+		sc, _ := scenario.Parse("s", text)
+		session, _ := scenario.Start(sc, m, props)
+		if err := session.Run(t.Context(), sc); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	m.Constraint = func(x *int) bool { return *x > 0 }
+	if r := mustCheck(t, m, explore.Options{Strict: true}, props...); r.Verdict != invariants.Violated || len(r.Vacuity) != 1 {
+		t.Errorf("with no state inside: %+v", r)
+	}
 }

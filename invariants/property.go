@@ -164,7 +164,7 @@ func (p Property[S]) WithFuncs(state func(*S) bool, step func(*S, string, *S) bo
 	if (state == nil) != (p.state == nil) || (step == nil) != (p.step == nil) || (goal == nil) != (p.goal == nil) {
 		panic("invariants: WithFuncs would change the kind of property " + p.info.Name)
 	}
-	p.state, p.step, p.goal = state, step, goal
+	p.state, p.step, p.goal, p.typed = state, step, goal, typed[S]{}
 	return p
 }
 

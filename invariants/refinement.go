@@ -3,10 +3,12 @@ package invariants
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/instance"
+	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/internal/values/deep"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -15,7 +17,7 @@ import (
 // state maps to one of abstract's, and each step to one of its steps or to none. So every invariant
 // of abstract holds of the view. That is safety only: abstract's fairness and Constraint play no part.
 //
-// view sees no effects, and those of abstract are not compared.
+// view sees no effects, and those of abstract are not compared. An abstract state has no pointer in it.
 func Refines[S, A any](name string, abstract model.Machine[A], view func(s *S) A) Property[S] {
 	about := cmp.Or(abstract.Name, "the abstract machine")
 	p := Property[S]{info: Info{Name: name, Kind: KindRefines, Promise: "Each run, seen through the view, is one of " + about + "."}}
@@ -67,13 +69,27 @@ func (r *refinement[S, A]) see(s *S) *A {
 	return r.stored(new(r.view(s)))
 }
 
-func (r *refinement[S, A]) stored(a *A) *A { return new(must(must(r.typ, r.err).Stored(a))) }
+func (r *refinement[S, A]) stored(a *A) *A {
+	dup := new(must(must(r.typ, r.err).Stored(a)))
+	if r.typ.HasPointers() && r.typ.Root.HoldsPointer(reflect.ValueOf(dup).Elem()) {
+		panic(panics.Misuse("has an abstract state with a pointer in it, whose address a copy would lose; use a value or a name"))
+	}
+	return dup
+}
 
 func (r *refinement[S, A]) same(a, b *A) bool { return must(r.typ.Equal(a, b)) }
 
 func (r *refinement[S, A]) leads(a model.Action[A], from, to *A) bool {
-	if a.When != nil && !a.When(from) {
-		return false
+	asked, offered, args := r.stored(from), 1, instance.NewList(&a)
+	if args == nil && a.Do == nil {
+		panic(panics.Misuse(fmt.Sprintf("has an abstract action, %q, that has no Do", a.Name)))
+	} else if a.When != nil && !a.When(asked) {
+		offered = 0
+	} else if args != nil {
+		offered = args.Add(asked)
+	}
+	if !r.same(asked, from) {
+		panic(panics.Misuse(fmt.Sprintf("has an abstract action, %q, whose When or args edited its state; only Do may", a.Name)))
 	}
 	arrives := func(do func(*A)) bool {
 		next := r.stored(from)
@@ -81,12 +97,11 @@ func (r *refinement[S, A]) leads(a model.Action[A], from, to *A) bool {
 		r.typ.ClearEffects(next)
 		return r.same(next, to)
 	}
-	args := instance.NewList(&a)
 	if args == nil {
-		return arrives(a.Do)
+		return offered > 0 && arrives(a.Do)
 	}
-	for i := range args.Add(from) {
-		if arrives(func(next *A) { args.Do(next, args.Private(i)) }) {
+	for i := range offered {
+		if arrives(func(next *A) { args.Take(next, i) }) {
 			return true
 		}
 	}

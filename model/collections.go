@@ -64,7 +64,7 @@ func (s *Set[T]) Rename(to func(T) T) { s.set = s.set.Map(to).Sorted().Distinct(
 // String returns s as {a, b}.
 func (s Set[T]) String() string { return "{" + joined(s.set) + "}" }
 
-// A Bag is a [Set] that holds an element as often as it was added. Traces show it as a map to those counts.
+// A Bag is a [Set] that holds an element as often as it was added.
 type Bag[T comparable] struct {
 	bag collection.List[T] `show:"bag"`
 }

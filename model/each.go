@@ -15,7 +15,7 @@ import (
 //		func(s *State, m Msg) { s.Net.Remove(m); s.receive(m) })
 //
 // args must not edit s, and do edits a private copy. An argument is a value, as a state
-// is, and has no pointer in it. It prints by its String method if it has one, which must then tell
+// is, has no pointer in it, and must not be edited. It prints by its String method if it has one, which must then tell
 // apart those of one state. If it has a method Actor() string, that says who acts.
 //
 // The action's Fair, Actor and Description may be set afterwards, and so may a When, without

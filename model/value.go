@@ -17,7 +17,7 @@ type Value struct {
 	Float float64
 	Text  string
 	Keys  []Value // of a map or a record, in the order of Items
-	Items []Value // of a list, a set, a map or a record
+	Items []Value // of a list, a set, a bag, a map or a record
 	Uint  uint64
 }
 
@@ -36,6 +36,7 @@ const (
 	RecordValue // a struct: Keys are its field names, as text
 	UintValue   // a whole number too large for an IntValue
 	SetValue    // Items are in a fixed order
+	BagValue    // likewise, each as often as it is there
 )
 
 // Bool returns b as a [Value].
@@ -85,7 +86,7 @@ func (v Value) Equal(w Value) bool {
 	return slices.EqualFunc(v.Keys, w.Keys, Value.Equal) && slices.EqualFunc(v.Items, w.Items, Value.Equal)
 }
 
-// IsZero reports whether v is nil, false, 0, empty text, an empty list, set or map,
+// IsZero reports whether v is nil, false, 0, empty text, an empty list, set, bag or map,
 // or a record of such values.
 func (v Value) IsZero() bool {
 	if v.Kind == RecordValue {
@@ -121,7 +122,7 @@ func (v Value) write(b *strings.Builder) {
 		}
 	case ListValue:
 		v.writeItems(b, '[', ']')
-	case MapValue, RecordValue, SetValue:
+	case MapValue, RecordValue, SetValue, BagValue:
 		v.writeItems(b, '{', '}')
 	default:
 		b.WriteString("nil")

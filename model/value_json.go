@@ -20,6 +20,7 @@ const (
 	mapTag    = "#map"
 	recordTag = "#record"
 	setTag    = "#set"
+	bagTag    = "#bag"
 )
 
 // MarshalJSON writes v as natural JSON that reads back exactly: null, true, 3,
@@ -27,7 +28,7 @@ const (
 //
 //	{"#float": "NaN"}          also "+Inf" and "-Inf"
 //	{"#bytes": "ff00"}         text that is not UTF-8, in hexadecimal
-//	{"#set": [1, 2]}           a set
+//	{"#set": [1, 2]}           a set; "#bag" is one with repeats
 //	{"#map": [[key, value]]}   a map
 //	{"#record": [[key, value]]} a record with a name that begins with '#'
 func (v Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil) }
@@ -37,7 +38,7 @@ func (v Value) appendJSON(b []byte) ([]byte, error) {
 		return appendMembers(b, '{', []Value{Text(tag)}, []Value{content}, '}')
 	}
 	switch {
-	case v.Kind > SetValue:
+	case v.Kind > BagValue:
 		return nil, fmt.Errorf("value of unknown kind %d", v.Kind)
 	case (v.Kind == MapValue || v.Kind == RecordValue) && len(v.Keys) != len(v.Items):
 		return nil, fmt.Errorf("value with %d keys for %d items", len(v.Keys), len(v.Items))
@@ -47,6 +48,8 @@ func (v Value) appendJSON(b []byte) ([]byte, error) {
 		return tagged(bytesTag, Text(hex.EncodeToString([]byte(v.Text))))
 	case v.Kind == SetValue:
 		return tagged(setTag, List(v.Items...))
+	case v.Kind == BagValue:
+		return tagged(bagTag, List(v.Items...))
 	case v.Kind == MapValue:
 		return tagged(mapTag, v.pairs())
 	case v.Kind == RecordValue && slices.ContainsFunc(v.Keys, needsTag):
@@ -176,6 +179,8 @@ func untag(object Value) (Value, error) {
 		return Text(string(raw)), err
 	case tag == setTag && content.Kind == ListValue:
 		return Value{Kind: SetValue, Items: content.Items}, nil
+	case tag == bagTag && content.Kind == ListValue:
+		return Value{Kind: BagValue, Items: content.Items}, nil
 	case tag == mapTag && content.Kind == ListValue:
 		return fromPairs(MapValue, content)
 	case tag == recordTag && content.Kind == ListValue:

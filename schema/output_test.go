@@ -165,7 +165,7 @@ func TestTraceSchemaRefusesWhatIsWrong(t *testing.T) {
 		`"actor"`, `"who"`,
 		`"ran"`, `"walked"`,
 		`"answers": 1`, `"answers": "1"`,
-		`"value": "staff"`, `"value": {"#bag": []}`,
+		`"value": "staff"`, `"value": {"#heap": []}`,
 	}, 2) {
 		if schema.Validate(parseJSON(t, strings.Replace(string(data), edit[0], edit[1], 1))) == nil {
 			t.Errorf("%s passes in place of %s", edit[1], edit[0])

@@ -18,6 +18,8 @@ import (
 var (
 	ErrUnknownAction = errors.New("the machine has no such action")
 	ErrNotEnabled    = errors.New("the action is not enabled")
+	// ErrOutside comes with ErrNotEnabled, if that is only because of the machine's Constraint.
+	ErrOutside = errors.New("the run has left the machine's Constraint")
 )
 
 // A Player runs a machine one step at a time, with no search and no symmetry.
@@ -175,12 +177,12 @@ func (p *Player[S]) Fire(name string) error {
 }
 
 func (p *Player[S]) find(name string) (a model.Action[S], err error) {
-	if inside, err := p.isInside(p.Len()); !inside {
-		return a, cmp.Or(err, fmt.Errorf("%q: %w outside the machine's Constraint", name, ErrNotEnabled))
+	i, listed := p.byName[p.families.Bare(name)]
+	listed = listed && !slices.Contains(p.families, name)
+	if inside, err := p.isInside(p.Len()); !inside && (listed || p.machine.Resolve != nil) {
+		return a, cmp.Or(err, fmt.Errorf("%q: %w, since %w", name, ErrNotEnabled, ErrOutside))
 	}
-	bare := p.families.Bare(name)
-	i, listed := p.byName[bare]
-	if listed = listed && !slices.Contains(p.families, name); listed {
+	if listed {
 		enabled, err := appendEnabled(nil, &p.machine.Actions[i], p.stored(p.Len()))
 		if err != nil {
 			return a, err

@@ -178,6 +178,8 @@ func (r *replay[S]) run() error {
 		r.judgeSettled()
 	case err != nil:
 		return err
+	case r.isCut():
+		r.conclude(NeedsSearch, "the run leaves the machine's Constraint at step %d, and is not followed from there", r.Len())
 	case r.saved.Purpose == ModelError:
 		return r.judgeError()
 	case r.target == nil && r.Difference == nil:
@@ -194,6 +196,13 @@ func (r *replay[S]) run() error {
 		r.gone("it now holds all along the run")
 	}
 	return nil
+}
+
+// isCut reports whether the run has left the Constraint, and what would come next matters.
+func (r *replay[S]) isCut() bool {
+	endless := r.target != nil && (r.target.Info().Kind.IsLiveness() || r.target.Info().Kind == invariants.KindAlwaysPossible)
+	inside, err := r.isInside(r.Len())
+	return !inside && err == nil && (r.blocked != nil || endless || r.target != nil && r.target.Info().Kind == invariants.KindNoDeadlock)
 }
 
 // follow fires steps until one is not possible.

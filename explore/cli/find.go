@@ -15,6 +15,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
@@ -106,6 +107,9 @@ func newAnswer(s *Subject, expression string, found *subject.Found) answer {
 	case a.Model.Complete:
 		a.Answer, a.code = "never", console.Failed
 		a.sentence = fmt.Sprintf("%s holds nowhere in the %s that %s can reach.", expression, states, a.Model.Name)
+		if slices.ContainsFunc(a.Model.Assumptions, func(as model.Assumption) bool { return as.Name == "constraint" }) {
+			a.sentence = fmt.Sprintf("%s holds nowhere in the %s that %s can reach inside its Constraint.", expression, states, a.Model.Name)
+		}
 	default:
 		a.Answer, a.code = "undecided", console.Undecided
 		a.sentence = fmt.Sprintf("not found in %s, but the search stopped: %s.", states, a.Model.Stopped)

@@ -18,10 +18,10 @@ var (
 	numberType     = &valueType{"a number", []model.ValueKind{model.IntValue, model.UintValue, model.FloatValue}}
 	textType       = &valueType{"text", []model.ValueKind{model.TextValue}}
 	listType       = &valueType{"a list", []model.ValueKind{model.ListValue}}
-	setType        = &valueType{"a set", []model.ValueKind{model.SetValue}}
+	setType        = &valueType{"a set", []model.ValueKind{model.SetValue, model.BagValue}}
 	mapType        = &valueType{"a map", []model.ValueKind{model.MapValue}}
 	recordType     = &valueType{"a record", []model.ValueKind{model.RecordValue}}
-	collectionType = &valueType{"a list, a set or a map", []model.ValueKind{model.ListValue, model.SetValue, model.MapValue}}
+	collectionType = &valueType{"a list, a set or a map", []model.ValueKind{model.ListValue, model.SetValue, model.BagValue, model.MapValue}}
 	nilType        = &valueType{name: "nil"}
 )
 

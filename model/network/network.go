@@ -58,8 +58,11 @@ func (n *Network[S, N, M]) Send(s *S, from, to N, body M) {
 }
 
 // At returns a as a step of one node's own, such as a timeout: it is drawn in that node's lane,
-// and is not enabled while the node is down.
+// and is not enabled while the node is down. It panics if that is not one of Nodes.
 func (n *Network[S, N, M]) At(node N, a model.Action[S]) model.Action[S] {
+	if !slices.Contains(n.Nodes, node) {
+		panic(fmt.Sprintf("At %v, but the network's Nodes are %v", node, n.Nodes))
+	}
 	when := a.When
 	a.Actor = fmt.Sprint(node)
 	a.When = func(s *S) bool { return !n.State(s).Down.Has(node) && (when == nil || when(s)) }

@@ -28,6 +28,7 @@ func (s *shape) widen(v model.Value) {
 		s.optional = true
 		return
 	}
+	v = countsOfBag(v)
 	if v.Kind == model.UintValue {
 		v = model.Int(0) // Apalache's integers have no bounds
 	}
@@ -59,6 +60,23 @@ func (s *shape) widen(v model.Value) {
 			s.parts[0].widen(item)
 		}
 	}
+}
+
+// countsOfBag turns a bag into a map to its counts, as TLA+ has it, and leaves any other value alone.
+func countsOfBag(v model.Value) model.Value {
+	if v.Kind != model.BagValue {
+		return v
+	}
+	counts, places := model.Value{Kind: model.MapValue}, map[string]int{}
+	for _, item := range v.Items {
+		i, known := places[item.String()]
+		if !known {
+			i, counts.Keys, counts.Items = len(counts.Keys), append(counts.Keys, item), append(counts.Items, model.Int(0))
+			places[item.String()] = i
+		}
+		counts.Items[i].Int++
+	}
+	return counts
 }
 
 var notInIdentifier = regexp.MustCompile(`^[0-9]|[^A-Za-z0-9_]`)
@@ -118,7 +136,7 @@ func (s shape) typeName() string {
 
 // encode returns v, which s covers, as encoding/json must be given it.
 func (s shape) encode(v model.Value) any {
-	switch {
+	switch v = countsOfBag(v); {
 	case v.Kind == model.NoValue:
 		return map[string]any{"tag": "None", "value": struct{}{}}
 	case s.optional:

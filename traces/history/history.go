@@ -55,7 +55,8 @@ type Spec[S, I, O any] struct {
 
 	// Partition, if set, gives each call a key, for calls that cannot affect those with another, as on
 	// the keys of a store. Each key's calls are then checked by themselves, from Init, so S need
-	// hold only one key's state. That is far faster where calls of many keys overlap.
+	// hold only one key's state. Each key may then have another of Init, and Internal steps of its own.
+	// That is far faster where calls of many keys overlap.
 	Partition func(call Call[I, O]) string
 
 	// DescribeCall and DescribeState, if set, give plain text for messages and

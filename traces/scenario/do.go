@@ -65,7 +65,7 @@ func (s *Session) fire(line Line) error {
 		if i := slices.IndexFunc(enabled, func(a Action) bool { return s.families.Bare(a.Name) == name }); i >= 0 {
 			name = enabled[i].Name
 		} else if err == nil {
-			return nil
+			name += "()" // which no argument is, so only the Constraint is left to ask
 		} else {
 			return line.modelError(err.Error())
 		}
@@ -73,6 +73,8 @@ func (s *Session) fire(line Line) error {
 	switch err := fire(name); {
 	case errors.Is(err, traces.ErrUnknownAction):
 		return s.unknownAction(line)
+	case errors.Is(err, traces.ErrOutside):
+		return line.errorf(0, "%v, so nothing is known of %s; widen that, or end the scenario here", traces.ErrOutside, name)
 	case err != nil && !errors.Is(err, traces.ErrNotEnabled):
 		return line.modelError(err.Error())
 	case err != nil && line.Kind == Event:

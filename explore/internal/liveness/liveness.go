@@ -25,6 +25,7 @@ package liveness
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -58,6 +59,7 @@ const noGroup = -1
 func NewFairness[S any](actions []model.Action[S]) (Fairness, error) {
 	f := Fairness{groupOf: make([]int32, len(actions))}
 	groups, kinds := map[instance.Group]int32{}, map[string]model.Fairness{}
+	types := map[string]reflect.Type{}
 	for i := range actions {
 		a := &actions[i]
 		key, fair := instance.GroupOf(a)
@@ -72,7 +74,10 @@ func NewFairness[S any](actions []model.Action[S]) (Fairness, error) {
 			}
 			return Fairness{}, fmt.Errorf("the fairness group %q is %s (see action %q); make it one or the other, or use two groups", key.Name, both, a.Name)
 		}
-		kinds[key.Name] = a.Fair
+		if first := types[key.Name]; first != nil && first != key.Type {
+			return Fairness{}, fmt.Errorf("the fairness group %q is per argument, but has arguments of both %v and %v (see action %q); give them one type, or use two groups", key.Name, first, key.Type, a.Name)
+		}
+		kinds[key.Name], types[key.Name] = a.Fair, key.Type
 		group, known := groups[key]
 		if !known {
 			group = int32(len(f.strong))

@@ -73,7 +73,7 @@ func (x *expander[S]) collect(action, n int) {
 func doEach[S any](cells []raw.Cell[S], f *family[S], arg int, at *int, start int) {
 	for i := range cells {
 		*at = start + i
-		f.Do(&cells[i].State, f.Private(arg+i))
+		f.Take(&cells[i].State, arg+i)
 	}
 }
 

@@ -46,7 +46,7 @@ type Batch[S any] interface {
 }
 
 // MostArguments is the most that one action can offer in one state.
-const MostArguments = 1 << 20
+const MostArguments = 1 << 16
 
 // New returns the family of the given functions.
 func New[S, A any](args func(*S) iter.Seq[A], do func(*S, A)) Action[S] {

@@ -67,7 +67,7 @@ func FamiliesOf[S any](actions []model.Action[S]) (names Families) {
 // Bare returns the name of the family that could have an instance with the given name, or else that name.
 func (names Families) Bare(name string) string {
 	if i := slices.IndexFunc(names, func(bare string) bool {
-		return strings.HasPrefix(name, bare) && strings.HasPrefix(name[len(bare):], "(")
+		return strings.HasPrefix(name, bare) && strings.HasPrefix(name[len(bare):], "(") && strings.HasSuffix(name, ")")
 	}); i >= 0 {
 		return names[i]
 	}
@@ -78,15 +78,15 @@ func (names Families) Bare(name string) string {
 type Group struct {
 	Name string
 	// The argument, if the group is fair for each.
-	typ reflect.Type
-	key string
+	Type reflect.Type
+	key  string
 }
 
 // GroupOf returns the fairness group of an ordinary action or an instance, if it has one.
 func GroupOf[S any](a *model.Action[S]) (g Group, fair bool) {
 	g.Name, fair = a.Fair.Group()
 	if inside := insideOf(a); inside != nil && a.Fair.IsPerArgument() {
-		g.typ, g.key = inside.Type, inside.Key
+		g.Type, g.key = inside.Type, inside.Key
 	}
 	return g, fair
 }

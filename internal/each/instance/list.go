@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/latebrake-tools/modelcheck/internal/each/family"
 	"github.com/latebrake-tools/modelcheck/internal/hidden"
@@ -68,7 +69,7 @@ func (l *List[S]) detach(arg any) {
 	if l.shape.HoldsPointer(v) {
 		panic(panics.Misuse("offers an argument with a pointer in it" + pointerCure))
 	}
-	l.shape.Detach(v)
+	l.shape.Clone(v)
 }
 
 // Add appends the arguments that s offers, and returns how many. It does not ask the family's When.
@@ -111,9 +112,31 @@ func (l *List[S]) Private(i int) any {
 func private(shape *deep.Shape, v reflect.Value) any {
 	if !shape.Immutable(v) {
 		v = deep.Addressable(v)
-		shape.Detach(v)
+		shape.Clone(v)
 	}
 	return v.Addr().Interface()
+}
+
+// Take takes the step with the i-th argument.
+func (l *List[S]) Take(s *S, i int) {
+	if l.shape.Flat {
+		l.Do(s, l.Arg(i))
+	} else {
+		take(l.Batch, l.shape, s, l.value(i))
+	}
+}
+
+// take refuses an edit to the argument, which in plain Go might have been one to the state.
+func take[S any](batch family.Batch[S], shape *deep.Shape, s *S, arg reflect.Value) {
+	if shape.Immutable(arg) {
+		batch.Do(s, arg.Addr().Interface())
+		return
+	}
+	dup := private(shape, arg)
+	batch.Do(s, dup)
+	if after := reflect.ValueOf(dup).Elem(); shape.Validate(after, "") != nil || !bytes.Equal(shape.AppendKey(nil, after), shape.AppendKey(nil, arg)) {
+		panic(panics.Misuse("edited its argument, which is only a copy; edit the state by an index or a key, or clone the argument first"))
+	}
 }
 
 // Key returns bytes that are the same for equal arguments only. They last until it is called again.
@@ -145,7 +168,7 @@ func (l *List[S]) named(i int) *named {
 
 // fitsAName reports whether what a String method gave can stand in a name, and in a line of a scenario, with no quotes.
 func fitsAName(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r == '#' || r == '\'' || !unicode.IsPrint(r) })
+	return text != "" && utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return r == '#' || r == '\'' || !unicode.IsPrint(r) })
 }
 
 // Instance returns the action with the i-th argument, which outlasts the list. It has no When.
@@ -154,7 +177,7 @@ func (l *List[S]) Instance(i int) model.Action[S] {
 	inside := family.Action[S]{Type: l.inside.Type, Key: string(l.key), Arg: func() any { return private(shape, arg) }}
 	hidden.Put(&a, inside)
 	a.Name, a.Event, a.When = n.name, n.event, nil
-	a.Do = func(s *S) { batch.Do(s, inside.Arg()) }
+	a.Do = func(s *S) { take(batch, shape, s, arg) }
 	if watch, do := l.inside.Watch, a.Do; watch != nil {
 		a.Do = func(s *S) { watch(fmt.Sprintf("Do of action %q", n.name), func() { do(s) }) }
 	}

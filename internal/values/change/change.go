@@ -56,7 +56,7 @@ func Parts(name string, old, now model.Value) []Part {
 	case old.Kind != now.Kind:
 	case now.Kind == model.ListValue:
 		return listParts(name, old, now)
-	case now.Kind == model.SetValue:
+	case now.Kind == model.SetValue || now.Kind == model.BagValue:
 		return setParts(name, old, now)
 	case now.Kind == model.MapValue || now.Kind == model.RecordValue:
 		return entryParts(name, old, now)

@@ -131,6 +131,7 @@ func (b *builder) build(t reflect.Type, path string) (sh *Shape, err error) {
 	sh = &Shape{Type: t, open: true, builder: b}
 	b.shapes[t] = sh
 	if described, isList := collection.TypeOf(t); isList {
+		sh.collections = true
 		sh.list, b.lists = &list{Type: described}, append(b.lists, named{sh, path})
 	}
 	switch t.Kind() {
@@ -195,8 +196,8 @@ func (b *builder) buildFields(sh *Shape, path string) error {
 // propagate gives each shape the marks of those inside it. It runs to a fixed
 // point because types may refer to each other.
 func (b *builder) propagate() {
-	marks := func(sh *Shape) [6]*bool {
-		return [...]*bool{&sh.Effects, &sh.Maps, &sh.Pointers, &sh.Interfaces, &sh.editable, &sh.recursive}
+	marks := func(sh *Shape) [7]*bool {
+		return [...]*bool{&sh.Effects, &sh.Maps, &sh.Pointers, &sh.Interfaces, &sh.editable, &sh.recursive, &sh.collections}
 	}
 	for changed := true; changed; {
 		changed = false

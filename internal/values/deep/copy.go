@@ -25,6 +25,20 @@ func (sh *Shape) Detach(v reflect.Value) {
 	}
 }
 
+// Clone is [Shape.Detach] that leaves what is nil or empty as it is.
+func (sh *Shape) Clone(v reflect.Value) {
+	if sh.Flat {
+		return
+	}
+	sh.EachRef(v, func(sh *Shape, ref reflect.Value) {
+		if ref.Kind() == reflect.Slice && ref.Len() == 0 {
+			ref.SetCap(0)
+		} else if !ref.IsNil() {
+			sh.copyRef(ref, (*Shape).Clone)
+		}
+	}, (*Shape).Clone)
+}
+
 // copyRef points ref at a copy of its items, each passed through edit unless it is
 // flat and has no effect.
 func (sh *Shape) copyRef(ref reflect.Value, edit func(*Shape, reflect.Value)) {

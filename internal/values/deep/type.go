@@ -33,6 +33,7 @@ type Shape struct {
 	// interface holds is known only from a value; see [Shape.Held].
 	Maps, Pointers, Interfaces bool
 	editable                   bool // a slice, a map or a pointer
+	collections                bool
 	recursive                  bool // a type that contains itself
 
 	list    *list  // if it is the inside of a collection

@@ -46,7 +46,14 @@ func text(v reflect.Value) (s string, ok bool) {
 // withEffects is set.
 func (sh *Shape) value(v reflect.Value, withEffects bool) model.Value {
 	if sh.namesItself() {
-		if s, ok := text(v); ok {
+		// Package fmt prints the addresses in a collection whose String it cannot call, as in an unexported field.
+		s, ok := text(v)
+		if sh.embedsCollection() {
+			if inner, _ := text(sh.Fields[0].Of(v)); s == inner { // the method is the collection's own
+				return sh.Fields[0].Value(sh.Fields[0].Of(v))
+			}
+		}
+		if ok && !((sh.collections || sh.Interfaces) && strings.Contains(s, "\x00")) {
 			return model.Text(s)
 		}
 	}
@@ -88,34 +95,28 @@ func (sh *Shape) isCollection() bool {
 		(sh.Type.PkgPath() == modelPackage || !reflect.PointerTo(sh.Type).Implements(stringer))
 }
 
+func (sh *Shape) embedsCollection() bool {
+	return len(sh.Fields) == 1 && sh.Fields[0].embedded && sh.Fields[0].isCollection() && sh.Fields[0].Type.Implements(stringer)
+}
+
 var modelPackage = reflect.TypeFor[model.Value]().PkgPath()
 
 // collectionValue converts the collection whose only field is f.
 func (f Field) collectionValue(whole reflect.Value) model.Value {
-	v := model.Value{Kind: model.MapValue}
-	elements := collection.Elements(whole.Field(f.index).String())
-	for i, e := range elements {
-		item := Addressable(f.list.Value(e)) // a String method could edit it
-		switch shape := f.list.item; {
-		case f.show == "map":
+	v := model.Value{Kind: collectionKinds[f.show]}
+	for _, e := range collection.Elements(whole.Field(f.index).String()) {
+		item, shape := Addressable(f.list.Value(e)), f.list.item // a String method could edit it
+		if v.Kind == model.MapValue {
 			key, value := shape.Fields[0], shape.Fields[1]
 			v.Keys, v.Items = append(v.Keys, key.Value(key.Of(item))), append(v.Items, value.Value(value.Of(item)))
-		case f.show != "bag":
+		} else {
 			v.Items = append(v.Items, shape.Value(item))
-		case i > 0 && e == elements[i-1]:
-			v.Items[len(v.Items)-1].Int++
-		default:
-			v.Keys, v.Items = append(v.Keys, shape.Value(item)), append(v.Items, model.Int(1))
 		}
-	}
-	switch f.show {
-	case "set":
-		v.Kind = model.SetValue
-	case "list":
-		v.Kind = model.ListValue
 	}
 	return v
 }
+
+var collectionKinds = map[string]model.ValueKind{"set": model.SetValue, "bag": model.BagValue, "list": model.ListValue, "map": model.MapValue}
 
 // heldValue shows what the interface v holds as a record of one field, named after its type.
 // A string, a bool, an int and a type with a String method need no such name.

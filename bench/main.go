@@ -7,6 +7,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -70,41 +71,56 @@ func main() {
 		if *quick {
 			at = b.medium
 		}
-		if err := b.race(at, max(1, *runs), *alone); err != nil {
+		if err := b.compare(at, options{max(1, *runs), *alone}); err != nil {
 			log.Fatalf("%s %d: %v", b.name, at.n, err)
 		}
 	}
 }
 
-// race builds every contender, and then runs them in turn, so that a slow spell of
-// the machine falls on all alike.
-func (b benchmark) race(at size, runs int, alone bool) error {
+type options struct {
+	runs  int
+	alone bool
+}
+
+// compare builds every contender, and prints its rows.
+func (b benchmark) compare(at size, o options) error {
 	folder, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	contenders, err := b.ours(at)
-	if b == natural {
-		contenders, err = bothForms()
+	contenders, err := b.contenders(at, o, folder)
+	if err == nil {
+		err = race(fmt.Sprint(b.name, " ", at.n), at.states, contenders, o.runs, folder)
 	}
 	if err != nil {
 		return err
 	}
-	if !alone && b != natural {
-		peers, err := b.peers(at, folder)
-		if err != nil {
-			return err
-		}
-		contenders = append(contenders, peers...)
+	return b.raceWithSymmetry(at, o, folder)
+}
+
+func (b benchmark) contenders(at size, o options, folder string) ([]*contender, error) {
+	if b == natural {
+		return bothForms()
 	}
+	inFile, fileErr := b.inFile(at, asItIs, folder)
+	inGo, err := b.inGo(at)
+	if err = errors.Join(fileErr, err); err != nil || o.alone {
+		return slices.Concat(inFile, inGo), err
+	}
+	peers, err := b.peers(at, folder)
+	return slices.Concat(inFile, inGo, peers), err
+}
+
+// race runs the contenders in turn, so that a slow spell of the machine falls on all alike.
+func race(model string, states int64, contenders []*contender, runs int, folder string) error {
 	for range runs {
 		for _, c := range contenders {
-			if err := c.run(folder, at.states); err != nil {
+			if err := c.run(folder, states); err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
 		}
 	}
-	printRows(fmt.Sprint(b.name, " ", at.n), at.states, contenders)
+	printRows(model, states, contenders)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -19,9 +20,11 @@ type contender struct {
 	name    string
 	command []string
 	// states finds the number of states in the output of a run that found no error.
-	states *regexp.Regexp
-	peer   bool
-	forks  bool // so that its memory is that of several processes, and is not measured
+	states  *regexp.Regexp
+	peer    bool
+	atLeast bool // it may count more states, and its row says how many
+	counted int64
+	forks   bool // so that its memory is that of several processes, and is not measured
 
 	seconds []float64
 	bytes   []int64
@@ -37,7 +40,10 @@ func (c *contender) run(folder string, want int64) error {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	found := c.states.FindAllSubmatch(output, -1)
-	if found == nil || string(found[len(found)-1][1]) != strconv.FormatInt(want, 10) {
+	if c.counted = 0; found != nil {
+		c.counted, _ = strconv.ParseInt(strings.ReplaceAll(string(found[len(found)-1][1]), ",", ""), 10, 64) // 0 is never right
+	}
+	if c.counted < want || c.counted > want && !c.atLeast {
 		return fmt.Errorf("it did not pass with %d states:\n%s", want, output)
 	}
 	peak := int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
@@ -50,7 +56,7 @@ func (c *contender) run(folder string, want int64) error {
 
 func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-const tableHead = "| Model | Checker | Wall s | Times ours | Peak MiB | Bytes a state |\n|---|---|--:|--:|--:|--:|\n"
+const tableHead = "| Model | Checker | Wall s | Times the first | Peak MiB | Bytes a state |\n|---|---|--:|--:|--:|--:|\n"
 
 // printRows compares each contender with the first, and marks the fastest peer.
 func printRows(model string, states int64, all []*contender) {
@@ -68,6 +74,9 @@ func printRows(model string, states int64, all []*contender) {
 		}
 		if c.forks {
 			memory = " | "
+		}
+		if c.counted != states {
+			c.name += fmt.Sprintf(", keeping %d states for %d", c.counted, states)
 		}
 		fmt.Printf("| %s | %s | %.2f | %s | %s |\n", model, c.name, seconds, ratio, memory)
 		model = ""

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,12 +25,31 @@ import (
 //	bench search MODEL N WORKERS
 const searchCommand = "search"
 
-func (b benchmark) ours(at size) ([]*contender, error) {
+// inFile builds the program, and returns its whole runs on the model's file, after some edits to that.
+func (b benchmark) inFile(at size, edits *strings.Replacer, folder string) ([]*contender, error) {
+	text, err := os.ReadFile(filepath.Join("examples", b.name, b.name+".toml"))
+	if err != nil {
+		return nil, fmt.Errorf("%w; run this from the top of the repository", err)
+	}
+	program, proved := filepath.Join(folder, "modelcheck"), regexp.MustCompile(`(?s)([\d,]+) states.*\nproved`)
+	if output, err := exec.Command("go", "build", "-o", program, "./cmd/modelcheck").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, output)
+	}
+	check := func(workers string) []string {
+		return []string{program, "check", "machine.toml", "--set", fmt.Sprint("N=", at.n), "--workers", workers}
+	}
+	return []*contender{
+		{name: "modelcheck on a file, 2 workers", command: check("2"), states: proved},
+		{name: "modelcheck on a file, 1 worker", command: check("1"), states: proved},
+	}, os.WriteFile(filepath.Join(folder, "machine.toml"), []byte(edits.Replace(string(text))), 0o666)
+}
+
+func (b benchmark) inGo(at size) ([]*contender, error) {
 	self, err := os.Executable()
 	proved := regexp.MustCompile(`proved: (\d+) states`)
 	return []*contender{
-		{name: "modelcheck, 2 workers", command: []string{self, searchCommand, b.name, strconv.Itoa(at.n), "2"}, states: proved},
-		{name: "modelcheck, 1 worker", command: []string{self, searchCommand, b.name, strconv.Itoa(at.n), "1"}, states: proved},
+		{name: "modelcheck in Go, 2 workers", command: []string{self, searchCommand, b.name, strconv.Itoa(at.n), "2"}, states: proved},
+		{name: "modelcheck in Go, 1 worker", command: []string{self, searchCommand, b.name, strconv.Itoa(at.n), "1"}, states: proved},
 	}, err
 }
 

@@ -4,6 +4,7 @@ package main
 
 import (
 	"embed"
+	"errors"
 	"fmt"
 	"math/bits"
 	"os"
@@ -21,7 +22,7 @@ var sources embed.FS
 
 const (
 	spinFlags  = "-w -O3 -march=native -DSAFETY -DNOREDUCE -DNOBOUNDCHECK -DNOFAIR"
-	rumurFlags = "--deadlock-detection off --symmetry-reduction off --counterexample-trace off"
+	rumurFlags = "--deadlock-detection off --counterexample-trace off"
 	rumurGCC   = "-std=c11 -O3 -march=native -mcx16 -flto -fwhole-program -finline-limit=10000 " +
 		"--param inline-unit-growth=1000 --param large-function-growth=10000 --param large-unit-insns=1000000"
 )
@@ -36,31 +37,17 @@ var (
 
 // peers compiles Spin's and rumur's verifiers in folder, each for one core and two.
 func (b benchmark) peers(at size, folder string) ([]*contender, error) {
-	for _, file := range []string{b.name + ".pml", b.name + ".m"} {
-		text, err := sources.ReadFile("peers/" + file)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, file), rumurSize.ReplaceAll(text, fmt.Appendf(nil, "const N: %d;", at.n)), 0o666)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := errors.Join(b.writePeer(b.name+".pml", at, asItIs, folder), b.writePeer(b.name+".m", at, asItIs, folder)); err != nil {
+		return nil, err
 	}
 	slotBits := bits.Len64(uint64(at.states * 4 / 3)) // so that no table grows
 	var all []*contender
 	for i, cores := range []string{"1 core", "2 cores"} {
 		pan, verifier := fmt.Sprint("./pan", i+1), fmt.Sprint("./rumur", i+1)
-		for _, line := range []string{
-			fmt.Sprintf("spin -DN=%d -a %s.pml", at.n, b.name),
-			fmt.Sprintf("gcc %s %s -o %s pan.c", spinFlags, spinCores[i], pan),
-			fmt.Sprintf("rumur %s --threads %d --set-capacity %d -o rumur.c %s.m", rumurFlags, i+1, b.rumurSlot<<slotBits, b.name),
-			fmt.Sprintf("gcc %s -o %s rumur.c -lpthread", rumurGCC, verifier),
-		} {
-			words := strings.Fields(line)
-			build := exec.Command(words[0], words[1:]...)
-			build.Dir = folder
-			if output, err := build.CombinedOutput(); err != nil {
-				return nil, fmt.Errorf("%s: %w\n%s", line, err, output)
-			}
+		lines := append(rumurLines(b.name, "off", i+1, b.rumurSlot<<slotBits, verifier),
+			fmt.Sprintf("spin -DN=%d -a %s.pml", at.n, b.name), fmt.Sprintf("gcc %s %s -o %s pan.c", spinFlags, spinCores[i], pan))
+		if err := build(folder, lines...); err != nil {
+			return nil, err
 		}
 		all = append(all,
 			&contender{name: "Spin, " + cores, peer: true, forks: i > 0, states: spinStates,
@@ -68,4 +55,35 @@ func (b benchmark) peers(at size, folder string) ([]*contender, error) {
 			&contender{name: "rumur, " + cores, peer: true, states: rumurStates, command: []string{verifier}})
 	}
 	return all, nil
+}
+
+var asItIs = strings.NewReplacer()
+
+func (b benchmark) writePeer(file string, at size, edits *strings.Replacer, folder string) error {
+	text, err := sources.ReadFile("peers/" + file)
+	if err != nil {
+		return err
+	}
+	sized := rumurSize.ReplaceAllString(edits.Replace(string(text)), fmt.Sprintf("const N: %d;", at.n))
+	return os.WriteFile(filepath.Join(folder, file), []byte(sized), 0o666)
+}
+
+func rumurLines(model, symmetry string, threads int, capacity int64, verifier string) []string {
+	return []string{
+		fmt.Sprintf("rumur %s --symmetry-reduction %s --threads %d --set-capacity %d -o rumur.c %s.m", rumurFlags, symmetry, threads, capacity, model),
+		fmt.Sprintf("gcc %s -o %s rumur.c -lpthread", rumurGCC, verifier),
+	}
+}
+
+// build runs command lines in folder.
+func build(folder string, lines ...string) error {
+	for _, line := range lines {
+		words := strings.Fields(line)
+		cmd := exec.Command(words[0], words[1:]...)
+		cmd.Dir = folder
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%s: %w\n%s", line, err, output)
+		}
+	}
+	return nil
 }

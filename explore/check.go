@@ -17,6 +17,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/aliasing"
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -81,6 +82,7 @@ func (o Options) config() (search.Config, error) {
 	config := search.Config{
 		Workers:  cmp.Or(o.Workers, runtime.GOMAXPROCS(0)),
 		MaxDepth: o.MaxDepth, MaxStates: o.MaxStates, MaxMemory: o.MaxMemory, FailFast: o.FailFast,
+		Audited: hidden.In(&o.audited) != nil,
 	}
 	if o.Progress != nil {
 		config.Progress = func(c search.Counts) { o.Progress(Progress(c)) }

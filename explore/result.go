@@ -3,6 +3,7 @@ package explore
 import (
 	"time"
 
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -26,7 +27,11 @@ type Options struct {
 	// Strict makes the run's verdict Violated if its result has a [Vacuity] or a
 	// storage assumption. Each property keeps its own verdict.
 	Strict bool
+
+	audited
 }
+
+type audited = hidden.Slot[hidden.Audited]
 
 // Progress is a snapshot of a running search.
 type Progress struct {

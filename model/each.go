@@ -25,7 +25,7 @@ func Each[S, A any](name string, args func(s *S) iter.Seq[A], do func(s *S, a A)
 	if args == nil || do == nil {
 		inside.NewBatch = nil
 	}
-	hidden.Put(&a, inside)
+	hidden.Put(&a.each, inside)
 	return a
 }
 

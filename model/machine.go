@@ -58,9 +58,11 @@ type Machine[S any] struct {
 	// Without it they are expressions over Fields.
 	Expression func(text string) (Expression[S], error)
 
+	//lint:ignore U1000 package hidden reaches it by a promoted method
 	compiled
 }
 
+//lint:ignore U1000 likewise
 type compiled = hidden.Slot[bitwise.Machine]
 
 // An Action is one event, with its arguments fixed. [Each] makes one whose argument the state chooses.

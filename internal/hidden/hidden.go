@@ -14,3 +14,7 @@ func In[T any](h Holder[T]) *T { return *h.slot() }
 
 // Put gives h something to carry.
 func Put[T any](h Holder[T], inside T) { *h.slot() = &inside }
+
+// Audited is carried by the options of a search whose Go functions another search has already tested, on
+// a machine that differs only in its data. This one does not test again that they are pure, and read no effect.
+type Audited struct{}

@@ -99,7 +99,7 @@ func (x *expander[S]) expand(c *chunk) {
 			x.checkSymmetry(c, i)
 		}
 	}
-	for i := nextSample(c.first) - c.first; i < c.n && x.tables == nil; i = nextSample(c.first+i+1) - c.first {
+	for i := nextSample(c.first) - c.first; i < c.n && x.tables == nil && !x.config.Audited; i = nextSample(c.first+i+1) - c.first {
 		x.audit(c, i)
 	}
 	for fault := x.expandBatched(c); fault != ""; fault = x.expandBatched(c) {

@@ -57,6 +57,7 @@ type Config struct {
 	Workers, MaxDepth    int
 	MaxStates, MaxMemory int64
 	FailFast             bool
+	Audited              bool // see [hidden.Audited]
 	Progress             func(Counts)
 }
 
@@ -205,7 +206,7 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 			}
 		}
 		s.watchesDeadlock = s.watchesDeadlock || s.props[i].Kind == invariants.KindNoDeadlock
-		if step != nil || state != nil && typ.HasEffects() && s.props[i].reads == nil {
+		if step != nil || state != nil && typ.HasEffects() && s.props[i].reads == nil && !config.Audited {
 			s.stepProps = append(s.stepProps, i)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
@@ -88,6 +89,7 @@ func Run(ctx context.Context, source subject.Editable, o Options) (*Report, erro
 	if o.Search.MaxMemory > 0 {
 		workers = int(max(1, min(int64(workers), o.Search.MaxMemory/cmp.Or(o.leastShare, leastShare))))
 	}
+	hidden.Put(&t.search, hidden.Audited{}) // by the proof above
 	t.search.Workers, t.search.FailFast, t.search.Progress = 1, true, nil
 	t.search.MaxMemory = o.Search.MaxMemory / int64(workers)
 

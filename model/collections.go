@@ -28,11 +28,7 @@ func SetOf[T comparable](elements ...T) Set[T] {
 }
 
 // Add puts v in s, unless it is there.
-func (s *Set[T]) Add(v T) {
-	if s.set.Index(&v) < 0 {
-		s.set = s.set.Insert(&v)
-	}
-}
+func (s *Set[T]) Add(v T) { s.set = s.set.Insert(&v, true) }
 
 // Remove takes v out of s, if it is there.
 func (s *Set[T]) Remove(v T) {
@@ -70,7 +66,7 @@ type Bag[T comparable] struct {
 }
 
 // Add puts one more v in b.
-func (b *Bag[T]) Add(v T) { b.bag = b.bag.Insert(&v) }
+func (b *Bag[T]) Add(v T) { b.bag = b.bag.Insert(&v, false) }
 
 // Remove takes one v out of b, if there is any.
 func (b *Bag[T]) Remove(v T) {

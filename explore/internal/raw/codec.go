@@ -15,7 +15,7 @@ import (
 //     and padding and effects are left out, so equal states have equal keys.
 //   - An image is a fixed number of words, which the store keeps. It is the cell's own
 //     memory with each outermost reference replaced by a number for what it refers
-//     to (image.go, intern.go). A flat state, which has none, is its own image.
+//     to (image.go, intern.go, bitsets.go). A flat state, which has none, is its own image.
 //     Two images agree on the bits of [Codec.Care] exactly if the keys are equal.
 //
 // The type is analysed once, into offsets (layout.go); after that only maps and
@@ -71,7 +71,9 @@ func NewCodec[S any](admit func(held reflect.Type) error) *Codec[S] {
 		}
 	}
 	for _, r := range root.refs {
-		if !r.effect {
+		if !r.effect && r.distinct {
+			span{r.offset, unsafe.Sizeof(bitset{})}.mark(sh.care)
+		} else if !r.effect {
 			span{r.offset, 4}.mark(sh.care)
 		}
 	}

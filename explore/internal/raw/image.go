@@ -17,10 +17,14 @@ func (c *Codec[S]) Decode(cells []Cell[S], fill func(images []uint64)) {
 		for _, at := range c.root.signed {
 			at.unfoldSign(cell)
 		}
-		for _, r := range c.root.refs {
-			if to := unsafe.Add(cell, r.offset); r.effect {
+		for k := range c.root.refs {
+			r := &c.root.refs[k]
+			switch to := unsafe.Add(cell, r.offset); {
+			case r.effect:
 				c.readRef(noItems, r.refType, to, numbered)
-			} else {
+			case r.distinct && r.bitsetIn(image)[1]&inDictionary == 0:
+				c.readBitset(*r.bitsetIn(image), r.refType, to)
+			default:
 				c.readRef(c.caches[r.number].text(*r.numberIn(image)), r.refType, to, numbered)
 			}
 		}
@@ -31,7 +35,7 @@ func (c *Codec[S]) image(images []uint64, i int) unsafe.Pointer {
 	return unsafe.Pointer(&images[i*len(c.care)])
 }
 
-func (r ref) numberIn(image unsafe.Pointer) *uint32 { return (*uint32)(unsafe.Add(image, r.offset)) }
+func (r *ref) numberIn(image unsafe.Pointer) *uint32 { return (*uint32)(unsafe.Add(image, r.offset)) }
 
 // Encode returns the images of cells, one after the other. They are valid until
 // cells change or Encode is called again.
@@ -103,6 +107,12 @@ func (c *Codec[S]) encode(image, cell unsafe.Pointer) {
 }
 
 func (c *Codec[S]) number(r *ref, image, cell unsafe.Pointer) {
+	if r.distinct {
+		if fits := c.writeBitset(r.bitsetIn(image), r.refType, unsafe.Add(cell, r.offset)); fits {
+			return
+		}
+		*r.bitsetIn(image) = bitset{0, inDictionary}
+	}
 	c.left = c.writeRef(c.left[:0], r.refType, unsafe.Add(cell, r.offset), numbered)
 	*r.numberIn(image) = c.caches[r.number].number(c.left)
 }
@@ -112,6 +122,9 @@ func (c *Codec[S]) number(r *ref, image, cell unsafe.Pointer) {
 func (c *Codec[S]) patch(image, cell, likeImage, like unsafe.Pointer) {
 	size := unsafe.Sizeof(Cell[S]{})
 	copy(bytesAt(image, size), bytesAt(likeImage, size))
+	if string(bytesAt(cell, size)) == string(bytesAt(like, size)) { // many steps change nothing
+		return
+	}
 	done := ^uintptr(0) // the offset of the last ref that was numbered
 	now, was := unsafe.Slice((*uint64)(cell), size/8), unsafe.Slice((*uint64)(like), size/8)
 	for w := nextDifference(now, was, 0); w < len(now); w = nextDifference(now, was, w+1) {

@@ -35,8 +35,9 @@ type span struct{ offset, size uintptr }
 
 // A ref is a string, a collection, a slice, a map, a pointer or an interface inside a layout.
 type ref struct {
-	offset uintptr
-	effect bool
+	offset   uintptr
+	effect   bool
+	distinct bool // a set or a map of package model
 	*refType
 }
 
@@ -79,13 +80,16 @@ func (c *catalog) addParts(f *layout, t reflect.Type, offset uintptr, effect boo
 			if field.Name != "_" {
 				c.addParts(f, field.Type, offset+field.Offset, effect || field.Tag.Get("model") == "effect")
 			}
+			if _, isList := collection.TypeOf(field.Type); isList {
+				f.refs[len(f.refs)-1].distinct = field.Tag.Get("show") == "set" || field.Tag.Get("show") == "map"
+			}
 		}
 	case kind == reflect.Array:
 		for i := range uintptr(t.Len()) {
 			c.addParts(f, t.Elem(), offset+i*t.Elem().Size(), effect)
 		}
 	case kind == reflect.String || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Pointer || kind == reflect.Interface:
-		r := ref{offset, effect, c.refTypeOf(t)}
+		r := ref{offset: offset, effect: effect, refType: c.refTypeOf(t)}
 		f.refs, f.shallow = append(f.refs, r), f.shallow && kind == reflect.String
 		f.editable = f.editable || kind != reflect.String && kind != reflect.Interface
 	case effect:

@@ -21,8 +21,9 @@ type roster struct {
 
 // A rosterCache is one worker's way to a roster, and takes no lock for what it has seen lately.
 type rosterCache struct {
-	all    []*collection.Element
-	recent []enrolled // direct-mapped, by address
+	all     []*collection.Element
+	recent  []enrolled // direct-mapped, by address
+	ranking *ranking
 }
 
 type enrolled struct {
@@ -32,6 +33,14 @@ type enrolled struct {
 
 func (c *rosterCache) slot(e *collection.Element) *enrolled {
 	return &c.recent[uint64(uintptr(unsafe.Pointer(e)))*0x9e3779b97f4a7c15>>40&uint64(len(c.recent)-1)]
+}
+
+func (h *arena) rosterCache(t *refType) *rosterCache {
+	c := &h.rosters[t.number]
+	if c.recent == nil {
+		c.recent = make([]enrolled, firstCache)
+	}
+	return c
 }
 
 // enrol gives e a number if it has none, and caches that.
@@ -53,10 +62,7 @@ func (h *arena) enrol(t *refType, e *collection.Element) uint32 {
 }
 
 func (h *arena) writeList(buf []byte, t *refType, p unsafe.Pointer, form form) []byte {
-	elements, c := collection.Elements(*(*string)(p)), &h.rosters[t.number]
-	if c.recent == nil {
-		c.recent = make([]enrolled, firstCache)
-	}
+	elements, c := collection.Elements(*(*string)(p)), h.rosterCache(t)
 	buf = binary.AppendUvarint(buf, uint64(len(elements)))
 	for _, e := range elements {
 		known := *c.slot(e)

@@ -68,5 +68,18 @@ func (s *Search[S]) stopReason(err error) string {
 	return "the operating system refused more memory"
 }
 
+// The collector paces itself by its own heap, in which the store is not. A model that makes garbage would
+// then have it running half of the time. So a search of some size holds a block that it never touches.
+const (
+	ballastFrom  = 1 << 14 // states
+	ballastBytes = 24 << 20
+)
+
+func (s *Search[S]) takeBallast() {
+	if s.ballast == nil && s.log.States >= ballastFrom && !s.codec.Flat() && s.limit.Bytes() >= 32*ballastBytes {
+		s.ballast = make([]byte, ballastBytes)
+	}
+}
+
 // maxCopies returns how many states may be copied at a time.
 func (s *Search[S]) maxCopies() int { return max(1, copiedBytes/max(1, s.codec.ReferencedBytes())) }

@@ -138,6 +138,7 @@ func (s *Search[S]) commit(x *expander[S], c *chunk) bool {
 		l.stopped = s.stopReason(c.err)
 		return false
 	}
+	s.takeBallast()
 	l.committed += c.n
 	for _, outside := range c.outside[:min(c.n, len(c.outside))] {
 		if l.cut += int64(bit(outside)); !outside {

@@ -139,6 +139,7 @@ type Search[S any] struct {
 	halt    atomic.Bool // set to make every worker drop what it is doing
 	started time.Time
 	idle    *expander[S] // for work after the search
+	ballast []byte
 	store   *store.Store
 	graph   *graph
 	queue   queue

@@ -164,6 +164,7 @@ func TestAgreeOnCollectionsAndInterfaces(t *testing.T) {
 // A shallow has nothing that a copy must not share.
 type shallow struct {
 	digits model.Queue[string]
+	near   model.Set[int] // in a large machine, some fit the codec's bitsets and some do not
 	effect uint8          `model:"effect"`
 	said   model.Set[int] `model:"effect"`
 }
@@ -174,7 +175,7 @@ func TestAgreeOnCollectionsAlone(t *testing.T) {
 			if s.said.Len() > 0 {
 				panic("an effect was left over")
 			}
-			s.digits, s.said = model.Queue[string]{}, model.SetOf(node)
+			s.digits, s.near, s.said = model.Queue[string]{}, model.SetOf(node, node/2, -node/7), model.SetOf(node)
 			for _, digit := range fmt.Sprint(node) {
 				s.digits.Push(string(digit))
 			}
@@ -182,6 +183,9 @@ func TestAgreeOnCollectionsAlone(t *testing.T) {
 		node: func(s *shallow) (node int) {
 			for digit := range s.digits.All() {
 				node = 10*node + int(digit[0]-'0')
+			}
+			if s.near != model.SetOf(node, node/2, -node/7) {
+				panic("the parts of a state disagree")
 			}
 			return node
 		},

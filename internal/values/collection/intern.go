@@ -46,10 +46,21 @@ func (t *table) find(key string) *Element {
 
 // intern returns the one live element that equals v.
 func intern[T comparable](t *table, v *T) *Element {
+	return internHashed(t, v, t.hash(unsafe.Pointer(v)))
+}
+
+// hash is 0 unless t is exact.
+func (t *table) hash(value unsafe.Pointer) uint64 {
 	if !t.exact {
-		return internByKey(t, v, 0)
+		return 0
 	}
-	hash := t.plan.hash(unsafe.Pointer(v))
+	return t.plan.hash(value)
+}
+
+func internHashed[T comparable](t *table, v *T, hash uint64) *Element {
+	if !t.exact {
+		return internByKey(t, v, hash)
+	}
 	slot := &t.recent[hash*0x9e3779b97f4a7c15>>(64-recentBits)]
 	if recent := slot.Load(); recent != nil {
 		if e := recent.Value(); e != nil && e.hash == hash && (*Box[T])(unsafe.Pointer(e)).Value == *v {

@@ -102,10 +102,18 @@ func (l List[T]) Index(v *T) int {
 	return -1
 }
 
-// Insert returns the sorted l with v in its place.
-func (l List[T]) Insert(v *T) List[T] {
-	e := intern(l.table(), v)
-	i, _ := search(Elements(string(l)), unsafe.Slice(unsafe.StringData(e.Key), len(e.Key)))
+// Insert returns the sorted l with v in its place. If once is set and v is there, that is l.
+func (l List[T]) Insert(v *T, once bool) List[T] {
+	t, elements := l.table(), Elements(string(l))
+	hash := t.hash(unsafe.Pointer(v))
+	if once && t.exact && len(elements) <= longestScan && scan(elements, hash, v) >= 0 {
+		return l
+	}
+	e := internHashed(t, v, hash)
+	i, found := search(elements, unsafe.Slice(unsafe.StringData(e.Key), len(e.Key)))
+	if once && found {
+		return l
+	}
 	return l.with(i, i, e)
 }
 

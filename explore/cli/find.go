@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -102,6 +104,8 @@ func newAnswer(s *Subject, expression string, found *subject.Found) answer {
 		a.Answer, a.code, a.sentence = "error", console.Broken, a.Model.Failure.Message
 	case a.Trace != nil && len(a.Trace.Steps) == 0:
 		a.Answer, a.sentence = "found", "it holds from the start."
+	case a.Trace != nil && wording.Imposed(a.Model.Assumptions) != "":
+		a.Answer, a.sentence = "found", fmt.Sprintf("it holds after %s; a way with more than the search's bounds may be shorter.", style.Count(len(a.Trace.Steps), "step"))
 	case a.Trace != nil:
 		a.Answer, a.sentence = "found", fmt.Sprintf("it holds after %s, and no way is shorter.", style.Count(len(a.Trace.Steps), "step"))
 	case a.Model.Complete:
@@ -120,6 +124,9 @@ func newAnswer(s *Subject, expression string, found *subject.Found) answer {
 func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error {
 	if a.Trace == nil && (format == "trace" || format == "scenario") {
 		console.Note(cmd, "%s: %s", a.Answer, a.sentence)
+		if a.code == console.Failed && len(a.Model.Assumptions) > 0 {
+			console.Note(cmd, "assuming %s", strings.Join(a.settings(), ", "))
+		}
 		return nil
 	}
 	return out.Write(cmd, func(w io.Writer) error {
@@ -148,10 +155,17 @@ func (a answer) describe(page style.Page) {
 	page.Gap()
 	page.Hang(a.code.Tone().Of(a.Answer+": "), style.Bold.Of(a.sentence))
 	var assumptions []style.Text
-	for _, assumption := range a.Model.Assumptions {
-		assumptions = append(assumptions, style.Plain.Sprintf("%s = %s", assumption.Name, assumption.Value))
+	for _, setting := range a.settings() {
+		assumptions = append(assumptions, style.Plain.Of(setting))
 	}
 	if a.code == console.Failed && len(assumptions) > 0 {
 		page.Indent(len(a.Answer)+2).List(style.Dim.Of("assuming "), assumptions)
 	}
+}
+
+func (a answer) settings() (all []string) {
+	for _, assumption := range a.Model.Assumptions {
+		all = append(all, assumption.Name+" = "+assumption.Value)
+	}
+	return all
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
@@ -132,6 +133,9 @@ func describeReplay(page style.Page, s *Subject, t *traces.Trace, replayed *trac
 		what = t.Property.Name
 	}
 	page.Hang(code.Tone().Of(word+": "), style.Bold.Sprintf("%s on %s: %s.", what, s.Name(), replayed.Reason))
+	if imposed := wording.Imposed(replayed.Trace.Assumptions); imposed != "" && replayed.Status == traces.Gone {
+		page.Indent(len(word) + 2).Paragraph(style.Dim.Of("assuming " + imposed))
+	}
 	return code
 }
 

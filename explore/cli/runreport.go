@@ -7,6 +7,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
@@ -27,7 +28,9 @@ type runResult struct {
 	Steps   int               `json:"steps"`
 	Error   string            `json:"error,omitempty"` // why it is invalid or stopped
 	Failure *scenario.Failure `json:"failure,omitempty"`
-	Trace   *traces.Trace     `json:"trace,omitempty"`
+	// Imposed has the bounds that the run needed, and the user did not state.
+	Imposed string        `json:"imposed,omitempty"`
+	Trace   *traces.Trace `json:"trace,omitempty"`
 
 	source string
 }
@@ -62,7 +65,7 @@ func statusOf(failure *scenario.Failure, err error) status {
 
 // record keeps what the session did.
 func (r *runResult) record(s *Subject, session *scenario.Session, show bool) {
-	r.Steps = session.Steps()
+	r.Steps, r.Imposed = session.Steps(), wording.Imposed(session.Assumptions())
 	switch {
 	case r.Failure != nil:
 		r.Trace = session.Trace(r.Failure.Property)
@@ -90,6 +93,9 @@ func (results runResults) WriteText(w io.Writer, s style.Style) error {
 		if r.Status == passed {
 			good++
 			line = style.Join(line, style.Dim.Sprintf(" (%s)", style.Count(r.Steps, "step")))
+		}
+		if r.Imposed != "" {
+			line = style.Join(line, style.Dim.Of(", assuming "+r.Imposed))
 		}
 		page.Line(line)
 		if r.Status == stopped && r.Error != said {

@@ -68,6 +68,9 @@ func (s *Subject) Check(ctx context.Context, plan Plan) (*report.Report, error) 
 		found := s.Vacuity(ctx, r) // it may edit r.Vacuity
 		r.Vacuity = append(r.Vacuity, found...)
 	}
+	if complete && plan.Options.Strict && s.Stricter != nil {
+		r.Vacuity = append(r.Vacuity, s.Stricter(ctx, r, plan.Options)...)
+	}
 	if plan.Options.Strict {
 		r.Strict()
 	}

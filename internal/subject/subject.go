@@ -34,6 +34,8 @@ type Subject struct {
 	// Vacuity, if set, lists more things that never happened. It is called only
 	// if the search of every model in r was complete.
 	Vacuity func(ctx context.Context, r *report.Report) []report.Finding
+	// Stricter, if set, is asked likewise under Strict, for the empty proofs that only a search of its own can find.
+	Stricter func(ctx context.Context, r *report.Report, o explore.Options) []report.Finding
 	// Noun, in a program that takes several kinds of file, says which this is built
 	// from. The commands and scenarios that the program writes name the file by it.
 	Noun string

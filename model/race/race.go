@@ -292,6 +292,7 @@ func (m *Model) assumptions() []model.Assumption {
 			if s.OrAny && s.Number(m.policy) == policy.Any && !m.abstract {
 				a.Value = fmt.Sprint(map[string]int{"pawns": m.pawns, "callbacks": m.callbacks}[name])
 				a.Meaning += `; the policy says "any", but this needs a number`
+				a.Imposed = true
 			}
 			all = append(all, a)
 		case table == policy.PromiseTable && !s.IsBraking() && s.Number(m.policy) != *s.Default:

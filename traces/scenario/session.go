@@ -46,6 +46,7 @@ type Session struct {
 	props    []invariants.Info
 	scope    lang.QueryScope
 	names    actionNames
+	assumed  []model.Assumption
 	families instance.Families
 	events   func() map[string]model.Event
 
@@ -122,7 +123,7 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	}
 	s := &Session{
 		player: &windowedPlayer[S]{machine: m, props: props, init: init, player: p},
-		events: sync.OnceValue(m.Events), families: instance.FamiliesOf(m.Actions),
+		events: sync.OnceValue(m.Events), families: instance.FamiliesOf(m.Actions), assumed: m.Assumptions,
 		scope: lang.ScopeOf(m.Actions, p.Fields(), p.Values()), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
@@ -191,6 +192,9 @@ func (s *Session) EventOf(action string) model.Event {
 	}
 	return s.events()[action]
 }
+
+// Assumptions returns the machine's.
+func (s *Session) Assumptions() []model.Assumption { return s.assumed }
 
 // Fields returns what expressions can read.
 func (s *Session) Fields() []model.FieldInfo { return s.scope.Fields }

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/lang/cone"
@@ -51,6 +52,7 @@ type check struct {
 	bound int
 	// unconfirmed has the length of each property's abstract trace that no real run has yet matched.
 	unconfirmed map[string]int
+	ended       time.Time // when ctx was first seen to have ended
 }
 
 // A part is the race of one cone.
@@ -285,12 +287,25 @@ func (c *check) take(r *explore.Result, lift lifter) error {
 		if r.Failure != nil && all.Failure == nil && o.Trace == nil {
 			o = explore.Outcome{Info: o.Info}
 		}
+		if o.Trace != nil && c.isOverdue() {
+			o = explore.Outcome{Info: o.Info, Reason: watchdog.Interruption(c.ctx)}
+			all.Stopped = cmp.Or(all.Stopped, o.Reason)
+		}
 		if err := c.retell(&o, c.Properties[i], lift); err != nil {
 			return err
 		}
 		all.Properties[i] = o
 	}
 	return nil
+}
+
+// isOverdue reports whether the context has ended, and traces have been retold since for as long as a report can wait.
+func (c *check) isOverdue() bool {
+	const grace = 500 * time.Millisecond
+	if c.ctx.Err() != nil && c.ended.IsZero() {
+		c.ended = time.Now()
+	}
+	return !c.ended.IsZero() && time.Since(c.ended) > grace
 }
 
 // assume adds an assumption. Each part lists its own fair groups, under the same names.

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -45,7 +46,12 @@ func (p *Plan) checkUnbounded(ctx context.Context, job Job) (*explore.Result, er
 		return nil, err
 	}
 	r := c.result
-	if sumUp(r); job.Options.FailFast && r.Verdict == invariants.Undecided && len(c.unconfirmed) > 0 && len(job.Properties) > 1 {
+	for name := range c.unconfirmed {
+		if ctx.Err() != nil { // a real run may well exist
+			r.Properties[c.indexOf(name)].Reason = watchdog.Interruption(ctx)
+		}
+	}
+	if sumUp(r); job.Options.FailFast && ctx.Err() == nil && r.Verdict == invariants.Undecided && len(c.unconfirmed) > 0 && len(job.Properties) > 1 {
 		job.Options.FailFast = false // it may have stopped at a violation that is none
 		return p.checkUnbounded(ctx, job)
 	}
@@ -129,7 +135,7 @@ func (c *check) confirmTraces(p *Plan) (more bool, err error) {
 		}
 		c.result.Properties[c.indexOf(o.Name)] = o
 		if len(o.Trace.Steps) > c.unconfirmed[o.Name] {
-			c.assume(model.Assumption{Name: "shortest", Value: o.Name,
+			c.assume(model.Assumption{Name: "shortest", Value: o.Name, Imposed: true,
 				Meaning: fmt.Sprintf("its trace is the shortest with up to %d pawns and results; more might allow a shorter one", confirmingBound)})
 		}
 		delete(c.unconfirmed, o.Name)

@@ -81,6 +81,9 @@ func (p Policy) Subject() (*subject.Subject, error) {
 		}
 		return append(premises.unmet(r), vacuity(p.Policy, inRace, inBraking)...)
 	}
+	if p.Assume.Unbounded() {
+		s.Stricter = p.emptyWithinBounds
+	}
 	return s, checkNames(p.Policy, s)
 }
 

@@ -1,12 +1,17 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/compose"
 	"github.com/latebrake-tools/modelcheck/internal/machine"
+	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/braking"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -77,6 +82,47 @@ func featureVacuity(p *policy.Policy, r *report.Report, plan *compose.Plan, inBr
 		return found
 	}
 	return append(machine.Vacuity(p.Features.Program, r, ran, fired), found...)
+}
+
+// emptyWithinBounds lists the empty proofs, beside those that r has, of p with a number in place of "any". A
+// premise that only the abstraction meets is among them.
+func (p Policy) emptyWithinBounds(ctx context.Context, r *report.Report, o explore.Options) (found []report.Finding) {
+	plan, bounds := subject.Plan{Options: o}, []string(nil)
+	for _, a := range p.ComparedWithin() {
+		bounds = append(bounds, a.Name+"="+a.Value)
+	}
+	for _, q := range r.Properties {
+		if q.Model == race.Name && q.Verdict == invariants.Proved {
+			plan.Properties = append(plan.Properties, q.Name)
+		}
+	}
+	if plan.Options.Strict = false; plan.Properties == nil {
+		return nil
+	}
+	within, err := checkAssuming(ctx, p, bounds, plan)
+	if err != nil || !within.Models[0].Complete {
+		return []report.Finding{{Kind: report.KindPremise, Subject: race.Name, Message: "Whether real runs meet the premises is not known, since the search for them did not finish."}}
+	}
+	for _, f := range within.Vacuity {
+		known := func(g report.Finding) bool { return g.Kind == f.Kind && g.Subject == f.Subject }
+		if f.Kind == report.KindPremise && !slices.ContainsFunc(r.Vacuity, known) {
+			f.Message += " That is with " + strings.Join(bounds, " and ") + "."
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func checkAssuming(ctx context.Context, p Policy, overrides []string, plan subject.Plan) (*report.Report, error) {
+	assumed, _, err := p.Assuming(overrides...)
+	if err != nil {
+		return nil, err
+	}
+	s, err := assumed.Subject()
+	if err != nil {
+		return nil, err
+	}
+	return s.Check(ctx, plan)
 }
 
 // reach adds h and each handler that it can run to a set.

@@ -30,6 +30,8 @@ type Report struct {
 	StrictFailures []Finding `json:"strict_failures,omitempty"`
 	// InputErrors say why nothing was checked: see [OfErrors].
 	InputErrors []Finding `json:"input_errors,omitempty"`
+	// Partial, if only some models or properties were asked for, says so in a sentence.
+	Partial string `json:"partial,omitempty"`
 	// Change is set when the check judges a change from an earlier policy.
 	Change *Change `json:"change,omitempty"`
 	// Lockstep is set when a program was compared with the design.

@@ -54,6 +54,11 @@ find a violation, and never prove anything.`,
 		if err != nil {
 			return err
 		}
+		if len(plan.Properties) > 0 {
+			r.Partial = "Only what --property names was checked."
+		} else if len(r.Models) < len(s.Models) {
+			r.Partial = "Only what --model names was checked."
+		}
 		reports.ArgumentFlag = a.flagFor(s)
 		after := a.afterCheck(cmd, s, r)
 		return errors.Join(reports.Write(cmd, r), after)

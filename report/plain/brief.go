@@ -52,15 +52,19 @@ func (l briefLimit) tighter() briefLimit {
 func (p printer) allowed(limit briefLimit) {
 	c := p.r.Change
 	p.assumed(limit)
-	var differences, excused []report.Finding
+	var differences, excused, holding []report.Finding
 	for _, t := range c.Differences {
 		differences = append(differences, report.Finding{Message: strings.TrimSpace(t.Model + ": " + text.Brief(t) + ". " + t.Summary)})
 	}
 	for _, prop := range p.r.Properties {
-		if prop.IsExcused() {
-			excused = append(excused, report.Finding{Message: prop.Name + ", " + present.Found(prop) + ": " + prop.Excuse})
+		f := report.Finding{Message: prop.Name + ", " + present.Found(prop) + ": " + prop.Excuse}
+		if prop.IsExcused() && prop.Verdict.Passed() {
+			holding = append(holding, f)
+		} else if prop.IsExcused() {
+			excused = append(excused, f)
 		}
 	}
+	excused = append(excused, holding...) // the last are the ones left out
 	p.rows(style.Bold.Of("changed"), c.Edits, limit)
 	p.rows(style.Bold.Of("differs"), differences, limit)
 	if len(c.Fixed) > 0 {

@@ -25,10 +25,16 @@ func (r *Report) WriteHTML(w io.Writer, tool string) error {
 	for _, f := range slices.SortedStableFunc(slices.Values(r.Sessions), func(a, b *Finding) int { return int(b.Verdict) - int(a.Verdict) }) {
 		page.Sessions = append(page.Sessions, f.session())
 	}
-	for _, warning := range r.Warnings[:min(len(r.Warnings), maxShownWarnings)] {
+	warnings := slices.Clone(r.Warnings)
+	for _, f := range r.Sessions {
+		for i := 0; i < len(f.Notes) && f.Verdict == Legal && len(r.Sessions) > 1; i++ { // nobody opens a green row
+			warnings = append(warnings, f.place()+": "+f.Notes[i])
+		}
+	}
+	for _, warning := range warnings[:min(len(warnings), maxShownWarnings)] {
 		page.Warnings = append(page.Warnings, shown(warning))
 	}
-	if more := len(r.Warnings) - len(page.Warnings); more > 0 {
+	if more := len(warnings) - len(page.Warnings); more > 0 {
 		page.Warnings = append(page.Warnings, "And "+style.Count(more, "more warning")+".")
 	}
 	for _, problem := range r.Errors {

@@ -23,7 +23,7 @@ func (g *run) summary() string {
 	switch {
 	case g.base.isNew():
 		clauses = append(clauses, "it is a new file")
-	case len(change.Edits) == 0, g.alike && change.Allowed && len(change.Accepted) == 0:
+	case len(change.Edits) == 0, g.alike && change.Allowed && len(change.Accepted) == 0 && len(g.unchecked) == 0:
 		clauses = append(clauses, "no change in behaviour")
 	}
 	if len(g.unchecked) > 0 {

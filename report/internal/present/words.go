@@ -47,7 +47,7 @@ func Headline(r *report.Report) string {
 			return "The model " + m.Name + " failed: " + m.Failure.Message
 		}
 	}
-	headline := Assuming(r)
+	headline := strings.TrimSpace(Assuming(r) + " " + r.Partial)
 	if caveats := wording.Caveats(r.Caveats()); caveats != "" {
 		headline += " The run " + cmp.Or(wording.Strict(r), "has "+caveats) + "."
 	}

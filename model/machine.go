@@ -86,6 +86,4 @@ type Assumption struct {
 	Name    string `json:"name"`
 	Value   string `json:"value"`
 	Meaning string `json:"meaning,omitempty"`
-	// Imposed marks a bound that the tool needed, and the user did not state. Even a single run prints it.
-	Imposed bool `json:"imposed,omitempty"`
 }

@@ -12,11 +12,11 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/files/jsonfile"
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
-	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -104,7 +104,7 @@ func newAnswer(s *Subject, expression string, found *subject.Found) answer {
 		a.Answer, a.code, a.sentence = "error", console.Broken, a.Model.Failure.Message
 	case a.Trace != nil && len(a.Trace.Steps) == 0:
 		a.Answer, a.sentence = "found", "it holds from the start."
-	case a.Trace != nil && wording.Imposed(a.Model.Assumptions) != "":
+	case a.Trace != nil && imposed.Among(a.Model.Assumptions) != "":
 		a.Answer, a.sentence = "found", fmt.Sprintf("it holds after %s; a way with more than the search's bounds may be shorter.", style.Count(len(a.Trace.Steps), "step"))
 	case a.Trace != nil:
 		a.Answer, a.sentence = "found", fmt.Sprintf("it holds after %s, and no way is shorter.", style.Count(len(a.Trace.Steps), "step"))

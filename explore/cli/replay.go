@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
-	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/text"
@@ -133,8 +133,8 @@ func describeReplay(page style.Page, s *Subject, t *traces.Trace, replayed *trac
 		what = t.Property.Name
 	}
 	page.Hang(code.Tone().Of(word+": "), style.Bold.Sprintf("%s on %s: %s.", what, s.Name(), replayed.Reason))
-	if imposed := wording.Imposed(replayed.Trace.Assumptions); imposed != "" && replayed.Status == traces.Gone {
-		page.Indent(len(word) + 2).Paragraph(style.Dim.Of("assuming " + imposed))
+	if bounds := imposed.Among(replayed.Trace.Assumptions); bounds != "" && replayed.Status == traces.Gone {
+		page.Indent(len(word) + 2).Paragraph(style.Dim.Of("assuming " + bounds))
 	}
 	return code
 }

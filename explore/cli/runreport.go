@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
-	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
@@ -65,7 +65,7 @@ func statusOf(failure *scenario.Failure, err error) status {
 
 // record keeps what the session did.
 func (r *runResult) record(s *Subject, session *scenario.Session, show bool) {
-	r.Steps, r.Imposed = session.Steps(), wording.Imposed(session.Assumptions())
+	r.Steps, r.Imposed = session.Steps(), imposed.Among(session.Assumptions())
 	switch {
 	case r.Failure != nil:
 		r.Trace = session.Trace(r.Failure.Property)

@@ -24,6 +24,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/environment"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
 	"github.com/latebrake-tools/modelcheck/internal/values/memo"
@@ -291,8 +292,7 @@ func (m *Model) assumptions() []model.Assumption {
 			a := model.Assumption{Name: name, Value: s.Value(m.policy), Meaning: s.Meaning}
 			if s.OrAny && s.Number(m.policy) == policy.Any && !m.abstract {
 				a.Value = fmt.Sprint(map[string]int{"pawns": m.pawns, "callbacks": m.callbacks}[name])
-				a.Meaning += `; the policy says "any", but this needs a number`
-				a.Imposed = true
+				a.Meaning += `; the policy says "any", ` + imposed.Ending
 			}
 			all = append(all, a)
 		case table == policy.PromiseTable && !s.IsBraking() && s.Number(m.policy) != *s.Default:

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -135,7 +136,7 @@ func (c *check) confirmTraces(p *Plan) (more bool, err error) {
 		}
 		c.result.Properties[c.indexOf(o.Name)] = o
 		if len(o.Trace.Steps) > c.unconfirmed[o.Name] {
-			c.assume(model.Assumption{Name: "shortest", Value: o.Name, Imposed: true,
+			c.assume(model.Assumption{Name: imposed.Shortest, Value: o.Name,
 				Meaning: fmt.Sprintf("its trace is the shortest with up to %d pawns and results; more might allow a shorter one", confirmingBound)})
 		}
 		delete(c.unconfirmed, o.Name)

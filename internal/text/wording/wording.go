@@ -9,7 +9,6 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/invariants"
-	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/report"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -33,17 +32,6 @@ func Excused(c report.Counts) string {
 		return ", not counting 1 that is excused"
 	}
 	return ", not counting " + style.Number(c.Excused) + " that are excused"
-}
-
-// Imposed reads "pawns = 6, callbacks = 6" for those of assumptions that the tool has imposed, or is empty for none.
-func Imposed(assumptions []model.Assumption) string {
-	var settings []string
-	for _, a := range assumptions {
-		if a.Imposed {
-			settings = append(settings, a.Name+" = "+a.Value)
-		}
-	}
-	return strings.Join(settings, ", ")
 }
 
 // Caveats reads "2 empty proofs and 1 storage assumption", or is empty for none.

@@ -228,3 +228,21 @@ func TestEveryRunIsClosedWhileRandomRunsAreShrunk(t *testing.T) {
 		t.Errorf("%d implementations were left open", open)
 	}
 }
+
+func TestRandomRunsFavourNoAction(t *testing.T) {
+	const actions = 30
+	m, drawn := model.Machine[int]{Init: []int{0}}, map[string]int{}
+	for i := range actions {
+		m.Actions = append(m.Actions, model.Action[int]{Name: fmt.Sprint("a", i), Do: func(x *int) { *x++ }})
+	}
+	coverage := exploretest.Conform(t, m, exploretest.Implementation[int, int, bool]{
+		New:     func(int) int { return 0 },
+		Do:      func(_ int, action string) error { drawn[action]++; return nil },
+		Observe: func(int) bool { return true }, Expect: func(*int) bool { return true }, MaxTour: 1,
+	})
+	for _, a := range m.Actions {
+		if even := coverage.Steps / actions; even < 100 || drawn[a.Name] < even/2 || drawn[a.Name] > even*3/2 {
+			t.Errorf("%s was drawn %d times in %d steps", a.Name, drawn[a.Name], coverage.Steps)
+		}
+	}
+}

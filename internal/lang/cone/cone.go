@@ -25,6 +25,16 @@ type Roots struct {
 	Calls    []*lang.Call
 }
 
+// DesignRoots returns m's events and calls, and the design that answers them: its handlers and gates.
+func DesignRoots(m *lang.Machine) Roots {
+	roots := Roots{Events: m.Events, Calls: m.Calls}
+	lang.InspectSteps(func(step *lang.Statement) { roots.Steps = append(roots.Steps, step) }, m.Handlers...)
+	for _, gate := range m.Gates {
+		roots.Reads = append(roots.Reads, gate.Expr)
+	}
+	return roots
+}
+
 // A Cone is a part of a machine that nothing outside it affects. It never changes. The nil
 // Cone is the whole machine.
 type Cone struct {

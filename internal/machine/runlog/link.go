@@ -173,12 +173,7 @@ func (s *Session) canHold(outer *Details, handlers []*lang.Procedure, result *De
 
 // Roots returns all that the session's records, and its begin, can depend on.
 func (s *Session) Roots(begin *Details) cone.Roots {
-	m := s.program.Machine
-	roots := cone.Roots{Events: m.Events, Calls: m.Calls}
-	lang.InspectSteps(func(step *lang.Statement) { roots.Steps = append(roots.Steps, step) }, m.Handlers...)
-	for _, gate := range m.Gates {
-		roots.Reads = append(roots.Reads, gate.Expr)
-	}
+	roots := cone.DesignRoots(s.program.Machine)
 	for _, list := range s.sections {
 		for _, t := range list.all {
 			if v := t.variable; v != nil && (s.stated[t] || begin.find(t, wholeStep) != nil) {

@@ -85,11 +85,7 @@ func (h *Half) add(output design.Output, from source) {
 // Roots returns all that a program is told or is asked for.
 func (h *Half) Roots() cone.Roots {
 	m := h.program.Machine
-	roots := cone.Roots{Events: m.Events, Calls: m.Calls}
-	lang.InspectSteps(func(step *lang.Statement) { roots.Steps = append(roots.Steps, step) }, m.Handlers...)
-	for _, gate := range m.Gates {
-		roots.Reads = append(roots.Reads, gate.Expr)
-	}
+	roots := cone.DesignRoots(m)
 	for _, v := range m.Variables {
 		if v.Table == lang.StateTable {
 			roots.Reads = append(roots.Reads, &lang.Expr{Kind: lang.FactExpr, Name: v.Name, Variable: v})

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/latebrake-tools/modelcheck/internal/testkit/escapetest"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/logtest"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
@@ -37,25 +38,7 @@ func auditText(ctx context.Context, p *policy.Policy, log string, maxMemory int6
 // logOf makes a log from lines such as `call recover "thread":"a"`. A line
 // `do tick INPUTS -> OBSERVED` is a call and its return.
 func logOf(lines ...string) string {
-	var log strings.Builder
-	write := func(kind, name, members string) {
-		if members = strings.TrimSpace(members); members != "" {
-			members = "," + members
-		}
-		fmt.Fprintf(&log, "{\"modelcheck\":1,%q:%q%s}\n", kind, name, members)
-	}
-	write("begin", "race", `"pawn":"A","circuit_ready":true`)
-	for _, line := range lines {
-		kind, rest, _ := strings.Cut(line, " ")
-		name, members, _ := strings.Cut(rest, " ")
-		if inputs, observed, _ := strings.Cut(members, "->"); kind == "do" {
-			write("call", name, inputs)
-			write("return", name, observed)
-		} else {
-			write(kind, name, members)
-		}
-	}
-	return log.String()
+	return logtest.Of(append([]string{`begin race "pawn":"A","circuit_ready":true`}, lines...)...)
 }
 
 func textOf(t testing.TB, r *audit.Report) string {

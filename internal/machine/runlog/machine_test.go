@@ -9,6 +9,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/machine"
 	"github.com/latebrake-tools/modelcheck/internal/machine/runlog"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/logtest"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -36,27 +37,10 @@ func subjectOf(t testing.TB, file string) *audit.Subject[*runlog.Details] {
 
 // logOf makes a log from lines such as `call ask "thread":"a"`. A line `do ask CALL -> RETURN` is both records.
 func logOf(model string, lines ...string) string {
-	var log strings.Builder
-	write := func(kind, name, members string) {
-		if members = strings.TrimSpace(members); members != "" {
-			members = "," + members
-		}
-		fmt.Fprintf(&log, "{\"modelcheck\":1,%q:%q%s}\n", kind, name, members)
-	}
 	if !strings.HasPrefix(lines[0], "begin") {
-		write("begin", model, "")
+		lines = append([]string{"begin " + model}, lines...)
 	}
-	for _, line := range lines {
-		kind, rest, _ := strings.Cut(line, " ")
-		name, members, _ := strings.Cut(rest, " ")
-		if called, returned, _ := strings.Cut(members, "->"); kind == "do" {
-			write("call", name, called)
-			write("return", name, returned)
-		} else {
-			write(kind, name, members)
-		}
-	}
-	return log.String()
+	return logtest.Of(lines...)
 }
 
 func auditOf(t testing.TB, s *audit.Subject[*runlog.Details], log string) (audit.Verdict, string, error) {

@@ -57,8 +57,10 @@ func (p *Player[S]) plainTrace() *Trace {
 	for n, a := range p.fired {
 		after := p.valuesAt(n + 1)
 		step := Step{Action: a.Name, Actor: a.Actor, Telling: model.Telling{Description: a.Description}}
-		for i := 0; i < len(a.Event.Args) && a.Event.String() == a.Name; i++ {
-			step.Args = append(step.Args, Binding{a.Event.Args[i].Name, a.Event.Args[i].Value})
+		if len(a.Event.Args) > 0 && a.Event.String() == a.Name {
+			for _, arg := range a.Event.Args {
+				step.Args = append(step.Args, Binding{arg.Name, arg.Value})
+			}
 		}
 		for i, f := range p.fields {
 			if f.Effect && !after[i].Equal(first[i]) {

@@ -193,7 +193,7 @@ func (c *comparer[S]) seed(states int) {
 
 func (c *comparer[S]) seedStep(state *S, id int, a *model.Action[S]) {
 	c.at = &route{state: id}
-	steps, _ := stepsOf(a, state)
+	steps := stepsOf(a, state)
 	for i := range steps {
 		c.seedResult(state, &steps[i])
 	}

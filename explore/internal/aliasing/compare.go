@@ -28,10 +28,10 @@ func evaluate[S any](test func(*S) bool, s *S) answer {
 	return no
 }
 
-// stepsOf returns a if it is enabled in s, or its instances. ok is false if a function panicked.
-func stepsOf[S any](a *model.Action[S], s *S) (steps []model.Action[S], ok bool) {
+// stepsOf returns a if it is enabled in s, or its instances. It returns none if a function panicked.
+func stepsOf[S any](a *model.Action[S], s *S) []model.Action[S] {
 	defer func() { _ = recover() }()
-	return instance.Enabled(a, s), true
+	return instance.Enabled(a, s)
 }
 
 // do takes a's step on s, and reports whether that gave a state.
@@ -66,7 +66,7 @@ func (c *comparer[S]) compareState(n *node[S]) forms[S] {
 	c.at = n.route
 	v := c.formsOf(n.State)
 	enabled := func(a model.Action[S]) bool {
-		steps, _ := stepsOf(&a, v.stored)
+		steps := stepsOf(&a, v.stored)
 		return len(steps) > 0
 	}
 	for _, p := range c.props {
@@ -89,7 +89,7 @@ func (c *comparer[S]) compareChoice(n *node[S], v forms[S], a *model.Action[S]) 
 		return nil
 	}
 	offersOthers := func(v forms[S]) bool {
-		want, _ := stepsOf(a, v.stored)
+		want := stepsOf(a, v.stored)
 		return v.differs(func(s *S) bool {
 			return slices.EqualFunc(instance.Enabled(a, s), want, func(x, y model.Action[S]) bool { return x.Name == y.Name })
 		})
@@ -98,7 +98,7 @@ func (c *comparer[S]) compareChoice(n *node[S], v forms[S], a *model.Action[S]) 
 		c.report(n, instance.Function(a.Name), offersOthers)
 		return nil
 	}
-	steps, _ := stepsOf(a, v.stored)
+	steps := stepsOf(a, v.stored)
 	return steps
 }
 

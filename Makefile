@@ -30,16 +30,15 @@ lock: ## At a release only: record its Go API, commands, flags and JSON fields i
 	GOFLAGS=-trimpath go run $(APIDIFF) -m -w testdata/released/api.zip $$(go list -m)
 	go test ./internal/cli/command -run TestNothingReleasedIsLost -lock
 
-soak: ## Hold the game's models, the compiler and the search in parts against their references, on random policies and machines, and mutate latebrake-next; SEED=N starts elsewhere
+soak: ## Run every case that the quick tests sample, then thousands of random policies and machines, and mutate latebrake-next; SEED=N starts elsewhere
+	MODELCHECK_SOAK=1 go test -timeout 0 ./...
+	go test ./internal/subject/naive -timeout 0 -rapid.checks 1000 -rapid.seed $(or $(SEED),1)
 	go test ./internal/machine/reference -timeout 0 -machines 2000 -seed $(or $(SEED),1)
 	go test ./internal/latebrake/reference -timeout 0 -run 'TestTheModelsCover|TestAnEdit|TestPoliciesThat' -policies 3000 -featured 3000 -seed $(or $(SEED),1)
 	go test ./internal/latebrake/reference -timeout 0 -run TestTheAbstractionCovers -unbounded 1000 -seed $(or $(SEED),1)
 	go test ./internal/latebrake/source -timeout 0 -run TestAnyFinds -unbounded 200
 	go test ./internal/latebrake/racelog -timeout 0 -run 'WithFeatures|GroundTruth' -featured 500
 	go test ./internal/latebrake/compose -timeout 0 -policies 2000 -states 100000 -seed $(or $(SEED),1)
-	go test ./internal/latebrake/source -timeout 0 -run 'TestShortcuts|Retraced|Reduced|TestEachFault' -every-mutant
-	go test ./invariants/latebrake -timeout 0 -run TestReductions -deep
-	go test ./examples -timeout 0 -run 'Paxos|Raft' -full-protocols
 	go run ./cmd/modelcheck mutate latebrake-next
 	go test ./internal/latebrake/source -timeout 0 -run 'WhenTyped|Lockstep' -typed 500 -standins 500 -seed $(or $(SEED),1)
 

@@ -56,8 +56,11 @@ var outsideTools = regexp.MustCompile(`(?:^|\| |&& |-- )(g\+\+|dot|make|python3)
 // folder that has step N's output in N.out and its exit code in N.exit.
 func (p *page) run(t *testing.T, bash string) string {
 	results, home := t.TempDir(), t.TempDir()
-	script := "git init -q -b main && git add -A && git commit -qm start || exit\n"
-	if p.path == "docs/go-tutorial.md" { // it starts beside a clone, and builds a module of its own
+	script, besideClone := "", p.path == "docs/go-tutorial.md" // it builds a module of its own
+	if besideClone || slices.ContainsFunc(p.steps, func(s step) bool { return strings.Contains(s.command, "git ") }) {
+		script = "git init -q -b main && git add -A && git commit -qm start || exit\n"
+	}
+	if besideClone {
 		script += `git clone -q . "$GOBIN/modelcheck" && cd "$GOBIN" || exit` + "\n"
 	}
 	for i, s := range p.steps {

@@ -23,6 +23,8 @@ var (
 	guardFile = []string{"machines/guard.toml"}
 	depotFile = []string{"testdata/depot.toml", "--walk-steps", "2000"}
 	smallRace = race(1)
+	// promptRace has no late result, and a third of the steps.
+	promptRace = append(race(1), "--assume", "late_placement=false")
 )
 
 func race(callbacks int) []string {
@@ -56,7 +58,7 @@ func (e ending) expectMismatch(t *testing.T, steps int, differs string) {
 
 func TestTheDirectorFollowsThePolicy(t *testing.T) {
 	tooltest.Long(t)
-	lockstep(t, smallRace, director(t)).expect(t, 0, tested)
+	lockstep(t, promptRace, director(t)).expect(t, 0, tested)
 	lockstep(t, smallRace, director(t), "--key").expect(t, 0, proved, "late_answers = alike", "gates.checkpoint")
 }
 
@@ -92,8 +94,13 @@ func TestEachWiringSlipIsCaughtByAShortTrace(t *testing.T) {
 	for slip, want := range slips {
 		t.Run(slip, func(t *testing.T) {
 			file, command := smallRace, []string{director(t), "--slip", slip}
-			if slip == "older-tag" { // it takes two results in flight
+			switch slip {
+			case "older-tag": // it takes two results in flight
 				file = race(2)
+			case "missed-epoch", "kept-sample", "eighth-retry", "eighth-roll": // these show only after every transition is taken
+				if !tooltest.Soaking() {
+					file = promptRace
+				}
 			}
 			lockstep(t, file, command...).expectMismatch(t, want.steps, want.differs)
 		})

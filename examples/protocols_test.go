@@ -1,7 +1,6 @@
 package examples_test
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -11,12 +10,11 @@ import (
 	"github.com/latebrake-tools/modelcheck/examples/tokenring"
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject/naive"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
-
-var fullProtocols = flag.Bool("full-protocols", false, "also check Paxos Commit with three acceptors, and Raft with two terms")
 
 // decide returns the verdicts of a machine, after replaying each trace.
 func decide[S any](t *testing.T, m model.Machine[S], props []invariants.Property[S], o explore.Options) *explore.Result {
@@ -54,7 +52,7 @@ func TestPaxosCommitRefinesTransactionCommit(t *testing.T) {
 	if o := apart.Properties[0]; o.Verdict != invariants.Violated || !strings.Contains(o.Trace.Summary, "No action of transaction commit") {
 		t.Errorf("with quorums that do not meet: %+v", o)
 	}
-	if *fullProtocols { // the count is TLC's
+	if tooltest.Soaking() { // the count is TLC's
 		if r := decide(t, paxoscommit.Machine([]int{0, 1}, []int{0, 2}, []int{1, 2}), paxoscommit.Properties, explore.Options{}); r.Verdict != invariants.Proved || r.States != 1_321_761 {
 			t.Errorf("with majorities of three: %v in %d states", r.Verdict, r.States)
 		}
@@ -67,7 +65,7 @@ func TestRaftElectsTwoLeadersOnlyIfAVoteIsForgotten(t *testing.T) {
 	if o.Verdict != invariants.Violated || len(o.Trace.Steps) != 8 || !slices.Contains(o.Trace.Actions(), "crash(c)") {
 		t.Errorf("got %v by %v", o.Verdict, o.Trace)
 	}
-	if *fullProtocols {
+	if tooltest.Soaking() {
 		if r := decide(t, raft.Machine(2, false), raft.Properties, explore.Options{}); r.Verdict != invariants.Proved {
 			t.Errorf("with two terms: %v", r.Verdict)
 		}

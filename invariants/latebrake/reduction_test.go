@@ -1,7 +1,6 @@
 package latebrake_test
 
 import (
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -14,8 +13,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
-
-var deep = flag.Bool("deep", false, "compare each reduction to four steps, and with late results to any depth")
 
 // sight is what a search to some depth finds: each verdict with the length of its
 // trace, and every combination of the fields that a query could read.
@@ -66,13 +63,15 @@ func TestReductionsChangeNothing(t *testing.T) {
 	}
 	// The fourth step costs the most. A quick run takes it where stale results and dead pawns are the point.
 	depthFor := func(name string) int {
-		if *deep || name == "untagged-callback" || strings.Contains(name, "dead handle") || strings.Contains(name, "outlive") {
+		if tooltest.Soaking() || name == "untagged-callback" || strings.Contains(name, "dead handle") || strings.Contains(name, "outlive") {
 			return 4
 		}
 		return 3
 	}
-	for _, name := range []string{"latebrake", "deferred-recovery", "untagged-callback", "staged-copy-late", "shallow-verifier", "unchecked-restart"} {
-		t.Run(name, func(t *testing.T) { same(t, builtin(t, name), depthFor(name)) })
+	for i, name := range []string{"untagged-callback", "latebrake", "staged-copy-late", "deferred-recovery", "shallow-verifier", "unchecked-restart"} {
+		if tooltest.Sampled(i, 2) {
+			t.Run(name, func(t *testing.T) { same(t, builtin(t, name), depthFor(name)) })
+		}
 	}
 	for name, edit := range map[string]string{
 		"stale results set a latch": "latches = [\"seen\"]\non.placement_result = [\"set seen if !verified\", \"require current_attempt\", \"acknowledge\", \"bind_moved_pawn\"]",
@@ -85,6 +84,6 @@ func TestReductionsChangeNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) { same(t, edited(t, edit), depthFor(name)) })
 	}
 	t.Run("to any depth", func(t *testing.T) {
-		same(t, builtin(t, policy.Default, "pawns=1", "callbacks=1", fmt.Sprint("late_placement=", *deep)), 0)
+		same(t, builtin(t, policy.Default, "pawns=1", "callbacks=1", fmt.Sprint("late_placement=", tooltest.Soaking())), 0)
 	})
 }

@@ -22,7 +22,7 @@ var (
 	maxStates = flag.Int64("states", 30_000, "the most states of a whole product")
 )
 
-const defaultPolicies = 20
+const defaultPolicies = 12
 
 // Each of cuts leaves the game fewer states, so that the whole product can be searched.
 var cuts = [][]string{

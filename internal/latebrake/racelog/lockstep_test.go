@@ -18,7 +18,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/policy"
 )
 
-var featured = flag.Int("featured", 10, "how many random policies with features have runs audited")
+var featured = flag.Int("featured", 5, "how many random policies with features have runs audited")
 
 type object = map[string]any
 

@@ -115,11 +115,11 @@ func firstBroken(p *policy.Policy, random *rand.Rand, walks int, among []string)
 func TestWalksBreakEachBuiltInFaultAndNoSoundPolicy(t *testing.T) {
 	tooltest.Long(t)
 	for _, b := range policy.Builtins() {
-		p, walks := builtin(t, b.Name), 40
+		p, walks := builtin(t, b.Name), 10
 		switch {
 		case b.Name == "deep-fade": // no walk brakes for the ten seconds that it takes
 			continue
-		case b.Fault: // the walks end at its first violation
+		case b.Fault || tooltest.Soaking(): // the walks end at the first violation
 			walks = 1000
 		}
 		broken := firstBroken(p, rand.New(rand.NewPCG(1, 0)), walks, slices.Concat(promises(latebrake.Race(p)), promises(latebrake.Braking(p))))

@@ -19,7 +19,7 @@ import (
 
 var unbounded = flag.Int("unbounded", defaultUnbounded, `how many random policies with "any" to walk; a third have features`)
 
-const defaultUnbounded = 9
+const defaultUnbounded = 6
 
 const anyPawns, anyResults = `assume.pawns = "any"`, `assume.callbacks = "any"`
 

@@ -44,6 +44,9 @@ func TestCppSample(t *testing.T) {
 	program := buildSample(t)
 
 	t.Run("conforms", func(t *testing.T) {
+		if !tooltest.Soaking() {
+			t.Skip("the test of docs/conformance.md makes this run")
+		}
 		report, err := suite.CheckLive(t.Context(), start(t, program), conform.Plan{Rules: suite.Names, Sequences: 50})
 		if !report.Verdict.Passed() {
 			t.Errorf("%v\n%s", err, reportText(t, report))

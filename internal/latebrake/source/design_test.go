@@ -16,7 +16,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
-var standIns = flag.Int("standins", 16, "how many random policies have their graphs for lockstep walked")
+var standIns = flag.Int("standins", 8, "how many random policies have their graphs for lockstep walked")
 
 // A told is what a request says of the pawns and the results.
 type told struct {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -41,7 +42,7 @@ func TestEachFaultOfAFeatureFailsForItsOwnReason(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			world, models := quickWorld, []string(nil)
-			if want != nil && !*everyMutant { // no fault needs a late result, or touches the brakes
+			if !tooltest.Soaking() { // no fault needs a late result, or touches the brakes
 				world, models = narrowWorld, []string{"race"}
 			}
 			p, err := policy.Load(name, world...)
@@ -90,7 +91,11 @@ watch.dimmer = ["dim = restarted"]
 gates.heat_warning = "inherited && !dim"`, []string{"advisories-match-brakes: "}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got, _ := broken(t, edited(t, "format = 2\n"+c.lines)); !slices.EqualFunc(got, c.want, strings.HasPrefix) {
+			world := narrowWorld
+			if tooltest.Soaking() {
+				world = quickWorld
+			}
+			if got, _ := broken(t, loaded(t, "format = 2\n"+c.lines, world...)); !slices.EqualFunc(got, c.want, strings.HasPrefix) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"flag"
 	"maps"
 	"math"
 	"slices"
@@ -19,8 +18,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
-
-var everyMutant = flag.Bool("every-mutant", false, "hold the shortcuts against a plain search on every mutant, and to the end")
 
 // workshop has an input that stops the car, a counter that only watches the race, a call, a key, and brakes that read the input.
 const workshop = `format = 2
@@ -205,7 +202,7 @@ func brakingDistance(base, mutant *policy.Policy) int {
 		braking.New(base, braking.Options{Beside: mutant}).Machine(), braking.New(mutant, braking.Options{Beside: base}).Machine(),
 	}
 	maxDepth := 3
-	if *everyMutant {
+	if tooltest.Soaking() {
 		maxDepth = math.MaxInt
 	}
 	return plainDistance(machines, maxDepth, func(s *braking.State) { s.Effects = braking.Effects{} },
@@ -227,10 +224,10 @@ func TestShortcutsWithFeaturesAgreeWithAPlainSearch(t *testing.T) {
 	// take counts a way to a judgement. A plain search that finds nothing is slow, so only the soak makes them all.
 	take := func(way string) bool {
 		taken[way]++
-		return *everyMutant || taken[way] == 1 || way == different.String()
+		return tooltest.Soaking() || taken[way] == 1 || way == different.String()
 	}
 	for _, m := range mutation.Mutants {
-		if !*everyMutant && m.At.File != "edit.toml" && m.Name != "on.restart: drop new_epoch" {
+		if !tooltest.Soaking() && m.At.File != "edit.toml" && m.Name != "on.restart: drop new_epoch" {
 			continue
 		}
 		built, err := m.Build()

@@ -103,7 +103,7 @@ func TestEachJudgement(t *testing.T) {
 func TestShortcutsAgreeWithSearching(t *testing.T) {
 	tooltest.Long(t)
 	world := narrowWorld
-	if *everyMutant {
+	if tooltest.Soaking() {
 		world = quickWorld
 	}
 	p := loaded(t, `invariants.tautology = "placed || !placed"`, world...)
@@ -134,7 +134,9 @@ func TestShortcutsAgreeWithSearching(t *testing.T) {
 		if race.Same(p.Policy, q) || !mutation.Unchanged(race.Name, Policy{q}) {
 			continue
 		}
-		retraced++
+		if retraced++; !tooltest.Sampled(retraced, 3) {
+			continue
+		}
 		if got, err := (Policy{q}).Compare(t.Context(), p, race.Name, explore.Options{}); err != nil || got.Verdict != alike {
 			t.Errorf("%s is taken to change nothing, and lockstep gives %+v, %v", m.name, got, err)
 		}

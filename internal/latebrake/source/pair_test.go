@@ -8,6 +8,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -59,7 +60,7 @@ var differing = []struct {
 }
 
 func TestTheShortestDifferenceIsFoundInEitherDirection(t *testing.T) {
-	for _, c := range differing {
+	for i, c := range differing {
 		t.Run(c.name, func(t *testing.T) {
 			a, b := loaded(t, c.base), loaded(t, c.candidate)
 			for _, order := range [][2]Policy{{a, b}, {b, a}} {
@@ -71,6 +72,9 @@ func TestTheShortestDifferenceIsFoundInEitherDirection(t *testing.T) {
 					t.Errorf("got %v: %s\nwant %s to differ in %d steps", got.Trace.Actions(), got.Trace.Summary, c.field, c.steps)
 				}
 				mustReplay(t, got.Trace)
+			}
+			if c.steps > 3 && !tooltest.Sampled(i, 3) { // with no reduction, the fourth step is slow
+				return
 			}
 			plain, err := pairRace(a.Policy, b.Policy, true).Compare(t.Context(), explore.Options{MaxDepth: 5})
 			if err != nil || plain.Verdict != different || len(plain.Trace.Steps) != c.steps {

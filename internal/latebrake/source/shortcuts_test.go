@@ -19,9 +19,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-// sampled reports whether the ith case is one of the few that a quick run makes. The soak makes them all.
-func sampled(i, every int) bool { return *everyMutant || i%every == 0 }
-
 func checked(t *testing.T, s *subject.Subject, model string, o explore.Options) *report.Report {
 	t.Helper()
 	r, err := s.Check(t.Context(), subject.Plan{Models: []string{model}, Options: o})
@@ -69,7 +66,7 @@ func TestBrakesThatAreRetracedAreAlikeInASearch(t *testing.T) {
 			continue
 		}
 		retraced++
-		if !sampled(retraced, 12) {
+		if !tooltest.Sampled(retraced, 12) {
 			continue
 		}
 		r := checked(t, q.Bare(), braking.Name, explore.Options{})
@@ -85,12 +82,12 @@ func TestBrakesThatAreRetracedAreAlikeInASearch(t *testing.T) {
 
 func TestTheReducedRaceHasTheVerdictsOfTheWhole(t *testing.T) {
 	tooltest.Long(t)
-	p := loaded(t, `invariants.own = "!motor_drove || !restarted || same_pawn"`, "callbacks=1", fmt.Sprint("late_placement=", *everyMutant))
+	p := loaded(t, `invariants.own = "!motor_drove || !restarted || same_pawn"`, "callbacks=1", fmt.Sprint("late_placement=", tooltest.Soaking()))
 	reduced, seen := p.Shortcuts().Reduced, map[invariants.Verdict]bool{}
 	for i, m := range mutantsOf(p.Policy) {
 		q := mutantOf(t, p, m)
 		aboutPawns := m.name == "gates.placement: fix same_pawn at true" || m.name == "gates.checkpoint: drop sample_same_pawn" || m.name == "on.restart: drop forget_pawn"
-		if race.Same(p.Policy, q.Policy) || !aboutPawns && !sampled(i, 16) {
+		if race.Same(p.Policy, q.Policy) || !aboutPawns && !tooltest.Sampled(i, 16) {
 			continue
 		}
 		whole := checked(t, q.Bare(), race.Name, explore.Options{FailFast: true})

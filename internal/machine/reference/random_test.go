@@ -18,7 +18,7 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first machine")
 )
 
-const defaultMachines = 40
+const defaultMachines = 30
 
 // randomMachines yields the machines that the flags ask for, with the flags that give each again.
 func randomMachines(style Style) iter.Seq2[string, *Machine] { return manyMachines(style, *machines) }

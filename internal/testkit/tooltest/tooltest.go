@@ -36,4 +36,14 @@ func Long(t testing.TB) {
 	if testing.Short() || info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("too long for -short or -race")
 	}
+	// At its usual pace the collector takes a fifth of such a test's time, since the heap is small.
+	usual := debug.SetGCPercent(400)
+	t.Cleanup(func() { debug.SetGCPercent(usual) })
 }
+
+// Soaking reports whether MODELCHECK_SOAK is set, as by make soak. A test then takes
+// every case, where a quick run takes a sample or a smaller world.
+func Soaking() bool { return os.Getenv("MODELCHECK_SOAK") != "" }
+
+// Sampled reports whether to take the ith case, of which a quick run takes one in so many.
+func Sampled(i, every int) bool { return Soaking() || i%every == 0 }

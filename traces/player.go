@@ -301,7 +301,9 @@ func (p *Player[S]) settles(prop invariants.Property[S]) (bool, error) {
 			return false, nil
 		}
 		var holds bool
-		err := protect("property", info.Name, func() { holds = new(instance.TestOf(&prop)).Holds(p.stored(n-1), &p.fired[n-1], p.withEffects(n)) })
+		err := protect("property", info.Name, func() {
+			holds = new(instance.TestOf(&prop, p.families)).Holds(p.stored(n-1), &p.fired[n-1], p.withEffects(n))
+		})
 		return holds == info.Kind.IsWitness(), err
 	case invariants.KindNoDeadlock:
 		if inside, err := p.isInside(n); !inside {

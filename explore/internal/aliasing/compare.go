@@ -156,7 +156,7 @@ func (c *comparer[S]) take(v forms[S], a *model.Action[S]) (next *snapshot.State
 // stepPropertyThatDiffers is given the two ends of a step in two forms.
 func (c *comparer[S]) stepPropertyThatDiffers(action *model.Action[S], live, stored [2]*S) string {
 	for _, p := range c.props {
-		step := instance.TestOf(&p)
+		step := instance.TestOf(&p, nil)
 		on := func(ends [2]*S) answer {
 			return evaluate(func(after *S) bool { return step.Holds(ends[0], action, after) }, ends[1])
 		}

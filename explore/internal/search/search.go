@@ -192,7 +192,7 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 	}
 	for i, p := range props {
 		state, step, goal := p.Funcs()
-		s.props[i].Info, s.props[i].step = p.Info(), instance.TestOf(&p)
+		s.props[i].Info, s.props[i].step = p.Info(), instance.TestOf(&p, instance.FamiliesOf(m.Actions))
 		if s.props[i].Kind == invariants.KindRefines {
 			s.props[i].start, state = state, nil
 		}

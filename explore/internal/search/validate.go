@@ -50,7 +50,7 @@ func validateProperties[S any](props []invariants.Property[S], actions []model.A
 			info.Kind == invariants.KindLeadsTo && goal == nil:
 			return fmt.Errorf("property %q was given a nil function", info.Name)
 		}
-		if err := new(instance.TestOf(&p)).Validate(info.Name, actions); err != nil {
+		if err := new(instance.TestOf(&p, nil)).Validate(info.Name, actions); err != nil {
 			return err
 		}
 		names[info.Name] = true

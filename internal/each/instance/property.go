@@ -6,6 +6,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/each/family"
 	"github.com/latebrake-tools/modelcheck/internal/hidden"
+	"github.com/latebrake-tools/modelcheck/internal/panics"
 	"github.com/latebrake-tools/modelcheck/model"
 )
 
@@ -44,11 +45,28 @@ type stepProperty[S any] interface {
 	Funcs() (state func(*S) bool, step func(*S, string, *S) bool, goal func(*S) bool)
 }
 
-// TestOf returns the function over a transition that p, a pointer to a property, has.
-func TestOf[S any](p stepProperty[S]) Test[S] {
+// TestOf returns the function over a transition that p, a pointer to a property, has, for a machine with those families.
+func TestOf[S any](p stepProperty[S], families Families) Test[S] {
 	if typed := hidden.In(p); typed != nil {
 		return Test[S]{Typed: typed}
 	}
 	_, step, _ := p.Funcs()
-	return Test[S]{ByName: step}
+	if step == nil || families == nil {
+		return Test[S]{ByName: step}
+	}
+	return Test[S]{ByName: func(before *S, action string, after *S) bool {
+		holds := step(before, action, after)
+		if bare := families.Bare(action); bare != action && awaits(step, before, bare, after, holds) {
+			panic(panics.Misuse(fmt.Sprintf("compares the action with %q, but the steps of Each have their argument in their name, as %s has; "+
+				"use StepWith or SometimesStepWith, which give the two apart", bare, action)))
+		}
+		return holds
+	}}
+}
+
+// awaits reports whether a property would judge a step otherwise under its family's bare name, and for just that name:
+// one that cuts the name at its bracket, or tests a prefix, treats one of the two longer names as it does the bare one.
+func awaits[S any](step func(*S, string, *S) bool, before *S, bare string, after *S, holds bool) bool {
+	defer func() { _ = recover() }() // it may well expect an argument
+	return step(before, bare, after) != holds && step(before, bare+"()", after) == holds && step(before, bare+"?", after) == holds
 }

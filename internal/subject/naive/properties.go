@@ -36,7 +36,7 @@ func (w *watcher[S]) needsGraph() bool {
 
 func (c *checker[S]) watch(p invariants.Property[S]) {
 	state, _, goal := p.Funcs()
-	w := &watcher[S]{Info: p.Info(), step: instance.TestOf(&p)}
+	w := &watcher[S]{Info: p.Info(), step: instance.TestOf(&p, instance.FamiliesOf(c.plain.Actions))}
 	w.tests = slices.DeleteFunc([]func(*S) bool{state, goal}, func(test func(*S) bool) bool { return test == nil })
 	c.watchers, c.keepsGraph = append(c.watchers, w), c.keepsGraph || w.needsGraph()
 }

@@ -58,17 +58,11 @@ func (s *Session) within(ctx context.Context, at *Line, work func() error) error
 func (s *Session) fire(line Line) error {
 	name, fire := s.spelling(line.Text), s.advance
 	if line.Kind == Disabled {
-		fire = s.player.Fire
-	}
-	if line.Kind == Disabled && slices.Contains(s.families, name) { // with any argument
 		enabled, err := s.player.Enabled()
-		if i := slices.IndexFunc(enabled, func(a Action) bool { return s.families.Bare(a.Name) == name }); i >= 0 {
-			name = enabled[i].Name
-		} else if err == nil {
-			name += "()" // which no argument is, so only the Constraint is left to ask
-		} else {
+		if err != nil {
 			return line.modelError(err.Error())
 		}
+		name, fire = s.likeliest(name, enabled), s.player.Fire
 	}
 	switch err := fire(name); {
 	case errors.Is(err, traces.ErrUnknownAction):
@@ -85,6 +79,30 @@ func (s *Session) fire(line Line) error {
 	}
 	return nil
 }
+
+// likeliest returns the action to try, to see whether the named event can happen: with any argument if
+// it is a family's, and with any answers to the calls that the name leaves out.
+func (s *Session) likeliest(name string, enabled []Action) string {
+	typed, _ := model.ParseEvent(name)
+	isFamily := slices.Contains(s.families, name)
+	isVariant := func(action string) bool {
+		e, _ := model.ParseEvent(action)
+		n := len(typed.Args)
+		return e.Name == typed.Name && len(e.Args) > n && (isFamily || slices.EqualFunc(e.Args[:n], typed.Args, sameText) && e.Args[n].Name != "")
+	}
+	if i := slices.IndexFunc(enabled, func(a Action) bool { return isVariant(a.Name) }); i >= 0 {
+		return enabled[i].Name
+	}
+	if isFamily {
+		return name + "()" // which no argument is, so only the Constraint is left to ask
+	}
+	if i := slices.IndexFunc(s.scope.Actions, isVariant); i >= 0 && s.names[name] == "" {
+		return s.scope.Actions[i]
+	}
+	return name
+}
+
+func sameText(a, b model.Argument) bool { return a.Text == b.Text }
 
 // spelling returns the machine's spelling of a name. An argument that the state chooses has one only while it is offered.
 func (s *Session) spelling(typed string) string {

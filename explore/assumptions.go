@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/explore/internal/search"
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 )
@@ -37,7 +38,7 @@ func fairnessOf[S any](m model.Machine[S], props []invariants.Property[S]) []mod
 }
 
 func constraintAssumption(value string) model.Assumption {
-	return model.Assumption{Name: "constraint", Value: value, Meaning: "a state outside the machine's Constraint is checked, but no step is taken from it"}
+	return model.Assumption{Name: imposed.Constraint, Value: value, Meaning: "a state outside the machine's Constraint is checked, but no step is taken from it"}
 }
 
 // vacuityOf lists what a pass of props would not really show.

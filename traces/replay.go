@@ -46,6 +46,8 @@ type Replayed struct {
 	Trace *Trace
 	// Others are the other properties that the run breaks or fails in.
 	Others []Finding
+	// Outside says that the run left the machine's Constraint, so no search can decide it either.
+	Outside bool
 }
 
 // Replay fires t's actions on m, which may have changed since t was recorded,
@@ -179,7 +181,10 @@ func (r *replay[S]) run() error {
 	case err != nil:
 		return err
 	case r.isCut():
+		r.Outside = true
 		r.conclude(NeedsSearch, "the run leaves the machine's Constraint at step %d, and is not followed from there", r.Len())
+	case (r.saved.Purpose == Counterexample || r.saved.Purpose == ModelError) && r.lacksAnAnswer():
+		r.conclude(NeedsSearch, "step %d now makes a call that the trace has no answer to", r.blocked.Step)
 	case r.saved.Purpose == ModelError:
 		return r.judgeError()
 	case r.target == nil && r.Difference == nil:
@@ -203,6 +208,27 @@ func (r *replay[S]) isCut() bool {
 	endless := r.target != nil && (r.target.Info().Kind.IsLiveness() || r.target.Info().Kind == invariants.KindAlwaysPossible)
 	inside, err := r.isInside(r.Len())
 	return !inside && err == nil && (r.blocked != nil || endless || r.target != nil && r.target.Info().Kind == invariants.KindNoDeadlock)
+}
+
+// lacksAnAnswer reports whether the step that could not be taken is an event that can still happen, with a further call.
+// An action's name has each call's answer as call=outcome.
+func (r *replay[S]) lacksAnAnswer() bool {
+	if r.blocked == nil {
+		return false
+	}
+	saved, _ := model.ParseEvent(r.blocked.Action)
+	enabled, _ := r.Enabled() // a fault here is not on the saved run
+	return slices.ContainsFunc(enabled, func(a model.Action[S]) bool {
+		e, _ := model.ParseEvent(a.Name)
+		unanswered := map[string]int{}
+		for _, arg := range saved.Args {
+			unanswered[arg.Name]--
+		}
+		return e.Name == saved.Name && slices.ContainsFunc(e.Args, func(arg model.Argument) bool {
+			unanswered[arg.Name]++
+			return arg.Name != "" && unanswered[arg.Name] > 0
+		})
+	})
 }
 
 // follow fires steps until one is not possible.

@@ -185,3 +185,16 @@ func read(t *testing.T, path string) string {
 	}
 	return string(data)
 }
+
+func TestAConstraintIsNoFix(t *testing.T) {
+	t.Chdir(t.TempDir())
+	m := counting(5)
+	if got := run(t, cli.For(m, below("small", 4)), "", "check", "--out", "found"); got.code != 1 {
+		t.Fatal(got)
+	}
+	m.Constraint = func(c *counter) bool { return c.X < 2 }
+	got := run(t, cli.For(m, below("small", 4)), "", "trace", "replay", "found/small.json")
+	if got.code != 3 || !strings.Contains(got.stdout, "leaves the machine's Constraint") {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -110,15 +110,20 @@ func newAnswer(s *Subject, expression string, found *subject.Found) answer {
 		a.Answer, a.sentence = "found", fmt.Sprintf("it holds after %s, and no way is shorter.", style.Count(len(a.Trace.Steps), "step"))
 	case a.Model.Complete:
 		a.Answer, a.code = "never", console.Failed
-		a.sentence = fmt.Sprintf("%s holds nowhere in the %s that %s can reach.", expression, states, a.Model.Name)
-		if slices.ContainsFunc(a.Model.Assumptions, func(as model.Assumption) bool { return as.Name == "constraint" }) {
-			a.sentence = fmt.Sprintf("%s holds nowhere in the %s that %s can reach inside its Constraint.", expression, states, a.Model.Name)
-		}
+		a.sentence = fmt.Sprintf("%s holds nowhere in the %s that %s can reach%s.", expression, states, a.Model.Name, insideConstraint(a.Model.Assumptions))
 	default:
 		a.Answer, a.code = "undecided", console.Undecided
 		a.sentence = fmt.Sprintf("not found in %s, but the search stopped: %s.", states, a.Model.Stopped)
 	}
 	return a
+}
+
+// insideConstraint qualifies a claim about all that a search met, if the machine has a Constraint.
+func insideConstraint(assumptions []model.Assumption) string {
+	if slices.ContainsFunc(assumptions, func(a model.Assumption) bool { return a.Name == imposed.Constraint }) {
+		return " inside its Constraint"
+	}
+	return ""
 }
 
 func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error {

@@ -96,9 +96,11 @@ func decideBySearch(cmd *cobra.Command, s *Subject, t *traces.Trace, replayed *t
 		replayed.Trace = cmp.Or(p.Trace, replayed.Trace)
 		return nil
 	}
-	if m := r.Models[0]; m.Complete {
-		replayed.Status, replayed.Reason = traces.Gone, "one run cannot decide it, and a complete search finds nothing wrong"
-	} else {
+	switch m := r.Models[0]; {
+	case replayed.Outside: // the search stays inside it too
+	case m.Complete:
+		replayed.Status, replayed.Reason = traces.Gone, "one run cannot decide it, and a complete search finds nothing wrong"+insideConstraint(m.Assumptions)
+	default:
 		replayed.Reason = "one run cannot decide it, and the search stopped: " + m.Stopped
 	}
 	return nil

@@ -95,6 +95,9 @@ func Conform[S, I, V any](t testing.TB, m model.Machine[S], impl Implementation[
 	if c.Toured {
 		how = "runs that take every transition"
 	}
+	if m.Constraint != nil {
+		how += " inside its Constraint"
+	}
 	t.Logf("the implementation agrees with the machine in %d %s (%d steps)", c.Runs, how, c.Steps)
 	return c.Coverage
 }

@@ -12,6 +12,8 @@ const (
 	Ending = "but this needs a number"
 	// Shortest names the assumption that a trace is the shortest only within one.
 	Shortest = "shortest"
+	// Constraint names the assumption of a machine that bounds its own search.
+	Constraint = "constraint"
 )
 
 // Among reads "pawns = 6, callbacks = 6", or is empty if assumptions has none.

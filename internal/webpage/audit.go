@@ -25,7 +25,7 @@ type Audit struct {
 // A Session is the verdict on one history.
 type Session struct {
 	ID string `json:"id"` // unique in the page
-	// Standing is "legal", "undecided", "outside-assumptions", "illegal" or "error", and Label says it in words.
+	// Standing is "legal", "empty", "undecided", "outside-assumptions", "illegal" or "error", and Label says it in words.
 	Standing    string       `json:"standing"`
 	Label       string       `json:"label"`
 	Summary     string       `json:"summary"`

@@ -34,8 +34,11 @@ func showsAnAudit(b tab) {
 	page, _ := run(b.T, command.App(), 1, "audit", examples+"logs/clean.jsonl", late, log, second, "--html", "PAGE")
 	b.onEachScreen("audit", page, func() {
 		b.shows("h1, .answers .differs > *, .brief .records code", log+":140", "elapsed_s", "70", "73", lines[139], lines[140])
-		b.shows(".others a, .lanes div, .fault[aria-current] .action, .bar.culprit", second+":13", late+":2", "frames", "line 140 tick not explained", "✕")
+		b.shows(".others a, .lanes div, .fault[aria-current] :is(.action, .tag), .bar.culprit", second+":13", late+":2", "frames", "line 140 tick", "not explained", "✕")
 	})
+
+	b.expect("((n) => (n.textContent = 1234567, n.scrollWidth <= n.clientWidth && getComputedStyle(n).whiteSpace))(document.querySelector('.records .number'))", "nowrap")
+	b.expect("((tag) => tag.getBoundingClientRect().right <= tag.parentNode.getBoundingClientRect().right)(document.querySelector('.fault .tag'))", "true")
 
 	// On a phone, the details of a call come into sight.
 	b.expect("scrollTo(0, 0), document.querySelector('.moment:has(+ .fault)').click(), true", "true")
@@ -49,7 +52,7 @@ func showsAnAudit(b tab) {
 	b.expect(bars+".split(' ').slice(0, 8).join(' ')", "1×1 2×2 4×2 3×1 5×2 6×2 ✕×1 ×1")
 	b.expect("document.querySelector('.moment.fault').getBoundingClientRect().bottom < innerHeight", "true")
 	b.click("nav a[href*=late]")
-	b.shows(".fault[aria-current] .action", "line 2 recover outside the assumptions")
+	b.shows(".fault[aria-current] :is(.action, .tag)", "line 2 recover", "outside the assumptions")
 	b.click("nav .home")
 	b.shows(".lead", "Illegal: the game did what policy latebrake does not. 4 sessions: 2 illegal, 1 outside the assumptions, 1 legal.")
 }

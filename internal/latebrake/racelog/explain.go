@@ -86,7 +86,7 @@ func (s *session) noteLimits(f *audit.Finding) {
 	}
 	f.Pawns = s.mostPawns
 	if !slices.ContainsFunc(s.Calls, func(c call) bool { return c.In.stated&^inputs != 0 }) && (s.features == nil || !s.features.Observes()) {
-		f.Notef("No return says what the game observed, so the log shows next to nothing.")
+		f.NoteEmpty("game")
 	}
 	if assumed := s.policy.Assume.Pawns; f.Pawns > assumed {
 		f.Notef("The log has %s alive at once, and is audited with them all. That leaves the proof's assumption of pawns = %d.", style.Count(f.Pawns, "pawn"), assumed)

@@ -184,7 +184,7 @@ func (c *checker) finding(whole *audit.Session[*Details], first, last *history.R
 		return f
 	}
 	if !c.Observes() {
-		f.Notef("No return says what the program observed, so the log shows next to nothing.")
+		f.NoteEmpty("program")
 	}
 	c.NoteLimits(f)
 	if first.Verdict == history.Illegal {

@@ -22,7 +22,10 @@ func (r *Report) WriteHTML(w io.Writer, tool string) error {
 	if len(r.Sessions) > 1 {
 		page.Headline += " " + r.tally()
 	}
-	for _, f := range slices.SortedStableFunc(slices.Values(r.Sessions), func(a, b *Finding) int { return int(b.Verdict) - int(a.Verdict) }) {
+	if r.Verdict == Legal && !slices.ContainsFunc(r.Sessions, func(f *Finding) bool { return !f.Empty }) {
+		page.Outcome = emptyStanding
+	}
+	for _, f := range slices.SortedStableFunc(slices.Values(r.Sessions), func(a, b *Finding) int { return b.gravity() - a.gravity() }) {
 		page.Sessions = append(page.Sessions, f.session())
 	}
 	warnings := slices.Clone(r.Warnings)
@@ -49,6 +52,17 @@ func (r *Report) WriteHTML(w io.Writer, tool string) error {
 	return page.Write(w)
 }
 
+// emptyStanding is that of a legal session in which nothing was observed.
+const emptyStanding = "empty"
+
+// gravity orders findings by their verdicts, and puts an empty pass above any other.
+func (f *Finding) gravity() int {
+	if f.isEmptyPass() {
+		return 2*int(Legal) + 1
+	}
+	return 2 * int(f.Verdict)
+}
+
 func shown(text string) string { return escape.Cut(text, maxShownText) }
 
 // tally reads "3 sessions: 2 illegal, 1 legal."
@@ -68,6 +82,9 @@ func (r *Report) tally() string {
 
 func (f *Finding) session() webpage.Session {
 	s := webpage.Session{ID: f.place(), Standing: f.Verdict.String(), Label: f.Verdict.words(), Summary: shown(f.summary())}
+	if f.isEmptyPass() {
+		s.Standing, s.Label = emptyStanding, "legal, but nothing was observed"
+	}
 	for _, d := range f.Differences {
 		s.Differences = append(s.Differences, webpage.Difference{Field: d.Field, Expected: shown(strings.Join(d.Expected, " or ")), Seen: shown(d.Logged)})
 	}

@@ -2,12 +2,14 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/webpage"
 )
 
@@ -68,5 +70,39 @@ func TestAPageOfManySessionsSaysWhatItLeavesOut(t *testing.T) {
 	err := (&Report{Verdict: Illegal, Sessions: slices.Repeat([]*Finding{long}, 3000)}).WriteHTML(&cut, "tool")
 	if err != nil || cut.Len() > webpage.MaxAuditSize || !strings.Contains(cut.String(), "The last 1,500 sessions did not fit.") {
 		t.Errorf("a page of %d bytes, which should say what did not fit: %v", cut.Len(), err)
+	}
+}
+
+func TestALegalVerdictCarriesItsCaveats(t *testing.T) {
+	empty := &Finding{File: "mute", Verdict: Legal}
+	empty.NoteEmpty("program")
+	r := &Report{Verdict: Legal, conclusions: map[Verdict]string{Legal: "it fits."},
+		Sessions: []*Finding{{File: "full", Verdict: Legal}, {File: "half", Verdict: Legal, Notes: []string{"Never compared."}}, empty}}
+	var text, page strings.Builder
+	if err := errors.Join(r.WriteText(&text, style.Style{}), r.WriteHTML(&page, "tool")); err != nil {
+		t.Fatal(err)
+	}
+	const want = "Legal: it fits, but nothing was observed in 1 session; see the notes on 1 session."
+	if !strings.Contains(text.String(), want) {
+		t.Errorf("got %s", &text)
+	}
+	for _, part := range []string{want, `"entries":[{"id":"mute","standing":"empty"`} {
+		if !strings.Contains(page.String(), part) {
+			t.Errorf("the page lacks %s", part)
+		}
+	}
+	r.Sessions = []*Finding{empty}
+	if err := r.WriteHTML(&page, "tool"); err != nil || !strings.Contains(page.String(), `"outcome":"empty"`) {
+		t.Errorf("an audit that observed nothing at all is not called empty: %v", err)
+	}
+}
+
+func TestLongThreadNamesStayApart(t *testing.T) {
+	const long = "RenderingAndSimulationThread"
+	if got := shortThreads([]Call{{Thread: long + "-1"}, {Thread: long + "-2"}})[long+"-2"]; got != "RenderingAn…tionThread-2" {
+		t.Errorf("got %s", got)
+	}
+	if got := shortThreads([]Call{{Thread: long + "1" + long}, {Thread: long + "2" + long}}); got[long+"1"+long] == got[long+"2"+long] {
+		t.Errorf("got %v", got)
 	}
 }

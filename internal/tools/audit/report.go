@@ -74,6 +74,8 @@ type Finding struct {
 	// Assume is the KEY=VALUE under which a proof would cover Call.
 	Assume string   `json:"assume,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
+	// Empty: no return says what was observed, so the session could hardly be illegal.
+	Empty bool `json:"empty,omitempty"`
 
 	stoppedAt int // the line of the call that the search did not get past, or 0
 	// These two hold all the session's calls, and so are dropped once it is drawn.
@@ -108,6 +110,15 @@ type Reason struct {
 func (f *Finding) Notef(format string, args ...any) {
 	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
 }
+
+// NoteEmpty notes that no return says what the program, of which who is the noun, observed.
+func (f *Finding) NoteEmpty(who string) {
+	f.Empty = true
+	f.Notef("No return says what the %s observed, so the log shows next to nothing.", who)
+}
+
+// isEmptyPass reports whether f is legal, but shows next to nothing.
+func (f *Finding) isEmptyPass() bool { return f.Verdict == Legal && f.Empty }
 
 func (r *Report) add(f *Finding) {
 	r.Sessions = append(r.Sessions, f)

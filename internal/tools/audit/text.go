@@ -25,7 +25,11 @@ func (r *Report) WriteText(w io.Writer, s style.Style) error {
 		f.write(page)
 	}
 	page.Gap()
-	page.Paragraph(verdicts[r.Verdict].tone.Of(verdicts[r.Verdict].title), style.Plain.Of(": "+r.conclusion()))
+	if title := verdicts[r.Verdict].title; r.caveat() != "" { // not wrapped, so that a search of a job's log finds it
+		page.Line(style.Warn.Of(title), style.Plain.Of(": "+r.conclusion()))
+	} else {
+		page.Paragraph(verdicts[r.Verdict].tone.Of(title), style.Plain.Of(": "+r.conclusion()))
+	}
 	return page.Flush(w)
 }
 
@@ -33,11 +37,42 @@ func (r *Report) conclusion() string {
 	if r.Verdict == Error {
 		return "the audit itself failed."
 	}
-	return cmp.Or(r.conclusions[r.Verdict], "the audit did not get to the end of every log.")
+	conclusion := cmp.Or(r.conclusions[r.Verdict], "the audit did not get to the end of every log.")
+	if caveat := r.caveat(); caveat != "" {
+		return strings.TrimSuffix(conclusion, ".") + ", but " + caveat + "."
+	}
+	return conclusion
+}
+
+// caveat says why a legal verdict shows less than it seems to, or is empty.
+func (r *Report) caveat() string {
+	if r.Verdict != Legal {
+		return ""
+	}
+	empty, noted := 0, 0
+	for _, f := range r.Sessions {
+		if f.Empty {
+			empty++
+		} else if len(f.Notes) > 0 {
+			noted++
+		}
+	}
+	var clauses []string
+	if empty > 0 {
+		clauses = append(clauses, "nothing was observed in "+style.Count(empty, "session"))
+	}
+	if noted > 0 {
+		clauses = append(clauses, "see the notes on "+style.Count(noted, "session"))
+	}
+	return strings.Join(clauses, "; ")
 }
 
 func (f *Finding) headline() style.Text {
-	return style.Join(style.Bold.Of(f.place()+": "), verdicts[f.Verdict].tone.Of(f.Verdict.words()), style.Plain.Of(": "+f.summary()))
+	tone := verdicts[f.Verdict].tone
+	if f.isEmptyPass() {
+		tone = style.Warn
+	}
+	return style.Join(style.Bold.Of(f.place()+": "), tone.Of(f.Verdict.words()), style.Plain.Of(": "+f.summary()))
 }
 
 func (v Verdict) words() string { return strings.Replace(v.String(), "-", " the ", 1) }
@@ -98,6 +133,7 @@ func (f *Finding) writeCalls(page style.Page) {
 	calls := append(slices.Clone(f.Context), *f.Call)
 	slices.SortFunc(calls, func(a, b Call) int { return a.Line - b.Line })
 	var rows [][]style.Text
+	threads := shortThreads(calls)
 	for _, c := range calls {
 		mark, tone, remark := "  ", style.Plain, ""
 		switch {
@@ -114,11 +150,29 @@ func (f *Finding) writeCalls(page style.Page) {
 		}
 		rows = append(rows, []style.Text{
 			style.Join(tone.Of(mark), style.Dim.Of(lines)),
-			style.Dim.Of(escape.Cut(c.Thread, threadWidth)),
+			style.Dim.Of(threads[c.Thread]),
 			style.Join(tone.Of(escape.Cut(c.Text, callWidth)), style.Dim.Of(remark)),
 		})
 	}
 	for _, row := range style.Align(rows) {
 		page.Hang(style.Join(row[0], row[1]), row[2])
+	}
+}
+
+// shortThreads cuts the middle out of the calls' long thread names, since threads tend to differ at the
+// end. If two would still read alike, it cuts less.
+func shortThreads(calls []Call) map[string]string {
+	for width := threadWidth; ; width *= 2 {
+		short, distinct := map[string]string{}, map[string]bool{}
+		for _, c := range calls {
+			name := c.Thread
+			if letters := []rune(name); len(letters) > width {
+				name = string(letters[:width/2-1]) + "…" + string(letters[len(letters)-width/2:])
+			}
+			short[c.Thread], distinct[name] = name, true
+		}
+		if len(distinct) == len(short) || width > maxThreadText/2 {
+			return short
+		}
 	}
 }

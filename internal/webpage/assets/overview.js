@@ -8,6 +8,7 @@ const SECTIONS = {
   refused: ['Refused', '✕'],
   undecided: ['Undecided', '?'],
   caveat: ['Caveats', '!'],
+  empty: ['Legal, but nothing was observed', '!'],
   excused: ['Excused', '–'],
   differs: ['Changed behaviour', '≠'],
   proved: ['Proved', '✓'],
@@ -40,13 +41,15 @@ function overviewView(page) {
   const { tally, models = [], vacuity, change } = page.overview;
   const sources = (page.own ?? []).map((i) => page.sources[i]);
   const findings = (title, list) => some(list) && panel(title, findingsView(list, sources));
-  const [urgent, others] = [true, false].map((wanted) => sections(page)
+  const rows = { entries: page.entries.filter(({ omission }) => !omission) };
+  const [urgent, others] = [true, false].map((wanted) => sections(rows)
     .filter(({ entries: [first] }) => (first.fails || page.audit || ['caveat', 'excused', 'differs'].includes(first.standing)) === wanted)
     .map(({ title, entries }) => panel(title, entries.map(rowView))));
   return el('article',
     el('div.title', el('h1', page.subject), outcomePill(page)),
     el('p.lead', page.headline),
     change && el('p.muted', tally),
+    page.entries.filter(({ omission }) => omission).map(({ label, summary }) => el('section.panel.omission', el('h2', label), el('p', summary))),
     assumingView(models),
     urgent,
     change && [

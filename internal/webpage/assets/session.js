@@ -95,7 +95,7 @@ class CallChart extends Chart {
       return end;
     });
     this.node.append(el('p.chart-note.muted', 'A bar lasts from a call to its return. ',
-      calls.some(({ order }) => order) && `The numbers give ${standing === 'legal' ? 'an order' : 'the longest order'} in which the model explains the calls. `,
+      calls.some(({ order }) => order) && `The numbers give ${['legal', 'empty'].includes(standing) ? 'an order' : 'the longest order'} in which the model explains the calls. `,
       calls.some(({ order }) => order) && calls.some(({ order, culprit }) => !order && !culprit) && 'An empty bar is not in it. ',
       (notes ?? []).join(' ')));
   }
@@ -104,8 +104,8 @@ class CallChart extends Chart {
     const { text, line, number: n, culprit } = this.calls[i];
     const [, name, rest] = text.match(/^(\S*(?= \S+=)|.*)\s*(.*)/s); // fields go on a line of their own
     return el(culprit ? 'button.moment.fault' : 'button.moment', { title: text },
-      el('span.action', el('span.muted', line ? `line ${line} ` : `call ${n} `), el('b', name), ' ', culprit && el('span.tag', CULPRITS[this.standing]?.[0])),
-      el('span.words', rest));
+      el('span.action', el('span.muted', line ? `line ${line} ` : `call ${n} `), el('b', name)),
+      el('span.words', culprit && [el('span.tag', CULPRITS[this.standing]?.[0]), ' '], rest));
   }
 
   marks() {

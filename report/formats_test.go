@@ -148,3 +148,22 @@ func TestEveryFormatSaysThatARunFailedOnItsInput(t *testing.T) {
 		wantIn(t, format, r, "run was stopped before it checked anything")
 	}
 }
+
+func TestNoFormatTakesAPartialRunForAWholeOne(t *testing.T) {
+	partial, compared := sample.Clean(), sample.Clean()
+	partial.Partial = "Only what --model names was checked."
+	wantIn(t, "text", partial, "under the assumptions above. "+partial.Partial)
+	compared.Lockstep = &report.Lockstep{NeverCompared: []string{"state.m"}, PartlyCompared: []string{"gates.full"}}
+	for lead, r := range map[string]*report.Report{
+		"partial-check: not all was checked. " + partial.Partial:                     partial,
+		"never-compared: never compared. The run shows nothing of state.m.":          compared,
+		"partly-compared: not in every answer. Only some steps compared gates.full.": compared,
+	} {
+		_, summary, _ := strings.Cut(lead, ". ")
+		wantIn(t, "junit", r, `failures="0" errors="0"`, ">"+lead+"</skipped>")
+		wantIn(t, "github", r, "::warning ", "::"+lead)
+		wantIn(t, "sarif", r, `"level": "warning", "message": { "text": "`+lead)
+		wantIn(t, "markdown", r, "## ⚠️ "+sample.File, summary)
+		wantIn(t, "html", r, `"omission":true`, summary)
+	}
+}

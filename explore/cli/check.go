@@ -8,6 +8,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/internal/cli/console"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
 )
@@ -55,9 +56,9 @@ find a violation, and never prove anything.`,
 			return err
 		}
 		if len(plan.Properties) > 0 {
-			r.Partial = "Only what --property names was checked."
+			r.Partial = wording.Partial("--property")
 		} else if len(r.Models) < len(s.Models) {
-			r.Partial = "Only what --model names was checked."
+			r.Partial = wording.Partial("--model")
 		}
 		reports.ArgumentFlag = a.flagFor(s)
 		after := a.afterCheck(cmd, s, r)

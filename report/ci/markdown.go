@@ -67,9 +67,11 @@ func markdown(r *report.Report, limit int) string {
 	d.properties(entries)
 	var coverage []string
 	for _, line := range present.CoverageOf(r) {
-		coverage = append(coverage, "- **"+line.Label+":** "+prose(line.Text))
+		if line.Label == present.Covered { // the others are caveats
+			coverage = append(coverage, "- "+prose(line.Text))
+		}
 	}
-	d.section("Coverage", coverage)
+	d.section(present.Covered, coverage)
 	d.section("Never happened", d.items("", present.NeverHappened(r)...))
 	d.models(r.Models)
 

@@ -62,9 +62,10 @@ type sarifWriter struct {
 }
 
 var topics = map[string]string{
-	present.Empty:   "A proof shows nothing if its premise is never true, or if there is no promise to check.",
-	present.Storage: "The proof is of the states as the search stores them, and plain Go was seen to act otherwise.",
-	present.Input:   "Nothing is checked until the input can be read.",
+	present.Empty:    "A proof shows nothing if its premise is never true, or if there is no promise to check.",
+	present.Storage:  "The proof is of the states as the search stores them, and plain Go was seen to act otherwise.",
+	present.Omission: "A pass says nothing of what the run did not check or compare.",
+	present.Input:    "Nothing is checked until the input can be read.",
 }
 
 func (s *sarifWriter) addEntry(e present.Entry) {

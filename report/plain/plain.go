@@ -165,7 +165,11 @@ func (p printer) verdict() {
 	case present.Outcome(r) == "empty":
 		word, tone = "empty", style.Warn
 	}
-	if r.Change == nil && len(r.Caveats()) == 0 && r.Counts().Excused == 0 {
+	partial := r.Change == nil && r.Verdict.Passed() && r.Partial != "" // a change's summary says so itself
+	if partial {
+		sentence += " " + r.Partial
+	}
+	if r.Change == nil && !partial && len(r.Caveats()) == 0 && r.Counts().Excused == 0 {
 		p.Hang(tone.Of(word+": "), style.Bold.Of(sentence))
 		return
 	}

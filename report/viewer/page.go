@@ -64,6 +64,7 @@ type entry struct {
 	Summary  string           `json:"summary"`
 	Promise  string           `json:"promise"`
 	Witness  bool             `json:"witness"`
+	Omission bool             `json:"omission,omitempty"`
 	Details  []string         `json:"details,omitempty"`
 	Blame    []report.Finding `json:"blame,omitempty"`
 	At       *model.Span      `json:"at,omitempty"`
@@ -115,7 +116,7 @@ func (c content) pack(room int) *page {
 		view := entry{
 			ID: e.ID, Model: cut(e.Model), Standing: e.Standing, Fails: e.Standing.Fails(), Label: e.Label,
 			Summary: cut(e.Summary), Promise: cut(e.Promise), Witness: e.Property != nil && e.Property.Kind.IsWitness(),
-			Details: e.Details, Blame: e.Blame, At: e.At, Command: e.Command,
+			Details: e.Details, Blame: e.Blame, At: e.At, Command: e.Command, Omission: e.Topic == present.Omission,
 		}
 		entryRoom -= size(view)
 		if entryRoom < 0 && i > 0 {

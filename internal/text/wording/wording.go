@@ -53,6 +53,9 @@ func Caveats(caveats []report.Finding) string {
 	return strings.Join(parts, " and ")
 }
 
+// Partial is the sentence for a run that a flag has narrowed.
+func Partial(flag string) string { return "Only what " + flag + " names was checked." }
+
 // Strict reads "has 1 empty proof, which --strict does not allow", or is empty if
 // nothing failed r for that reason.
 func Strict(r *report.Report) string {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/text/wording"
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
@@ -84,6 +85,9 @@ func Run(ctx context.Context, base Base, candidate subject.Editable, o Options) 
 		return nil, err
 	}
 	g.unchecked = slices.DeleteFunc(s.ModelNames(), func(name string) bool { return len(o.Models) == 0 || slices.Contains(o.Models, name) })
+	if len(g.unchecked) > 0 {
+		g.report.Partial = wording.Partial("--model")
+	}
 
 	weakenings := g.weakenings(diff.Weakenings, append(narrowed, narrowedBase...))
 	vacuous, err := g.hollowed(ctx, diff, weakenings, accepted)

@@ -53,7 +53,8 @@ type Report struct {
 	UnusedWaivers []UnusedWaiver `json:"unused_waivers,omitempty"`
 	Mutants       []Result       `json:"mutants"`
 
-	advice string // on a survivor
+	advice string   // on a survivor
+	models []string // that were asked for, if any were
 }
 
 // A Result is the judgement of one mutant.
@@ -91,7 +92,7 @@ type UnusedWaiver struct {
 
 // report applies the waivers to the results, and counts them.
 func (t *run) report(o Options, results []Result) *Report {
-	r := &Report{Format: Format, Policy: t.source.Origin().Name, Mutants: results, advice: t.source.Kind().SurvivorAdvice}
+	r := &Report{Format: Format, Policy: t.source.Origin().Name, Mutants: results, advice: t.source.Kind().SurvivorAdvice, models: o.Models}
 	if o.Shard.Count > 0 {
 		r.Shard = fmt.Sprintf("%d/%d", o.Shard.Index, o.Shard.Count)
 	}
@@ -199,6 +200,9 @@ func (r *Report) summary() string {
 	what := style.Count(len(r.Mutants), "mutant") + " of " + r.Policy
 	if r.Shard != "" {
 		what += " in shard " + r.Shard
+	}
+	if len(r.models) > 0 {
+		what += ", judged only by " + strings.Join(r.models, " and ")
 	}
 	return what + ": " + strings.Join(parts, ", ") + "."
 }

@@ -25,7 +25,7 @@ const (
 	Violated  Standing = "violated"
 	Refused   Standing = "refused"
 	Undecided Standing = "undecided"
-	Caveat    Standing = "caveat"  // an empty proof or a storage assumption, in a run that is not strict
+	Caveat    Standing = "caveat"  // an omission; in a run that is not strict, an empty proof or a storage assumption
 	Excused   Standing = "excused" // a promise that its owner has set aside
 	Differs   Standing = "differs" // a run on which a change behaves differently
 	Proved    Standing = "proved"
@@ -61,15 +61,16 @@ type Entry struct {
 	Blame    []report.Finding // a smallest set of edits that breaks the property
 	At       *model.Span      // of a weakening, a caveat or an error in the input
 	// Topic groups the entries that are of no model and no change: [Empty],
-	// [Storage] or [Input].
+	// [Storage], [Omission] or [Input].
 	Topic string
 }
 
 // The topics.
 const (
-	Empty   = "empty-proof"
-	Storage = "storage-assumption"
-	Input   = "input-error"
+	Empty    = "empty-proof"
+	Storage  = "storage-assumption"
+	Omission = "left-out"
+	Input    = "input-error"
 )
 
 // Entries returns all that r has to tell. At least one entry fails if r does.
@@ -98,6 +99,7 @@ func Entries(r *report.Report) []Entry {
 			entries = append(entries, ofProperty(r, p))
 		}
 	}
+	entries = append(entries, omissions(r)...)
 	for _, f := range r.Caveats() {
 		entries = append(entries, ofCaveat(r, f))
 	}

@@ -13,20 +13,32 @@ import (
 // A Coverage is a line on what a lockstep run has shown, or has not.
 type Coverage struct{ Label, Text string }
 
+// The labels of a [Coverage]. Each but the first is also an entry of the topic [Omission].
+const (
+	Covered        = "Covered"
+	partlyCompared = "Not in every answer"
+	neverCompared  = "Never compared"
+)
+
+// showsCoverage reports whether r is of a lockstep run that found no fault.
+func showsCoverage(r *report.Report) bool {
+	return r.Lockstep != nil && (r.Verdict.Passed() || r.Verdict == invariants.Undecided)
+}
+
 // CoverageOf returns the lines of a run that found no fault.
 func CoverageOf(r *report.Report) (lines []Coverage) {
-	l := r.Lockstep
-	if l == nil || !r.Verdict.Passed() && r.Verdict != invariants.Undecided {
+	if !showsCoverage(r) {
 		return nil
 	}
+	l := r.Lockstep
 	for _, covered := range l.Covered {
-		lines = append(lines, Coverage{"Covered", covered})
+		lines = append(lines, Coverage{Covered, covered})
 	}
 	if len(l.PartlyCompared) > 0 {
-		lines = append(lines, Coverage{"Not in every answer", strings.Join(l.PartlyCompared, ", ")})
+		lines = append(lines, Coverage{partlyCompared, strings.Join(l.PartlyCompared, ", ")})
 	}
 	if len(l.NeverCompared) > 0 {
-		lines = append(lines, Coverage{"Never compared", strings.Join(l.NeverCompared, ", ")})
+		lines = append(lines, Coverage{neverCompared, strings.Join(l.NeverCompared, ", ")})
 	}
 	return lines
 }

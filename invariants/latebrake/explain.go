@@ -79,7 +79,7 @@ var explainers = map[string]func(*lastStep) string{
 	"restart-starts-afresh":         (*lastStep).partialRestart,
 	"engine-follows-pause":          (*lastStep).wrongPause,
 	"warning-matches-denial":        (*lastStep).wrongWarning,
-	"can-always-race":               func(*lastStep) string { return "From here no order of events lets the player race again." },
+	"can-always-race":               (*lastStep).deadEnd,
 	"restart-is-answered":           func(*lastStep) string { return "The guard waits for a placement result forever." },
 }
 

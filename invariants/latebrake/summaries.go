@@ -289,3 +289,17 @@ func (x *lastStep) wrongWarning() string {
 	}
 	return "No restart warning shows, although the possessed pawn is not placed."
 }
+
+func (x *lastStep) deadEnd() string {
+	const lead = "From here no order of events lets the player race again. At the end, "
+	var shut []string
+	for gate := range policy.SampleGate {
+		if (racingGates &^ x.after.Gates).Open(gate) {
+			shut = append(shut, gate.String())
+		}
+	}
+	if shut == nil {
+		return lead + whyDenied(x.after) + "."
+	}
+	return lead + "the " + list(shut) + " " + english.PluralWord(len(shut), "gate is", "gates are") + " shut."
+}

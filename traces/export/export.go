@@ -18,6 +18,8 @@ import (
 // title names a trace by what it shows.
 func title(t *traces.Trace) string {
 	switch {
+	case t.Mismatch != nil && t.Purpose == traces.Counterexample:
+		return "The program differs from the design of " + t.Model
 	case t.Purpose == traces.ModelError:
 		return "Path to an error in " + t.Model
 	case t.Property != nil && t.Purpose == traces.Counterexample:

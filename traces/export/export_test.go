@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"iter"
 	"math"
@@ -17,6 +18,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/testkit/sample"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/model/network"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/export"
 )
@@ -69,7 +71,7 @@ func readITF(t *testing.T, trace *traces.Trace) itf {
 func TestITFGivesEveryVariableInEveryState(t *testing.T) {
 	doc := readITF(t, sample.Counterexample())
 	got, _ := json.Marshal(doc.States[2])
-	want := `{"#meta":{"index":2},"asked":true,"badge":"stranger","mbt::actionTaken":"swap","mbt::nondetPicks":{"arg1":{"tag":"None","value":{}}},"swipes":{"#bigint":"1"},"unlocked":false}`
+	want := `{"#meta":{"index":2},"asked":true,"badge":"stranger","mbt::actionName":"swap","mbt::actionTaken":"swap","mbt::nondetPicks":{"answer_arg1":{"tag":"None","value":{}},"swipe_arg1":{"tag":"None","value":{}}},"swipes":{"#bigint":"1"},"unlocked":false}`
 	if string(got) != want || doc.Loop != nil {
 		t.Errorf("got %s with loop %v", got, doc.Loop)
 	}
@@ -134,15 +136,47 @@ func TestITFGivesEachStepItsArguments(t *testing.T) {
 	const none = `{"tag":"None","value":{}}`
 	doc := readITF(t, trace)
 	for i, want := range []string{
-		`{"arg1":` + none + `,"unit":` + none + `}`,
-		`{"arg1":{"tag":"Some","value":{"tag":"ask","value":{"N":{"#bigint":"1"}}}},"unit":` + none + `}`,
-		`{"arg1":{"tag":"Some","value":{"tag":"tell","value":"x"}},"unit":` + none + `}`,
-		`{"arg1":` + none + `,"unit":{"tag":"Some","value":"s"}}`,
+		`{"take_arg1":` + none + `,"unit":` + none + `}`,
+		`{"take_arg1":{"tag":"Some","value":{"tag":"ask","value":{"N":{"#bigint":"1"}}}},"unit":` + none + `}`,
+		`{"take_arg1":{"tag":"Some","value":{"tag":"tell","value":"x"}},"unit":` + none + `}`,
+		`{"take_arg1":` + none + `,"unit":{"tag":"Some","value":"s"}}`,
 	} {
 		if got := string(doc.States[i]["mbt::nondetPicks"]); got != want {
 			t.Errorf("state %d has %s, want %s", i, got, want)
 		}
 	}
+}
+
+func TestITFGivesADriverTypedPicksThatSayWhoseTheyAre(t *testing.T) {
+	bind := func(name string, v model.Value) traces.Binding { return traces.Binding{Field: name, Value: v} }
+	ok, none, no := bind("save", model.Text("ok")), model.Text("none"), bind("late", model.Bool(false))
+	doc := readITF(t, &traces.Trace{Fields: []model.FieldInfo{{Name: "owner"}}, Start: []traces.Binding{bind("owner", none)}, Steps: []traces.Step{
+		{Action: "add(false,none,save=ok,save=ok,late)", Args: []traces.Binding{no, bind("to", none), ok, ok, bind("late", model.Bool(true))}},
+		{Action: "add(false,0)", Args: []traces.Binding{no, bind("to", model.Int(0))}, Changes: []traces.Binding{bind("owner", model.Int(0))}},
+	}})
+	short := strings.NewReplacer(`{"tag":"None","value":{}}`, "None", `{"tag":"Some","value":`, "Some{", `{"#bigint":"0"}`, "0", `"`, "")
+	for i, want := range []string{
+		"init None {late:None,save:None,save_2:None,save_2_late:None,to:None}",
+		"add None {late:Some{false},save:Some{ok},save_2:Some{ok},save_2_late:Some{true},to:None}",
+		"add Some{0} {late:Some{false},save:None,save_2:None,save_2_late:None,to:Some{0}}",
+	} {
+		s := doc.States[i]
+		if got := short.Replace(fmt.Sprintf("%s %s %s", s["mbt::actionName"], s["owner"], s["mbt::nondetPicks"])); got != want {
+			t.Errorf("state %d has %s, want %s", i, got, want)
+		}
+	}
+}
+
+func TestITFGivesAMessageAsARecord(t *testing.T) {
+	type envelope = network.Envelope[string, int]
+	m := model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{
+		model.Each("deliver", func(*int) iter.Seq[envelope] { return slices.Values([]envelope{{From: "a", To: "b", Body: 1}}) }, func(*int, envelope) {}),
+	}}
+	trace, err := traces.Record(m, 0, []string{"deliver(a -> b: 1)"}, nil, traces.Run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, readITF(t, trace).Meta.VarTypes["mbt::nondetPicks"], "{deliver_arg1: (None({}) | Some({From: Str, To: Str, Body: Int}))}")
 }
 
 func TestITFWritesAFieldOfVaryingTypeAsText(t *testing.T) {
@@ -209,7 +243,7 @@ func TestNamesStayText(t *testing.T) {
 		doc := readITF(t, trace)
 		for _, variable := range doc.Vars {
 			var got string
-			if err := json.Unmarshal(doc.States[1][variable], &got); variable != "mbt::nondetPicks" && (err != nil || got != name) {
+			if err := json.Unmarshal(doc.States[1][variable], &got); variable != "mbt::nondetPicks" && variable != "mbt::actionName" && (err != nil || got != name) {
 				t.Errorf("ITF gives %q for %q: %v", got, name, err)
 			}
 		}
@@ -283,6 +317,24 @@ func TestQAEndsWithTheFactsThatFail(t *testing.T) {
 		},
 	}
 	wantAll(t, written(t, export.QA, trace), "**Expect at the end:**\n  - `open` is `true`\n  - `hidden` is `2`\n  - no `charged` in the last step\n- [ ] **Reproduced")
-	trace.Summary = ""
-	wantAll(t, written(t, export.QA, trace), "**Expect at the end:**\n  - `hidden` is `2`\n- [ ] **Reproduced")
+	trace.Summary, trace.Property.Kind = "Nobody gets in.", invariants.KindAlwaysPossible
+	wantAll(t, written(t, export.QA, trace), "**Expect at the end:**\n  - `hidden` is `2`\n- [ ] **Try to go on:** no further steps reach")
+	trace.Summary, trace.Property.Kind = "", invariants.KindNoDeadlock
+	wantAll(t, written(t, export.QA, trace), "**Expect at the end:**\n  - `open` is `true`\n  - `hidden` is `2`\n  - no `charged` in the last step\n  - `do` is `0`\n",
+		"no further step is possible", "as expected, which breaks paid")
+}
+
+func TestQAExpectsWhatTheProgramDidInAMismatch(t *testing.T) {
+	trace := sample.Counterexample()
+	trace.Mismatch = &traces.Mismatch{Command: []string{"./door", "a b"}, Answers: []traces.Answers{
+		{Name: "calls", Design: "check", Program: "check"}, {Name: "effects.unlocked", Design: "true", Program: "false"},
+	}}
+	const differs = "  - `effects.unlocked` is `false`, where the design has `true`\n"
+	text := written(t, export.QA, trace)
+	wantAll(t, text, "the code that ran as `./door 'a b'`", "**Expect:**\n  - `calls` is `check`\n"+differs+"\n## Result", "**Expect at the end:**\n"+differs+"- [ ]")
+	if strings.Contains(text, "`unlocked` is `true`") || strings.Contains(text, "behaves as") {
+		t.Errorf("the design's value or build is asked for:\n%s", text)
+	}
+	trace.Steps = nil
+	wantAll(t, written(t, export.QA, trace), "**Start:** afresh\n", differs)
 }

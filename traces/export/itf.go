@@ -2,12 +2,8 @@ package export
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
@@ -15,16 +11,18 @@ import (
 	"github.com/latebrake-tools/modelcheck/traces"
 )
 
-// These are where Quint's model-based testing tools look for the action, and for its arguments.
+// The first two are where Quint's model-based testing tools look for the action, and for its arguments.
 const (
 	actionVariable = "mbt::actionTaken"
 	picksVariable  = "mbt::nondetPicks"
+	nameVariable   = "mbt::actionName"
 )
 
 // ITF writes t in the Informal Trace Format of Apalache and Quint.
 //
 // The variable mbt::actionTaken names the step that led to each state, and is
-// "init" in the first. mbt::nondetPicks has that step's arguments. In a lasso the last state repeats the one at index loop,
+// "init" in the first. mbt::actionName is that name without its arguments, and
+// mbt::nondetPicks has those. In a lasso the last state repeats the one at index loop,
 // so that the action which closes the cycle is kept; if loop is the last index,
 // the run stands still there.
 //
@@ -40,10 +38,10 @@ func ITF(w io.Writer, t *traces.Trace) error {
 	}
 	picks, picksShape := picksOf(t)
 	var names []string
-	fieldOf, taken := map[string]int{}, map[string]bool{actionVariable: true, picksVariable: true}
-	types := map[string]string{actionVariable: "Str", picksVariable: picksShape.typeName()}
+	fieldOf, taken := map[string]int{}, map[string]bool{actionVariable: true, picksVariable: true, nameVariable: true}
+	types := map[string]string{actionVariable: "Str", nameVariable: "Str", picksVariable: picksShape.typeName()}
 	for i, field := range t.Fields {
-		if !field.Effect || shapes[i].kind != model.NoValue {
+		if !field.Effect || shapes[i].kind != model.NoValue || shapes[i].none {
 			name := freeName(field.Name, taken)
 			names, fieldOf[name], types[name] = append(names, name), i, shapes[i].typeName()
 		}
@@ -57,7 +55,7 @@ func ITF(w io.Writer, t *traces.Trace) error {
 			"format": "ITF", "format-description": "https://apalache-mc.org/docs/adr/015adr-trace.html",
 			"source": t.Model, "description": strings.TrimSpace(title(t) + ". " + t.Summary), "varTypes": types,
 		},
-		Vars: append(names, picksVariable, actionVariable),
+		Vars: append(names, picksVariable, nameVariable, actionVariable),
 		Loop: t.Loop,
 	}
 	data, err := json.MarshalIndent(head, "", "  ")
@@ -70,9 +68,9 @@ func ITF(w io.Writer, t *traces.Trace) error {
 	out.Write(escape.JSON(data[:len(data)-len("\n}")]))
 	separator := ",\n  \"states\": [\n    "
 	for i, values := range t.States() {
-		state := map[string]any{"#meta": map[string]int{"index": i}, actionVariable: "init", picksVariable: picksShape.encode(picks(i))}
+		state := map[string]any{"#meta": map[string]int{"index": i}, actionVariable: "init", nameVariable: "init", picksVariable: picksShape.encode(picks(i))}
 		if i > 0 {
-			state[actionVariable] = t.Steps[i-1].Action
+			state[actionVariable], state[nameVariable] = t.Steps[i-1].Action, eventOf(t.Steps[i-1]).Name
 		}
 		for name, field := range fieldOf {
 			state[name] = shapes[field].encode(values[field])
@@ -86,45 +84,6 @@ func ITF(w io.Writer, t *traces.Trace) error {
 	}
 	out.WriteString("\n  ]\n}\n")
 	return out.Flush()
-}
-
-// picksOf gives each state of t a record with a field for each parameter in all of t, which is nil unless the
-// step into that state has it. A parameter with no name is arg1, arg2 and so on.
-func picksOf(t *traces.Trace) (picks func(state int) model.Value, all shape) {
-	argsOf := func(state int) map[string]model.Value {
-		if state == 0 {
-			return nil
-		}
-		args, byName := t.Steps[state-1].Args, map[string]model.Value{}
-		if e, _ := model.ParseEvent(t.Steps[state-1].Action); args == nil {
-			for _, arg := range e.Args {
-				args = append(args, traces.Binding{Field: arg.Name, Value: arg.Value})
-			}
-		}
-		for i, arg := range args {
-			if _, repeated := byName[arg.Field]; repeated || arg.Field == "" {
-				arg.Field = fmt.Sprint(cmp.Or(arg.Field, "arg"), i+1)
-			}
-			byName[arg.Field] = arg.Value
-		}
-		return byName
-	}
-	parameters := map[string]model.Value{}
-	for state := range len(t.Steps) + 1 {
-		maps.Copy(parameters, argsOf(state))
-	}
-	names := slices.Sorted(maps.Keys(parameters))
-	picks = func(state int) model.Value {
-		record, args := model.Value{Kind: model.RecordValue}, argsOf(state)
-		for _, name := range names {
-			record.Keys, record.Items = append(record.Keys, model.Text(name)), append(record.Items, args[name])
-		}
-		return record
-	}
-	for state := range len(t.Steps) + 1 {
-		all.widen(picks(state))
-	}
-	return picks, all
 }
 
 // freeName returns name, changed if it is taken or if readers would drop it.

@@ -13,6 +13,7 @@ import (
 type shape struct {
 	kind     model.ValueKind // NoValue until something other than nil is seen
 	optional bool            // nil was seen
+	none     bool            // the text "none" was seen, which is nil beside values of another type
 	mixed    bool            // values of different types were seen
 	// variant: records of one field were seen, whose names differ. That is how an interface shows.
 	variant bool
@@ -26,6 +27,10 @@ type shape struct {
 func (s *shape) widen(v model.Value) {
 	if v.Kind == model.NoValue {
 		s.optional = true
+		return
+	}
+	if isNone(v) {
+		s.none = true
 		return
 	}
 	v = countsOfBag(v)
@@ -60,6 +65,14 @@ func (s *shape) widen(v model.Value) {
 			s.parts[0].widen(item)
 		}
 	}
+}
+
+// isNone reports whether v is how a machine file shows an optional that has no value.
+func isNone(v model.Value) bool { return v.Kind == model.TextValue && v.Text == "none" }
+
+// noneIsNil reports whether s has "none" among values of one type, which is not text.
+func (s shape) noneIsNil() bool {
+	return s.none && !s.mixed && s.kind != model.NoValue && s.kind != model.TextValue
 }
 
 // countsOfBag turns a bag into a map to its counts, as TLA+ has it, and leaves any other value alone.
@@ -104,8 +117,8 @@ func (s *shape) nameKeys() {
 
 func (s shape) typeName() string {
 	switch {
-	case s.optional:
-		s.optional = false
+	case s.optional || s.noneIsNil():
+		s.optional, s.none = false, false
 		return "(None({}) | Some(" + s.typeName() + "))"
 	case s.mixed:
 	case s.variant:
@@ -137,10 +150,10 @@ func (s shape) typeName() string {
 // encode returns v, which s covers, as encoding/json must be given it.
 func (s shape) encode(v model.Value) any {
 	switch v = countsOfBag(v); {
-	case v.Kind == model.NoValue:
+	case v.Kind == model.NoValue, isNone(v) && s.noneIsNil():
 		return map[string]any{"tag": "None", "value": struct{}{}}
-	case s.optional:
-		s.optional = false
+	case s.optional || s.noneIsNil():
+		s.optional, s.none = false, false
 		return map[string]any{"tag": "Some", "value": s.encode(v)}
 	case s.mixed:
 	case s.variant:

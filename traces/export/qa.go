@@ -7,8 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -19,7 +17,8 @@ import (
 const maxExpected = 200
 
 // QA writes t as a Markdown checklist for a tester: for each step, which fault
-// to force, what to do and what the model expects.
+// to force, what to do and what the model expects. Where a program answered
+// otherwise than its design, the checklist expects what the program did.
 func QA(w io.Writer, t *traces.Trace) error {
 	c := checklist{bufio.NewWriter(w), fieldsByName(t)}
 	fmt.Fprintf(c, "# %s\n", escape.Markdown(title(t)))
@@ -27,7 +26,11 @@ func QA(w io.Writer, t *traces.Trace) error {
 		c.paragraph("Promise", t.Property.Promise)
 		c.paragraph("Excuse", t.Property.Excuse)
 	}
-	c.paragraph("In the model", t.Summary)
+	if t.Mismatch == nil {
+		c.paragraph("In the model", t.Summary)
+	} else {
+		c.paragraph("In the comparison", t.Summary)
+	}
 	if len(t.Causes) > 0 {
 		cause := t.Causes[0]
 		c.paragraph("Cause", fmt.Sprintf("%s:%d: %s", cause.File, cause.Line, cause.Text))
@@ -38,11 +41,9 @@ func QA(w io.Writer, t *traces.Trace) error {
 	}
 
 	c.WriteString("\n## Before you start\n\n")
-	if t.Origin != nil && t.Origin.Name != "" {
-		c.box("Use", "a build that behaves as "+escape.Code(t.Origin.Name)+" says")
-	}
+	c.box("Use", build(t))
 	set := slices.DeleteFunc(slices.Clone(t.Start), func(b traces.Binding) bool { return c.fields[b.Field].Quiet || b.Value.IsZero() })
-	if len(set) == 0 {
+	if len(set) == 0 || t.Mismatch != nil && len(t.Steps) == 0 { // the program may start otherwise
 		c.box("Start", "afresh")
 	} else {
 		c.box("Start", "afresh, with")
@@ -50,71 +51,36 @@ func QA(w io.Writer, t *traces.Trace) error {
 	}
 
 	for i, outcome := range outcomes(t, maxExpected) {
-		c.step(t.Steps[i], i, outcome)
+		c.step(t.Steps[i], i)
+		if t.Mismatch != nil && i == len(t.Steps)-1 {
+			c.answers(t.Mismatch.Answers)
+		} else {
+			c.expect(outcome)
+		}
 	}
 
 	c.WriteString("\n## Result\n\n")
 	c.evidence(t)
-	if loopsAt(t, len(t.Steps)) {
-		c.box("Wait", "nothing more happens, however long")
-	} else if t.Loop != nil {
-		c.box("Repeat", fmt.Sprintf("steps %d to %d, which can go on forever", *t.Loop+1, len(t.Steps)))
-	}
-	c.box("Reproduced", escape.Markdown(cmp.Or(t.Summary, "every step went as expected")))
+	c.sequel(t)
+	c.box("Reproduced", escape.Markdown(cmp.Or(t.Summary, finding(t))))
 	c.box("Not reproduced", "the first step that went otherwise was number \\_\\_\\_")
-	c.WriteString("\nThese steps were run on a model, not on the real system.\n")
+	if t.Mismatch == nil {
+		c.WriteString("\nThese steps were run on a model, not on the real system.\n")
+	} else {
+		c.WriteString("\nThese steps were run on the program, with a model in place of the world around it.\n")
+	}
 	return c.Flush()
 }
 
-// mentions reports whether text has name, and not just as part of a longer word.
-func mentions(text, name string) bool {
-	inWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for from := 0; name != "" && strings.Contains(text[from:], name); from++ {
-		from += strings.Index(text[from:], name)
-		before, _ := utf8.DecodeLastRuneInString(text[:from])
-		after, _ := utf8.DecodeRuneInString(text[from+len(name):])
-		if !inWord(before) && !inWord(after) {
-			return true
-		}
+// build says in Markdown what to test, or is empty if t does not know.
+func build(t *traces.Trace) string {
+	switch {
+	case t.Mismatch != nil:
+		return "a build with the code that ran as " + escape.Code(escape.JoinEach(t.Mismatch.Command, " ", escape.ShellWord))
+	case t.Origin != nil && t.Origin.Name != "":
+		return "a build that behaves as " + escape.Code(t.Origin.Name) + " says"
 	}
-	return false
-}
-
-// evidence lists, as they are at the end, the fields that t's summary names. A step lists only what
-// changes and is not quiet, and the fact that fails may be neither. For a run that breaks or
-// witnesses a property and has no summary, it lists the quiet fields of the last step.
-func (c checklist) evidence(t *traces.Trace) {
-	last, ending := map[string]model.Value{}, []traces.Binding(nil)
-	set := func(bindings []traces.Binding) {
-		for _, b := range bindings {
-			last[b.Field] = b.Value
-		}
-	}
-	set(t.Start)
-	for _, step := range t.Steps {
-		set(step.Changes)
-		ending = slices.Concat(step.Effects, step.Changes)
-	}
-	set(ending)
-	fields := slices.DeleteFunc(slices.Clone(t.Fields), func(f model.FieldInfo) bool {
-		if t.Summary == "" && t.Property != nil {
-			return !f.Quiet || !slices.ContainsFunc(ending, func(b traces.Binding) bool { return b.Field == f.Name })
-		}
-		return !mentions(t.Summary, f.Name)
-	})
-	if len(fields) == 0 || t.Purpose == traces.ModelError {
-		return
-	}
-	c.WriteString("- [ ] **Expect at the end:**\n")
-	for _, f := range fields {
-		if value, isSet := last[f.Name]; isSet {
-			c.bindings([]traces.Binding{{Field: f.Name, Value: value}})
-		} else if f.Meaning == "" {
-			fmt.Fprintf(c, "  - no %s in the last step\n", escape.Code(f.Name))
-		} else {
-			fmt.Fprintf(c, "  - no %s in the last step (it would mean: %s)\n", escape.Code(f.Name), escape.Markdown(f.Meaning))
-		}
-	}
+	return ""
 }
 
 type checklist struct {
@@ -149,7 +115,7 @@ func (c checklist) bindings(bindings []traces.Binding) {
 	}
 }
 
-func (c checklist) step(step traces.Step, i int, outcome []traces.Binding) {
+func (c checklist) step(step traces.Step, i int) {
 	fmt.Fprintf(c, "\n## Step %d: %s\n\n", i+1, escape.Code(step.Action))
 	if step.Perform != "" && step.Description != "" {
 		fmt.Fprintf(c, "%s\n\n", escape.Markdown(step.Description))
@@ -159,10 +125,34 @@ func (c checklist) step(step traces.Step, i int, outcome []traces.Binding) {
 	}
 	c.box("Force", escape.Markdown(step.Force))
 	c.box("Do", escape.Markdown(cmp.Or(step.Perform, sentence(step))))
+}
+
+func (c checklist) expect(outcome []traces.Binding) {
 	if len(outcome) > 0 {
 		c.WriteString("- [ ] **Expect:**\n")
 		c.bindings(outcome)
 	} else {
 		c.box("Expect", "no visible change")
 	}
+}
+
+// answers expects the program's answer to the last step.
+func (c checklist) answers(answers []traces.Answers) {
+	if len(answers) == 0 {
+		c.box("Expect", "the failure under Result")
+		return
+	}
+	c.WriteString("- [ ] **Expect:**\n")
+	for _, a := range answers {
+		c.answer(a)
+	}
+}
+
+// answer lists a value of the program's, and the design's beside it if that is another.
+func (c checklist) answer(a traces.Answers) {
+	fmt.Fprintf(c, "  - %s is %s", escape.Code(a.Name), escape.Code(escape.Cut(a.Program, maxExpected)))
+	if a.Differs() {
+		fmt.Fprintf(c, ", where the design has %s", escape.Code(escape.Cut(a.Design, maxExpected)))
+	}
+	c.WriteString("\n")
 }

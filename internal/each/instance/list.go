@@ -159,6 +159,9 @@ func (l *List[S]) named(i int) *named {
 		if _, named := v.Addr().Interface().(fmt.Stringer); named && arg.Value.Kind == model.TextValue && fitsAName(arg.Value.Text) {
 			arg.Text = arg.Value.Text
 		}
+		if arg.Value.Kind == model.TextValue {
+			arg.Value = l.shape.Structure(v)
+		}
 		e := model.Event{Name: l.action.Name, Args: []model.Argument{arg}}
 		n = &named{e.String(), e}
 		l.events[string(l.key)] = n

@@ -3,6 +3,7 @@ package deep
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"reflect"
 	"slices"
 	"strconv"
@@ -23,6 +24,19 @@ func (t *Type[S]) Value(s *S) (model.Value, error) {
 
 // Value is [Type.Value] for the valid, addressable v.
 func (sh *Shape) Value(v reflect.Value) model.Value { return sh.value(v, true) }
+
+// Structure is [Shape.Value] for a program to read: a struct that shows as text, but has an exported field,
+// gives its fields instead, and so do the structs among those.
+func (sh *Shape) Structure(v reflect.Value) model.Value {
+	if sh.embedsCollection() || !sh.namesItself() || !slices.ContainsFunc(sh.Fields, func(f Field) bool { return token.IsExported(f.Name) }) {
+		return sh.Value(v)
+	}
+	record := model.Value{Kind: model.RecordValue}
+	for _, f := range sh.Fields {
+		record.Keys, record.Items = append(record.Keys, model.Text(f.Name)), append(record.Items, f.Structure(f.Of(v)))
+	}
+	return record
+}
 
 var stringer = reflect.TypeFor[fmt.Stringer]()
 

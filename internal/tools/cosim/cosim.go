@@ -245,6 +245,6 @@ func (t *trial) takeOrders(s *session, c *chart) {
 		o.take(s, s.begin(i), length)
 	}
 	if s.drain(); !s.stopped() && s.steps > before {
-		t.cover("every order of the first %d events, each in its plainest form and all but the last changing the state: %s", length, style.Count(s.steps-before, "step"))
+		t.cover("every order of up to %d events from the start, each in its plainest form and all but the last changing the state: %s in all", length, style.Count(s.steps-before, "step"))
 	}
 }

@@ -245,7 +245,8 @@ on.frame = ["require can_race"]`)
 		for _, a := range r.Models[0].Assumptions {
 			names = append(names, a.Name)
 		}
-		if got, covered := strings.Join(names, " "), strings.Join(r.Lockstep.Covered, "; "); got != want || strings.Contains(covered, " 0 steps") {
+		if got, covered := strings.Join(names, " "), strings.Join(r.Lockstep.Covered, "; "); got != want || strings.Contains(covered, " 0 steps") ||
+			want != "key" && !strings.Contains(covered, "every order of up to 2 events") { // no such run of the guard's is longer
 			t.Errorf("it assumes %q, and covers %s; want %q", got, covered, want)
 		}
 	}

@@ -48,6 +48,8 @@ func (o orders) length() int {
 		}
 		if runs = longer; budget < 0 {
 			return length
+		} else if len(runs) == 0 { // no run is longer
+			return length + 1
 		}
 	}
 	return longestOrder

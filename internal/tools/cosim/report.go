@@ -77,6 +77,9 @@ func (t *trial) judge(s *session, o *explore.Outcome, shrinks bool) (err error) 
 		if o.Verdict, o.Reason = invariants.Error, reason; p != nil {
 			o.Trace, err = t.trace(g, p, traces.ModelError)
 		}
+		if o.Trace != nil { // so that it says what happened once it is saved
+			o.Trace.Summary, _, _ = strings.Cut(reason, "\n")
+		}
 	}
 	lied, _ := errors.AsType[*lie](s.err)
 	faulty, _ := errors.AsType[*designError](s.err)
@@ -95,7 +98,7 @@ func (t *trial) judge(s *session, o *explore.Outcome, shrinks bool) (err error) 
 	case t.extent.stopped != "":
 		o.Verdict, o.Reason = invariants.Undecided, t.extent.stopped
 	case !t.reader.telling && shrinks:
-		fail(nil, nil, "Nothing was compared: the design makes no call and has no effect, and the program shows no gate and no variable. Give some in its answers.")
+		fail(nil, nil, "Nothing was compared: no step of the design makes a call or sets an effect, and the program shows no gate and no variable. Give some in its answers.")
 	case t.proved:
 		o.Verdict = invariants.Proved
 	default:

@@ -131,7 +131,7 @@ func listParts(name string, old, now model.Value) []Part {
 			most = min(most, len(edits)-1)
 		}
 		if shifted, found := align(old.Items, now.Items, most); found {
-			edits = shifted
+			edits = fromTheFront(shifted, old.Items, now.Items)
 		}
 	}
 	if edits == nil {
@@ -156,6 +156,24 @@ const mostEdits = 32
 
 // An edit replaces one element of a list. An index of -1 makes it an insertion or a removal.
 type edit struct{ old, now int }
+
+// fromTheFront moves the first removals to the head of the list, if equal elements make that
+// the same change. That is where a queue loses them.
+func fromTheFront(edits []edit, a, b []model.Value) []edit {
+	removals := 0
+	for removals < len(edits) && edits[removals].now < 0 {
+		removals++
+	}
+	for n := removals; n > 0; n-- {
+		if kept := a[n : edits[n-1].old+1]; slices.EqualFunc(kept, b[:len(kept)], model.Value.Equal) {
+			for i := range n {
+				edits[i].old = i
+			}
+			break
+		}
+	}
+	return edits
+}
 
 // A reach is how far some edits, and the equal elements after each, lead into both lists.
 type reach struct {

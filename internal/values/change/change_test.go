@@ -38,6 +38,7 @@ func TestTheEditsAreFewestAndTurnOneListIntoTheOther(t *testing.T) {
 	for range 3000 {
 		a, b, most := list(), list(), random.IntN(12)
 		edits, found := align(a, b, most)
+		edits = fromTheFront(edits, a, b)
 		if want := distance(a, b); found != (want <= most) || found && len(edits) != want {
 			t.Fatalf("%v to %v within %d: %v, %v; want %d edits", a, b, most, edits, found, want)
 		}
@@ -55,6 +56,13 @@ func TestTheEditsAreFewestAndTurnOneListIntoTheOther(t *testing.T) {
 		if found && !slices.EqualFunc(keptA, keptB, model.Value.Equal) {
 			t.Fatalf("%v to %v: %v leaves %v and %v", a, b, edits, keptA, keptB)
 		}
+	}
+}
+
+func TestAQueueLosesItsHeadAlthoughTheNextIsEqual(t *testing.T) {
+	a, b := model.Text("a message that is too long to show whole"), model.Text("b")
+	if got := Parts("queue", model.List(a, a, b), model.List(a, b)); len(got) != 1 || got[0].Path != "queue[0]" {
+		t.Errorf("got %v", got)
 	}
 }
 

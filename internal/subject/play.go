@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
@@ -77,7 +78,20 @@ func (s *Subject) modelOf(t *traces.Trace) (built, error) {
 		return nil, fmt.Errorf("the trace is of the model %q, and this program has only %s; use the program that saved it",
 			t.Model, strings.Join(s.ModelNames(), ", "))
 	}
-	return m.build()
+	b, err := m.build()
+	if err == nil && t.Origin == nil && s.Origin != nil && isOfANamesake(t, b) {
+		return nil, fmt.Errorf("the trace is of another model named %q than this program's; use the program that saved it", t.Model)
+	}
+	return b, err
+}
+
+// isOfANamesake reports whether b lacks most of t's fields.
+func isOfANamesake(t *traces.Trace, b built) bool {
+	scope, err := b.scope()
+	unknown := slices.DeleteFunc(slices.Clone(t.Fields), func(f model.FieldInfo) bool {
+		return slices.ContainsFunc(scope.Fields, func(own model.FieldInfo) bool { return own.Name == f.Name })
+	})
+	return err == nil && 2*len(unknown) > len(t.Fields)
 }
 
 // Relocate prepares a scenario for being saved at path: the file that the subject

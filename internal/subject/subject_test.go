@@ -1,12 +1,14 @@
 package subject_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
@@ -40,5 +42,15 @@ func TestOnlyAQuestionAboutTheActionGetsEveryAction(t *testing.T) {
 	}
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestATraceOfANamesakeIsForTheProgramThatSavedIt(t *testing.T) {
+	s := &subject.Subject{Origin: &traces.Origin{Name: "lamp.toml"}, Models: []subject.Model{lampWith("press")}}
+	for field, foreign := range map[string]bool{"On": false, "Sent": true} {
+		_, err := s.Replay(&traces.Trace{Model: "lamp", Purpose: traces.Run, Fields: []model.FieldInfo{{Name: field}}})
+		if (err != nil) != foreign || foreign && !strings.Contains(err.Error(), "use the program that saved it") {
+			t.Errorf("with the field %s: %v", field, err)
+		}
 	}
 }

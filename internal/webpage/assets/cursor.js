@@ -46,7 +46,8 @@ class Cursor {
   // that as often as a held key repeats, so it follows when the stepping rests.
   select(position) {
     this.show(position);
-    const remember = () => this.node.isConnected && history.replaceState(null, '', link(this.entry.id, this.numberAt(this.position)));
+    const { hash } = location; // one that the reader opens in the meantime stays
+    const remember = () => this.node.isConnected && location.hash === hash && history.replaceState(null, '', link(this.entry.id, this.numberAt(this.position)));
     clearTimeout(this.timer);
     if (Date.now() - (this.selectedAt ?? 0) > 300) remember();
     else this.timer = setTimeout(remember, 100);

@@ -301,11 +301,13 @@ func TestAnArgumentArrivesAsNilOrEmptyAsItWasOffered(t *testing.T) {
 
 type (
 	ballot struct{ voters model.Set[int] }
+	quoted ballot
 	digest string
 	peers  struct{ model.Set[string] }
 )
 
 func (b ballot) String() string { return fmt.Sprint(struct{ voters model.Set[int] }(b)) }
+func (q quoted) String() string { return fmt.Sprintf("%#v", ballot(q)) }
 func (d digest) String() string { return string(d) }
 
 func TestANameHasNoAddressAndIsValidText(t *testing.T) {
@@ -314,7 +316,8 @@ func TestANameHasNoAddressAndIsValidText(t *testing.T) {
 	bag.Add(1)
 	for want, a := range map[string]model.Action[int]{
 		"pick({voters: {1}})": offering(0, ballot{model.SetOf(1)}), `pick("\xff")`: offering(0, digest("\xff")),
-		"pick({ann})": offering(0, peers{model.SetOf("ann")}), "pick({1, 1})": offering(0, bag),
+		"pick({voters: {2}})": offering(0, quoted{model.SetOf(2)}),
+		"pick({ann})":         offering(0, peers{model.SetOf("ann")}), "pick({1, 1})": offering(0, bag),
 	} {
 		if _, err := traces.Record(model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{a}}, 0, []string{want}, nil, traces.Run); err != nil {
 			t.Error(err)

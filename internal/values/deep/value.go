@@ -61,13 +61,14 @@ func text(v reflect.Value) (s string, ok bool) {
 func (sh *Shape) value(v reflect.Value, withEffects bool) model.Value {
 	if sh.namesItself() {
 		// Package fmt prints the addresses in a collection whose String it cannot call, as in an unexported field.
+		// An address has a zero byte, which %q and %#v escape.
 		s, ok := text(v)
 		if sh.embedsCollection() {
 			if inner, _ := text(sh.Fields[0].Of(v)); s == inner { // the method is the collection's own
 				return sh.Fields[0].Value(sh.Fields[0].Of(v))
 			}
 		}
-		if ok && !((sh.collections || sh.Interfaces) && strings.Contains(s, "\x00")) {
+		if ok && !((sh.collections || sh.Interfaces) && (strings.Contains(s, "\x00") || strings.Contains(s, `\x00`))) {
 			return model.Text(s)
 		}
 	}

@@ -37,6 +37,8 @@ type Report struct {
 	Format int    `json:"format"`
 	Policy string `json:"policy"`
 	Shard  string `json:"shard,omitempty"`
+	// Models are those that were asked for, if any were. A mutant is equivalent only as far as they go.
+	Models []string `json:"models,omitempty"`
 
 	Killed     int `json:"killed"`
 	Equivalent int `json:"equivalent"`
@@ -53,8 +55,7 @@ type Report struct {
 	UnusedWaivers []UnusedWaiver `json:"unused_waivers,omitempty"`
 	Mutants       []Result       `json:"mutants"`
 
-	advice string   // on a survivor
-	models []string // that were asked for, if any were
+	advice string // on a survivor
 }
 
 // A Result is the judgement of one mutant.
@@ -92,7 +93,7 @@ type UnusedWaiver struct {
 
 // report applies the waivers to the results, and counts them.
 func (t *run) report(o Options, results []Result) *Report {
-	r := &Report{Format: Format, Policy: t.source.Origin().Name, Mutants: results, advice: t.source.Kind().SurvivorAdvice, models: o.Models}
+	r := &Report{Format: Format, Policy: t.source.Origin().Name, Mutants: results, advice: t.source.Kind().SurvivorAdvice, Models: o.Models}
 	if o.Shard.Count > 0 {
 		r.Shard = fmt.Sprintf("%d/%d", o.Shard.Index, o.Shard.Count)
 	}
@@ -201,8 +202,8 @@ func (r *Report) summary() string {
 	if r.Shard != "" {
 		what += " in shard " + r.Shard
 	}
-	if len(r.models) > 0 {
-		what += ", judged only by " + strings.Join(r.models, " and ")
+	if len(r.Models) > 0 {
+		what += ", judged only by " + strings.Join(r.Models, " and ")
 	}
 	return what + ": " + strings.Join(parts, ", ") + "."
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/latebrake-tools/modelcheck/explore"
+	"github.com/latebrake-tools/modelcheck/internal/hidden"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/report"
@@ -79,6 +80,7 @@ const (
 func (g *run) bounded() explore.Options {
 	o := g.Search
 	o.Strict = false
+	hidden.Put(&o, hidden.Audited{}) // by the candidate's check
 	if o.MaxStates == 0 {
 		o.MaxStates = leastStates
 		for _, m := range g.report.Models {

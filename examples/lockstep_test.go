@@ -23,12 +23,15 @@ var (
 	guardFile = []string{"machines/guard.toml"}
 	depotFile = []string{"testdata/depot.toml", "--walk-steps", "2000"}
 	smallRace = race(1)
-	// promptRace has no late result, and a third of the steps.
-	promptRace = append(race(1), "--assume", "late_placement=false")
 )
 
 func race(callbacks int) []string {
 	return []string{"latebrake", "--assume", "pawns=1", "--assume", fmt.Sprint("callbacks=", callbacks), "--walk-steps", "20000"}
+}
+
+// promptRace has a third of the steps of smallRace, since no result is late. A soak takes them all.
+func promptRace() []string {
+	return append(race(1), "--assume", fmt.Sprint("late_placement=", tooltest.Soaking()))
 }
 
 func lockstep(t testing.TB, file []string, command ...string) ending {
@@ -58,7 +61,7 @@ func (e ending) expectMismatch(t *testing.T, steps int, differs string) {
 
 func TestTheDirectorFollowsThePolicy(t *testing.T) {
 	tooltest.Long(t)
-	lockstep(t, promptRace, director(t)).expect(t, 0, tested)
+	lockstep(t, promptRace(), director(t)).expect(t, 0, tested)
 	lockstep(t, smallRace, director(t), "--key").expect(t, 0, proved, "late_answers = alike", "gates.checkpoint")
 }
 
@@ -98,8 +101,10 @@ func TestEachWiringSlipIsCaughtByAShortTrace(t *testing.T) {
 			case "older-tag": // it takes two results in flight
 				file = race(2)
 			case "missed-epoch", "kept-sample", "eighth-retry", "eighth-roll": // these show only after every transition is taken
+				file = promptRace()
+			case "late-nan":
 				if !tooltest.Soaking() {
-					file = promptRace
+					t.Skip("the next test finds it too")
 				}
 			}
 			lockstep(t, file, command...).expectMismatch(t, want.steps, want.differs)

@@ -111,7 +111,9 @@ func TestInstalledProgramsWorkAndKnowTheirVersion(t *testing.T) {
 	if got := install(""); !strings.HasPrefix(got, program+" v0.0.0-") || !strings.HasSuffix(got, "-"+commit) {
 		t.Errorf("at commit %s the version is %q", commit, got)
 	}
-	tryOut(t, installed)
+	if tryOut(t, installed); !tooltest.Soaking() { // each further version takes a link
+		return
+	}
 
 	run(t, clone, 0, "git", "tag", "v1.2.3")
 	if got := install("-buildvcs=false"); !strings.HasPrefix(got, program+" unknown") {

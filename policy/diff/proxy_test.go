@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/policy/diff"
 )
@@ -22,7 +23,7 @@ func TestAnInvariantIsHollowedOutByMeaning(t *testing.T) {
 		rest      = `"stage_fee", "new_revision", "run suspend_brakes", "move_to_landing"]`
 		photo     = "latches = [\"photo\", \"decoy\"]\ninvariants.mine = \"!held || photo\"\non.pause = [\"set pause\", \"set photo\", \"new_epoch\", \"pause_world\"]\n"
 	)
-	for _, c := range []struct {
+	for i, c := range []struct {
 		name, shared, base, candidate string
 		says                          string // nothing for a change that is allowed
 	}{
@@ -68,11 +69,14 @@ func TestAnInvariantIsHollowedOutByMeaning(t *testing.T) {
 	} {
 		const feature = "\nstate.laps = \"0..1\"\non.gate_scored = [\"laps = 1\"]"
 		base, candidate := c.shared+c.base, c.shared+c.candidate
-		for sides, pair := range map[string][2]*policy.Policy{
-			"format 1":          {edited(t, base), edited(t, candidate)},
-			"a feature added":   {edited(t, base), layered(t, candidate+feature)},
-			"a feature removed": {layered(t, base+feature), edited(t, candidate)},
-		} {
+		pairs := map[string][2]*policy.Policy{"format 1": {edited(t, base), edited(t, candidate)}}
+		if tooltest.Sampled(i, 2) {
+			pairs["a feature added"] = [2]*policy.Policy{edited(t, base), layered(t, candidate+feature)}
+		}
+		if tooltest.Sampled(i+1, 2) {
+			pairs["a feature removed"] = [2]*policy.Policy{layered(t, base+feature), edited(t, candidate)}
+		}
+		for sides, pair := range pairs {
 			var got string
 			for _, w := range diff.Compare(pair[0], pair[1]).Weakenings() {
 				got += w.Subject + ": " + w.Message

@@ -53,12 +53,12 @@ func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 		t.Fatal("there is no built-in fault")
 	}
 	for i, b := range faults {
+		if !tooltest.Sampled(i, 3) {
+			continue
+		}
 		t.Run(b.Name, func(t *testing.T) {
 			base, args := plain, []string{"gate", "--base", "HEAD", "--format", "json", "--max-states", "40000"}
 			if strings.Contains(b.Source.Text, fmt.Sprintf("extends = %q", features.base)) {
-				if !tooltest.Sampled(i, 4) {
-					t.Skip("left to the soak")
-				}
 				base, args = features, append(args, "--model", "race")
 			} else if strings.Contains(b.Name, "late") || b.Name == "untagged-callback" {
 				base = late

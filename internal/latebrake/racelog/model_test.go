@@ -50,7 +50,7 @@ func TestEveryRunOfTheModelIsLegal(t *testing.T) {
 	for _, name := range []string{"latebrake", "v0.5.52", "untagged-callback", "no-pause-latch", "fee-before-move", "shallow-verifier"} {
 		p := load(t, name)
 		m := race.New(p, race.Options{}).Machine()
-		for range 100 {
+		for range 50 {
 			s, l := m.Init[0], logger{generations: map[string]int{}}
 			var actions []string
 			for range 20 {

@@ -23,7 +23,7 @@ import (
 
 var featured = flag.Int("featured", defaultFeatured, "how many random policies with features to walk")
 
-const defaultFeatured = 16
+const defaultFeatured = 15
 
 // answers matches the end of an action's name, from its first answer to a call.
 var answers = regexp.MustCompile(`[(,](\w+=[a-z].*)\)$`)

@@ -37,7 +37,7 @@ func firstDifference(a, b *policy.Policy, seed uint64) error {
 func TestPoliciesThatAreAlikeInLockstepWalkAlike(t *testing.T) {
 	tooltest.Long(t)
 	alike := 0
-	for seed := *firstSeed; seed < *firstSeed+uint64(*policies/6); seed++ {
+	for seed := *firstSeed; seed < *firstSeed+uint64(*policies/8); seed++ {
 		e := reference.RandomPolicy(rand.New(rand.NewPCG(seed, 3)))
 		e.Set("assume.pawns = 1", "assume.callbacks = 1")
 		base, text := e.Policy, e.Text

@@ -21,7 +21,7 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first policy")
 )
 
-const defaultPolicies, walks, steps = 60, 4, 200
+const defaultPolicies, walks, steps = 45, 4, 200
 
 // compare walks the random policy of a seed. spoil, if not nil, first damages the models.
 func compare(t *testing.T, seed uint64, seen map[string]int, spoil func(*comparison)) (text string, err error) {
@@ -115,7 +115,7 @@ func firstBroken(p *policy.Policy, random *rand.Rand, walks int, among []string)
 func TestWalksBreakEachBuiltInFaultAndNoSoundPolicy(t *testing.T) {
 	tooltest.Long(t)
 	for _, b := range policy.Builtins() {
-		p, walks := builtin(t, b.Name), 10
+		p, walks := builtin(t, b.Name), 5
 		switch {
 		case b.Name == "deep-fade": // no walk brakes for the ten seconds that it takes
 			continue

@@ -226,8 +226,8 @@ func TestShortcutsWithFeaturesAgreeWithAPlainSearch(t *testing.T) {
 		taken[way]++
 		return tooltest.Soaking() || taken[way] == 1 || way == different.String()
 	}
-	for _, m := range mutation.Mutants {
-		if !tooltest.Soaking() && m.At.File != "edit.toml" && m.Name != "on.restart: drop new_epoch" {
+	for i, m := range mutation.Mutants {
+		if quick := m.At.File == "edit.toml" && i%2 == 0 || m.Name == "on.restart: drop new_epoch"; !quick && !tooltest.Soaking() {
 			continue
 		}
 		built, err := m.Build()

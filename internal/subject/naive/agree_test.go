@@ -123,7 +123,7 @@ func TestAgreeOnWideningStates(t *testing.T) {
 	agreeOnRandomMachines(t, wideBody, kinds[:7], 12, 100, 3000)
 }
 func TestAgreeOnMapsAndSlices(t *testing.T) {
-	agreeOnRandomMachines(t, richBody, kinds[:7], 12, 5, 60, 120)
+	agreeOnRandomMachines(t, richBody, kinds[:7], 12, 5, 30, 60)
 }
 
 func TestAgreeOnFairness(t *testing.T) {

@@ -4,6 +4,7 @@ package scripttest
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -19,11 +22,19 @@ var update = flag.Bool("update", false, "rewrite the expected output in the scri
 //
 //	exits CODE PROGRAM ARGS...  exec, for one exact exit code
 //	utf16 FILE                  save the file again as PowerShell would
+//
+// A line that begins with [soak] is left out of a quick run.
 func Run(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "utf16": utf16},
+		Condition: func(name string) (bool, error) {
+			if name != "soak" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return tooltest.Soaking(), nil
+		},
 	})
 }
 

@@ -62,7 +62,10 @@ func (e ending) expectMismatch(t *testing.T, steps int, differs string) {
 func TestTheDirectorFollowsThePolicy(t *testing.T) {
 	tooltest.Long(t)
 	lockstep(t, promptRace(), director(t)).expect(t, 0, tested)
-	lockstep(t, smallRace, director(t), "--key").expect(t, 0, proved, "late_answers = alike", "gates.checkpoint")
+	keyed := lockstep(t, promptRace(), director(t), "--key")
+	if keyed.expect(t, 0, proved, "gates.checkpoint"); strings.Contains(keyed.stdout, "late_answers = alike") != tooltest.Soaking() {
+		t.Errorf("the proof should assume late answers alike exactly if there are any:\n%s", keyed.stdout)
+	}
 }
 
 func TestEachWiringSlipIsCaughtByAShortTrace(t *testing.T) {

@@ -78,6 +78,9 @@ func TestSoundPoliciesAreProved(t *testing.T) {
 	tooltest.Long(t)
 	for _, b := range policy.Builtins() {
 		if p := builtin(t, b.Name); !b.Fault && p.Features == nil { // package source checks the others, in parts
+			if b.Name != policy.Default && !tooltest.Soaking() {
+				p = builtin(t, b.Name, small...)
+			}
 			t.Run(b.Name, func(t *testing.T) { mustProve(t, p) })
 		}
 	}

@@ -14,6 +14,7 @@ import (
 const maySample = "gates.may_sample = \"circuit_ready && chassis_ready && !inactive\"\n"
 
 func TestAnInvariantIsHollowedOutByMeaning(t *testing.T) {
+	tooltest.Long(t)
 	const (
 		helper    = maySample + "invariants.mine = \"!(may_sample && in_menu)\"\n"
 		viaHelper = `gates.sample = "may_sample"`
@@ -91,6 +92,7 @@ func TestAnInvariantIsHollowedOutByMeaning(t *testing.T) {
 // The base's sample is its helper, so the invariant loses its hold exactly if the
 // candidate's sample can be true where the helper is false.
 func TestHollowingDependsOnlyOnTheTruthTable(t *testing.T) {
+	tooltest.Long(t)
 	const shared = "gates.helper = \"circuit_ready && !menu_open\"\ninvariants.mine = \"!(helper && in_menu)\"\n"
 	names := []string{"circuit_ready", "menu_open", "finished", "helper"}
 	tables := []uint8{0xAA, 0xCC, 0xF0, 0xAA &^ 0xCC}

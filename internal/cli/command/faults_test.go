@@ -53,7 +53,7 @@ func TestTheGateRefusesEachFaultAndBlamesItsLines(t *testing.T) {
 		t.Fatal("there is no built-in fault")
 	}
 	for i, b := range faults {
-		if !tooltest.Sampled(i, 3) {
+		if !tooltest.Sampled(i, 6) {
 			continue
 		}
 		t.Run(b.Name, func(t *testing.T) {

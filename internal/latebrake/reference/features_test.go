@@ -25,6 +25,9 @@ var featured = flag.Int("featured", defaultFeatured, "how many random policies w
 
 const defaultFeatured = 15
 
+// quickSeeds are those of a quick run. Between them they have all that the test asks of its walks.
+var quickSeeds = []uint64{1, 2, 4, 5, 7, 10, 11, 15}
+
 // answers matches the end of an action's name, from its first answer to a call.
 var answers = regexp.MustCompile(`[(,](\w+=[a-z].*)\)$`)
 
@@ -129,6 +132,9 @@ func TestTheModelsCoverTheReferenceWorldWithFeatures(t *testing.T) {
 	tooltest.Long(t)
 	seen := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+uint64(*featured); seed++ {
+		if *featured == defaultFeatured && !tooltest.Soaking() && !slices.Contains(quickSeeds, seed) {
+			continue
+		}
 		f := randomFeatures(seed)
 		if err := compareFeatures(t, f, seed, seen, nil); err != nil {
 			t.Errorf("-seed %d -featured 1: %v\nunder\n%s", seed, err, f.Text)

@@ -12,6 +12,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/reference"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/subject/design"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/policy"
 	"github.com/latebrake-tools/modelcheck/traces"
 )
@@ -113,6 +114,7 @@ func walkBeside(g, exact design.Graph, random *rand.Rand, seen map[string]int) e
 
 // What each graph forgets changes no request and no answer.
 func TestTheGraphsForLockstepAgree(t *testing.T) {
+	tooltest.Long(t)
 	seen := map[string]int{}
 	for seed := range uint64(*standIns) {
 		random := rand.New(rand.NewPCG(seed, 9))
@@ -149,6 +151,7 @@ func TestTheGraphsForLockstepAgree(t *testing.T) {
 
 // The graph that is called the proof's has its states, if pawns are not told apart by their places.
 func TestTheProofsGraphIsTheProofs(t *testing.T) {
+	tooltest.Long(t)
 	loaded, err := Kind.Open(traces.Origin{Name: policy.Default, Assume: []string{"pawns=1", "callbacks=1"}})
 	if err != nil {
 		t.Fatal(err)

@@ -32,6 +32,7 @@ func broken(t *testing.T, p Policy, models ...string) (found []string, _ *report
 }
 
 func TestEachFaultOfAFeatureFailsForItsOwnReason(t *testing.T) {
+	tooltest.Long(t)
 	const green = "tick tick tick "
 	for name, want := range map[string][]string{
 		"latebrake-next":            nil,
@@ -57,6 +58,7 @@ func TestEachFaultOfAFeatureFailsForItsOwnReason(t *testing.T) {
 }
 
 func TestWhatFeaturesCanDo(t *testing.T) {
+	tooltest.Long(t)
 	const pit = `state.pit = "bool"
 events.pit_key.actor = "player"
 on.pit_key = ["pit = !pit"]

@@ -40,6 +40,7 @@ focus_gained = ["inherited", "clear_estimate if pit", "new_epoch if pit && finis
 `
 
 func TestOnlyTheDesignIsMutated(t *testing.T) {
+	tooltest.Long(t)
 	next, err := policy.Load("latebrake-next")
 	if err != nil {
 		t.Fatal(err)
@@ -90,6 +91,7 @@ func (s some) Compare(ctx context.Context, base subject.Editable, model string, 
 
 // The narrow world has no late result. So it misses the first fault, and loses the witness under every mutant.
 func TestANarrowWorldNeitherHidesAKillNorMakesOne(t *testing.T) {
+	tooltest.Long(t)
 	p := edited(t, `format = 2
 state.told = "0..1"
 on.placement_result = ["inherited", "told += 1 if told < 1"]

@@ -71,6 +71,7 @@ func judgeOne(t *testing.T, p Policy, name string) *mutate.Report {
 }
 
 func TestEachJudgement(t *testing.T) {
+	tooltest.Long(t)
 	const survivor = "on.pause: drop new_revision if finished"
 	const lines = `on.pause = ["set pause", "new_epoch", "pause_world", "new_revision if finished"]` + "\n"
 	const warning = `gates.restart_warning = "!placement && (circuit_ready || menu_open)"` + "\n"
@@ -134,7 +135,7 @@ func TestShortcutsAgreeWithSearching(t *testing.T) {
 		if race.Same(p.Policy, q) || !mutation.Unchanged(race.Name, Policy{q}) {
 			continue
 		}
-		if retraced++; !tooltest.Sampled(retraced, 3) {
+		if retraced++; !tooltest.Sampled(retraced, 5) {
 			continue
 		}
 		if got, err := (Policy{q}).Compare(t.Context(), p, race.Name, explore.Options{}); err != nil || got.Verdict != alike {

@@ -60,6 +60,7 @@ var differing = []struct {
 }
 
 func TestTheShortestDifferenceIsFoundInEitherDirection(t *testing.T) {
+	tooltest.Long(t)
 	for i, c := range differing {
 		t.Run(c.name, func(t *testing.T) {
 			a, b := loaded(t, c.base), loaded(t, c.candidate)
@@ -161,6 +162,7 @@ func TestTheBrakesAreComparedToo(t *testing.T) {
 
 // Each policy has a handle of its own, so one event can stand in two ways to the two.
 func TestHandlesThatNameDifferentPawnsAreToldApart(t *testing.T) {
+	tooltest.Long(t)
 	const address = `
 		latches = ["seen"]
 		assume = { pawns = 1, callbacks = 1 }

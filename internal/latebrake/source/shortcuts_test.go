@@ -66,7 +66,7 @@ func TestBrakesThatAreRetracedAreAlikeInASearch(t *testing.T) {
 			continue
 		}
 		retraced++
-		if !tooltest.Sampled(retraced, 12) {
+		if !tooltest.Sampled(retraced, 24) {
 			continue
 		}
 		r := checked(t, q.Bare(), braking.Name, explore.Options{})
@@ -75,7 +75,7 @@ func TestBrakesThatAreRetracedAreAlikeInASearch(t *testing.T) {
 			t.Errorf("%s is taken to leave the brakes unchanged, yet has %d states and %q, and lockstep gives %+v, %v", m.name, r.Models[0].States, verdicts(r), got, err)
 		}
 	}
-	if retraced < 12 || len(differing) > 0 {
+	if retraced < 24 || len(differing) > 0 {
 		t.Errorf("%d mutants were retraced, among them %q", retraced, differing)
 	}
 }

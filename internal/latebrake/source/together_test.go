@@ -11,6 +11,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
 	"github.com/latebrake-tools/modelcheck/model/braking"
@@ -49,6 +50,7 @@ func tell(o explore.Outcome) string {
 }
 
 func TestInvariantsTogetherGetWhatEachGetsByItself(t *testing.T) {
+	tooltest.Long(t)
 	seen := map[string]int{}
 	for seed := range uint64(10) {
 		r := rand.New(rand.NewPCG(seed, 1))

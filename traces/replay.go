@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/latebrake-tools/modelcheck/internal/answers"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -183,8 +184,8 @@ func (r *replay[S]) run() error {
 	case r.isCut():
 		r.Outside = true
 		r.conclude(NeedsSearch, "the run leaves the machine's Constraint at step %d, and is not followed from there", r.Len())
-	case (r.saved.Purpose == Counterexample || r.saved.Purpose == ModelError) && r.lacksAnAnswer():
-		r.conclude(NeedsSearch, "step %d now makes a call that the trace has no answer to", r.blocked.Step)
+	case (r.saved.Purpose == Counterexample || r.saved.Purpose == ModelError) && r.isRenamed():
+		r.conclude(NeedsSearch, "the event of step %d now has other calls, outcomes or arguments", r.blocked.Step)
 	case r.saved.Purpose == ModelError:
 		return r.judgeError()
 	case r.target == nil && r.Difference == nil:
@@ -207,27 +208,20 @@ func (r *replay[S]) run() error {
 func (r *replay[S]) isCut() bool {
 	endless := r.target != nil && (r.target.Info().Kind.IsLiveness() || r.target.Info().Kind == invariants.KindAlwaysPossible)
 	inside, err := r.isInside(r.Len())
-	return !inside && err == nil && (r.blocked != nil || endless || r.target != nil && r.target.Info().Kind == invariants.KindNoDeadlock)
+	return !inside && err == nil && (r.blocked != nil || endless || r.saved.Purpose == ModelError || r.target != nil && r.target.Info().Kind == invariants.KindNoDeadlock)
 }
 
-// lacksAnAnswer reports whether the step that could not be taken is an event that can still happen, with a further call.
-// An action's name has each call's answer as call=outcome.
-func (r *replay[S]) lacksAnAnswer() bool {
+// isRenamed reports whether the step that could not be taken is an event that can still happen: with other
+// answers to its calls, or, if the machine has no such action at all, with other arguments.
+func (r *replay[S]) isRenamed() bool {
 	if r.blocked == nil {
 		return false
 	}
-	saved, _ := model.ParseEvent(r.blocked.Action)
+	saved, unknown := answers.Parse(r.blocked.Action), r.blocked.Message == ErrUnknownAction.Error()
 	enabled, _ := r.Enabled() // a fault here is not on the saved run
 	return slices.ContainsFunc(enabled, func(a model.Action[S]) bool {
-		e, _ := model.ParseEvent(a.Name)
-		unanswered := map[string]int{}
-		for _, arg := range saved.Args {
-			unanswered[arg.Name]--
-		}
-		return e.Name == saved.Name && slices.ContainsFunc(e.Args, func(arg model.Argument) bool {
-			unanswered[arg.Name]++
-			return arg.Name != "" && unanswered[arg.Name] > 0
-		})
+		now, ok := answers.Of(&a)
+		return ok && (saved.SameEvent(now) || unknown && saved.Event == now.Event)
 	})
 }
 

@@ -188,13 +188,16 @@ func read(t *testing.T, path string) string {
 
 func TestAConstraintIsNoFix(t *testing.T) {
 	t.Chdir(t.TempDir())
-	m := counting(5)
-	if got := run(t, cli.For(m, below("small", 4)), "", "check", "--out", "found"); got.code != 1 {
-		t.Fatal(got)
-	}
-	m.Constraint = func(c *counter) bool { return c.X < 2 }
-	got := run(t, cli.For(m, below("small", 4)), "", "trace", "replay", "found/small.json")
-	if got.code != 3 || !strings.Contains(got.stdout, "leaves the machine's Constraint") {
-		t.Errorf("got %+v", got)
+	sound, panicking := counting(5), counting(5)
+	panicking.Actions = append(panicking.Actions, model.Action[counter]{Name: "fail", When: func(c *counter) bool { return c.X == 2 }, Do: func(*counter) { panic("no") }})
+	for file, m := range map[string]model.Machine[counter]{"found/small.json": sound, "found/counter.error.json": panicking} {
+		if got := run(t, cli.For(m, below("small", 4)), "", "check", "--out", "found"); got.code == 0 {
+			t.Fatal(got)
+		}
+		m.Constraint = func(c *counter) bool { return c.X < 2 }
+		got := run(t, cli.For(m, below("small", 4)), "", "trace", "replay", file)
+		if got.code != 3 || !strings.Contains(got.stdout, "leaves the machine's Constraint") {
+			t.Errorf("%s: got %+v", file, got)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/latebrake-tools/modelcheck/internal/answers"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
@@ -58,11 +59,11 @@ func (s *Session) within(ctx context.Context, at *Line, work func() error) error
 func (s *Session) fire(line Line) error {
 	name, fire := s.spelling(line.Text), s.advance
 	if line.Kind == Disabled {
-		enabled, err := s.player.Enabled()
-		if err != nil {
+		var err error
+		if name, err = s.likeliest(name); err != nil {
 			return line.modelError(err.Error())
 		}
-		name, fire = s.likeliest(name, enabled), s.player.Fire
+		fire = s.player.Fire
 	}
 	switch err := fire(name); {
 	case errors.Is(err, traces.ErrUnknownAction):
@@ -82,27 +83,28 @@ func (s *Session) fire(line Line) error {
 
 // likeliest returns the action to try, to see whether the named event can happen: with any argument if
 // it is a family's, and with any answers to the calls that the name leaves out.
-func (s *Session) likeliest(name string, enabled []Action) string {
-	typed, _ := model.ParseEvent(name)
+func (s *Session) likeliest(name string) (string, error) {
+	var variants []string
 	isFamily := slices.Contains(s.families, name)
-	isVariant := func(action string) bool {
-		e, _ := model.ParseEvent(action)
-		n := len(typed.Args)
-		return e.Name == typed.Name && len(e.Args) > n && (isFamily || slices.EqualFunc(e.Args[:n], typed.Args, sameText) && e.Args[n].Name != "")
+	if !isFamily {
+		if variants = s.variants(answers.Parse(name)); variants == nil {
+			return name, nil
+		}
 	}
-	if i := slices.IndexFunc(enabled, func(a Action) bool { return isVariant(a.Name) }); i >= 0 {
-		return enabled[i].Name
+	enabled, err := s.player.Enabled()
+	i := slices.IndexFunc(enabled, func(a Action) bool {
+		return isFamily && s.families.Bare(a.Name) == name || slices.Contains(variants, a.Name)
+	})
+	switch {
+	case i >= 0:
+		return enabled[i].Name, nil
+	case isFamily:
+		return name + "()", err // which no argument is, so only the Constraint is left to ask
+	case s.names[name] == "":
+		return variants[0], err
 	}
-	if isFamily {
-		return name + "()" // which no argument is, so only the Constraint is left to ask
-	}
-	if i := slices.IndexFunc(s.scope.Actions, isVariant); i >= 0 && s.names[name] == "" {
-		return s.scope.Actions[i]
-	}
-	return name
+	return name, err
 }
-
-func sameText(a, b model.Argument) bool { return a.Text == b.Text }
 
 // spelling returns the machine's spelling of a name. An argument that the state chooses has one only while it is offered.
 func (s *Session) spelling(typed string) string {

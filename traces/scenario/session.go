@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/latebrake-tools/modelcheck/internal/answers"
 	"github.com/latebrake-tools/modelcheck/internal/each/instance"
 	"github.com/latebrake-tools/modelcheck/internal/lang"
 	"github.com/latebrake-tools/modelcheck/internal/lang/syntax"
@@ -49,6 +50,8 @@ type Session struct {
 	assumed  []model.Assumption
 	families instance.Families
 	events   func() map[string]model.Event
+	// variants lists the actions that a name covers.
+	variants func(answers.Name) []string
 
 	last        step
 	newFindings map[int][]traces.Finding // by step: what it was the first to settle
@@ -125,6 +128,14 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 		player: &windowedPlayer[S]{machine: m, props: props, init: init, player: p},
 		events: sync.OnceValue(m.Events), families: instance.FamiliesOf(m.Actions), assumed: m.Assumptions,
 		scope: lang.ScopeOf(m.Actions, p.Fields(), p.Values()), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
+	}
+	s.variants = func(name answers.Name) (covered []string) {
+		for i := range m.Actions {
+			if other, ok := answers.Of(&m.Actions[i]); ok && name.Covers(other) {
+				covered = append(covered, m.Actions[i].Name)
+			}
+		}
+		return covered
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
 	for _, prop := range props {

@@ -7,6 +7,8 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject/naive"
 	"github.com/latebrake-tools/modelcheck/invariants"
+	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
 func TestAStepPropertyThatWaitsForABareNameIsAnError(t *testing.T) {
@@ -26,6 +28,9 @@ func TestAStepPropertyThatWaitsForABareNameIsAnError(t *testing.T) {
 			bare, argument, _ := strings.Cut(action, "(")
 			return bare == "finish" && !strings.Contains(argument, "Size")
 		}, invariants.Proved},
+		"a count of the arguments": {func(action string) bool {
+			return (action == "finish" || strings.HasPrefix(action, "finish(")) && (!strings.Contains(action, "(") || strings.Contains(action, "?,"))
+		}, invariants.Proved},
 		"an argument that must be there": {func(action string) bool { return action[len("finish({")] == '?' }, invariants.Proved},
 	} {
 		props := []invariants.Property[desk]{invariants.Step("light", func(_ *desk, action string, after *desk) bool { return !c.picks(action) || after.Load < 7 })}
@@ -40,6 +45,28 @@ func TestAStepPropertyThatWaitsForABareNameIsAnError(t *testing.T) {
 		}
 		if walked, err := explore.Simulate(t.Context(), office(), props, explore.Simulation{Walks: 5}); err != nil || (walked.Verdict == invariants.Error) != (c.want == invariants.Error) {
 			t.Errorf("%s: the simulation gives %+v, %v", name, walked, err)
+		}
+	}
+}
+
+func TestExpectDisabledKnowsAFamilyFromAnActionThatReadsAlike(t *testing.T) {
+	never := func(*int) bool { return false }
+	family := offering(0, 1)
+	family.Name = "recv(a)"
+	m := model.Machine[int]{Init: []int{0}, Actions: []model.Action[int]{
+		family, {Name: "close", When: never, Do: func(*int) {}}, {Name: "close(force=true)", Do: func(*int) {}},
+	}}
+	for text, want := range map[string]string{"expect disabled recv(a)": "recv(a)(1) can happen", "expect disabled close": ""} {
+		sc, err := scenario.Parse("s", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		session, err := scenario.Start(sc, m, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := session.Run(t.Context(), sc); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
 }

@@ -63,8 +63,8 @@ func Always[S any](name string, holds func(s *S) bool) Property[S] {
 
 // Step claims that holds is true of every transition, self-loops included.
 // The effects of the step are set in after and zero in before. For an action that
-// model.Each made, action is name(argument), and comparing it with the bare name is an
-// error; [StepWith] gives the two apart.
+// model.Each made, action is name(argument), and it is an error if the bare name
+// alone would change the answer; [StepWith] gives the two apart.
 func Step[S any](name string, holds func(before *S, action string, after *S) bool) Property[S] {
 	return Property[S]{info: Info{Name: name, Kind: KindStep}, step: holds}
 }

@@ -50,8 +50,8 @@ func TestOf[S any](p stepProperty[S], families Families) Test[S] {
 	if typed := hidden.In(p); typed != nil {
 		return Test[S]{Typed: typed}
 	}
-	_, step, _ := p.Funcs()
-	if step == nil || families == nil {
+	start, step, _ := p.Funcs()
+	if step == nil || families == nil || start != nil { // the last is a refinement, which reads no name
 		return Test[S]{ByName: step}
 	}
 	return Test[S]{ByName: func(before *S, action string, after *S) bool {
@@ -65,8 +65,9 @@ func TestOf[S any](p stepProperty[S], families Families) Test[S] {
 }
 
 // awaits reports whether a property would judge a step otherwise under its family's bare name, and for just that name:
-// one that cuts the name at its bracket, or tests a prefix, treats one of the two longer names as it does the bare one.
+// one that tests a prefix, cuts the name at its bracket or counts the arguments treats a longer name as it does the bare one.
 func awaits[S any](step func(*S, string, *S) bool, before *S, bare string, after *S, holds bool) bool {
 	defer func() { _ = recover() }() // it may well expect an argument
-	return step(before, bare, after) != holds && step(before, bare+"()", after) == holds && step(before, bare+"?", after) == holds
+	return step(before, bare, after) != holds &&
+		!slices.ContainsFunc([]string{"?", "()", "(?,?)"}, func(more string) bool { return step(before, bare+more, after) != holds })
 }

@@ -151,13 +151,13 @@ func TestITFGivesADriverTypedPicksThatSayWhoseTheyAre(t *testing.T) {
 	bind := func(name string, v model.Value) traces.Binding { return traces.Binding{Field: name, Value: v} }
 	ok, none, no := bind("save", model.Text("ok")), model.Text("none"), bind("late", model.Bool(false))
 	doc := readITF(t, &traces.Trace{Fields: []model.FieldInfo{{Name: "owner"}}, Start: []traces.Binding{bind("owner", none)}, Steps: []traces.Step{
-		{Action: "add(false,none,save=ok,save=ok,late)", Args: []traces.Binding{no, bind("to", none), ok, ok, bind("late", model.Bool(true))}},
+		{Action: "add(false,none,save=none,save=ok,late)", Args: []traces.Binding{no, bind("to", none), bind("save", none), ok, bind("late", model.Bool(true))}},
 		{Action: "add(false,0)", Args: []traces.Binding{no, bind("to", model.Int(0))}, Changes: []traces.Binding{bind("owner", model.Int(0))}},
 	}})
 	short := strings.NewReplacer(`{"tag":"None","value":{}}`, "None", `{"tag":"Some","value":`, "Some{", `{"#bigint":"0"}`, "0", `"`, "")
 	for i, want := range []string{
 		"init None {late:None,save:None,save_2:None,save_2_late:None,to:None}",
-		"add None {late:Some{false},save:Some{ok},save_2:Some{ok},save_2_late:Some{true},to:None}",
+		"add None {late:Some{false},save:Some{none},save_2:Some{ok},save_2_late:Some{true},to:None}",
 		"add Some{0} {late:Some{false},save:None,save_2:None,save_2_late:None,to:Some{0}}",
 	} {
 		s := doc.States[i]

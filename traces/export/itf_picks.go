@@ -64,7 +64,7 @@ func argsOf(step traces.Step) map[string]model.Value {
 			base, arg.Value = previous+"_late", model.Bool(true)
 		case base == "":
 			base = fmt.Sprintf("%s_arg%d", e.Name, i+1)
-		case isNone(arg.Value):
+		case isNone(arg.Value) && !strings.Contains(arg.Text, "="): // an outcome may be called none
 			arg.Value = model.Value{}
 		}
 		name := base

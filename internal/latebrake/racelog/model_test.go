@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/internal/tools/audit"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
@@ -50,7 +51,7 @@ func TestEveryRunOfTheModelIsLegal(t *testing.T) {
 	for _, name := range []string{"latebrake", "v0.5.52", "untagged-callback", "no-pause-latch", "fee-before-move", "shallow-verifier"} {
 		p := load(t, name)
 		m := race.New(p, race.Options{}).Machine()
-		for range 50 {
+		for range tooltest.Size(50, 500) {
 			s, l := m.Init[0], logger{generations: map[string]int{}}
 			var actions []string
 			for range 20 {

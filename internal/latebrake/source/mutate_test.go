@@ -142,7 +142,7 @@ func TestShortcutsAgreeWithSearching(t *testing.T) {
 			t.Errorf("%s is taken to change nothing, and lockstep gives %+v, %v", m.name, got, err)
 		}
 	}
-	if retraced == 0 {
-		t.Error("no mutant took the shortcut")
+	if retraced < 5 {
+		t.Errorf("only %d mutants took the shortcut", retraced)
 	}
 }

@@ -52,7 +52,7 @@ func tell(o explore.Outcome) string {
 func TestInvariantsTogetherGetWhatEachGetsByItself(t *testing.T) {
 	tooltest.Long(t)
 	seen := map[string]int{}
-	for seed := range uint64(10) {
+	for seed := range uint64(tooltest.Size(10, 100)) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		lines := randomInvariants(r, 12, []float64{0, 0.1, 0.3, 1}[seed%4])
 		if seed == 4 { // another promise ends the search before its first step

@@ -12,6 +12,7 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/subject/naive"
+	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/traces"
@@ -123,7 +124,7 @@ func TestAgreeOnWideningStates(t *testing.T) {
 	agreeOnRandomMachines(t, wideBody, kinds[:7], 12, 100, 3000)
 }
 func TestAgreeOnMapsAndSlices(t *testing.T) {
-	agreeOnRandomMachines(t, richBody, kinds[:7], 12, 5, 30, 60)
+	agreeOnRandomMachines(t, richBody, kinds[:7], 12, 5, 30, tooltest.Size(60, 400))
 }
 
 func TestAgreeOnFairness(t *testing.T) {

@@ -158,7 +158,7 @@ var gatheredBody = body[gathered]{
 }
 
 func TestAgreeOnCollectionsAndInterfaces(t *testing.T) {
-	eachAgrees(t, gatheredBody, kinds[:7], 12, 5, 60, 150)
+	eachAgrees(t, gatheredBody, kinds[:7], 12, 5, 60, 300)
 }
 
 // A shallow has nothing that a copy must not share.

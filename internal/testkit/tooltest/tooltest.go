@@ -47,3 +47,11 @@ func Soaking() bool { return os.Getenv("MODELCHECK_SOAK") != "" }
 
 // Sampled reports whether to take the ith case, of which a quick run takes one in so many.
 func Sampled(i, every int) bool { return Soaking() || i%every == 0 }
+
+// Size returns the first in a quick run, and the second in a soak.
+func Size(quick, soak int) int {
+	if Soaking() {
+		return soak
+	}
+	return quick
+}

@@ -80,7 +80,7 @@ const (
 func (g *run) bounded() explore.Options {
 	o := g.Search
 	o.Strict = false
-	hidden.Put(&o, hidden.Audited{}) // by the candidate's check
+	hidden.Put(&o, hidden.Audited{}) // the candidate's check has tested the models' functions
 	if o.MaxStates == 0 {
 		o.MaxStates = leastStates
 		for _, m := range g.report.Models {

@@ -11,6 +11,7 @@ import (
 // A Name is an action's name, in its parts.
 type Name struct {
 	Event string
+	whole string
 	args  []string
 	// Each of answers is CALL=OUTCOME, with the flags that follow it.
 	answers []string
@@ -19,7 +20,7 @@ type Name struct {
 // Parse splits a name.
 func Parse(name string) Name {
 	e, _ := model.ParseEvent(name)
-	n := Name{Event: e.Name}
+	n := Name{Event: e.Name, whole: name}
 	for _, arg := range e.Args {
 		switch {
 		case arg.Name != "":
@@ -47,8 +48,8 @@ func (n Name) SameEvent(other Name) bool {
 	return n.Event == other.Event && slices.Equal(n.args, other.args)
 }
 
-// Covers reports whether other is n, with perhaps further answers among its own.
-func (n Name) Covers(other Name) bool {
+// covers reports whether other is n, with perhaps further answers among its own.
+func (n Name) covers(other Name) bool {
 	missing := n.answers
 	for _, answer := range other.answers {
 		if len(missing) > 0 && missing[0] == answer {
@@ -56,4 +57,29 @@ func (n Name) Covers(other Name) bool {
 		}
 	}
 	return n.SameEvent(other) && len(missing) == 0
+}
+
+// An Index has the names of a machine's actions that declare their Event, by event.
+type Index map[string][]Name
+
+// IndexOf splits each of those names once.
+func IndexOf[S any](actions []model.Action[S]) Index {
+	index := Index{}
+	for i := range actions {
+		if n, ok := Of(&actions[i]); ok {
+			index[n.Event] = append(index[n.Event], n)
+		}
+	}
+	return index
+}
+
+// Covered lists the actions that are the named one, with perhaps further answers.
+func (index Index) Covered(name string) (actions []string) {
+	n := Parse(name)
+	for _, other := range index[n.Event] {
+		if n.covers(other) {
+			actions = append(actions, other.whole)
+		}
+	}
+	return actions
 }

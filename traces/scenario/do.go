@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/latebrake-tools/modelcheck/internal/answers"
 	"github.com/latebrake-tools/modelcheck/internal/files/textfile"
 	"github.com/latebrake-tools/modelcheck/internal/limits/watchdog"
 	"github.com/latebrake-tools/modelcheck/internal/text/suggest"
@@ -87,7 +86,7 @@ func (s *Session) likeliest(name string) (string, error) {
 	var variants []string
 	isFamily := slices.Contains(s.families, name)
 	if !isFamily {
-		if variants = s.variants(answers.Parse(name)); variants == nil {
+		if variants = s.declared().Covered(name); variants == nil {
 			return name, nil
 		}
 	}

@@ -50,8 +50,7 @@ type Session struct {
 	assumed  []model.Assumption
 	families instance.Families
 	events   func() map[string]model.Event
-	// variants lists the actions that a name covers.
-	variants func(answers.Name) []string
+	declared func() answers.Index
 
 	last        step
 	newFindings map[int][]traces.Finding // by step: what it was the first to settle
@@ -124,18 +123,12 @@ func startAt[S any](m model.Machine[S], props []invariants.Property[S], init int
 	if err != nil {
 		return nil, err
 	}
+	families := instance.FamiliesOf(m.Actions)
 	s := &Session{
-		player: &windowedPlayer[S]{machine: m, props: props, init: init, player: p},
-		events: sync.OnceValue(m.Events), families: instance.FamiliesOf(m.Actions), assumed: m.Assumptions,
-		scope: lang.ScopeOf(m.Actions, p.Fields(), p.Values()), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
-	}
-	s.variants = func(name answers.Name) (covered []string) {
-		for i := range m.Actions {
-			if other, ok := answers.Of(&m.Actions[i]); ok && name.Covers(other) {
-				covered = append(covered, m.Actions[i].Name)
-			}
-		}
-		return covered
+		player: &windowedPlayer[S]{machine: m, props: props, families: families, init: init, player: p},
+		events: sync.OnceValue(m.Events), families: families, assumed: m.Assumptions,
+		declared: sync.OnceValue(func() answers.Index { return answers.IndexOf(m.Actions) }),
+		scope:    lang.ScopeOf(m.Actions, p.Fields(), p.Values()), newFindings: map[int][]traces.Finding{}, settled: map[string]bool{},
 	}
 	s.names, s.last = newActionNames(s.scope.Actions), step{before: s.scope.Sample, after: s.scope.Sample}
 	for _, prop := range props {

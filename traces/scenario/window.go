@@ -34,11 +34,12 @@ const window = 1024
 // keeps only the last few states, and the events. It gets the other states back,
 // when they are needed, by firing those again.
 type windowedPlayer[S any] struct {
-	machine model.Machine[S]
-	props   []invariants.Property[S]
-	init    int
-	events  []string
-	last    query.Step[S] // kept only for a machine that has an Expression
+	machine  model.Machine[S]
+	props    []invariants.Property[S]
+	families instance.Families
+	init     int
+	events   []string
+	last     query.Step[S] // kept only for a machine that has an Expression
 
 	player   *traces.Player[S] // nil if it must be rebuilt
 	watchdog *watchdog.Watchdog
@@ -89,7 +90,7 @@ func (t *windowedPlayer[S]) Advance(name string) error {
 	before := t.current().State()
 	err := t.Fire(name)
 	if err == nil {
-		t.last = query.Step[S]{Before: &before, After: new(t.current().State()), Action: instance.FamiliesOf(t.machine.Actions).Bare(name)}
+		t.last = query.Step[S]{Before: &before, After: new(t.current().State()), Action: t.families.Bare(name)}
 	}
 	return err
 }

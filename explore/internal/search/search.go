@@ -190,9 +190,10 @@ func New[S any](m model.Machine[S], props []invariants.Property[S], config Confi
 			return nil, fmt.Errorf("initial state %d: %w", i, err)
 		}
 	}
+	families := instance.FamiliesOf(m.Actions)
 	for i, p := range props {
 		state, step, goal := p.Funcs()
-		s.props[i].Info, s.props[i].step = p.Info(), instance.TestOf(&p, instance.FamiliesOf(m.Actions))
+		s.props[i].Info, s.props[i].step = p.Info(), instance.TestOf(&p, families)
 		if s.props[i].Kind == invariants.KindRefines {
 			s.props[i].start, state = state, nil
 		}

@@ -15,19 +15,16 @@ import (
 // picksOf gives each state of t a record with a field for each parameter in all of t, which is nil unless the
 // step into that state has it.
 func picksOf(t *traces.Trace) (picks func(state int) model.Value, all shape) {
-	parameters := map[string]model.Value{}
-	for _, step := range t.Steps {
-		maps.Copy(parameters, argsOf(step))
+	parameters, args := map[string]model.Value{}, make([]map[string]model.Value, len(t.Steps)+1) // by state
+	for i, step := range t.Steps {
+		args[i+1] = argsOf(step)
+		maps.Copy(parameters, args[i+1])
 	}
 	names := slices.Sorted(maps.Keys(parameters))
 	picks = func(state int) model.Value {
-		var args map[string]model.Value
-		if state > 0 {
-			args = argsOf(t.Steps[state-1])
-		}
 		record := model.Value{Kind: model.RecordValue}
 		for _, name := range names {
-			record.Keys, record.Items = append(record.Keys, model.Text(name)), append(record.Items, args[name])
+			record.Keys, record.Items = append(record.Keys, model.Text(name)), append(record.Items, args[state][name])
 		}
 		return record
 	}

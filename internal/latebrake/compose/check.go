@@ -63,14 +63,19 @@ type part struct {
 	machine       model.Machine[race.State]
 }
 
+func asPart(m *race.Model) *part {
+	machine := m.Machine()
+	machine.Narrate = nil
+	return &part{policy: m.Policy(), model: m, machine: machine}
+}
+
 func (c *check) partOf(kept *cone.Cone, observers ...*cone.Cone) (*part, error) {
 	p, err := game.Restricted(c.policy, kept, observers...)
 	if err != nil {
 		return nil, err
 	}
-	made := &part{policy: p, Guest: p.Features.Guest, model: race.New(p, race.Options{Anonymous: true, Abstract: c.bound == 0, Bound: c.bound})}
-	made.machine, c.guests = made.model.Machine(), append(c.guests, made.Guest)
-	made.machine.Narrate = nil
+	made := asPart(race.New(p, race.Options{Anonymous: true, Abstract: c.bound == 0, Bound: c.bound}))
+	made.Guest, c.guests = p.Features.Guest, append(c.guests, p.Features.Guest)
 	return made, nil
 }
 
@@ -131,7 +136,7 @@ func (c *check) coreOf(p *Plan, observers []*cone.Cone) (*part, error) {
 	}
 	// With features, an anonymous model may forget the focus, which these properties can read.
 	m := race.New(p.policy, race.Options{Anonymous: p.policy.Features == nil, Bound: c.bound})
-	return Undivided(m, m.Machine()).undivided, nil
+	return asPart(m), nil
 }
 
 func (c *check) indexOf(name string) int {

@@ -29,8 +29,7 @@ func Lean(p *policy.Policy) func(context.Context, model.Machine[race.State], []p
 		}
 		o.Strict = false // the report applies it
 		// This goes first, so that its memory is free for the other. It has every property in case the time runs out.
-		anonymous := race.New(p, race.Options{Anonymous: true})
-		first, err := Undivided(anonymous, anonymous.Machine()).Check(ctx, Job{Whole: whole, Properties: props, Options: o})
+		first, err := Undivided(race.New(p, race.Options{Anonymous: true})).Check(ctx, Job{Whole: whole, Properties: props, Options: o})
 		switch {
 		case err != nil || ctx.Err() != nil:
 			return first, err

@@ -133,10 +133,19 @@ func (c *check) recordError(t *traces.Trace, info *invariants.Info, lift lifter)
 	return t
 }
 
+// follow returns a player of the whole race at the end of r's prefix, or nil if that is no real run.
+func (c *check) follow(init int, r run, props ...property) *traces.Player[race.State] {
+	player, err := traces.Start(c.Whole, init, props...)
+	if err != nil || r.unreal || slices.ContainsFunc(r.prefix, func(action string) bool { return player.Fire(action) != nil }) {
+		return nil
+	}
+	return player
+}
+
 // play returns nil unless the run settles p in the whole race.
 func (c *check) play(init int, r run, p property) *traces.Trace {
-	player, err := traces.Start(c.Whole, init, p)
-	if err != nil || r.unreal || slices.ContainsFunc(r.prefix, func(action string) bool { return player.Fire(action) != nil }) {
+	player := c.follow(init, r, p)
+	if player == nil {
 		return nil
 	}
 	switch info, found := p.Info(), player.Findings(); {

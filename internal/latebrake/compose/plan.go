@@ -23,7 +23,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/lang/cone"
 	"github.com/latebrake-tools/modelcheck/internal/lang/packed"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/game"
-	"github.com/latebrake-tools/modelcheck/model"
 	"github.com/latebrake-tools/modelcheck/model/race"
 	"github.com/latebrake-tools/modelcheck/policy"
 )
@@ -47,11 +46,8 @@ func New(p *policy.Policy) *Plan {
 	return plan
 }
 
-// Undivided returns the plan that searches a machine of m as its only part, for any property of its states.
-func Undivided(m *race.Model, machine model.Machine[race.State]) *Plan {
-	machine.Narrate = nil
-	return &Plan{policy: m.Policy(), undivided: &part{policy: m.Policy(), model: m, machine: machine}}
-}
+// Undivided returns the plan that searches m as its only part, for any property of its states.
+func Undivided(m *race.Model) *Plan { return &Plan{policy: m.Policy(), undivided: asPart(m)} }
 
 // ForPromise returns a plan that has only what one of p's promises needs.
 func ForPromise(p *policy.Policy, promise *lang.Promise) *Plan {

@@ -88,8 +88,8 @@ func (c *check) confirmError(abstract *explore.Failure, in *property, lift lifte
 	}
 	stem := traces.Trace{Init: abstract.Trace.Init, Steps: abstract.Trace.Steps[:max(0, len(abstract.Trace.Steps)-1)]} // the last step may be the one that fails
 	r := lift(&stem)
-	player, err := traces.Start(c.Whole, stem.Init)
-	if err != nil || r.unreal || slices.ContainsFunc(r.prefix, func(action string) bool { return player.Fire(action) != nil }) {
+	player := c.follow(stem.Init, r)
+	if player == nil {
 		return nil
 	}
 	rest, props, info := c.Whole, []property(nil), (*invariants.Info)(nil)

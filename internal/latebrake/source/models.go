@@ -40,7 +40,7 @@ func (p Policy) Subject() (*subject.Subject, error) {
 	searched := world
 	if p.Features == nil && p.Assume.Unbounded() {
 		searched = race.New(p.Policy, race.Options{Abstract: true})
-		plan = sync.OnceValue(func() *compose.Plan { return compose.Undivided(searched, searched.Machine()) })
+		plan = sync.OnceValue(func() *compose.Plan { return compose.Undivided(searched) })
 	}
 	s := played.assembleWith(plan, func() model.Machine[race.State] {
 		explain := func(path model.Path[race.State]) (string, []model.Note, *model.Advice) {

@@ -65,8 +65,7 @@ func (p Policy) ComparedWithin() (bounds []model.Assumption) {
 
 // undivided returns the plan that searches the abstraction of p's race as one part.
 func undivided(p *policy.Policy) *compose.Plan {
-	m := race.New(p, race.Options{Abstract: true})
-	return compose.Undivided(m, m.Machine())
+	return compose.Undivided(race.New(p, race.Options{Abstract: true}))
 }
 
 // cone returns the policy with only what can affect the game and the fields that reads accepts.

@@ -24,7 +24,7 @@ func (p Policy) Shortcuts() subject.Shortcuts {
 	world := race.New(p.Policy, race.Options{Abstract: true})
 	original := p.assemble(world.Machine, p.braking(braking.Options{}))
 	if world.Abstract() {
-		plan := compose.Undivided(world, world.Machine())
+		plan := compose.Undivided(world)
 		original = p.assembleWith(func() *compose.Plan { return plan }, p.race(race.Options{}), p.braking(braking.Options{}))
 	}
 	original.Models[0] = together(original.Models[0], p.Policy, nil)

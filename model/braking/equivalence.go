@@ -66,7 +66,6 @@ func sameButHandlers(a, b *policy.Policy) bool {
 func sameSteps(a, b *policy.Policy, x, y *policy.Handler) bool {
 	return slices.EqualFunc(x.Steps, y.Steps, func(s, t policy.Step) bool {
 		result, moves := s.Op.Result()
-		return s.Op == t.Op && s.Latch == t.Latch && (s.When == nil) == (t.When == nil) && (s.When == nil || s.When.Cond.Equal(t.When.Cond)) &&
-			(s.Target == nil || sameSteps(a, b, s.Target, t.Target)) && (!moves || sameSteps(a, b, a.On(result), b.On(result)))
+		return environment.SameStep(s, t) && (s.Target == nil || sameSteps(a, b, s.Target, t.Target)) && (!moves || sameSteps(a, b, a.On(result), b.On(result)))
 	})
 }

@@ -58,8 +58,7 @@ func sameOn(e Event, a, b *policy.Policy) bool {
 
 func sameSteps(a, b *policy.Handler) bool {
 	return slices.EqualFunc(raceSteps(a), raceSteps(b), func(x, y policy.Step) bool {
-		return x.Op == y.Op && x.Latch == y.Latch && (x.Target == nil || sameSteps(x.Target, y.Target)) &&
-			(x.When == nil) == (y.When == nil) && (x.When == nil || x.When.Cond.Equal(y.When.Cond))
+		return environment.SameStep(x, y) && (x.Target == nil || sameSteps(x.Target, y.Target))
 	})
 }
 

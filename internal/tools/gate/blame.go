@@ -60,14 +60,14 @@ type blamer struct {
 }
 
 // blame finds a smallest set of edits for each property that the change breaks.
-func (g *run) blame(ctx context.Context, patch subject.Patch, before *report.Report) {
+func (g *run) blame(ctx context.Context, patch subject.Patch) {
 	b := blamer{run: g, patch: patch, whole: g.candidate.Bare(), searched: map[string]map[string]answer{}}
 	for i := range patch.Edits {
 		b.all = append(b.all, i)
 	}
 	var lost []report.Property
 	for _, p := range g.report.Violations() {
-		switch was := outcome(before, p.Name); {
+		switch was := outcome(g.before, p.Name); {
 		case was.Verdict == invariants.Violated:
 			g.alreadyBroken++
 		case was.Verdict.Passed(), was.Name == "": // the second is a new invariant

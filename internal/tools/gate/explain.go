@@ -19,15 +19,14 @@ func (g *run) explain(ctx context.Context, sameDesign bool) {
 	} else {
 		g.shortcuts.Original = g.original.Bare()
 	}
-	before := g.check(ctx, g.shortcuts.Original, nil, false)
-	g.before, g.alike = before, sameDesign
+	g.before, g.alike = g.check(ctx, g.shortcuts.Original, nil, false), sameDesign
 	if !sameDesign {
 		g.compareBehaviour(ctx)
 	}
-	if before == nil || slices.ContainsFunc(before.Models, func(m report.Model) bool { return !m.Complete }) {
+	if g.before == nil || slices.ContainsFunc(g.before.Models, func(m report.Model) bool { return !m.Complete }) {
 		g.cutShort("the check of the base")
 	}
-	if before == nil || len(before.Violations())+len(g.report.Violations()) == 0 {
+	if g.before == nil || len(g.before.Violations())+len(g.report.Violations()) == 0 {
 		return
 	}
 	patch, err := unlessDone(ctx, func() subject.Patch { return g.candidate.Patch(g.original) })
@@ -35,8 +34,8 @@ func (g *run) explain(ctx context.Context, sameDesign bool) {
 		g.cutShort("the search for blame")
 		return
 	}
-	g.report.Change.Fixed = g.fixed(ctx, patch, before)
-	g.blame(ctx, patch, before)
+	g.report.Change.Fixed = g.fixed(ctx, patch)
+	g.blame(ctx, patch)
 }
 
 // compareBehaviour runs the two sources in lockstep, in each model that was checked.
@@ -104,10 +103,10 @@ func (g *run) check(ctx context.Context, s *subject.Subject, properties []string
 
 // fixed returns the properties that the base broke and the candidate keeps. One
 // that passes only because the check was weakened is not fixed.
-func (g *run) fixed(ctx context.Context, patch subject.Patch, before *report.Report) []string {
+func (g *run) fixed(ctx context.Context, patch subject.Patch) []string {
 	weakenings := slices.Concat(g.report.Change.Weakenings, g.report.Change.Accepted)
 	var names []string
-	for _, p := range before.Violations() {
+	for _, p := range g.before.Violations() {
 		if outcome(g.report, p.Name).Verdict.Passed() && !hasKey(weakenings, g.declaration(p.Name).Key) {
 			names = append(names, p.Name)
 		}

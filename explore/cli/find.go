@@ -130,7 +130,7 @@ func (a answer) write(cmd *cobra.Command, format string, out *console.Out) error
 	if a.Trace == nil && (format == "trace" || format == "scenario") {
 		console.Note(cmd, "%s: %s", a.Answer, a.sentence)
 		if a.code == console.Failed && len(a.Model.Assumptions) > 0 {
-			console.Note(cmd, "assuming %s", strings.Join(a.settings(), ", "))
+			console.Note(cmd, "assuming %s", strings.Join(imposed.Settings(a.Model.Assumptions), ", "))
 		}
 		return nil
 	}
@@ -160,17 +160,10 @@ func (a answer) describe(page style.Page) {
 	page.Gap()
 	page.Hang(a.code.Tone().Of(a.Answer+": "), style.Bold.Of(a.sentence))
 	var assumptions []style.Text
-	for _, setting := range a.settings() {
+	for _, setting := range imposed.Settings(a.Model.Assumptions) {
 		assumptions = append(assumptions, style.Plain.Of(setting))
 	}
 	if a.code == console.Failed && len(assumptions) > 0 {
 		page.Indent(len(a.Answer)+2).List(style.Dim.Of("assuming "), assumptions)
 	}
-}
-
-func (a answer) settings() (all []string) {
-	for _, assumption := range a.Model.Assumptions {
-		all = append(all, assumption.Name+" = "+assumption.Value)
-	}
-	return all
 }

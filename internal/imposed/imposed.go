@@ -2,6 +2,7 @@
 package imposed
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/latebrake-tools/modelcheck/model"
@@ -18,11 +19,16 @@ const (
 
 // Among reads "pawns = 6, callbacks = 6", or is empty if assumptions has none.
 func Among(assumptions []model.Assumption) string {
-	var settings []string
+	bounds := slices.DeleteFunc(slices.Clone(assumptions), func(a model.Assumption) bool {
+		return !strings.HasSuffix(a.Meaning, Ending) && (a.Name != Shortest || a.Meaning == "")
+	})
+	return strings.Join(Settings(bounds), ", ")
+}
+
+// Settings spells each assumption as "pawns = 6".
+func Settings(assumptions []model.Assumption) (settings []string) {
 	for _, a := range assumptions {
-		if strings.HasSuffix(a.Meaning, Ending) || a.Name == Shortest && a.Meaning != "" {
-			settings = append(settings, a.Name+" = "+a.Value)
-		}
+		settings = append(settings, a.Name+" = "+a.Value)
 	}
-	return strings.Join(settings, ", ")
+	return settings
 }

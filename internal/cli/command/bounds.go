@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/internal/tools/mutate"
@@ -21,11 +22,7 @@ func comparedWithin(s subject.Source) []model.Assumption {
 }
 
 func spelled(bounds []model.Assumption) string {
-	var each []string
-	for _, bound := range bounds {
-		each = append(each, bound.Name+" = "+bound.Value)
-	}
-	return strings.Join(each, " and ")
+	return strings.Join(imposed.Settings(bounds), " and ")
 }
 
 // A boundedMutation is the outcome of mutate, with the bounds within which a mutant counts as equivalent.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/latebrake-tools/modelcheck/internal/imposed"
 	"github.com/latebrake-tools/modelcheck/internal/text/escape"
 	"github.com/latebrake-tools/modelcheck/internal/text/style"
 	"github.com/latebrake-tools/modelcheck/model"
@@ -82,8 +83,8 @@ func (g *Graph) warnings() (lines []string) {
 	if g.Stopped != "" {
 		lines = append(lines, "incomplete: "+g.Stopped)
 	}
-	for _, bound := range g.Bounds {
-		lines = append(lines, "assuming "+bound.Name+" = "+bound.Value)
+	for _, bound := range imposed.Settings(g.Bounds) {
+		lines = append(lines, "assuming "+bound)
 	}
 	return lines
 }

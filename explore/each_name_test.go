@@ -8,7 +8,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/internal/subject/naive"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
-	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
 func TestAStepPropertyThatWaitsForABareNameIsAnError(t *testing.T) {
@@ -57,16 +56,6 @@ func TestExpectDisabledKnowsAFamilyFromAnActionThatReadsAlike(t *testing.T) {
 		family, {Name: "close", When: never, Do: func(*int) {}}, {Name: "close(force=true)", Do: func(*int) {}},
 	}}
 	for text, want := range map[string]string{"expect disabled recv(a)": "recv(a)(1) can happen", "expect disabled close": ""} {
-		sc, err := scenario.Parse("s", text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		session, err := scenario.Start(sc, m, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := session.Run(t.Context(), sc); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
-		}
+		wantScenario(t, m, text, want)
 	}
 }

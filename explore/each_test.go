@@ -19,7 +19,6 @@ import (
 	"github.com/latebrake-tools/modelcheck/traces"
 	"github.com/latebrake-tools/modelcheck/traces/export"
 	"github.com/latebrake-tools/modelcheck/traces/history"
-	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
 type (
@@ -83,17 +82,7 @@ func TestAScenarioNamesAnArgumentWithAnySpaces(t *testing.T) {
 		"finish({Name:c,Size:5})\nfinish({Name:ab,Size:1})\nfinish({Name:\"a b\",Size:1})\nexpect disabled finish": "",
 		"finish": "cannot happen without arguments",
 	} {
-		sc, err := scenario.Parse("s", text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		session, err := scenario.Start(sc, office(), nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := session.Run(t.Context(), sc); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
-		}
+		wantScenario(t, office(), text, want)
 	}
 }
 

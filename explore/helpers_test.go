@@ -9,6 +9,7 @@ import (
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/model"
+	"github.com/latebrake-tools/modelcheck/traces/scenario"
 )
 
 // mustCheck runs a search on 1, 2 and 8 workers, requires the same result from
@@ -103,3 +104,19 @@ func latticeOf(side int) model.Machine[lattice] {
 
 // deepInside is a state of latticeOf(30) that is 45 steps from the start.
 var deepInside = lattice{14, 15, 16}
+
+// wantScenario runs a scenario, which must pass if want is empty, and otherwise end in an error that has it.
+func wantScenario[S any](t *testing.T, m model.Machine[S], text, want string) {
+	t.Helper()
+	sc, err := scenario.Parse("s", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	session, err := scenario.Start(sc, m, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := session.Run(t.Context(), sc); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		t.Errorf("%q: got %v, want %q", text, err, want)
+	}
+}

@@ -19,9 +19,9 @@ import (
 	"github.com/latebrake-tools/modelcheck/report"
 )
 
-func checked(t *testing.T, s *subject.Subject, model string, o explore.Options) *report.Report {
+func checked(t *testing.T, s *subject.Subject, model string, o explore.Options, properties ...string) *report.Report {
 	t.Helper()
-	r, err := s.Check(t.Context(), subject.Plan{Models: []string{model}, Options: o})
+	r, err := s.Check(t.Context(), subject.Plan{Models: []string{model}, Properties: properties, Options: o})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/latebrake-tools/modelcheck/explore"
 	"github.com/latebrake-tools/modelcheck/internal/latebrake/reference"
-	"github.com/latebrake-tools/modelcheck/internal/subject"
 	"github.com/latebrake-tools/modelcheck/internal/testkit/tooltest"
 	"github.com/latebrake-tools/modelcheck/invariants"
 	"github.com/latebrake-tools/modelcheck/invariants/latebrake"
@@ -39,11 +38,7 @@ func withAny(t *testing.T, lines ...string) Policy {
 
 func checkRace(t *testing.T, p Policy, o explore.Options, properties ...string) *report.Report {
 	t.Helper()
-	r, err := p.Bare().Check(t.Context(), subject.Plan{Models: []string{race.Name}, Properties: properties, Options: o})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return r
+	return checked(t, p.Bare(), race.Name, o, properties...)
 }
 
 // verdictAndRun returns a verdict with the actions of its trace.
